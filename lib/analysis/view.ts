@@ -1,0 +1,43 @@
+import type { Cluster } from '../api/cluster';
+import type { Leftover, Terminating } from '../api/deletion';
+import type { Incident } from '../api/incident';
+import type { Ref } from '../api/ref';
+import type { Resource } from '../api/resource';
+import type { FluxObject } from '../flux/object';
+
+/** An object with the verdict on it. Never changed in place. */
+export interface Entry {
+  key: string;
+  object: FluxObject;
+  resource: Resource;
+  /** Why it is the root of an incident, if it is. */
+  fault: 'failure' | 'cycle' | null;
+  /** The revision that its source held when its present trouble began. */
+  troubleRevision: string | null;
+}
+
+/** What the sweep found on one cluster. */
+export interface Deletions {
+  terminating: Terminating[];
+  leftovers: Leftover[];
+  /** One for each stuck chain or unsafe removal, on this cluster alone. */
+  incidents: Incident[];
+}
+
+/** The fleet as one viewer may see it, now or at a past moment. All reading of state goes through one. */
+export interface FleetView {
+  /** The past moment; null for the live fleet. */
+  readonly at: string | null;
+  /** Moves whenever an answer would. */
+  readonly version: number;
+  clusters(): Cluster[];
+  get(ref: Ref): Entry | undefined;
+  /** Whether the object is known not to exist, and not merely unseen, still loading or forbidden. */
+  isMissing(ref: Ref): boolean;
+  entries(cluster?: string): Iterable<Entry>;
+  /** Those that read from it or depend on it. */
+  dependents(ref: Ref): Entry[];
+  /** Those that it applied, by their labels. */
+  children(ref: Ref): Entry[];
+  deletions(cluster: string): Deletions;
+}

@@ -1,0 +1,11 @@
+import { z } from 'zod';
+
+export const Diagnosis = z.object({
+  cause: z.string().describe('A stable name such as `crd-missing`; `unknown` when no rule is sure.'),
+  title: z.string().describe("The cause in a few fixed words that quote nothing from the controller's message."),
+  summary: z.string().describe('One sentence that names what is at fault.'),
+  remedy: z.string(),
+  commands: z.array(z.string()).describe('Shell-quoted, each with its --context.'),
+  reconcileHelps: z.boolean().describe('Whether a reconcile alone, with nothing else changed, may clear it.'),
+});
+export type Diagnosis = z.infer<typeof Diagnosis>;

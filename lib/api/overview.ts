@@ -1,0 +1,49 @@
+import { z } from 'zod';
+import { Cluster } from './cluster';
+import { Leftover, Terminating } from './deletion';
+import { Incident } from './incident';
+import { Lag } from './lag';
+import { Ref, Time } from './ref';
+import { Resource, Status, Suspension } from './resource';
+
+export const Verdict = z.object({
+  level: z.enum(['failing', 'attention', 'progressing', 'unknown', 'ok', 'empty']),
+  sentence: z.string(),
+});
+export type Verdict = z.infer<typeof Verdict>;
+
+export const ClusterSummary = Cluster.pick({
+  name: true,
+  state: true,
+  problem: true,
+  lastSeenAt: true,
+  fluxVersion: true,
+  warnings: true,
+}).extend({
+  level: Verdict.shape.level,
+  counts: z.record(Status, z.number().int()),
+  total: z.number().int(),
+  source: Ref.nullable().describe('The source that most of its Kustomizations read.'),
+  revision: z.string().nullable().describe('What that source has fetched.'),
+  lag: Lag.nullable().describe("That source's lag."),
+  behind: z.number().int().describe('Objects that are behind.'),
+});
+export type ClusterSummary = z.infer<typeof ClusterSummary>;
+
+const firstOf = <T extends z.ZodType>(item: T) => z.object({ items: z.array(item), total: z.number().int() });
+
+/** The first rows of each section, so that its size does not follow the fleet's. */
+export const Overview = z.object({
+  at: Time.nullable(),
+  verdict: Verdict,
+  clusters: z.array(ClusterSummary),
+  incidents: firstOf(Incident),
+  lagging: firstOf(Resource.extend({ followers: z.number().int().describe('Objects behind only because this is.') })),
+  warned: firstOf(Resource),
+  stuck: firstOf(Terminating),
+  leftovers: firstOf(Leftover),
+  suspended: firstOf(Resource.extend({ suspension: Suspension.nullable() })),
+  counts: z.record(Status, z.number().int()),
+  total: z.number().int(),
+});
+export type Overview = z.infer<typeof Overview>;

@@ -1,0 +1,117 @@
+import type { Ref } from '../api/ref';
+import type { Condition, Suspension } from '../api/resource';
+
+/**
+ * What Headway keeps of a Flux object: plain JSON, redacted, the same shape for every API version.
+ * It is never changed in place, so identity tells whether it is new.
+ */
+export interface FluxObject extends Ref {
+  uid: string;
+  apiVersion: string;
+  generation: number;
+  createdAt: string | null;
+  deletedAt: string | null;
+  finalizers: string[];
+  suspended: boolean;
+  suspension: Suspension | null;
+  /** No controller gives it a status: a v1beta3 Alert or Provider, or an `oci` HelmRepository. */
+  static: boolean;
+  /** Why its fields could not be read; it then has the status `unknown`. */
+  malformed: string | null;
+  conditions: Condition[];
+  /** `status.observedGeneration`, which dependents go by. For freshness use the Ready condition's own. */
+  observedGeneration: number | null;
+  intervalSeconds: number | null;
+  retryIntervalSeconds: number | null;
+  timeoutSeconds: number | null;
+  requestedAt: string | null;
+  lastHandledReconcileAt: string | null;
+  /** What it reads: `sourceRef`, `chartRef`, a release's generated HelmChart, or a policy's ImageRepository. */
+  sourceRef: Ref | null;
+  dependsOn: Ref[];
+  /** The Flux object that applied it, by its labels. */
+  owner: Ref | null;
+  /** A source's artifact, a Kustomization's last applied, a release's deployed chart version. */
+  revision: string | null;
+  attemptedRevision: string | null;
+  /** The git revision that an OCI artifact was built from. */
+  originRevision: string | null;
+  /** Inventory ids; null where there is no inventory. */
+  inventory: string[] | null;
+  serviceAccountName: string | null;
+  targetNamespace: string | null;
+  /** It applies to another cluster, through `spec.kubeConfig`. */
+  remote: boolean;
+  source: SourceFields | null;
+  kustomization: KustomizationFields | null;
+  release: ReleaseFields | null;
+}
+
+export interface SourceFields {
+  /** Without credentials. */
+  url: string | null;
+  /** `spec.ref`, with the fields that are set. */
+  ref: Partial<Record<'branch' | 'tag' | 'semver' | 'name' | 'commit' | 'digest', string>>;
+  /** When the artifact was stored, not when the source was last polled. */
+  storedAt: string | null;
+  digest: string | null;
+  /** It has `spec.include`, so its artifact holds more than its own repository. */
+  includes: boolean;
+  /** For a HelmChart: its name or its path in git, and the version or range asked for. */
+  chart: string | null;
+  version: string | null;
+  valuesFiles: string[];
+  /** For a HelmChart: the revision of the source that it was built from. */
+  observedSourceRevision: string | null;
+}
+
+export interface KustomizationFields {
+  path: string;
+  components: string[];
+  prune: boolean;
+  deletionPolicy: string;
+  force: boolean;
+  /** It has `wait` or `healthChecks`, so Ready means running and not only applied. */
+  checksHealth: boolean;
+  history: { revision: string | null; status: string; firstReconciled: string | null; lastReconciled: string | null }[];
+}
+
+export interface ReleaseFields {
+  chart: string | null;
+  /** The version or range of `spec.chart`; null with `chartRef`. */
+  wantedVersion: string | null;
+  /** The source named in `spec.chart`; null with `chartRef`. */
+  chartSource: Ref | null;
+  releaseName: string;
+  storageNamespace: string;
+  /** Highest version first. */
+  history: ReleaseSnapshot[];
+}
+
+export interface ReleaseSnapshot {
+  version: number;
+  status: string;
+  chartName: string | null;
+  chartVersion: string | null;
+  appVersion: string | null;
+  ociDigest: string | null;
+  lastDeployed: string | null;
+}
+
+export const conditionOf = (object: FluxObject, type: string): Condition | undefined =>
+  object.conditions.find((condition) => condition.type === type);
+
+/** The condition, if it is there and True. */
+export const standing = (object: FluxObject, type: string): Condition | undefined =>
+  object.conditions.find((condition) => condition.type === type && condition.status === 'True');
+
+/** Whether the controller has looked at the current spec. `status.observedGeneration` stays behind on failure. */
+export const isObserved = (object: FluxObject): boolean => {
+  const observed = conditionOf(object, 'Ready')?.observedGeneration ?? object.observedGeneration;
+  return observed === null ? object.conditions.length > 0 : observed >= object.generation;
+};
+
+export const retriesExhausted = (object: FluxObject): boolean =>
+  object.kind === 'HelmRelease' &&
+  (standing(object, 'Stalled')?.reason === 'RetriesExceeded' ||
+    (conditionOf(object, 'Ready')?.message.endsWith('retries exhausted') ?? false));

@@ -1,0 +1,20 @@
+import type { Ref } from '../api/ref';
+
+/** A map key, and a graph node's id. Only a cluster's name can hold a slash, so keys are unambiguous. */
+export const refKey = (ref: Ref): string => `${ref.cluster}/${ref.kind}/${ref.namespace}/${ref.name}`;
+
+/** The key that an object shares with its counterparts on other clusters. */
+export const localKey = (ref: Omit<Ref, 'cluster'>): string => `${ref.kind}/${ref.namespace}/${ref.name}`;
+
+export const toRef = ({ cluster, kind, namespace, name }: Ref): Ref => ({ cluster, kind, namespace, name });
+
+export const sameRef = (a: Ref, b: Ref): boolean =>
+  a.name === b.name && a.kind === b.kind && a.namespace === b.namespace && a.cluster === b.cluster;
+
+/** `Kustomization flux-system/apps`, for sentences. */
+export const describeRef = (ref: Omit<Ref, 'cluster'>): string =>
+  `${ref.kind} ${ref.namespace ? `${ref.namespace}/` : ''}${ref.name}`;
+
+/** The URL segments that address an object; `-` stands for no namespace. */
+export const refPath = (ref: Ref): string =>
+  [ref.cluster, ref.kind, ref.namespace || '-', ref.name].map(encodeURIComponent).join('/');
