@@ -1,0 +1,5 @@
+import { toggle } from './setting';
+
+export const accessSettings = {
+  readOnly: toggle('Turn off every action'),
+};

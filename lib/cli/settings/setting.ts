@@ -1,0 +1,47 @@
+import { z } from 'zod';
+import { expandHome } from '../../files/text-file';
+import { parseDuration } from '../../flux/duration';
+
+/** One setting: the key `stuckAfter` is `--stuck-after`, `HEADWAY_STUCK_AFTER` and `stuck-after:` in the file. */
+export interface Setting<T = unknown> {
+  /** The name of its value in the help; null for a switch. */
+  value: string | null;
+  help: string;
+  /** Reads a string, or a list of them; undefined where the setting is not given. */
+  schema: z.ZodType<T>;
+  repeatable?: boolean;
+  /** Its value names a file or folder, which in a settings file is relative to that file. */
+  path?: boolean;
+  /** Its value is never printed. */
+  secret?: boolean;
+}
+
+export const option = <T>(value: string, help: string, schema: z.ZodType<T>): Setting<T> => ({ value, help, schema });
+
+export const repeatable = <T>(value: string, help: string, item: z.ZodType<T>): Setting<T[]> => ({
+  value,
+  help: `${help} (repeatable)`,
+  schema: z.array(item).default([]),
+  repeatable: true,
+});
+
+export const toggle = (help: string): Setting<boolean> => ({
+  value: null,
+  help,
+  schema: z.stringbool({ error: 'expected true or false' }).default(false),
+});
+
+export const pathOption = (value: string, help: string): Setting<string | undefined> => ({
+  ...option(value, help, z.string().transform(expandHome).optional()),
+  path: true,
+});
+
+/** Milliseconds. */
+export const duration = z.string().transform((value, context) => {
+  const seconds = parseDuration(value);
+  if (seconds === null) context.addIssue('expected a duration with its unit, such as 30s, 5m or 90d');
+  return (seconds ?? 0) * 1000;
+});
+
+export const durationOption = (help: string, fallback: string): Setting<number> =>
+  option('duration', `${help} (default: ${fallback})`, duration.prefault(fallback));

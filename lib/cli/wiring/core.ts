@@ -1,0 +1,27 @@
+import type { LookupFunction } from 'node:net';
+import type { Logger } from 'pino';
+import type { Warning } from '../../api/cluster';
+import type { Fleet } from '../../fleet/fleet';
+import type { Topics } from '../../fleet/topics';
+import type { Settings } from '../settings/all';
+
+/** What every part is wired with. Each `wire…` function asks for the earlier parts that it needs as well. */
+export interface Core {
+  settings: Settings;
+  log: Logger;
+  fleet: Fleet;
+  topics: Topics;
+  /** The port that was really taken. */
+  port: number;
+  /** Where people reach Headway: --public-url, or the address it listens on. */
+  url: string;
+  /** The folder that holds package.json, prisma and .next. */
+  root: string;
+  dev: boolean;
+  /** Resolves clusters' names, in place of the system's resolver. */
+  lookup: LookupFunction | undefined;
+  /** Adds a source of Headway's own troubles, which every page shows. */
+  addNotices(source: () => Warning[]): void;
+  /** Parts stop in the reverse order of their start. */
+  onStop(stop: () => void | Promise<void>): void;
+}

@@ -1,0 +1,6 @@
+import type { Route } from '../../server/route';
+import type { Core } from './core';
+
+export async function wireEvidence(_core: Core): Promise<{ routes: Route[] }> {
+  return { routes: [] };
+}

@@ -1,0 +1,65 @@
+import { readFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { type Document, LineCounter, parseAllDocuments } from 'yaml';
+import { codeOf, messageOf, UserError } from './user-error';
+
+/** A shell expands `~`; a settings file, an environment variable and `--flag=~/x` do not. */
+export const expandHome = (path: string): string => (/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
+
+/** UTF-8 or UTF-16, which PowerShell's `>` writes, with or without a byte order mark. */
+export function decodeText(bytes: Uint8Array): string {
+  const [first, second] = bytes;
+  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
+  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
+  return new TextDecoder().decode(bytes);
+}
+
+const READ_ERRORS: Record<string, string> = {
+  ENOENT: 'no such file',
+  EACCES: 'permission denied',
+  EISDIR: 'it is a folder',
+};
+
+export function readTextFile(path: string): string {
+  try {
+    return decodeText(readFileSync(path));
+  } catch (error) {
+    throw new UserError(`cannot read ${path}: ${READ_ERRORS[codeOf(error) ?? ''] ?? messageOf(error)}`, {
+      cause: error,
+    });
+  }
+}
+
+export interface YamlFile {
+  /** Null for a file with nothing in it. */
+  value: unknown;
+  /** `file:line` of the value at this path, for messages. */
+  locate(...path: (string | number)[]): string;
+}
+
+/** YAML or JSON. Errors give file, line and cause, and never quote the text, which may hold credentials. */
+export function readYamlFile(path: string): YamlFile {
+  const lineCounter = new LineCounter();
+  const source = readTextFile(path).replace(/\r\n?/g, '\n');
+  const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
+  const documents: Document.Parsed[] = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
+  const error = documents.flatMap((document) => document.errors)[0];
+  if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0]}`);
+
+  let filled: { document: Document.Parsed; value: unknown }[];
+  try {
+    filled = documents.map((document) => ({ document, value: document.toJS() })).filter(({ value }) => value !== null);
+  } catch (cause) {
+    throw new UserError(`${path}: not valid YAML: ${messageOf(cause)}`);
+  }
+  const [first, second] = filled;
+  if (second) throw new UserError(`${at(second.document.range[0])}: a second YAML document; the file must hold one`);
+  return {
+    value: first?.value ?? null,
+    locate: (...keys) => {
+      const node = first?.document.getIn(keys, true) as { range?: [number] } | undefined;
+      return node?.range ? at(node.range[0]) : path;
+    },
+  };
+}

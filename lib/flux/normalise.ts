@@ -1,0 +1,141 @@
+import type { Ref } from '../api/ref';
+import type { Condition, Suspension } from '../api/resource';
+import { parseDuration } from './duration';
+import { kustomizationFields, releaseFields, type Sections, sourceFields } from './fields';
+import { isRecord, type JsonObject, number, record, records, text, texts, time } from './json';
+import { fluxKind } from './kinds';
+import type { FluxObject } from './object';
+import { ownerOf } from './owner';
+import { redactText } from './redact';
+import { ANNOTATIONS } from './requests';
+
+/** Flux's own bound on a condition's message. */
+const MAX_MESSAGE = 32_768;
+
+/**
+ * The one door through which a Flux object enters: what is not picked here, Helm values included, is never kept.
+ * It does not throw, so that a malformed object spoils only its own row. Null means that it has no name.
+ */
+export function normalise(cluster: string, kind: string, raw: unknown): FluxObject | null {
+  const document = record(raw);
+  const metadata = record(document.metadata);
+  const name = text(metadata.name);
+  if (!name) return null;
+  const spec = record(document.spec);
+  const status = record(document.status);
+  const annotations = record(metadata.annotations);
+  const namespace = text(metadata.namespace) ?? '';
+  const apiVersion = text(document.apiVersion) ?? '';
+  const role = fluxKind(kind);
+
+  const refer = (value: unknown, defaultKind: string | null): Ref | null => {
+    const target = record(value);
+    const targetKind = text(target.kind) ?? defaultKind;
+    const targetName = text(target.name);
+    if (!targetKind || !targetName) return null;
+    return { cluster, kind: targetKind, namespace: text(target.namespace) ?? namespace, name: targetName };
+  };
+  const sections: Sections = { name, namespace, spec, status, refer };
+  const release = kind === 'HelmRelease' ? releaseFields(sections) : null;
+  const suspended =
+    role?.suspend === 'annotation' ? annotations[ANNOTATIONS.operatorReconcile] === 'disabled' : spec.suspend === true;
+  const artifact = record(status.artifact);
+
+  return {
+    cluster,
+    kind,
+    namespace,
+    name,
+    uid: text(metadata.uid) ?? '',
+    apiVersion,
+    generation: number(metadata.generation) ?? 0,
+    createdAt: time(metadata.creationTimestamp),
+    deletedAt: time(metadata.deletionTimestamp),
+    finalizers: texts(metadata.finalizers),
+    suspended,
+    suspension: suspended ? suspensionOf(metadata) : null,
+    static: isStatic(kind, apiVersion, spec),
+    malformed: malformation(document, status),
+    conditions: records(status.conditions).map(condition),
+    observedGeneration: number(status.observedGeneration),
+    intervalSeconds: parseDuration(spec.interval),
+    retryIntervalSeconds: parseDuration(spec.retryInterval),
+    timeoutSeconds: parseDuration(spec.timeout),
+    requestedAt: text(annotations[ANNOTATIONS.requestedAt]),
+    lastHandledReconcileAt: text(status.lastHandledReconcileAt),
+    sourceRef: release?.chartSource
+      ? { cluster, kind: 'HelmChart', namespace: release.chartSource.namespace, name: `${namespace}-${name}` }
+      : (refer(spec.sourceRef ?? spec.chartRef, null) ?? refer(spec.imageRepositoryRef, 'ImageRepository')),
+    dependsOn: records(spec.dependsOn).flatMap((dependency) => refer(dependency, kind) ?? []),
+    owner: ownerOf(cluster, record(metadata.labels)),
+    revision: release
+      ? deployedVersion(release.history, status)
+      : (text(artifact.revision) ?? text(status.lastAppliedRevision) ?? text(record(status.latestRef).tag)),
+    attemptedRevision: text(status.lastAttemptedRevision),
+    originRevision:
+      text(status.lastAppliedOriginRevision) ?? text(record(artifact.metadata)['org.opencontainers.image.revision']),
+    inventory: isRecord(status.inventory)
+      ? records(status.inventory.entries).flatMap((entry) => text(entry.id) ?? [])
+      : null,
+    serviceAccountName: text(spec.serviceAccountName),
+    targetNamespace: text(spec.targetNamespace),
+    remote: isRecord(spec.kubeConfig),
+    source: role?.role === 'source' ? sourceFields(sections) : null,
+    kustomization: kind === 'Kustomization' ? kustomizationFields(sections) : null,
+    release,
+  };
+}
+
+function condition(raw: JsonObject): Condition {
+  const message = text(raw.message) ?? '';
+  return {
+    type: text(raw.type) ?? '',
+    status: text(raw.status) ?? 'Unknown',
+    reason: text(raw.reason) ?? '',
+    message: redactText(message.length > MAX_MESSAGE ? `${message.slice(0, MAX_MESSAGE)}… [cut at 32 KiB]` : message),
+    lastTransitionTime: time(raw.lastTransitionTime),
+    observedGeneration: number(raw.observedGeneration),
+  };
+}
+
+function isStatic(kind: string, apiVersion: string, spec: JsonObject): boolean {
+  if (kind === 'HelmRepository') return spec.type === 'oci';
+  return (kind === 'Alert' || kind === 'Provider') && !/\/v1beta[12]$/.test(apiVersion);
+}
+
+function malformation(document: JsonObject, status: JsonObject): string | null {
+  if (document.spec != null && !isRecord(document.spec)) return 'spec is not an object';
+  if (document.status != null && !isRecord(document.status)) return 'status is not an object';
+  const { conditions } = status;
+  const readable =
+    conditions == null || (Array.isArray(conditions) && conditions.every((each) => text(record(each).type)));
+  return readable ? null : 'status.conditions is not a list of conditions';
+}
+
+/** `history[0]` may be a failed upgrade, whose version is not the one that runs. Betas before 2.2 have no history. */
+function deployedVersion(history: NonNullable<FluxObject['release']>['history'], status: JsonObject): string | null {
+  if (history.length === 0) return text(status.lastAppliedRevision);
+  if (history[0]?.status === 'uninstalled') return null;
+  return (
+    history.find((snapshot) => snapshot.status === 'deployed' || snapshot.status === 'superseded')?.chartVersion ?? null
+  );
+}
+
+/** Headway's annotations say who and why; for any other suspension, only the field's manager and time are known. */
+function suspensionOf(metadata: JsonObject): Suspension {
+  const annotations = record(metadata.annotations);
+  const manager = records(metadata.managedFields).find((entry) => {
+    const fields = record(entry.fieldsV1);
+    const annotated = record(record(fields['f:metadata'])['f:annotations']);
+    return 'f:suspend' in record(fields['f:spec']) || `f:${ANNOTATIONS.operatorReconcile}` in annotated;
+  });
+  const managerName = text(manager?.manager);
+  // A resume by another tool leaves the annotations behind, and they say nothing of a later suspension.
+  if (managerName && managerName !== 'headway') return { by: managerName, reason: null, at: time(manager?.time) };
+  const reason = text(annotations[ANNOTATIONS.suspendReason]);
+  return {
+    by: text(annotations[ANNOTATIONS.suspendedBy]),
+    reason: reason && redactText(reason),
+    at: time(annotations[ANNOTATIONS.suspendedAt]) ?? time(manager?.time),
+  };
+}

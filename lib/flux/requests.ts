@@ -1,0 +1,45 @@
+import type { JsonObject } from './json';
+import { fluxKind } from './kinds';
+
+export const ANNOTATIONS = {
+  requestedAt: 'reconcile.fluxcd.io/requestedAt',
+  forceAt: 'reconcile.fluxcd.io/forceAt',
+  resetAt: 'reconcile.fluxcd.io/resetAt',
+  operatorReconcile: 'fluxcd.controlplane.io/reconcile',
+  suspendedBy: 'headway/suspended-by',
+  suspendedAt: 'headway/suspended-at',
+  suspendReason: 'headway/suspend-reason',
+} as const;
+
+/** The merge patch of `flux reconcile`. Force and reset count only when they equal `requestedAt`. */
+export function reconcilePatch(token: string, options: { force?: boolean; reset?: boolean }): JsonObject {
+  return {
+    metadata: {
+      annotations: {
+        [ANNOTATIONS.requestedAt]: token,
+        ...(options.force && { [ANNOTATIONS.forceAt]: token }),
+        ...(options.reset && { [ANNOTATIONS.resetAt]: token }),
+      },
+    },
+  };
+}
+
+/** The merge patch of `flux suspend`, with who and why; for null, that of `flux resume`. */
+export function suspendPatch(
+  kind: string,
+  suspension: { by: string; reason: string | null; at: string } | null,
+): JsonObject {
+  const annotations = {
+    [ANNOTATIONS.suspendedBy]: suspension?.by ?? null,
+    [ANNOTATIONS.suspendedAt]: suspension?.at ?? null,
+    [ANNOTATIONS.suspendReason]: suspension?.reason ?? null,
+  };
+  if (fluxKind(kind)?.suspend === 'annotation') {
+    return {
+      metadata: {
+        annotations: { ...annotations, [ANNOTATIONS.operatorReconcile]: suspension ? 'disabled' : 'enabled' },
+      },
+    };
+  }
+  return { metadata: { annotations }, spec: { suspend: suspension ? true : null } };
+}
