@@ -1,0 +1,26 @@
+import type { Warning } from '../../api/cluster';
+import type { KubeClient } from '../../kube/client';
+import type { ApiResource, Discovery } from '../../kube/discovery';
+
+export interface ClusterChange {
+  /** `replaced`: the context's settings changed, and its old client is closed. */
+  type: 'added' | 'removed' | 'replaced';
+  name: string;
+}
+
+/** The running collectors, for whatever else must talk to the clusters. */
+export interface Clusters {
+  names(): string[];
+  client(cluster: string): KubeClient | undefined;
+  /** Where that cluster serves a Flux kind; undefined while it does not. */
+  resourceOf(cluster: string, kind: string): ApiResource | undefined;
+  /** The configured namespaces and the context's own: what to read where a cluster-wide list is forbidden. */
+  namespaces(cluster: string): string[];
+  /** Every kind of the cluster, no older than `maxAgeMs` (a minute by default). Throws a `KubeError`. */
+  discovery(cluster: string, options?: { maxAgeMs?: number }): Promise<Discovery>;
+  /** Tells of later changes, not of the clusters that `names` already has. Returns how to unsubscribe. */
+  subscribe(listener: (change: ClusterChange) => void): () => void;
+  /** Troubles that belong to no one cluster: `no-kubeconfig`, `kubeconfig-invalid`, `context-missing`. */
+  notices(): Warning[];
+  stop(): Promise<void>;
+}
