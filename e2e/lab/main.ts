@@ -1,0 +1,40 @@
+import { copyFile, mkdir, rm } from 'node:fs/promises';
+import path from 'node:path';
+import { Command } from 'commander';
+import { messageOf } from '../../lib/demo/cluster';
+import { startLab } from './lab';
+
+const flags = new Command('npm run lab --')
+  .description("Real Kubernetes API servers on loopback, with a stand-in for Flux's controllers.")
+  .option('--load <folder>', 'manifests to load: <cluster>.yaml goes to that cluster, other files to all')
+  .option('--cluster <name...>', 'the clusters to start', ['folly', 'offsite'])
+  .option('--git <path>', 'a local repository to serve as the source `infra`')
+  .option('--kubeconfig <file>', 'where to write the kubeconfig', '.lab/kubeconfig')
+  .parse()
+  .opts<{ load?: string; cluster: string[]; git?: string; kubeconfig: string }>();
+
+const interrupted = new Promise((resolve) => {
+  for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.once(signal, resolve);
+});
+
+try {
+  console.log(`Starting ${flags.cluster.join(' and ')}…`);
+  const lab = await startLab({ clusters: flags.cluster, folder: flags.load, git: flags.git, controllerManager: true });
+  const kubeconfig = path.resolve(flags.kubeconfig);
+  try {
+    await mkdir(path.dirname(kubeconfig), { recursive: true });
+    await copyFile(lab.kubeconfig, kubeconfig);
+    for (const { name, server, standIn } of lab.clusters) {
+      console.log(`  ${name}  ${server.server}  ${standIn.all().length} Flux objects`);
+    }
+    console.log(`\n  npm start -- --kubeconfig ${kubeconfig}`);
+    console.log(`  flux --kubeconfig ${kubeconfig} --context ${flags.cluster[0]} get all -A\n\nCtrl-C stops the lab.`);
+    await interrupted;
+    await rm(kubeconfig, { force: true });
+  } finally {
+    await lab.stop();
+  }
+} catch (error) {
+  console.error(messageOf(error));
+  process.exitCode = 1;
+}
