@@ -1,7 +1,7 @@
 import { copyFile, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { Command } from 'commander';
-import { messageOf } from '../../lib/demo/cluster';
+import { messageOf } from '../../lib/files/user-error';
 import { startLab } from './lab';
 
 const flags = new Command('npm run lab --')

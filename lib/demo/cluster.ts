@@ -107,5 +107,3 @@ export const versionOf = (apiVersion: string): string => apiVersion.slice(apiVer
 export const timestamp = (ms: number): string => `${new Date(ms).toISOString().slice(0, 19)}Z`;
 
 export const sha256 = (content: string): string => createHash('sha256').update(content).digest('hex');
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

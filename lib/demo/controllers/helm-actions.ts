@@ -1,5 +1,6 @@
 /** Helm's install, upgrade, rollback and uninstall, with the conditions that helm-controller records for them. */
-import { type KubeObject, messageOf, refOf, sha256 } from '../cluster';
+import { messageOf } from '../../files/user-error';
+import { type KubeObject, refOf, sha256 } from '../cluster';
 import type { Failure } from '../world/world';
 import { applyAll, inNamespace, inventoryOf, labelled, ownerLabels, prune, refsOf, staleRefs } from './apply';
 import type { ReleaseSnapshot } from './flux-api';

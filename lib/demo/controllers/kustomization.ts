@@ -1,4 +1,5 @@
-import { type KubeObject, messageOf, type ObjectRef, refOf, sha256 } from '../cluster';
+import { messageOf } from '../../files/user-error';
+import { type KubeObject, type ObjectRef, refOf, sha256 } from '../cluster';
 import type { Failure } from '../world/world';
 import {
   accountIsGone,

@@ -44,6 +44,8 @@ const wakeState = ({ metadata }: FluxObject): string =>
 export class StandIn {
   readonly context: Context;
   private readonly objects = new Map<string, FluxObject>();
+  /** The keys of the objects that have ever named each source. */
+  private readonly consumers = new Map<string, Set<string>>();
   private readonly timers = new Map<string, NodeJS.Timeout>();
   /** The passes under way, each with whether another is due after it. */
   private readonly running = new Map<string, boolean>();
@@ -85,7 +87,12 @@ export class StandIn {
     this.active = false;
     for (const stop of this.stopWatches) stop();
     for (const timer of this.timers.values()) clearTimeout(timer);
-    while (this.running.size > 0) await sleep(10);
+    await this.idle();
+  }
+
+  /** Resolves when no pass is under way. */
+  async idle(): Promise<void> {
+    while (this.running.size > 0) await sleep(1);
   }
 
   all(): FluxObject[] {
@@ -134,6 +141,8 @@ export class StandIn {
     }
     if (old && Number(old.metadata.resourceVersion) >= Number(object.metadata.resourceVersion)) return;
     this.objects.set(key, object);
+    const source = old?.metadata.generation === object.metadata.generation ? null : sourceOf(object);
+    if (source) this.consumers.set(keyOf(source), (this.consumers.get(keyOf(source)) ?? new Set<string>()).add(key));
     if (!this.active) return;
     if (!old || wakeState(old) !== wakeState(object)) this.enqueue(key);
     if (FLUX_KINDS[object.kind].controller === 'source-controller') this.wakeConsumers(key, old, object);
@@ -144,9 +153,10 @@ export class StandIn {
     const newGeneration = old?.status?.observedGeneration !== source.status?.observedGeneration;
     const failing = source.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'False');
     if (!newRevision && !newGeneration && !failing) return;
-    for (const [consumerKey, consumer] of this.objects) {
-      const ref = sourceOf(consumer);
-      if (ref?.name !== source.metadata.name || keyOf(ref) !== key) continue;
+    for (const consumerKey of this.consumers.get(key) ?? []) {
+      const consumer = this.objects.get(consumerKey);
+      const ref = consumer && sourceOf(consumer);
+      if (!ref || keyOf(ref) !== key) continue;
       const waits = consumer.status?.conditions?.some(({ reason }) => reason === 'SourceNotReady');
       if (newRevision || waits) this.enqueue(consumerKey);
     }

@@ -1,0 +1,93 @@
+import { MemoryCluster } from './api-server/memory-cluster';
+import { PodLogs } from './api-server/pod-logs';
+import type { Hosted } from './api-server/routes';
+import { refOf, timestamp } from './cluster';
+import type { Timing } from './controllers/context';
+import { StandIn } from './controllers/stand-in';
+import { Clock, DAY, play, type Stage, type Step } from './fleet/stage';
+import { INFRA_URL } from './world/manifests';
+import { Monorepo } from './world/monorepo';
+import { World } from './world/world';
+
+interface SimulationOptions {
+  /** Where to keep the git repository, if anywhere. */
+  repositoryDir: string | null;
+  events: boolean;
+  onError?(error: unknown, key: string): void;
+}
+
+const PAST_TIMING: Timing = { dependencyMs: 1, workMs: 0, healthMs: 8, retryMs: null, intervals: false };
+const NODES = ['node-1', 'node-2', 'node-3'];
+
+async function addNodes(cluster: MemoryCluster): Promise<void> {
+  const ready = {
+    type: 'Ready',
+    status: 'True',
+    reason: 'KubeletReady',
+    lastTransitionTime: timestamp(cluster.store.now()),
+  };
+  for (const name of NODES) {
+    const node = await cluster.apply({ apiVersion: 'v1', kind: 'Node', metadata: { name } }, { manager: 'kubelet' });
+    await cluster.patch(
+      refOf(node),
+      { status: { conditions: [ready] } },
+      { manager: 'kubelet', subresource: 'status' },
+    );
+  }
+}
+
+/** Clusters in memory, each with its stand-in for Flux, around one repository. */
+export class Simulation implements Stage {
+  readonly world = new World();
+  readonly clock = new Clock();
+  readonly timing = { ...PAST_TIMING };
+  readonly repo: Monorepo;
+  readonly standIns: StandIn[] = [];
+  readonly hosted: Hosted[] = [];
+
+  constructor(private readonly options: SimulationOptions) {
+    this.clock.ago = 31 * DAY;
+    this.repo = new Monorepo(options.repositoryDir, this.clock.now);
+    this.world.serve(INFRA_URL, this.repo);
+  }
+
+  /** Adds an empty cluster, or a copy of one that has settled. */
+  async add(name: string, template?: MemoryCluster): Promise<MemoryCluster> {
+    const { world, timing, clock, options } = this;
+    const cluster = new MemoryCluster(name, clock.now, template);
+    const logs = new PodLogs(clock.now);
+    if (!template) await addNodes(cluster);
+    const log = options.events ? logs.printFor.bind(logs) : undefined;
+    const standIn = new StandIn({
+      ...options,
+      cluster,
+      world,
+      timing,
+      log,
+      nodes: NODES,
+      now: clock.now,
+      settled: true,
+    });
+    await standIn.start();
+    this.standIns.push(standIn);
+    this.hosted.push({ cluster, logs });
+    return cluster;
+  }
+
+  print(cluster: string, app: string, line: string): void {
+    this.hosted.find((each) => each.cluster.name === cluster)?.logs.print(app, line);
+  }
+
+  async play(steps: Step[]): Promise<void> {
+    await play(this, steps);
+    this.expireEvents();
+  }
+
+  expireEvents(): void {
+    for (const { cluster } of this.hosted) cluster.store.expireEvents();
+  }
+
+  async stop(): Promise<void> {
+    await Promise.all(this.standIns.map((standIn) => standIn.stop()));
+  }
+}
