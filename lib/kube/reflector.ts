@@ -11,6 +11,8 @@ export interface ReflectorTimings extends BackoffTimings {
   settleMs: number;
   pollMs: number;
   requestTimeoutMs: number;
+  /** A permission is seldom granted soon, and each refusal is a line in the audit log. */
+  forbiddenBackoffMs: number;
 }
 
 export const REFLECTOR_TIMINGS: ReflectorTimings = {
@@ -20,7 +22,8 @@ export const REFLECTOR_TIMINGS: ReflectorTimings = {
   pollMs: 10_000,
   requestTimeoutMs: 30_000,
   minBackoffMs: 500,
-  maxBackoffMs: 15_000,
+  maxBackoffMs: 10_000,
+  forbiddenBackoffMs: 120_000,
 };
 
 export interface ReflectorOptions<T> extends Pick<SelectOptions, 'labelSelector' | 'fieldSelector' | 'metadataOnly'> {
@@ -36,7 +39,7 @@ export interface ReflectorOptions<T> extends Pick<SelectOptions, 'labelSelector'
   onDelete(item: T): void;
   /** The reflector retries whatever failed; stop it here if that is pointless. */
   onError?(error: KubeError): void;
-  /** `polling` or `error` changed, or a watch has caught up. */
+  /** `polling` changed, or `error` was cleared. */
   onState?(): void;
 }
 
@@ -149,13 +152,14 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
   }
 
   async function recover(error: KubeError): Promise<void> {
+    const routine = error.status === 410 || (error.reason === 'Timeout' && resourceVersion !== null);
     // A server that was down may be back with other data, and a watch from a future version is silent.
-    if (hasStatus(error, 404, 410, 504) || error.reason === 'ECONNREFUSED') resourceVersion = null;
-    const routine = error.status === 410 || error.reason === 'Timeout';
+    if ([404, 410, 504].includes(error.status) || error.reason === 'ECONNREFUSED') resourceVersion = null;
     if (++failures === 1 && routine) return;
     state.error = error;
     options.onError?.(error);
-    await pause(backoffMs(failures, timings, error.retryAfter), signal);
+    const maxBackoffMs = error.status === 403 ? timings.forbiddenBackoffMs : timings.maxBackoffMs;
+    await pause(backoffMs(failures, { ...timings, maxBackoffMs }, error.retryAfter), signal);
   }
 
   void (async () => {

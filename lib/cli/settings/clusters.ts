@@ -7,5 +7,9 @@ export const clusterSettings = {
   namespace: repeatable('name', 'Namespace to read where a cluster-wide list is forbidden', z.string()),
   inClusterName: option('name', 'In a Pod: the name of its own cluster', z.string().optional()),
   inClusterCa: pathOption('file', "In a Pod: a CA bundle to trust instead of the service account's"),
+  serviceAccountDir: pathOption(
+    'folder',
+    'In a Pod: where its token, ca.crt and namespace are mounted, if not as usual',
+  ),
   remoteCluster: repeatable('spec', 'A further cluster: name=NAME,server=URL,token-file=FILE,ca-file=FILE', z.string()),
 };

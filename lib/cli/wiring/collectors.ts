@@ -1,5 +1,27 @@
+import path from 'node:path';
+import type { Clusters } from '../../fleet/collector/clusters';
+import { startCollectors } from '../../fleet/collector/start';
 import type { Core } from './core';
 
-export async function wireCollectors(_core: Core): Promise<{ clusters: Record<string, never> }> {
-  return { clusters: {} };
+export async function wireCollectors(core: Core): Promise<{ clusters: Clusters }> {
+  const { settings, log } = core;
+  const clusters = startCollectors(
+    {
+      ...settings,
+      lookup: core.lookup,
+      identityFile: path.join(settings.dataDir, 'clusters.json'),
+      onNotices(notices) {
+        for (const { code, summary } of notices) log.warn({ code }, summary);
+        core.topics.publish('fleet');
+      },
+      onState({ name, state, problem }) {
+        if (problem) log.warn({ cluster: name, state, code: problem.code }, problem.summary);
+        else log.debug({ cluster: name, state }, `${name} is ${state}`);
+      },
+    },
+    core.fleet,
+  );
+  core.addNotices(clusters.notices);
+  core.onStop(clusters.stop);
+  return { clusters };
 }

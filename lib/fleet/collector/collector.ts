@@ -1,0 +1,208 @@
+import { setMaxListeners } from 'node:events';
+import type { Cluster, ClusterProblem, ClusterState, KindCoverage, Warning } from '../../api/cluster';
+import { record } from '../../flux/json';
+import { backoffMs, pause } from '../../kube/backoff';
+import { type Connection, connect } from '../../kube/connect';
+import { type KubeContext, serverOf } from '../../kube/context';
+import type { KubeError } from '../../kube/error';
+import type { TransportOptions } from '../../kube/transport';
+import type { FleetSink } from '../sink';
+import { Alarm } from './alarm';
+import { connectionProblem, type Problem } from './connection-problem';
+import { fluxVersionOf } from './controller';
+import { catchingUp, coverageProblem } from './coverage-problem';
+import { FluxKinds } from './flux-kinds';
+import { heartbeat } from './heartbeat';
+import type { Identities } from './identities';
+import { Installation } from './installation';
+import type { CollectorTimings } from './timings';
+import { connectionWarnings } from './warnings';
+
+export interface CollectorHost {
+  sink: FleetSink;
+  timings: CollectorTimings;
+  transport: TransportOptions;
+  namespaces: string[];
+  identities: Identities;
+  onState?(cluster: Cluster): void;
+}
+
+const NAMESPACE = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+/**
+ * One cluster. A heartbeat decides whether it is reachable. While it is, a session follows its kinds and controllers;
+ * when it is not, only the heartbeat runs, and the next session starts from fresh lists.
+ */
+export class Collector {
+  context: KubeContext;
+  connection: Connection;
+  readonly kinds: FluxKinds;
+  installation: Installation;
+  readonly #host: CollectorHost;
+  readonly #checkNow = new Alarm();
+  #running = new AbortController();
+  #session: AbortController | null = null;
+  #error: KubeError | null = null;
+  /** What the sink holds dates from before an outage. */
+  #outdated = false;
+  #synced = false;
+  #uid: string | null = null;
+  #lastSeenAt: number | null = null;
+  #problem: ClusterProblem | null = null;
+  #published: Cluster | null = null;
+
+  constructor(context: KubeContext, host: CollectorHost) {
+    this.context = context;
+    this.#host = host;
+    this.connection = connect(context, host.transport);
+    this.installation = new Installation(host.timings, () => this.publish());
+    this.kinds = new FluxKinds({
+      cluster: context.name,
+      sink: host.sink,
+      timings: host.timings,
+      onChange: () => this.publish(),
+      onError: (error) => error.status !== 429 && this.#checkNow.ring(),
+      onObject: (kind, raw) => {
+        if (kind !== 'FluxReport') return;
+        this.installation.reportedVersion = fluxVersionOf(record(record(raw.spec).distribution).version);
+      },
+    });
+    this.publish();
+    void this.#run(this.#running.signal);
+  }
+
+  get namespaces(): string[] {
+    const all = [...this.#host.namespaces, this.context.namespace ?? ''];
+    return [...new Set(all)].filter((name) => NAMESPACE.test(name));
+  }
+
+  /** The same name with other settings. Its objects stay unless it turns out to be another cluster. */
+  reconfigure(context: KubeContext): void {
+    this.stop();
+    // Where the UID cannot be read, another address is the only sign of another cluster.
+    if (this.#uid === null && context.cluster.server !== this.context.cluster.server) this.#startOver();
+    this.context = context;
+    this.connection = connect(context, this.#host.transport);
+    this.#running = new AbortController();
+    void this.#run(this.#running.signal);
+  }
+
+  stop(): void {
+    this.#running.abort();
+    this.#endSession();
+    this.connection.close();
+  }
+
+  /** Tells the sink of the cluster's state, if that has changed. */
+  publish(): void {
+    if (this.#running.signal.aborted) return;
+    const cluster = this.#describe();
+    const before = this.#published;
+    if (JSON.stringify(cluster) === JSON.stringify(before)) return;
+    this.#published = cluster;
+    this.#host.sink.setCluster(cluster);
+    if (cluster.state !== before?.state || cluster.problem?.code !== before.problem?.code)
+      this.#host.onState?.(cluster);
+  }
+
+  async #run(signal: AbortSignal): Promise<void> {
+    const { timings } = this.#host;
+    let failures = 0;
+    while (!signal.aborted) {
+      const beat = await heartbeat(this.connection, timings.heartbeatTimeoutMs, signal);
+      if (signal.aborted) return;
+      if ('error' in beat) {
+        this.#lost(beat.error);
+        await pause(backoffMs(++failures, timings, beat.error.retryAfter), signal);
+      } else {
+        failures = 0;
+        this.#heard(beat.uid);
+        await this.#checkNow.rest(timings.heartbeatMs, timings.minBackoffMs, signal);
+      }
+    }
+  }
+
+  #lost(error: KubeError): void {
+    if (this.#session && this.kinds.discovered) {
+      const heardAt = Date.now() - (performance.now() - this.connection.link.heardAt);
+      this.#lastSeenAt = Math.max(this.#lastSeenAt ?? 0, heardAt);
+    }
+    this.#endSession();
+    this.#error = error;
+    this.#outdated = this.kinds.followers.length > 0;
+    this.publish();
+  }
+
+  #heard(uid: string | null): void {
+    if (uid && this.#uid && uid !== this.#uid) this.#startOver();
+    if (uid) this.#host.identities.note(this.context.name, uid);
+    this.#uid = uid ?? this.#uid;
+    this.#error = null;
+    if (this.kinds.discovered && !this.#outdated) this.#lastSeenAt = Date.now();
+    if (!this.#session) {
+      this.#session = new AbortController();
+      const { signal } = this.#session;
+      setMaxListeners(0, signal);
+      void this.kinds.run(this.connection.client, this.namespaces, signal);
+      void this.installation.run(this.connection.client, this.namespaces, signal);
+    }
+    this.publish();
+  }
+
+  #endSession(): void {
+    this.#session?.abort();
+    this.#session = null;
+  }
+
+  #startOver(): void {
+    this.#endSession();
+    this.kinds.forgetAll();
+    this.installation = new Installation(this.#host.timings, () => this.publish());
+    this.#synced = false;
+    this.#outdated = false;
+  }
+
+  #verdict(kinds: KindCoverage[]): [ClusterState, Problem | null] {
+    const error = this.#error ?? this.kinds.discoveryError;
+    if (error) return ['unreachable', connectionProblem(this.context, error)];
+    if (this.#outdated) return ['unreachable', catchingUp(this.context)];
+    if (!this.#synced) return ['connecting', null];
+    const failing = this.kinds.followers.find((follower, at) => follower.error && kinds[at]?.mode === 'failing');
+    const coverage = { kinds, failedGroups: this.kinds.failedGroups, error: failing?.error ?? null };
+    const problem = coverageProblem(this.context, coverage);
+    return [problem ? 'degraded' : 'connected', problem];
+  }
+
+  #describe(): Cluster {
+    const { context, installation } = this;
+    if ((this.#outdated || !this.#synced) && this.kinds.settled) {
+      this.#synced = true;
+      this.#outdated = false;
+      this.#lastSeenAt = Date.now();
+    }
+    const now = performance.now();
+    const kinds = this.kinds.followers.map((follower) => follower.coverage(now));
+    const [state, problem] = this.#verdict(kinds);
+    const since = problem?.code === this.#problem?.code ? this.#problem?.since : undefined;
+    this.#problem = problem && { ...problem, since: since ?? new Date().toISOString() };
+    const warnings: Warning[] = [
+      ...this.#host.identities.warnings(context.name),
+      ...connectionWarnings(context, this.connection.link, kinds, this.#host.timings),
+    ];
+    return {
+      name: context.name,
+      server: serverOf(context),
+      state,
+      problem: this.#problem,
+      lastSeenAt: this.#lastSeenAt === null ? null : new Date(this.#lastSeenAt).toISOString(),
+      kubeconfig: context.file,
+      uid: this.#uid,
+      synced: this.#synced,
+      warnings,
+      kinds,
+      controllers: installation.controllers,
+      fluxVersion: installation.fluxVersion,
+      kubernetesVersion: installation.kubernetesVersion,
+    };
+  }
+}

@@ -1,0 +1,123 @@
+import { FLUX_KINDS, fluxKind } from '../../flux/kinds';
+import { pause } from '../../kube/backoff';
+import type { KubeClient } from '../../kube/client';
+import { type ApiResource, type Discovery, discover, type FailedGroup } from '../../kube/discovery';
+import { asKubeError, hasStatus, type KubeError } from '../../kube/error';
+import { resourcePath } from '../../kube/paths';
+import { Alarm } from './alarm';
+import { type FollowerHost, KindFollower } from './kind-follower';
+
+const GROUPS = new Set(FLUX_KINDS.map(({ group }) => group));
+
+const isFlux = ({ group, kind }: ApiResource): boolean => fluxKind(kind)?.group === group;
+
+export async function discoverFlux(client: KubeClient, signal?: AbortSignal): Promise<Discovery> {
+  const { resources, failed } = await discover(client, { groups: GROUPS, signal });
+  return { resources: resources.filter(isFlux), failed };
+}
+
+/** Follows whichever Flux kinds one cluster serves, as their CRDs come, change and go. */
+export class FluxKinds {
+  readonly #host: FollowerHost;
+  readonly #followers = new Map<string, KindFollower>();
+  readonly #rediscover = new Alarm();
+  /** Kinds that the last discovery lacked. Another must agree before their objects count as deleted. */
+  #missing = new Set<string>();
+  /** Whether discovery has answered on this connection, and if not, why. */
+  discovered = false;
+  discoveryError: KubeError | null = null;
+  failedGroups: FailedGroup[] = [];
+
+  constructor(host: FollowerHost) {
+    this.#host = {
+      ...host,
+      onError: (error) => (error.status === 404 ? this.#rediscover.ring() : host.onError(error)),
+    };
+  }
+
+  get followers(): KindFollower[] {
+    return FLUX_KINDS.flatMap(({ kind }) => this.#followers.get(kind) ?? []);
+  }
+
+  get settled(): boolean {
+    return this.discovered && this.followers.every(({ settled }) => settled);
+  }
+
+  resourceOf(kind: string): ApiResource | undefined {
+    return this.#followers.get(kind)?.resource;
+  }
+
+  /** Until the signal aborts; the sink then keeps the last known objects. */
+  async run(client: KubeClient, namespaces: string[], signal: AbortSignal): Promise<void> {
+    const { timings } = this.#host;
+    signal.addEventListener('abort', () => {
+      for (const follower of this.#followers.values()) follower.pause();
+      this.discovered = false;
+      this.discoveryError = null;
+      this.#missing.clear();
+    });
+    await this.#untilReady(client, signal);
+    while (!signal.aborted) {
+      try {
+        await this.#refresh(client, namespaces, signal);
+      } catch (error) {
+        if (signal.aborted) return;
+        if (!this.discovered) this.discoveryError = asKubeError(error);
+      }
+      this.#host.onChange();
+      const soon = !this.discovered || this.#missing.size > 0;
+      await this.#rediscover.rest(soon ? timings.discoveryMs / 5 : timings.discoveryMs, timings.tickMs, signal);
+    }
+  }
+
+  /** The context now leads elsewhere, so what is held is neither current nor deleted. */
+  forgetAll(): void {
+    for (const kind of this.#followers.keys()) this.#host.sink.forget(this.#host.cluster, kind, null);
+    this.#followers.clear();
+  }
+
+  /** A server that is still starting denies what it will allow, and lacks kinds that it will serve. */
+  async #untilReady(client: KubeClient, signal: AbortSignal): Promise<void> {
+    const { readyWaitMs, minBackoffMs } = this.#host.timings;
+    const deadline = performance.now() + readyWaitMs;
+    const starting = (): Promise<boolean> =>
+      client.getText('/readyz', { maxBytes: 2 ** 14, signal, timeoutMs: readyWaitMs }).then(
+        () => false,
+        (error) => hasStatus(error, 500, 503),
+      );
+    while (performance.now() < deadline && (await starting())) await pause(minBackoffMs, signal);
+  }
+
+  async #refresh(client: KubeClient, namespaces: string[], signal: AbortSignal): Promise<void> {
+    const { resources, failed } = await discoverFlux(client, signal);
+    signal.throwIfAborted();
+    for (const resource of resources) {
+      if (!this.#followers.has(resource.kind))
+        this.#followers.set(resource.kind, new KindFollower(resource, this.#host));
+    }
+    const missing = new Set<string>();
+    for (const [kind, follower] of this.#followers) {
+      const served = resources.find((resource) => resource.kind === kind);
+      follower.follow(served ?? follower.resource, client, namespaces);
+      if (!served && !failed.some(({ group }) => group === follower.resource.group)) missing.add(kind);
+    }
+    const twice = this.followers.filter(({ resource: { kind } }) => missing.has(kind) && this.#missing.has(kind));
+    this.#missing = missing;
+    this.failedGroups = failed;
+    this.discovered = true;
+    this.discoveryError = null;
+    await Promise.all(twice.map((follower) => this.#dropIfGone(follower, client, signal)));
+  }
+
+  async #dropIfGone(follower: KindFollower, client: KubeClient, signal: AbortSignal): Promise<void> {
+    const { cluster, sink } = this.#host;
+    const { resource } = follower;
+    const error = await client.get(resourcePath(resource), { query: { limit: 1 }, signal }).catch(asKubeError);
+    if (signal.aborted || !hasStatus(error, 403, 404)) return;
+    follower.pause();
+    this.#followers.delete(resource.kind);
+    this.#missing.delete(resource.kind);
+    // Deleting a CRD deletes its objects.
+    sink.replace(cluster, resource.kind, null, []);
+  }
+}

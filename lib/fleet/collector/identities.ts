@@ -1,0 +1,73 @@
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { z } from 'zod';
+import type { Warning } from '../../api/cluster';
+
+const Identity = z.object({ name: z.string(), uid: z.string(), before: z.string().nullable(), since: z.number() });
+type Identity = z.infer<typeof Identity>;
+
+const WARN_FOR_MS = 24 * 3600_000;
+
+function load(file: string | undefined): Identity[] {
+  try {
+    return file ? z.array(Identity).parse(JSON.parse(readFileSync(file, 'utf8'))) : [];
+  } catch {
+    return [];
+  }
+}
+
+/** Which cluster each context leads to, by kube-system's UID. The file carries that across restarts. */
+export class Identities {
+  readonly #known: Map<string, Identity>;
+  /** The contexts that have answered since the start, and are still configured. */
+  readonly #present = new Map<string, string>();
+
+  constructor(private readonly file?: string) {
+    this.#known = new Map(load(file).map((identity) => [identity.name, identity]));
+  }
+
+  note(name: string, uid: string): void {
+    this.#present.set(name, uid);
+    const before = this.#known.get(name)?.uid ?? null;
+    if (before === uid) return;
+    this.#known.set(name, { name, uid, before, since: Date.now() });
+    this.#save();
+  }
+
+  leave(name: string): void {
+    this.#present.delete(name);
+  }
+
+  warnings(name: string): Warning[] {
+    const warnings: Warning[] = [];
+    const identity = this.#known.get(name);
+    if (identity?.before && Date.now() - identity.since < WARN_FOR_MS) {
+      warnings.push({
+        code: 'cluster-changed',
+        summary:
+          `"${name}" now leads to a different cluster: kube-system's UID was ${identity.before} and is ` +
+          `${identity.uid}. Its earlier history is that of the other cluster.`,
+      });
+    }
+    const uid = this.#present.get(name);
+    const twins: string[] = [];
+    for (const [other, otherUid] of this.#present) if (otherUid === uid && other !== name) twins.push(`"${other}"`);
+    if (twins.length > 0) {
+      warnings.push({
+        code: 'duplicate-cluster',
+        summary: `"${name}" leads to the same cluster as ${twins.join(', ')}, so its objects are counted more than once.`,
+      });
+    }
+    return warnings;
+  }
+
+  #save(): void {
+    if (!this.file) return;
+    try {
+      const draft = `${this.file}.${process.pid}`;
+      writeFileSync(draft, JSON.stringify([...this.#known.values()]));
+      renameSync(draft, this.file);
+    } catch {
+      // Without a writable data folder, changes are still noticed while Headway runs.
+    }
+  }
+}

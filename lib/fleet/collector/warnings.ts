@@ -1,0 +1,38 @@
+import type { KindCoverage, Warning } from '../../api/cluster';
+import type { KubeContext } from '../../kube/context';
+import type { Link } from '../../kube/transport';
+import type { CollectorTimings } from './timings';
+
+const MINUTE_MS = 60_000;
+
+/** What deserves a word although the cluster is read in full. */
+export function connectionWarnings(
+  context: KubeContext,
+  { clockSkewMs }: Readonly<Link>,
+  kinds: KindCoverage[],
+  { pollMs }: CollectorTimings,
+): Warning[] {
+  const warnings: Warning[] = [];
+  if (Math.abs(clockSkewMs) >= MINUTE_MS) {
+    const skew = `${Math.round(Math.abs(clockSkewMs) / MINUTE_MS)} min ${clockSkewMs > 0 ? 'ahead of' : 'behind'}`;
+    warnings.push({
+      code: 'clock-skew',
+      summary: `The cluster's clock is about ${skew} Headway's, so ages taken from its timestamps are off by as much.`,
+    });
+  }
+  const polled = kinds.filter(({ mode }) => mode === 'poll').map(({ kind }) => kind);
+  if (polled.length > 0) {
+    const which = polled.length === kinds.length ? 'every kind' : polled.join(', ');
+    warnings.push({
+      code: 'watch-forbidden',
+      summary: `Watch is forbidden for ${which}. Changes show up to ${pollMs / 1000} s late, and brief ones are missed.`,
+    });
+  }
+  if (context.cluster['insecure-skip-tls-verify']) {
+    warnings.push({
+      code: 'tls-unverified',
+      summary: "The server's certificate is not checked, because the kubeconfig sets insecure-skip-tls-verify.",
+    });
+  }
+  return warnings;
+}

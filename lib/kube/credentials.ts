@@ -1,0 +1,119 @@
+import { readTextFile } from '../files/text-file';
+import { messageOf } from '../files/user-error';
+import { text } from '../flux/json';
+import { backoffMs } from './backoff';
+import type { KubeContext, UserEntry } from './context';
+import type { Environment } from './context-sources';
+import { KubeError } from './error';
+import { type PluginCredential, runPlugin } from './exec-plugin';
+
+export interface Credential {
+  authorization: string | null;
+  /** PEM, like `cert` and `key`. */
+  ca: string | null;
+  cert: string | null;
+  key: string | null;
+}
+
+export interface Credentials {
+  current(): Promise<Credential>;
+  /** The server refused this one. Resolves to whether there is now another to try. */
+  renew(refused: Credential): Promise<boolean>;
+}
+
+export interface CredentialOptions {
+  env?: Environment;
+  pluginTimeoutMs?: number;
+  /** The least time between two runs of a plugin, and between two reads of a file. */
+  refreshMs?: number;
+}
+
+const EXPIRY_MARGIN_MS = 10_000;
+const MAX_PLUGIN_BACKOFF_MS = 120_000;
+
+function readMaterial(file: string | null | undefined, base64?: string | null): string | null {
+  if (base64) return Buffer.from(base64, 'base64').toString();
+  try {
+    return file ? readTextFile(file) : null;
+  } catch (error) {
+    throw new KubeError(0, 'CredentialFile', messageOf(error));
+  }
+}
+
+/** Refreshing an OIDC token here would spend the refresh token that kubectl needs, so kubectl's is used as it is. */
+function providerToken({ 'auth-provider': provider }: UserEntry): string | null {
+  if (!provider) return null;
+  const token = provider.name === 'oidc' ? text(provider.config?.['id-token']) : null;
+  if (token) return token;
+  throw new KubeError(0, 'ContextInvalid', `its auth-provider "${provider.name}" must be replaced by an exec plugin`);
+}
+
+function readStatic({ cluster, user }: KubeContext): Credential {
+  const token = (readMaterial(user.tokenFile) ?? user.token)?.trim() || providerToken(user);
+  const basic = user.username && Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64');
+  return {
+    authorization: token ? `Bearer ${token}` : basic ? `Basic ${basic}` : null,
+    ca: readMaterial(cluster['certificate-authority'], cluster['certificate-authority-data']),
+    cert: readMaterial(user['client-certificate'], user['client-certificate-data']),
+    key: readMaterial(user['client-key'], user['client-key-data']),
+  };
+}
+
+const same = (a: Credential, b: Credential): boolean => a.authorization === b.authorization && a.cert === b.cert;
+
+/** Files are read again every few seconds, since tokens and certificates rotate. Callers share one plugin run. */
+export function createCredentials(context: KubeContext, options: CredentialOptions, signal: AbortSignal): Credentials {
+  const { env = process.env, pluginTimeoutMs = 20_000, refreshMs = 5000 } = options;
+  const { exec } = context.user;
+  let files: { value: Credential; at: number } | null = null;
+  let plugin: { result: Promise<PluginCredential>; notBefore: number; expiresAt: number } | null = null;
+  /** Runs since the server last went a while without refusing the result: a sign-in plugin may open a browser. */
+  let fruitlessRuns = 0;
+
+  function fromPlugin(ca: string | null, entry: NonNullable<typeof exec>): Promise<PluginCredential> {
+    const now = performance.now();
+    if (plugin && (now < plugin.notBefore || Date.now() < plugin.expiresAt)) return plugin.result;
+    if (plugin && now - plugin.notBefore > MAX_PLUGIN_BACKOFF_MS) fruitlessRuns = 0;
+    const result = runPlugin({ exec: entry, cluster: context.cluster, ca, env, timeoutMs: pluginTimeoutMs, signal });
+    const run = { result, notBefore: Number.POSITIVE_INFINITY, expiresAt: 0 };
+    plugin = run;
+    const rest = (): void => {
+      const timings = { minBackoffMs: refreshMs, maxBackoffMs: MAX_PLUGIN_BACKOFF_MS };
+      run.notBefore = performance.now() + backoffMs(fruitlessRuns + 1, timings);
+    };
+    result.then(
+      ({ expiresAt }) => {
+        run.expiresAt = (expiresAt ?? Number.POSITIVE_INFINITY) - EXPIRY_MARGIN_MS;
+        rest();
+      },
+      () => {
+        rest();
+        fruitlessRuns++;
+      },
+    );
+    return result;
+  }
+
+  async function current(): Promise<Credential> {
+    if (!files || performance.now() - files.at > refreshMs) {
+      files = { value: readStatic(context), at: performance.now() };
+    }
+    const { value } = files;
+    if (!exec || value.authorization || value.cert) return value;
+    const { token, cert, key } = await fromPlugin(value.ca, exec);
+    return { authorization: token && `Bearer ${token}`, ca: value.ca, cert, key };
+  }
+
+  return {
+    current,
+    async renew(refused) {
+      files = null;
+      if (!same(await current(), refused)) return true;
+      if (plugin?.expiresAt) {
+        plugin.expiresAt = 0;
+        fruitlessRuns++;
+      }
+      return !same(await current(), refused);
+    },
+  };
+}
