@@ -1,0 +1,37 @@
+import type { Ref } from '@/lib/api/ref';
+import { fluxKind } from '@/lib/flux/kinds';
+import { refPath } from '@/lib/flux/ref';
+import { pastedCommit } from '@/lib/flux/revision';
+import { type Params, withQuery } from './url';
+
+/** The page that says most about an object; null for one that has none, such as a Pod. */
+export function refHref(ref: Ref, params?: Params): string | null {
+  if (ref.kind === 'Cluster') return clusterHref(ref.cluster);
+  return fluxKind(ref.kind) ? resourceHref(ref, params) : null;
+}
+
+export const resourceHref = (ref: Ref, params?: Params): string => withQuery(`/resources/${refPath(ref)}`, params);
+
+export const clusterHref = (cluster: string): string => withQuery('/clusters', { cluster });
+
+export const incidentHref = (id: string): string => `/incidents/${encodeURIComponent(id)}`;
+
+export const commitHref = (sha: string): string => `/commits/${encodeURIComponent(sha)}`;
+
+/** Whether a page can show the fleet as it was, with `?at=`. */
+export const travelsInTime = (pathname: string): boolean =>
+  /^\/($|(resources|revisions|graph|incidents)(\/|$))/.test(pathname);
+
+export function keepAt(href: string, at: string | null): string {
+  if (!at || !href.startsWith('/')) return href;
+  const url = new URL(href, 'http://headway');
+  if (!travelsInTime(url.pathname) || url.searchParams.has('at')) return href;
+  url.searchParams.set('at', at);
+  return url.pathname + url.search + url.hash;
+}
+
+/** The hash in a SHA, Flux revision or forge URL. A shorter prefix, such as `cafe`, is as likely a name. */
+export function commitIn(text: string): string | null {
+  const commit = pastedCommit(text);
+  return commit && commit.length >= 7 ? commit : null;
+}

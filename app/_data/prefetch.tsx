@@ -1,0 +1,38 @@
+import { dehydrate, HydrationBoundary, QueryClient } from '@tanstack/react-query';
+import { headers } from 'next/headers';
+import { notFound } from 'next/navigation';
+import { cache, type ReactNode } from 'react';
+import { BRIDGE, type Bridge, REQUEST_ID_HEADER } from '@/lib/api/bridge';
+
+const read = cache(async (url: string): Promise<{ status: number; data: unknown }> => {
+  const requestId = (await headers()).get(REQUEST_ID_HEADER) ?? '';
+  const bridge = (globalThis as { [BRIDGE]?: Bridge })[BRIDGE];
+  if (!bridge) throw new Error('Pages are served by the `headway` command, not by `next start`.');
+  const { status, body } = await bridge(requestId, url);
+  return { status, data: status === 200 ? JSON.parse(body) : null };
+});
+
+/** Reads the API on the server, as the viewer, once for each request. `data` is null unless `status` is 200. */
+export const readApi = <T,>(url: string): Promise<{ status: number; data: T | null }> =>
+  read(url) as Promise<{ status: number; data: T | null }>;
+
+interface PrefetchProps {
+  urls?: string[];
+  /** Prefetched too; the page is a 404 if this is. */
+  required?: string;
+  children: ReactNode;
+}
+
+/** Renders its children on the server with these answers in place for `useApi`. */
+export async function Prefetch({ urls = [], required, children }: PrefetchProps): Promise<ReactNode> {
+  if (required && (await read(required)).status === 404) notFound();
+  const client = new QueryClient();
+  await Promise.all(
+    [...urls, ...(required ? [required] : [])].map(async (url) => {
+      const { status, data } = await read(url);
+      // Dated to the dawn of time: the browser replays old pages on Back, and those must not replace what it knows.
+      if (status === 200) client.setQueryData([url], data, { updatedAt: 1 });
+    }),
+  );
+  return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
+}

@@ -1,0 +1,36 @@
+'use client';
+
+import { isServer, QueryClient, QueryClientProvider } from '@tanstack/react-query';
+import { usePathname, useSearchParams } from 'next/navigation';
+import { NuqsAdapter } from 'nuqs/adapters/next/app';
+import { type ReactNode, useState } from 'react';
+import { Toaster } from '../_ui/toast';
+import { ClockProvider } from './clock';
+import { travelsInTime } from './href';
+
+const createClient = (): QueryClient =>
+  new QueryClient({
+    defaultOptions: {
+      // Answers are stale from the start, so each is read again on mount: a change may have come since the server
+      // rendered it. A failed read is repeated by the next change or reconnect, so it is not retried.
+      queries: { retry: false, networkMode: 'always', gcTime: isServer ? Number.POSITIVE_INFINITY : 10_000 },
+      mutations: { networkMode: 'always' },
+    },
+  });
+
+/** All that the components of `_ui` and the hooks of `_data` need around them. */
+export function Providers({ now, children }: { now: number; children: ReactNode }): ReactNode {
+  const [client] = useState(createClient);
+  const at = useSearchParams().get('at');
+  const travels = travelsInTime(usePathname());
+  return (
+    <QueryClientProvider client={client}>
+      <NuqsAdapter>
+        <ClockProvider now={now} at={travels && at ? at : null}>
+          {children}
+          <Toaster />
+        </ClockProvider>
+      </NuqsAdapter>
+    </QueryClientProvider>
+  );
+}

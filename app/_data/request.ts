@@ -1,0 +1,45 @@
+import type { Problem } from '@/lib/api/problem';
+
+const READ_TIMEOUT_MS = 30_000;
+
+/** A problem document, thrown. `status` is 0 when no answer came. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly code: string,
+    detail: string,
+  ) {
+    super(detail);
+  }
+}
+
+async function request<T>(url: string, init: RequestInit): Promise<T> {
+  let response: Response;
+  let text: string;
+  try {
+    // A redirect is a login proxy's, and leads to another origin.
+    response = await fetch(url, { ...init, redirect: 'manual' });
+    text = await response.text();
+  } catch {
+    throw new ApiError(0, 'unreachable', 'Headway’s server did not answer.');
+  }
+  if (response.type === 'opaqueredirect') throw new ApiError(401, 'signed-out', 'Your session has ended.');
+  let body: unknown;
+  try {
+    body = text ? JSON.parse(text) : null;
+  } catch {
+    const detail = `Something other than Headway answered, with HTTP ${response.status}.`;
+    throw new ApiError(response.ok ? 502 : response.status, 'not-json', detail);
+  }
+  if (response.ok) return body as T;
+  const problem = (body ?? {}) as Partial<Problem>;
+  throw new ApiError(response.status, problem.code ?? 'error', problem.detail ?? `HTTP ${response.status}`);
+}
+
+export const getApi = <T>(url: string, timeoutMs = READ_TIMEOUT_MS): Promise<T> =>
+  request<T>(url, { signal: AbortSignal.timeout(timeoutMs) });
+
+export const postApi = <T>(url: string, body: unknown = {}): Promise<T> =>
+  request<T>(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+
+export const deleteApi = (url: string): Promise<unknown> => request(url, { method: 'DELETE' });

@@ -1,0 +1,33 @@
+import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import type { Meta } from '@/lib/api/meta';
+import type { Topic } from '@/lib/api/stream';
+import { type ApiError, getApi } from './request';
+import { apiUrl } from './url';
+
+export type ApiQuery<T> = UseQueryResult<T, ApiError>;
+
+interface ApiOptions {
+  /** The changes that outdate the answer: `fleet` unless given, null for none. */
+  topic?: Topic | Topic[] | null;
+  /** For answers that no topic covers, such as logs. */
+  everyMs?: number;
+  /** Whether the last URL's answer stays on screen while a new URL loads. It does unless false. */
+  keepPrevious?: boolean;
+}
+
+export function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
+  const { topic = 'fleet', everyMs, keepPrevious = true } = options;
+  return {
+    queryKey: [url],
+    queryFn: () => getApi<T>(url ?? ''),
+    enabled: url !== null,
+    meta: { topics: [topic ?? []].flat() },
+    refetchInterval: everyMs,
+    placeholderData: keepPrevious ? keepPreviousData : undefined,
+  };
+}
+
+/** A live answer of the API. A null URL asks nothing. */
+export const useApi = <T>(url: string | null, options?: ApiOptions): ApiQuery<T> => useQuery(apiQuery<T>(url, options));
+
+export const useMeta = (): Meta | undefined => useApi<Meta>(apiUrl('meta'), { topic: null, everyMs: 10_000 }).data;

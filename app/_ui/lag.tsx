@@ -1,0 +1,21 @@
+import { ClockAlert, ClockArrowDown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Lag } from '@/lib/api/lag';
+import { plural } from './plural';
+import { Tag } from './status';
+
+/** Currency, apart from health. Nothing for an object that is not behind; quiet while its interval explains the lag. */
+export function LagTag({ lag }: { lag: Lag | null }): ReactNode {
+  if (!lag?.behind) return null;
+  const count = lag.commits ? `${plural(lag.commits, 'commit')} behind` : 'Behind';
+  return (
+    <Tag
+      tone={lag.overdue ? 'warn' : 'neutral'}
+      icon={lag.overdue ? ClockAlert : ClockArrowDown}
+      title={lag.summary ?? undefined}
+    >
+      {count}
+      {lag.overdue && <span className="sr-only">, overdue</span>}
+    </Tag>
+  );
+}

@@ -1,0 +1,80 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+
+/** A page's column, with even gaps between its sections. */
+export function Page({ children }: { children: ReactNode }): ReactNode {
+  return <div className="grid grid-cols-1 gap-4 md:gap-5">{children}</div>;
+}
+
+interface HeaderProps {
+  title: ReactNode;
+  /** A line above the title, such as breadcrumbs. */
+  above?: ReactNode;
+  description?: ReactNode;
+  actions?: ReactNode;
+}
+
+export function PageHeader({ title, above, description, actions }: HeaderProps): ReactNode {
+  return (
+    <header className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
+      <div className="grid min-w-0 grid-cols-1 gap-1">
+        {above && <div className="text-muted">{above}</div>}
+        <h1 className="font-semibold text-xl tracking-tight wrap-anywhere">{title}</h1>
+        {description && <div className="text-muted">{description}</div>}
+      </div>
+      {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
+    </header>
+  );
+}
+
+interface PanelProps {
+  title?: string;
+  count?: number;
+  actions?: ReactNode;
+  /** No padding, for a table or rows. */
+  flush?: boolean;
+  className?: string;
+  children: ReactNode;
+}
+
+export function Panel({ title, count, actions, flush, className, children }: PanelProps): ReactNode {
+  return (
+    <section aria-label={title} className={clsx('min-w-0 overflow-clip rounded-lg border bg-surface', className)}>
+      {title && (
+        <div className="flex min-h-10 flex-wrap items-center gap-x-2 gap-y-1 border-b px-4 py-1">
+          <h2 className="font-medium wrap-anywhere">{title}</h2>
+          {count !== undefined && <span className="text-muted tabular-nums">{count.toLocaleString('en')}</span>}
+          {actions && <div className="ml-auto flex flex-wrap items-center gap-2">{actions}</div>}
+        </div>
+      )}
+      {flush ? children : <div className="p-4">{children}</div>}
+    </section>
+  );
+}
+
+/** Scrolls sideways within its own box, never the page. */
+export function Table({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
+    <section aria-label={`${label} table`} tabIndex={0} className="relative overflow-x-auto -outline-offset-2">
+      <table aria-label={label} className="data-table">
+        {children}
+      </table>
+    </section>
+  );
+}
+
+export function Facts({ children }: { children: ReactNode }): ReactNode {
+  return <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] items-baseline gap-x-3 gap-y-2">{children}</dl>;
+}
+
+/** Shows nothing when it has nothing to say. */
+export function Fact({ label, children }: { label: string; children: ReactNode }): ReactNode {
+  if (children === null || children === undefined || children === false || children === '') return null;
+  return (
+    <>
+      <dt className="text-muted">{label}</dt>
+      <dd className="wrap-anywhere">{children}</dd>
+    </>
+  );
+}

@@ -1,0 +1,76 @@
+import clsx from 'clsx';
+import { CloudAlert, Inbox, Lock, type LucideIcon, SearchX } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { ApiError } from '../_data/request';
+import type { ApiQuery } from '../_data/use-api';
+import { Button } from './button';
+import { Notice } from './notice';
+
+/** Appears only after a moment, so that a quick answer does not flicker. */
+export function Loading({ rows = 4 }: { rows?: number }): ReactNode {
+  return (
+    <div role="status" aria-label="Loading" className="grid animate-late gap-4 p-4">
+      {Array.from({ length: rows }, (_, row) => row).map((row) => (
+        <div key={row} className={clsx('h-4 animate-pulse rounded bg-line', ['w-2/3', 'w-5/6', 'w-1/2'][row % 3])} />
+      ))}
+    </div>
+  );
+}
+
+interface EmptyProps {
+  title: string;
+  icon?: LucideIcon;
+  action?: ReactNode;
+  children?: ReactNode;
+}
+
+export function Empty({ title, icon: Icon = Inbox, action, children }: EmptyProps): ReactNode {
+  return (
+    <div className="mx-auto flex max-w-lg flex-col items-center gap-1.5 px-4 py-12 text-center">
+      <span className="mb-2 rounded-lg border bg-surface p-2.5 text-muted">
+        <Icon aria-hidden className="size-5" strokeWidth={1.75} />
+      </span>
+      <p className="font-medium text-base">{title}</p>
+      {children && <div className="text-muted wrap-anywhere">{children}</div>}
+      {action && <div className="mt-3 flex flex-wrap justify-center gap-2">{action}</div>}
+    </div>
+  );
+}
+
+/** Forbidden, not found or failed, as the error says. */
+export function ErrorState({ error, retry }: { error: ApiError; retry?: () => void }): ReactNode {
+  const refused = error.status === 401 || error.status === 403;
+  const [title, icon] = refused
+    ? ['You may not see this', Lock]
+    : error.status === 404
+      ? ['Not found', SearchX]
+      : ['This could not be loaded', CloudAlert];
+  const passing = error.status === 0 || error.status >= 429;
+  return (
+    <div role="alert">
+      <Empty title={title} icon={icon} action={passing && retry && <Button onClick={retry}>Try again</Button>}>
+        {error.message}
+      </Empty>
+    </div>
+  );
+}
+
+interface QueryProps<T> {
+  query: ApiQuery<T>;
+  children(data: T): ReactNode;
+}
+
+/** Picks among loading, forbidden, not found, failed and the answer. An answer outlives a failed refresh, and says so. */
+export function Query<T>({ query, children }: QueryProps<T>): ReactNode {
+  const { data, error, refetch } = query;
+  const refused = error && error.status >= 400 && error.status < 429;
+  if (error && (data === undefined || refused)) return <ErrorState error={error} retry={() => refetch()} />;
+  if (data === undefined) return <Loading />;
+  return (
+    <>
+      {/* The shell's banner speaks for a server that does not answer at all. */}
+      {error && error.status !== 0 && <Notice tone="warn">This may be out of date. {error.message}</Notice>}
+      {children(data)}
+    </>
+  );
+}
