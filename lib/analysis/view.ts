@@ -12,6 +12,8 @@ export interface Entry {
   resource: Resource;
   /** Why it is the root of an incident, if it is. */
   fault: 'failure' | 'cycle' | null;
+  /** Its last state other than `reconciling`, which a retry or an idle run must not wipe out. */
+  settled: Pick<Resource, 'status' | 'reason' | 'message' | 'since'> | null;
   /** The revision that its source held when its present trouble began. */
   troubleRevision: string | null;
 }
@@ -30,10 +32,13 @@ export interface FleetView {
   readonly at: string | null;
   /** Moves whenever an answer would. */
   readonly version: number;
+  /** Moves whenever that cluster's objects, deletions or state do. */
+  versionOf(cluster: string): number;
   clusters(): Cluster[];
   get(ref: Ref): Entry | undefined;
   /** Whether the object is known not to exist, and not merely unseen, still loading or forbidden. */
   isMissing(ref: Ref): boolean;
+  /** Those of one cluster, in no order; or all, by name. */
   entries(cluster?: string): Iterable<Entry>;
   /** Those that read from it or depend on it. */
   dependents(ref: Ref): Entry[];

@@ -50,6 +50,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     apiVersion,
     generation: number(metadata.generation) ?? 0,
     createdAt: time(metadata.creationTimestamp),
+    editedAt: editedAt(metadata),
     deletedAt: time(metadata.deletionTimestamp),
     finalizers: texts(metadata.finalizers),
     suspended,
@@ -96,6 +97,11 @@ function condition(raw: JsonObject): Condition {
     lastTransitionTime: time(raw.lastTransitionTime),
     observedGeneration: number(raw.observedGeneration),
   };
+}
+
+function editedAt(metadata: JsonObject): string | null {
+  const times = records(metadata.managedFields).flatMap((entry) => (entry.subresource ? [] : (time(entry.time) ?? [])));
+  return times.sort().at(-1) ?? null;
 }
 
 function isStatic(kind: string, apiVersion: string, spec: JsonObject): boolean {

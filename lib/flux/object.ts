@@ -10,6 +10,8 @@ export interface FluxObject extends Ref {
   apiVersion: string;
   generation: number;
   createdAt: string | null;
+  /** The last write to anything but its status, by `managedFields`. */
+  editedAt: string | null;
   deletedAt: string | null;
   finalizers: string[];
   suspended: boolean;

@@ -1,0 +1,205 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Logger } from 'pino';
+import type { Advisors } from '../analysis/advisors';
+import { ClusterState } from '../analysis/cluster-state';
+import { isCovered } from '../analysis/coverage';
+import type { Deletions, Entry, FleetView } from '../analysis/view';
+import type { Cluster } from '../api/cluster';
+import type { Ref } from '../api/ref';
+import type { FluxObject } from '../flux/object';
+import { refKey } from '../flux/ref';
+import type { FleetBatch } from './batch';
+import { LiveView } from './live-view';
+import type { FleetSink } from './sink';
+
+/** Lag becomes overdue, and a wait too long, with no event to say so. */
+const TICK_MS = 5000;
+/** Under a storm of changes, assessing takes at most half of the time, and waits at most this long. */
+const MAX_PAUSE_MS = 50;
+
+/** The fleet in memory. Collectors write to it; changes are assessed in batches and announced to subscribers. */
+export class Fleet implements FleetSink {
+  private readonly live = new LiveView();
+  readonly view: FleetView = this.live;
+  private readonly advisors: Advisors = { observeSource: () => {}, lag: () => null, diagnose: () => null };
+  private readonly listeners = new Set<(batch: FleetBatch) => void>();
+  private readonly remembered = new Map<string, { lastSeenAt: string | null; entries: Entry[] }>();
+  private readonly forgotten = new Set<string>();
+  /** Entries whose verdict can change with time alone. */
+  private readonly timed = new Map<string, Ref>();
+  private changedSources: FluxObject[] = [];
+  private batch = emptyBatch();
+  private timer: NodeJS.Timeout | undefined;
+  private pause = 0;
+  private readonly ticker = setInterval(() => this.refresh(this.timed.values()), TICK_MS).unref();
+
+  constructor(private readonly log: Pick<Logger, 'error'>) {}
+
+  /** An advisor that throws spoils only its own field of one row. */
+  advise({ observeSource, lag, diagnose }: Partial<Advisors>): void {
+    if (observeSource) this.advisors.observeSource = (...args) => void this.guarded(() => observeSource(...args));
+    if (lag) this.advisors.lag = (...args) => this.guarded(() => lag(...args));
+    if (diagnose) this.advisors.diagnose = (...args) => this.guarded(() => diagnose(...args));
+  }
+
+  subscribe(listener: (batch: FleetBatch) => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** The last known state of a cluster, which is shown, stale, from when its context appears until it is listed. */
+  restore(cluster: string, lastSeenAt: string | null, entries: Entry[]): void {
+    this.remembered.set(cluster, { lastSeenAt, entries });
+  }
+
+  /** Assesses these again, with all that reads from them. */
+  refresh(refs: Iterable<Ref>): void {
+    for (const ref of refs) {
+      this.live.states.get(ref.cluster)?.touch(refKey(ref));
+      this.schedule();
+    }
+  }
+
+  setDeletions(cluster: string, deletions: Deletions): void {
+    if (!this.live.states.has(cluster)) return;
+    this.live.swept.set(cluster, deletions);
+    this.batch.deletions.push(cluster);
+    this.schedule();
+  }
+
+  setCluster(given: Cluster): void {
+    const known = this.live.states.get(given.name);
+    const before = known?.cluster;
+    const memory = this.remembered.get(given.name);
+    this.remembered.delete(given.name);
+    const cluster = { ...given, lastSeenAt: given.lastSeenAt ?? before?.lastSeenAt ?? memory?.lastSeenAt ?? null };
+    const state = known ?? new ClusterState(cluster);
+    state.cluster = cluster;
+    this.live.states.set(cluster.name, state);
+    this.live.version++;
+    for (const entry of memory?.entries ?? []) {
+      state.remember(entry);
+      this.live.order.set(entry.key, entry.resource, state.entries.get(entry.key));
+    }
+    if (before && isDeepStrictEqual({ ...before, lastSeenAt: null }, { ...cluster, lastSeenAt: null })) return;
+
+    // What was remembered from before a restart may be of a kind that can no longer be read.
+    if (cluster.synced && !before?.synced) {
+      const readable = new Set(cluster.kinds.map(({ kind }) => kind));
+      this.drop(state, (object) => !readable.has(object.kind) || !isCovered(cluster, object), true);
+    }
+    for (const key of state.objects.keys()) state.touch(key);
+    this.batch.clusters.push({ before, after: cluster });
+    this.schedule();
+  }
+
+  removeCluster(name: string): void {
+    const state = this.live.states.get(name);
+    if (!state) return;
+    this.drop(state, () => true, true);
+    this.settle(state, Date.now());
+    this.live.states.delete(name);
+    this.live.swept.delete(name);
+    this.batch.clusters.push({ before: state.cluster, after: undefined });
+    this.schedule();
+  }
+
+  upsert(object: FluxObject): void {
+    const key = refKey(object);
+    const state = this.live.states.get(object.cluster);
+    if (!state) return;
+    state.set(key, object);
+    this.forgotten.delete(key);
+    if (object.source) this.changedSources.push(object);
+    this.schedule();
+  }
+
+  remove(ref: Ref): void {
+    this.live.states.get(ref.cluster)?.set(refKey(ref), undefined);
+    this.schedule();
+  }
+
+  replace(cluster: string, kind: string, namespace: string | null, objects: FluxObject[]): void {
+    const state = this.live.states.get(cluster);
+    if (!state) return;
+    const listed = new Set<string>();
+    for (const object of objects) {
+      const key = refKey(object);
+      listed.add(key);
+      const restored = state.entries.get(key)?.resource.stale;
+      if (restored || !isDeepStrictEqual(state.objects.get(key), object)) this.upsert(object);
+    }
+    this.drop(state, (object, key) => within(object, kind, namespace) && !listed.has(key), false);
+  }
+
+  forget(cluster: string, kind: string, namespace: string | null): void {
+    const state = this.live.states.get(cluster);
+    if (state) this.drop(state, (object) => within(object, kind, namespace), true);
+  }
+
+  /** Assesses and announces what has changed, now and not in a moment. */
+  flush(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    const now = Date.now();
+    for (const source of this.changedSources.splice(0)) this.advisors.observeSource(source, now);
+    for (const state of this.live.states.values()) if (state.isDirty) this.settle(state, now);
+    const batch = { ...this.batch, at: now, deletions: [...new Set(this.batch.deletions)] };
+    this.batch = emptyBatch();
+    const changed = new Set([
+      ...batch.entries.map(({ before, after }) => (after ?? before)?.resource.cluster ?? ''),
+      ...batch.clusters.map(({ before, after }) => (after ?? before)?.name ?? ''),
+      ...batch.deletions,
+    ]);
+    if (changed.size === 0) return;
+    this.live.version++;
+    for (const name of changed) this.live.versions.set(name, this.live.version);
+    for (const listener of this.listeners) this.guarded(() => listener(batch));
+    this.pause = Math.min(Date.now() - now, MAX_PAUSE_MS);
+  }
+
+  stop(): void {
+    clearInterval(this.ticker);
+    this.flush();
+  }
+
+  private settle(state: ClusterState, now: number): void {
+    for (const [key, before] of state.settle(now, this.advisors)) {
+      const after = state.entries.get(key);
+      const resource = (after ?? before)?.resource;
+      if (!resource) continue;
+      this.live.order.set(key, resource, after);
+      const aging = after && (resource.status === 'reconciling' || resource.lag?.behind);
+      if (aging) this.timed.set(key, resource);
+      else this.timed.delete(key);
+      this.batch.entries.push({ before, after, forgotten: this.forgotten.delete(key) });
+    }
+  }
+
+  private drop(state: ClusterState, matches: (object: FluxObject, key: string) => boolean, forget: boolean): void {
+    for (const [key, object] of state.objects) {
+      if (!matches(object, key)) continue;
+      state.set(key, undefined);
+      if (forget && state.entries.has(key)) this.forgotten.add(key);
+    }
+    this.schedule();
+  }
+
+  private schedule(): void {
+    this.timer ??= setTimeout(() => this.flush(), this.pause);
+  }
+
+  private guarded<T>(work: () => T): T | null {
+    try {
+      return work();
+    } catch (error) {
+      this.log.error({ err: error }, 'a part of the analysis failed');
+      return null;
+    }
+  }
+}
+
+const emptyBatch = (): FleetBatch => ({ at: 0, entries: [], clusters: [], deletions: [] });
+
+const within = (object: FluxObject, kind: string, namespace: string | null): boolean =>
+  object.kind === kind && (namespace === null || object.namespace === namespace);

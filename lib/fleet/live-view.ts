@@ -1,0 +1,54 @@
+import type { ClusterState } from '../analysis/cluster-state';
+import { compareText, NameOrder } from '../analysis/name-order';
+import { NO_DELETIONS } from '../analysis/snapshot';
+import type { Deletions, Entry, FleetView } from '../analysis/view';
+import type { Cluster } from '../api/cluster';
+import type { Ref } from '../api/ref';
+import { refKey } from '../flux/ref';
+
+/** The reading side of the fleet. Only `Fleet` writes to it. */
+export class LiveView implements FleetView {
+  readonly at = null;
+  version = 0;
+  readonly states = new Map<string, ClusterState>();
+  readonly versions = new Map<string, number>();
+  readonly swept = new Map<string, Deletions>();
+  readonly order = new NameOrder();
+
+  versionOf(cluster: string): number {
+    return this.versions.get(cluster) ?? 0;
+  }
+
+  clusters(): Cluster[] {
+    return [...this.states.values()].map(({ cluster }) => cluster).sort((a, b) => compareText(a.name, b.name));
+  }
+
+  get(ref: Ref): Entry | undefined {
+    return this.states.get(ref.cluster)?.entries.get(refKey(ref));
+  }
+
+  isMissing(ref: Ref): boolean {
+    return this.states.get(ref.cluster)?.isMissing(ref) ?? false;
+  }
+
+  entries(cluster?: string): Iterable<Entry> {
+    return cluster === undefined ? this.order.all() : (this.states.get(cluster)?.entries.values() ?? []);
+  }
+
+  dependents(ref: Ref): Entry[] {
+    return this.linked('dependents', ref);
+  }
+
+  children(ref: Ref): Entry[] {
+    return this.linked('children', ref);
+  }
+
+  deletions(cluster: string): Deletions {
+    return this.swept.get(cluster) ?? NO_DELETIONS;
+  }
+
+  private linked(side: 'dependents' | 'children', ref: Ref): Entry[] {
+    const state = this.states.get(ref.cluster);
+    return state ? [...state.links[side].of(refKey(ref))].flatMap((key) => state.entries.get(key) ?? []) : [];
+  }
+}

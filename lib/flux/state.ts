@@ -1,0 +1,94 @@
+import type { Ref } from '../api/ref';
+import type { Condition } from '../api/resource';
+import { fluxKind } from './kinds';
+import { conditionOf, type FluxObject, isObserved, standing } from './object';
+
+/** What an object says of itself. Only its neighbours can tell whether a wait is a block. */
+export interface OwnState {
+  phase:
+    | 'terminating'
+    | 'suspended'
+    | 'ready'
+    | 'unobserved'
+    | 'progressing'
+    | 'awaits-dependency'
+    | 'awaits-source'
+    | 'failed'
+    | 'unknown';
+  reason: string | null;
+  message: string | null;
+}
+
+const SOURCE_WAITS = new Set(['SourceNotReady', 'SourceUnavailable', 'NoSourceArtifact']);
+const SOURCE_PENDING = /^(?:Source artifact not found|Source is not ready|\w+ '[^']{1,600}' is not ready)/;
+const SOURCE_NOT_FOUND = /\.source\.toolkit\.fluxcd\.io "[^"]{1,300}" not found|^Source '[^']{1,600}' not found/;
+const SOURCE_FAULTS = ['FetchFailed', 'BuildFailed', 'StorageOperationFailed', 'IncludeUnavailable'];
+
+export const saysSourceNotFound = (state: OwnState): boolean => SOURCE_NOT_FOUND.test(state.message ?? '');
+
+export function ownState(object: FluxObject): OwnState {
+  const ready = conditionOf(object, 'Ready');
+  const from = (phase: OwnState['phase'], condition: Condition | undefined): OwnState => ({
+    phase,
+    reason: condition?.reason || null,
+    message: condition?.message || null,
+  });
+
+  if (object.deletedAt) return from('terminating', ready);
+  if (object.suspended) return from('suspended', ready);
+  if (object.static) return from('ready', undefined);
+  if (object.malformed) return { phase: 'unknown', reason: 'Malformed', message: `Unreadable: ${object.malformed}.` };
+  if (!isObserved(object)) {
+    return {
+      phase: 'unobserved',
+      reason: 'NotObserved',
+      message: 'Its controller has not looked at the current spec yet.',
+    };
+  }
+  if (ready?.status === 'False') return from(phaseOfFalse(object, ready), ready);
+  const stalled = standing(object, 'Stalled');
+  if (stalled) return from('failed', stalled);
+
+  const reconciling = standing(object, 'Reconciling');
+  if (ready?.status === 'True') return reconciling ? from('progressing', reconciling) : from('ready', ready);
+  const fault = SOURCE_FAULTS.map((type) => standing(object, type)).find(Boolean);
+  if (fault) return from('failed', fault);
+  return from(reconciling || ready?.reason.startsWith('Progressing') ? 'progressing' : 'unknown', ready ?? reconciling);
+}
+
+function phaseOfFalse(object: FluxObject, { reason, message }: Condition): OwnState['phase'] {
+  if (reason === 'DependencyNotReady') return 'awaits-dependency';
+  // Controllers before 2.2 report progress as Ready=False; a health check is cancelled by a newer revision.
+  if (reason === 'Progressing' || reason === 'HealthCheckCanceled') return 'progressing';
+  const aboutSource = SOURCE_WAITS.has(reason) || SOURCE_PENDING.test(message) || SOURCE_NOT_FOUND.test(message);
+  return aboutSource && object.sourceRef ? 'awaits-source' : 'failed';
+}
+
+/** Signs, on an object that is in progress, that its last attempt failed. They matter when Headway did not see that. */
+export function earlierFailure(object: FluxObject): Pick<OwnState, 'reason' | 'message'> | null {
+  const failed = object.conditions.find(
+    ({ type, status }) => status === 'False' && (type === 'Released' || type === 'Healthy'),
+  );
+  if (failed && failed.reason !== 'HealthCheckCanceled') return { reason: failed.reason, message: failed.message };
+  const retry = standing(object, 'Reconciling');
+  if (retry?.reason === 'ProgressingWithRetry' && conditionOf(object, 'Ready')?.status === 'Unknown') {
+    return { reason: retry.reason, message: retry.message };
+  }
+  const last = object.kustomization?.history[0]?.status;
+  if (!last || last === 'ReconciliationSucceeded' || last === 'HealthCheckCanceled') return null;
+  return { reason: last, message: 'Its last attempt failed, and Flux is trying again.' };
+}
+
+const UNHEALTHY = /(?:\[|, )(\w{1,64})\/(?:([\w.-]{1,63})\/)?([\w.:-]{1,253}) status: '/g;
+
+/** What a failed health check names, and whether Flux objects are all that it names. */
+export function unhealthyTargets(object: FluxObject, message: string): { flux: Ref[]; others: boolean } {
+  const named = [...message.matchAll(UNHEALTHY)].map(([, kind = '', namespace = '', name = '']) => ({
+    cluster: object.cluster,
+    kind,
+    namespace,
+    name,
+  }));
+  const flux = object.remote ? [] : named.filter(({ kind }) => fluxKind(kind));
+  return { flux, others: flux.length < named.length };
+}
