@@ -1,7 +1,39 @@
+import { Topic } from '../../api/stream';
+import { openStorage, placeOf } from '../../db/open';
+import type { Peers, Storage } from '../../db/storage';
+import type { Topics } from '../../fleet/topics';
 import type { Core } from './core';
 
-export type Storage = Record<string, never>;
+export type { Storage };
 
-export async function wireStorage(_core: Core): Promise<{ storage: Storage }> {
-  return { storage: {} };
+/** Each replica watches the clusters for itself, so `fleet` is not among them. */
+const STORED_TOPICS = Topic.options.filter((topic) => topic !== 'fleet');
+
+export async function wireStorage(core: Core): Promise<{ storage: Storage }> {
+  const storage = await openStorage(placeOf(core.settings), core.root);
+  core.onStop(() => storage.close());
+  core.addNotices(() => storage.notices());
+  relayTopics(core.topics, storage.peers);
+  if (storage.provider === 'postgresql') {
+    const report = (writer: boolean): void => core.log.info({ writer }, 'role among the replicas');
+    report(storage.leadership.isWriter());
+    storage.leadership.subscribe(report);
+  }
+  return { storage };
+}
+
+/** A topic published on one replica is published on all. */
+function relayTopics(topics: Topics, peers: Peers): void {
+  let relaying = false;
+  topics.subscribe((topic) => {
+    if (!relaying && topic !== 'fleet') peers.send(topic);
+  });
+  peers.subscribe((message) => {
+    relaying = true;
+    try {
+      for (const topic of STORED_TOPICS) if (message === null || message === topic) topics.publish(topic);
+    } finally {
+      relaying = false;
+    }
+  });
 }

@@ -1,0 +1,27 @@
+import path from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { UserError } from '../files/user-error';
+import { databaseFile } from './sqlite-file';
+import type { Storage } from './storage';
+
+export type Place = { provider: 'sqlite'; file: string } | { provider: 'postgresql'; url: URL };
+
+/** Where the settings say that the database is. An error never repeats the URL, which may hold a password. */
+export function placeOf({ dataDir, databaseUrl }: { dataDir: string; databaseUrl?: string | undefined }): Place {
+  if (!databaseUrl) return { provider: 'sqlite', file: databaseFile(dataDir) };
+  if (databaseUrl.startsWith('file:///')) return { provider: 'sqlite', file: fileURLToPath(databaseUrl) };
+  if (/^file:[^?]+$/.test(databaseUrl)) return { provider: 'sqlite', file: path.resolve(databaseUrl.slice(5)) };
+  if (!/^postgres(ql)?:\/\//.test(databaseUrl)) {
+    throw new UserError('DATABASE_URL must start with postgres:// or file:, or be unset for SQLite in --data-dir.');
+  }
+  if (!URL.canParse(databaseUrl)) {
+    throw new UserError('DATABASE_URL is not a valid URL. Percent-encode any of : / ? # @ in its password.');
+  }
+  return { provider: 'postgresql', url: new URL(databaseUrl) };
+}
+
+/** Opens and migrates the database. `root` is the folder that holds prisma/migrations. */
+export async function openStorage(place: Place, root: string): Promise<Storage> {
+  if (place.provider === 'sqlite') return (await import('./sqlite')).openSqlite(place.file, root);
+  return (await import('./postgres')).openPostgres(place.url, root);
+}

@@ -1,0 +1,69 @@
+import { PrismaPg } from '@prisma/adapter-pg';
+import type pg from 'pg';
+import { codeOf, messageOf, UserError } from '../files/user-error';
+import { PrismaClient } from './generated/postgresql/client';
+import { type Applied, LEDGER, type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
+import { lockKey, PostgresSession, SILENCE_MS } from './postgres-session';
+import type { Db, Storage } from './storage';
+
+/** A server that is down, starting, full of connections or out of reach may come back; a wrong password will not. */
+const isPassing = (error: unknown): boolean =>
+  /^(ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|EPIPE|08|53|57)/.test(codeOf(error) ?? '') ||
+  /timeout|terminated/i.test(messageOf(error));
+
+const causeOf = (error: unknown): string => messageOf(error) || (codeOf(error) ?? 'unknown cause');
+
+/** Resolves even while the server is away, so that the live view works; it is migrated once it answers. */
+export async function openPostgres(url: URL, root: string): Promise<Storage> {
+  const location = `${url.protocol}//${url.host}${url.pathname}`;
+  const migrations = readMigrations(root, 'postgresql');
+  const config: pg.PoolConfig = {
+    connectionString: url.href,
+    application_name: 'headway',
+    connectionTimeoutMillis: 5000,
+    keepAlive: true,
+    idle_in_transaction_session_timeout: SILENCE_MS,
+  };
+  let schema = 'public';
+  const session = new PostgresSession(config, async (client) => {
+    await migrate(client, migrations, location);
+    schema = (await client.query<{ name: string }>('SELECT current_schema() AS name')).rows[0]?.name ?? schema;
+  });
+  await session.start();
+  const { failure } = session;
+  if (failure && !isPassing(failure)) {
+    await session.close();
+    if (failure instanceof UserError) throw failure;
+    throw new UserError(`Cannot use the database ${location}: ${causeOf(failure)}. Check DATABASE_URL.`);
+  }
+
+  const db = new PrismaClient({
+    adapter: new PrismaPg({ ...config, query_timeout: 30_000 }, { schema }),
+    transactionOptions: { maxWait: 10_000, timeout: 60_000 },
+  });
+  return {
+    db: db as unknown as Db,
+    provider: 'postgresql',
+    location,
+    leadership: session.leadership,
+    peers: session.peers,
+    notices: () =>
+      session.failure
+        ? [{ code: 'database-absent', summary: `The database cannot be reached: ${causeOf(session.failure)}.` }]
+        : [],
+    async close() {
+      await db.$disconnect();
+      await session.close();
+    },
+  };
+}
+
+/** Replicas that start together take turns. On an error the connection is closed, which rolls everything back. */
+async function migrate(client: pg.Client, known: Migration[], location: string): Promise<void> {
+  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${lockKey('migrations')})`);
+  const ledger = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [LEDGER]);
+  const applied = ledger.rows[0]?.found ? (await client.query<Applied>(`SELECT * FROM "${LEDGER}"`)).rows : [];
+  const pending = pendingMigrations(known, applied, location);
+  if (pending.length > 0) await client.query(migrationScript(pending));
+  await client.query('COMMIT');
+}

@@ -1,0 +1,81 @@
+import { existsSync } from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { type Client, createClient } from '@libsql/client';
+import { codeOf, messageOf, UserError } from '../files/user-error';
+import { type Applied, LEDGER } from './migrations';
+
+/** Calls are synchronous, so waiting for another program's lock holds up every request. */
+const BUSY_TIMEOUT_MS = 50;
+
+export const databaseFile = (dataDir: string): string => path.resolve(dataDir, 'headway.db');
+
+/** A single connection, so that its pragmas last and no two writes of this process meet. */
+export const connectFile = (file: string): Client =>
+  createClient({ url: pathToFileURL(file).href, concurrency: 1, timeout: BUSY_TIMEOUT_MS });
+
+/** Runs `read` on the file attached as `stored`, read-only, so that not even closing it changes a byte. */
+export async function readOnly<T>(file: string, read: (client: Client) => Promise<T>): Promise<T> {
+  const client = createClient({ url: ':memory:', timeout: 5000 });
+  try {
+    await client.execute('ATTACH ? AS stored', [`${pathToFileURL(file).href}?mode=ro`]);
+    const result = await read(client);
+    await client.execute('DETACH stored');
+    return result;
+  } catch (error) {
+    throw explain(file, error);
+  } finally {
+    client.close();
+  }
+}
+
+/** Checks every page of the file, and answers which migrations it has. */
+export async function inspect(file: string): Promise<Applied[]> {
+  if (!existsSync(file)) return [];
+  return readOnly(file, async (client) => {
+    const verdict = String((await client.execute('PRAGMA stored.quick_check(1)')).rows[0]?.[0]);
+    if (verdict !== 'ok') throw corrupt(file, verdict.split('\n').at(-1) ?? verdict);
+    const tables = (await client.execute("SELECT name FROM stored.sqlite_master WHERE type = 'table'")).rows;
+    if (tables.length === 0) return [];
+    if (!tables.some(({ name }) => name === LEDGER)) {
+      throw new UserError(`${file} is another program's database and was left untouched. Choose another --data-dir.`);
+    }
+    const { rows } = await client.execute(`SELECT name, checksum FROM stored."${LEDGER}"`);
+    return rows.map(({ name, checksum }) => ({ name: String(name), checksum: String(checksum) }));
+  });
+}
+
+const corrupt = (file: string, why: string): UserError =>
+  new UserError(
+    `The database ${file} is corrupt (${why}) and was left untouched. Restore a backup, or move the file away to start afresh.`,
+  );
+
+export function explain(file: string, error: unknown): UserError {
+  if (error instanceof UserError) return error;
+  const why = messageOf(error).replace(/^(SQLITE_\w+: )+/, '');
+  if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')) return corrupt(file, why);
+  return new UserError(`Cannot use the database ${file}: ${why}.`);
+}
+
+/**
+ * Claims the database for this process; returns how to release it. The claim is SQLite's own lock on an empty file
+ * beside it, which the system drops when the process ends in any way, so none is ever stale.
+ */
+export async function claim(file: string): Promise<() => void> {
+  let client: Client | undefined;
+  try {
+    client = connectFile(`${file}.lock`);
+    await client.execute('PRAGMA journal_mode = OFF');
+    const held = await client.transaction('write');
+    return () => {
+      held.close();
+      client?.close();
+    };
+  } catch (error) {
+    client?.close();
+    if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw explain(file, error);
+    throw new UserError(
+      `Another Headway is using the database ${file}. Stop it, choose another --data-dir, or share PostgreSQL between the two with DATABASE_URL.`,
+    );
+  }
+}

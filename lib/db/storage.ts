@@ -1,0 +1,36 @@
+import type { Warning } from '../api/cluster';
+import type { Prisma, PrismaClient } from './generated/sqlite/client';
+import type { Provider } from './migrations';
+
+/** The client of either database: both are generated from the same models. */
+export type Db = PrismaClient;
+
+/** Inside `db.$transaction`, use this alone: on SQLite, `db` itself waits for the transaction to end. */
+export type Transaction = Prisma.TransactionClient;
+
+/** Among replicas, one writes history and runs actions. On SQLite there is only ever one. */
+export interface Leadership {
+  isWriter(): boolean;
+  /** Another replica is known to be the writer. Neither holds while the database is away. */
+  isFollower(): boolean;
+  /** Tells of later changes. Returns how to unsubscribe. */
+  subscribe(listener: (isWriter: boolean) => void): () => void;
+}
+
+/** Short messages to the other replicas; never to this one. They are lost while the database is away. */
+export interface Peers {
+  send(message: string): void;
+  /** Null means that some may have been lost. */
+  subscribe(listener: (message: string | null) => void): () => void;
+}
+
+export interface Storage {
+  db: Db;
+  provider: Provider;
+  /** The file, or the URL without its credentials. */
+  location: string;
+  leadership: Leadership;
+  peers: Peers;
+  notices(): Warning[];
+  close(): Promise<void>;
+}

@@ -1,0 +1,77 @@
+-- CreateTable
+CREATE TABLE "HistorySubject" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "track" TEXT NOT NULL,
+    "cluster" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "facet" TEXT NOT NULL,
+    "base" TEXT,
+    "listed" INTEGER NOT NULL DEFAULT 0
+);
+
+-- CreateTable
+CREATE TABLE "HistoryRow" (
+    "subjectId" INTEGER NOT NULL,
+    "at" REAL NOT NULL,
+    "event" TEXT NOT NULL,
+    "previous" TEXT,
+    "uid" TEXT,
+    "reason" TEXT,
+    "cause" TEXT,
+    "message" TEXT,
+    "revision" TEXT,
+    "newRevision" BOOLEAN NOT NULL DEFAULT false,
+    "actor" TEXT,
+    "gapFrom" REAL,
+    "count" INTEGER NOT NULL DEFAULT 1,
+    "lastAt" REAL NOT NULL,
+    "line" REAL,
+    "state" TEXT,
+
+    PRIMARY KEY ("subjectId", "at")
+);
+
+-- CreateTable
+CREATE TABLE "HistoryLine" (
+    "line" REAL NOT NULL,
+    "cluster" TEXT NOT NULL,
+    "category" TEXT NOT NULL,
+    "count" INTEGER NOT NULL,
+    "firstAt" REAL NOT NULL,
+    "lastAt" REAL NOT NULL,
+
+    PRIMARY KEY ("line", "cluster")
+);
+
+-- CreateTable
+CREATE TABLE "HistoryGap" (
+    "cluster" TEXT NOT NULL,
+    "from" REAL NOT NULL,
+    "to" REAL,
+    "cause" TEXT NOT NULL,
+
+    PRIMARY KEY ("cluster", "cause", "from")
+);
+
+-- CreateTable
+CREATE TABLE "HistoryWriter" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "holder" TEXT NOT NULL,
+    "batch" INTEGER NOT NULL,
+    "aliveAt" REAL NOT NULL,
+    "horizon" REAL NOT NULL
+);
+
+-- CreateIndex
+CREATE UNIQUE INDEX "HistorySubject_track_cluster_kind_namespace_name_facet_key" ON "HistorySubject"("track", "cluster", "kind", "namespace", "name", "facet");
+
+-- CreateIndex
+CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
+
+-- CreateIndex
+CREATE INDEX "HistoryRow_line_subjectId_idx" ON "HistoryRow"("line", "subjectId");
+
+-- CreateIndex
+CREATE INDEX "HistoryLine_category_line_idx" ON "HistoryLine"("category", "line");
