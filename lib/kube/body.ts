@@ -40,11 +40,14 @@ function parseObject(source: string): JsonObject {
   return value;
 }
 
-export async function readObject(body: AsyncIterable<Buffer>): Promise<JsonObject> {
+export async function readAll(body: AsyncIterable<Buffer>): Promise<Buffer> {
   const { bytes, truncated } = await readBytes(body, MAX_ANSWER_BYTES);
   if (truncated) throw tooLarge(MAX_ANSWER_BYTES);
-  return parseObject(bytes.toString());
+  return bytes;
 }
+
+export const readObject = async (body: AsyncIterable<Buffer>): Promise<JsonObject> =>
+  parseObject((await readAll(body)).toString());
 
 /** One object a line. Lines are split as bytes, so a chunk may end anywhere, even inside a character. */
 export async function* readLines(body: AsyncIterable<Buffer>, onData?: () => void): AsyncGenerator<JsonObject> {

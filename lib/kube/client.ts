@@ -60,6 +60,8 @@ export interface PatchOptions extends RequestOptions {
 /** One context's API server. Build paths with `resourcePath`. Every failure is a `KubeError`. */
 export interface KubeClient {
   get(path: string, options?: GetOptions): Promise<JsonObject>;
+  /** An answer in another encoding, such as protobuf. */
+  getBytes(path: string, options: RequestOptions & { accept: string }): Promise<Buffer>;
   /** At most `maxBytes` of a text answer, such as a log. */
   getText(path: string, options: RequestOptions & { maxBytes: number }): Promise<{ text: string; truncated: boolean }>;
   /** Page by page; leave the loop to stop early. An expired continue token throws status 410. */

@@ -1,7 +1,7 @@
 import { StringDecoder } from 'node:string_decoder';
 import { type JsonObject, number, record, records, text } from '../flux/json';
 import { pause } from './backoff';
-import { readBytes, readLines, readObject, statusError } from './body';
+import { readAll, readBytes, readLines, readObject, statusError } from './body';
 import type { GetOptions, KubeClient, ListOptions, ListPage, WatchEvent, WatchOptions } from './client';
 import type { KubeContext } from './context';
 import { asKubeError, KubeError } from './error';
@@ -105,6 +105,10 @@ export function connect(context: KubeContext, options: TransportOptions = {}): C
     get,
     list: (path, request) => list(transport, path, request),
     watch: (path, request) => watch(transport, path, request),
+    async getBytes(path, request) {
+      const headers = { accept: request.accept };
+      return readAll((await transport.send({ ...request, method: 'GET', path, headers })).body);
+    },
     async getText(path, request) {
       const answer = await transport.send({ ...request, method: 'GET', path, headers: { accept: '*/*' } });
       const { bytes, truncated } = await readBytes(answer.body, request.maxBytes);

@@ -10,6 +10,7 @@ import { type Credential, type CredentialOptions, createCredentials } from './cr
 import { asKubeError, KubeError } from './error';
 import { type Answer, aborted, exchange, STALE_CONNECTION } from './exchange';
 import { hostOf, isLoopback } from './proxy-rules';
+import { describeRefusal } from './refusal';
 
 export type TransportOptions = NetworkOptions & CredentialOptions;
 
@@ -142,8 +143,9 @@ export function createTransport(context: KubeContext, options: TransportOptions)
     link.clockSkewMs = Date.parse(answer.headers.date ?? '') - Date.now() || 0;
     if (answer.status < 300 || answer.status === 304) return { ...answer, body: noting(answer.body) };
     const error = await failureOf(answer, credential);
-    if (error.status === 401 && mayRenew && (await credentials.renew(credential))) return send(request, false);
-    throw error;
+    if (error.status !== 401) throw error;
+    if (mayRenew && (await credentials.renew(credential))) return send(request, false);
+    throw new KubeError(401, 'Unauthorized', describeRefusal(credential));
   }
 
   return {

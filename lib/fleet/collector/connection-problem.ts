@@ -159,11 +159,10 @@ export function connectionProblem(context: KubeContext, error: KubeError): Probl
   const hint = code === 'plugin-missing' ? context.user.exec?.installHint?.trim() : null;
   // OpenSSL's messages are a dump of its error stack.
   const cause = /:SSL routines:[^:]*:([^:]+)/.exec(error.message)?.[1] ?? error.message.split('\n')[0] ?? '';
-  const said = error.status === 401 ? 'the server refused its credentials (401)' : redactUrls(cause);
   return {
     code,
     title,
-    summary: `${describeContext(context)}: ${said.replace(/[.\s]+$/, '')}.`,
+    summary: `${describeContext(context)}: ${redactUrls(cause).replace(/[.\s]+$/, '')}.`,
     remedy: hint ? `${remedy} ${hint}` : remedy,
     commands: commandsFor(context, code),
   };

@@ -1,0 +1,12 @@
+import { expect, it } from 'vitest';
+import { suggest } from './suggest';
+
+it.each([
+  ['sevrer', 'server'],
+  ['token_file', 'tokenFile'],
+  ['namspaces', 'namespace'],
+  ['at', undefined],
+  ['colors', undefined],
+])('takes %s for %s', (word, meant) => {
+  expect(suggest(word, ['as', 'server', 'token', 'tokenFile', 'namespace'])).toBe(meant);
+});
