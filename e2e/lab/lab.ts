@@ -1,17 +1,27 @@
+import path from 'node:path';
 import type { Timing } from '../../lib/demo/controllers/context';
 import { installFlux } from '../../lib/demo/controllers/install';
+import { PAST } from '../../lib/demo/fleet/past';
+import { SCENARIOS, type ScenarioName } from '../../lib/demo/fleet/scenarios';
+import { Clock, play } from '../../lib/demo/fleet/stage';
 import { INFRA_URL } from '../../lib/demo/world/manifests';
+import { Monorepo } from '../../lib/demo/world/monorepo';
 import { World } from '../../lib/demo/world/world';
 import { type ControlPlane, type ControlPlaneOptions, startControlPlane } from './control-plane';
 import { FluxCluster } from './flux-cluster';
 import { loadFolder } from './load-folder';
+import { seedSizedFleet } from './sized-fleet';
 import { starterFleet } from './starter-fleet';
 
 export interface LabOptions extends ControlPlaneOptions {
-  /** Whether to begin with the starter fleet. It is the default unless there is a folder. */
+  /** Whether to begin with the starter fleet. It is the default unless something else fills the clusters. */
   starter?: boolean;
   /** A folder of manifests to load. */
   folder?: string;
+  /** Plays the demo's folly and offsite up to this scenario's present. Needs `controllerManager`. */
+  scenario?: Exclude<ScenarioName, 'dns-gone'>;
+  /** Fills the clusters with this many Flux objects in all, already reconciled, and leaves the stand-in stopped. */
+  objects?: number;
   /** The path of a real repository with a branch `main` to serve as `INFRA_URL`, or such paths by URL. */
   git?: string | Record<string, string>;
   timing?: Partial<Timing>;
@@ -20,8 +30,6 @@ export interface LabOptions extends ControlPlaneOptions {
   /** False leaves the stand-in stopped, for tests that write statuses themselves. */
   standIn?: boolean;
   events?: boolean;
-  /** The controllers' clock. */
-  now?: () => number;
 }
 
 export interface Lab {
@@ -30,6 +38,10 @@ export interface Lab {
   dir: string;
   plane: ControlPlane;
   world: World;
+  /** Values for `--git`, for the real repositories that it serves. */
+  git: string[];
+  /** The controllers' clock. Set `ago` to have them write times in the past. */
+  clock: Clock;
   /** May be changed while the lab runs. */
   timing: Timing;
   clusters: FluxCluster[];
@@ -43,12 +55,28 @@ export interface Lab {
 const DEFAULT_CLUSTERS = ['folly', 'offsite'];
 const TIMING: Timing = { dependencyMs: 150, workMs: 30, healthMs: 1000, retryMs: null, intervals: true };
 
+async function playScenario(lab: Lab, scenario: ScenarioName): Promise<void> {
+  const { world, clock, timing } = lab;
+  const place = path.join(lab.dir, 'infra.git');
+  const repo = new Monorepo(place, clock.now);
+  world.serve(INFRA_URL, repo);
+  lab.git.push(`${INFRA_URL}=${place}`);
+  const present = { ...timing };
+  Object.assign(timing, { dependencyMs: 30, workMs: 0, intervals: false });
+  const standIns = lab.clusters.map(({ standIn }) => standIn);
+  await play({ world, repo, clock, timing, standIns }, [...PAST, ...SCENARIOS[scenario]]);
+  Object.assign(timing, present);
+}
+
 /** Real API servers with stand-ins for Flux's controllers. Resolves once what it began with has been reconciled. */
 export async function startLab(options: LabOptions = {}): Promise<Lab> {
-  const { git = {}, folder, starter = !folder, events = true, now = Date.now } = options;
+  const { git = {}, folder, scenario, objects, events = true } = options;
+  const { starter = !folder && !scenario && !objects, standIn = !objects } = options;
   const world = new World();
-  for (const [url, path] of Object.entries(typeof git === 'string' ? { [INFRA_URL]: git } : git))
-    world.serve(url, path);
+  const clock = new Clock();
+  const { now } = clock;
+  const repositories = Object.entries(typeof git === 'string' ? { [INFRA_URL]: git } : git);
+  for (const [url, place] of repositories) world.serve(url, place);
   const timing = { ...TIMING, ...options.timing };
   const plane = await startControlPlane(options);
   const { kubeconfig, dir } = plane;
@@ -61,6 +89,8 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
     dir,
     plane,
     world,
+    git: repositories.map(([url, place]) => `${url}=${place}`),
+    clock,
     timing,
     clusters,
     cluster(name) {
@@ -73,10 +103,10 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
       await lab.quiet();
     },
     async quiet() {
-      await Promise.all(clusters.map(({ standIn }) => standIn.quiet()));
+      await Promise.all(clusters.map((cluster) => cluster.standIn.quiet()));
     },
     async stop() {
-      const stopping = clusters.map(({ standIn }) => standIn.stop());
+      const stopping = clusters.map((cluster) => cluster.standIn.stop());
       await plane.stop();
       await Promise.all(stopping);
       for (const { api } of clusters) api.close();
@@ -88,10 +118,12 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
       clusters.map(async (cluster) => {
         if (options.crds === false) return;
         await installFlux(cluster.standIn.context, { args: options.controllerArgs });
-        if (options.standIn !== false) await cluster.standIn.start();
+        if (standIn) await cluster.standIn.start();
         if (starter) await cluster.apply(starterFleet(world, cluster.name));
       }),
     );
+    if (objects) await seedSizedFleet(clusters, Math.floor(objects / clusters.length));
+    if (scenario) await playScenario(lab, scenario);
     await (folder ? lab.load(folder) : lab.quiet());
     return lab;
   } catch (error) {

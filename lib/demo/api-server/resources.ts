@@ -31,14 +31,14 @@ export const BUILT_IN: Resource[] = [
 ];
 
 /** A CRD that accepts any fields. */
-export function definitionOf(apiVersion: string, kind: string): KubeObject {
+function definitionOf(apiVersion: string, kind: string): KubeObject {
   const [group, version] = apiVersion.split('/');
   const plural = pluralOf(kind);
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
   return {
     apiVersion: 'apiextensions.k8s.io/v1',
     kind: 'CustomResourceDefinition',
-    metadata: { name: `${plural}.${group}` },
+    metadata: { name: `${plural}.${group}`, labels: { 'app.kubernetes.io/part-of': 'flux' } },
     spec: {
       group,
       scope: 'Namespaced',

@@ -148,7 +148,7 @@ async function converge(pass: ReleasePass, wanted: Wanted, scripted: Failure | n
   if (forced || (!inSync && !attempts(pass).exhausted)) {
     await release(pass, !latest || latest.status === 'uninstalled' ? 'install' : 'upgrade', wanted, scripted);
     if (pass.get('Released')?.status === 'False') await remediate(pass);
-  } else if (inSync && !attempts(pass).exhausted && pass.get('Released')?.status !== 'True') {
+  } else if (inSync && pass.get('Released')?.status !== 'True') {
     // A rollback has brought back what is wanted again.
     pass.drop('Remediated');
     pass.set('Released', 'True', 'UpgradeSucceeded', `Helm upgrade succeeded for release ${titleOf(latest)}`);
@@ -171,13 +171,11 @@ async function converge(pass: ReleasePass, wanted: Wanted, scripted: Failure | n
 async function reconcile(pass: ReleasePass): Promise<Requeue> {
   const { context, object } = pass;
   await reconcileChartTemplate(pass);
-  const waitFor = async (failure: Failure, type: 'Normal' | 'Warning'): Promise<void> => {
-    pass.set('Reconciling', 'True', 'Progressing', 'Fulfilling prerequisites');
-    await pass.notReady(failure, type);
-  };
+  pass.set('Reconciling', 'True', 'Progressing', 'Fulfilling prerequisites');
+  await pass.save();
   const unmet = unmetDependency(context, object);
   if (unmet) {
-    await waitFor({ reason: 'DependencyNotReady', message: unmet }, 'Normal');
+    await pass.notReady({ reason: 'DependencyNotReady', message: unmet }, 'Normal');
     return context.timing.dependencyMs;
   }
   const wanted = wantedChart(pass);
@@ -191,12 +189,12 @@ async function reconcile(pass: ReleasePass): Promise<Requeue> {
     return null;
   }
   if (!('chartVersion' in wanted)) {
-    await waitFor(wanted, wanted.reason === 'SourceNotReady' ? 'Normal' : 'Warning');
-    return pass.retry();
+    pass.set('Ready', 'False', wanted.reason, wanted.message);
+    return wanted.reason === 'SourceNotReady' ? context.timing.dependencyMs : pass.retry();
   }
   noteAttempt(pass, wanted);
   if (!scripted || ACTION_REASONS.has(scripted.reason)) return converge(pass, wanted, scripted);
-  await waitFor(scripted, 'Warning');
+  await pass.notReady(scripted);
   return pass.retry();
 }
 

@@ -179,16 +179,17 @@ async function reconcile(pass: KustomizationPass): Promise<Requeue> {
   pass.drop('Stalled');
   if (!source) {
     const message = `${ref?.kind}.source.toolkit.fluxcd.io "${ref?.name}" not found`;
-    await pass.notReady({ reason: 'ArtifactFailed', message });
+    pass.set('Ready', 'False', 'ArtifactFailed', message);
     return pass.retry();
   }
   if (!artifact) {
-    await pass.notReady({ reason: 'ArtifactFailed', message: 'Source artifact not found, retrying in 30s' }, 'Normal');
+    pass.set('Ready', 'False', 'ArtifactFailed', 'Source artifact not found, retrying in 30s');
     return context.timing.dependencyMs;
   }
   const unmet = unmetDependency(context, object, artifact.revision);
   if (unmet) {
-    await pass.notReady({ reason: 'DependencyNotReady', message: unmet }, 'Normal');
+    const said = 'Dependencies do not meet ready condition, retrying in 30s';
+    await pass.notReady({ reason: 'DependencyNotReady', message: unmet }, 'Normal', said);
     return context.timing.dependencyMs;
   }
   const failure = await run(pass, source, artifact, scripted);

@@ -143,10 +143,10 @@ export class Pass<Snapshot extends BuildSnapshot | ReleaseSnapshot = never> {
   }
 
   /** Ready=False. A wait that is polled is reported once. */
-  async notReady({ reason, message }: Failure, type: 'Normal' | 'Warning' = 'Warning'): Promise<void> {
+  async notReady({ reason, message }: Failure, type: 'Normal' | 'Warning' = 'Warning', said = message): Promise<void> {
     const repeated = this.get('Ready')?.message === message;
     this.set('Ready', 'False', reason, message);
-    if (!repeated) await this.event(type, reason, message);
+    if (!repeated) await this.event(type, reason, said);
   }
 
   interval(): Requeue {

@@ -53,7 +53,7 @@ export class StandIn {
   private stopWatches: (() => void)[] = [];
   private active = false;
   private waiting = 0;
-  private lastWrite = 0;
+  private writes = 0;
 
   constructor(private readonly options: StandInOptions) {
     const { cluster, world, timing, nodes = [], events = true, now = Date.now, log = () => {} } = options;
@@ -115,14 +115,14 @@ export class StandIn {
   /** Resolves once nothing runs and every waiting object has looked again without anything changing. */
   async quiet(): Promise<void> {
     for (let calm = 0; calm < 2; ) {
-      const before = this.lastWrite;
+      const before = this.writes;
       await sleep(this.context.timing.dependencyMs + 1);
-      calm = this.running.size === 0 && this.lastWrite === before ? calm + 1 : 0;
+      calm = this.running.size === 0 && this.writes === before ? calm + 1 : 0;
     }
   }
 
   private wrote(object: KubeObject | null): void {
-    this.lastWrite = performance.now();
+    this.writes++;
     // The answer to the removal of the last finalizer may arrive after the news of the deletion.
     if (object && isFluxObject(object) && (!object.metadata.deletionTimestamp || this.objects.has(objectKey(object)))) {
       this.observe(object, false);
@@ -150,15 +150,11 @@ export class StandIn {
 
   private wakeConsumers(key: string, old: FluxObject | undefined, source: FluxObject): void {
     const newRevision = !old || old.status?.artifact?.revision !== source.status?.artifact?.revision;
-    const newGeneration = old?.status?.observedGeneration !== source.status?.observedGeneration;
-    const failing = source.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'False');
-    if (!newRevision && !newGeneration && !failing) return;
+    if (!newRevision) return;
     for (const consumerKey of this.consumers.get(key) ?? []) {
       const consumer = this.objects.get(consumerKey);
       const ref = consumer && sourceOf(consumer);
-      if (!ref || keyOf(ref) !== key) continue;
-      const waits = consumer.status?.conditions?.some(({ reason }) => reason === 'SourceNotReady');
-      if (newRevision || waits) this.enqueue(consumerKey);
+      if (ref && keyOf(ref) === key) this.enqueue(consumerKey);
     }
   }
 
@@ -200,17 +196,17 @@ export class StandIn {
     }
   }
 
+  /** Patience is counted in polls, not read from a clock, so that a stalled process cannot fail a health check. */
   private async waitUntil(done: () => Promise<boolean>, timeoutMs: number): Promise<boolean> {
-    const { timing } = this.context;
-    const started = performance.now();
-    while (!(await done())) {
-      const now = performance.now();
-      const othersAtWork = this.running.size > this.waiting + 1;
-      const patience = Math.max(timing.healthMs, timing.dependencyMs * 2);
-      const hopeless = !othersAtWork && now - Math.max(started, this.lastWrite) > patience;
-      if (hopeless || now - started > timeoutMs || !this.active) return done();
+    const { healthMs, dependencyMs } = this.context.timing;
+    const pollMs = Math.min(250, healthMs / 4);
+    const deadline = performance.now() + timeoutMs;
+    for (let quietMs = 0; !(await done()); ) {
+      if (quietMs > Math.max(healthMs, dependencyMs * 2) || performance.now() > deadline || !this.active) return false;
+      const before = this.writes;
       this.waiting++;
-      await sleep(Math.min(250, timing.healthMs / 4));
+      await sleep(pollMs);
+      quietMs = this.writes === before && this.running.size <= this.waiting ? quietMs + pollMs : 0;
       this.waiting--;
     }
     return true;
