@@ -176,7 +176,7 @@ export class ClusterState {
 
   /** It starts at its smallest key, so that it is the same cycle from wherever it was entered. */
   private cycleOf(members: string[]): Obstacle {
-    const start = members.indexOf(members.reduce((a, b) => (a < b ? a : b)));
+    const start = members.indexOf(members.toSorted()[0] as string);
     const cycle = this.refs([...members.slice(start), ...members.slice(0, start)]);
     return { type: 'cycle', ref: cycle[0] as Ref, via: 'dependsOn', cycle };
   }

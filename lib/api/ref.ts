@@ -9,3 +9,8 @@ export const Ref = z.object({
 export type Ref = z.infer<typeof Ref>;
 
 export const Time = z.iso.datetime({ offset: true });
+
+/** A Ref in a path, where `-` stands for no namespace. */
+export const RefParams = Ref.extend({
+  namespace: z.string().overwrite((namespace) => (namespace === '-' ? '' : namespace)),
+});

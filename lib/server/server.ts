@@ -77,7 +77,7 @@ export async function serve(server: Server, router: Router, gate: Gate, pages: P
   server.off('request', notYet).on('request', (raw, response) => {
     handle(raw, response).catch((error: unknown) => {
       const reply = router.failure(error);
-      return response.headersSent ? response.destroy() : send(raw, response, reply);
+      return response.headersSent ? void response.destroy() : send(raw, response, reply);
     });
   });
   await renderer;

@@ -1,0 +1,183 @@
+import type { Cluster } from '../api/cluster';
+import type { Diagnosis } from '../api/diagnosis';
+import type { BestAction, Incident } from '../api/incident';
+import type { Ref } from '../api/ref';
+import { fluxKind, isSource } from '../flux/kinds';
+import { retriesExhausted } from '../flux/object';
+import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
+import { command } from '../flux/shell';
+import { incidentId } from './incident-id';
+import { upstreamOf } from './links';
+import { perCluster } from './memo';
+import { compareRefs } from './name-order';
+import type { Entry, FleetView } from './view';
+import { downController } from './warnings';
+
+interface Group {
+  root: Ref;
+  held: Entry[];
+}
+
+type Facts = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
+
+function incident(facts: Facts, discriminator = ''): Incident {
+  const { root, diagnosis, affected = [] } = facts;
+  return {
+    id: incidentId(root, diagnosis.cause + discriminator),
+    cause: diagnosis.cause,
+    roots: [root],
+    clusters: [root.cluster],
+    message: null,
+    since: null,
+    revision: null,
+    queuedCommits: null,
+    stale: false,
+    action: null,
+    ...facts,
+    affected,
+    affectedCount: affected.length,
+  };
+}
+
+export const earliest = (times: (string | null)[]): string | null =>
+  times.reduce((first, time) => (time && (!first || Date.parse(time) < Date.parse(first)) ? time : first), null);
+
+export const largest = (counts: (number | null | undefined)[]): number | null =>
+  counts.reduce<number | null>((most, each) => (each == null ? most : Math.max(most ?? 0, each)), null);
+
+/** One cluster's incidents, one for each root cause. */
+export const clusterIncidents = perCluster((view, name): Incident[] => {
+  const cluster = view.clusters().find((each) => each.name === name);
+  if (!cluster) return [];
+  const groups = new Map<string, Group>();
+  const groupOf = (root: Ref): Group => {
+    const group = groups.get(refKey(root)) ?? { root: toRef(root), held: [] };
+    groups.set(refKey(root), group);
+    return group;
+  };
+  const unattended = new Map<string, Entry[]>();
+
+  for (const entry of view.entries(name)) {
+    const { status, blockedBy, warnings } = entry.resource;
+    const troubled = status === 'failed' || status === 'blocked';
+    // With its root hidden from this viewer, it stands for that root.
+    if (entry.fault || (troubled && blockedBy.length === 0)) groupOf(entry.resource);
+    for (const root of blockedBy) {
+      const cause = view.get(root);
+      // A cycle's members are all listed as causes, and its head stands for them.
+      const member = cause && !cause.fault && cause.resource.blockedBy.length > 0;
+      if (!member && !sameRef(root, entry.resource)) groupOf(root).held.push(entry);
+    }
+    const controller = warnings.length > 0 ? downController(entry.object.kind, cluster) : null;
+    if (controller)
+      unattended
+        .set(controller, unattended.get(controller) ?? [])
+        .get(controller)
+        ?.push(entry);
+  }
+
+  const deletions = view.deletions(name).incidents;
+  const deleting = new Set(deletions.flatMap(({ root, affected }) => [root, ...affected].map(refKey)));
+  return [
+    ...connectionIncident(cluster),
+    ...[...unattended].map(([controller, entries]) => controllerIncident(cluster, controller, entries)),
+    ...[...groups].flatMap(([key, group]) => (deleting.has(key) ? [] : [rootIncident(view, group)])),
+    ...deletions,
+  ];
+});
+
+function connectionIncident({ name, state, problem }: Cluster): Incident[] {
+  if (state !== 'unreachable' || !problem) return [];
+  const { code, title, summary, remedy, commands, since } = problem;
+  const diagnosis = { cause: code, title, summary, remedy, commands, reconcileHelps: false };
+  const root = { cluster: name, kind: 'Cluster', namespace: '', name };
+  return [incident({ type: 'cluster', severity: 'critical', root, diagnosis, since })];
+}
+
+function controllerIncident(cluster: Cluster, name: string, entries: Entry[]): Incident {
+  const controller = cluster.controllers?.find((each) => each.name === name);
+  const namespace = controller?.namespace ?? cluster.controllers?.[0]?.namespace ?? 'flux-system';
+  const kubectl = (...args: string[]): string => command('kubectl', cluster.name, '-n', namespace, ...args);
+  return incident({
+    type: 'controller',
+    severity: 'critical',
+    root: { cluster: cluster.name, kind: 'Deployment', namespace, name },
+    diagnosis: {
+      cause: 'controller-down',
+      title: 'A Flux controller is down',
+      summary: `${name} is ${controller ? 'not running' : 'not installed'}, so its objects keep their last status and nothing new is applied.`,
+      remedy: controller
+        ? 'See why its Pod is not available, and bring it back. No reconcile is handled until then.'
+        : 'Install it again with the rest of Flux. No reconcile is handled until then.',
+      commands: controller
+        ? [kubectl('describe', `deployment/${name}`), kubectl('logs', `deployment/${name}`, '--tail=50')]
+        : [command('flux', cluster.name, 'check')],
+      reconcileHelps: false,
+    },
+    message: controller?.message ?? null,
+    affected: entries.map(({ resource }) => toRef(resource)).sort(compareRefs),
+    stale: cluster.state === 'unreachable',
+  });
+}
+
+function rootIncident(view: FleetView, { root, held: waiting }: Group): Incident {
+  const entry = view.get(root);
+  const held = [...new Set([...waiting, ...(entry?.resource.status === 'failed' ? starvedBy(view, root) : [])])].sort(
+    (a, b) => compareRefs(a.resource, b.resource),
+  );
+  const type = typeOf(entry);
+  // A root that is absent or merely suspended has nothing to say, so the first that waits on it speaks.
+  const ownFault = type === 'failure' || type === 'cycle';
+  const direct = held.filter(({ object }) => upstreamOf(object).some((ref) => sameRef(ref, root)));
+  const speaker = (
+    ownFault ? entry : (direct.find((each) => each.resource.blockedBy.length === 1) ?? direct[0] ?? held[0])
+  ) as Entry;
+  const diagnosis = speaker.resource.diagnosis ?? undiagnosed(speaker.resource);
+  const involved = ownFault ? [speaker, ...held] : held;
+  const facts: Facts = {
+    type,
+    severity: 'critical',
+    root,
+    diagnosis,
+    message: speaker.resource.message,
+    since: earliest((type === 'failure' ? [speaker] : involved).map(({ resource }) => resource.since)),
+    revision: speaker.troubleRevision,
+    affected: held.map(({ resource }) => toRef(resource)),
+    queuedCommits: largest(involved.map(({ resource }) => resource.lag?.commits)),
+    stale: speaker.resource.stale,
+    action: speaker.resource.stale || !entry ? null : bestAction(type, entry),
+  };
+  // Two faults that no rule knows are the same only if Flux gives the same reason.
+  return incident(facts, diagnosis.cause === 'unknown' ? ` ${speaker.resource.reason}` : '');
+}
+
+function typeOf(entry: Entry | undefined): Incident['type'] {
+  if (!entry) return 'missing';
+  const { status } = entry.resource;
+  if (status === 'suspended' || status === 'terminating') return status;
+  return entry.fault === 'cycle' ? 'cycle' : 'failure';
+}
+
+/** Those that stay Ready on a failing source's last artifact: no change reaches them either. */
+function starvedBy(view: FleetView, root: Ref): Entry[] {
+  if (!isSource(root.kind)) return [];
+  const reached = new Set(view.dependents(root));
+  for (const { object } of reached) if (object.source) for (const next of view.dependents(object)) reached.add(next);
+  return [...reached].filter(({ resource }) => resource.warnings.some(({ code }) => code === 'source-failing'));
+}
+
+function bestAction(type: Incident['type'], { object }: Entry): BestAction | null {
+  const target = toRef(object);
+  if (type === 'suspended') return { action: 'resume', target, reset: false };
+  if (type !== 'failure' || !fluxKind(object.kind)?.controller) return null;
+  return { action: 'reconcile', target, reset: retriesExhausted(object) };
+}
+
+const undiagnosed = (ref: Ref): Diagnosis => ({
+  cause: 'unknown',
+  title: 'Cause not recognised',
+  summary: `${describeRef(ref)} is not ready.`,
+  remedy: "Read Flux's own message.",
+  commands: [],
+  reconcileHelps: false,
+});

@@ -1,0 +1,74 @@
+import { z } from 'zod';
+import { abridge, incidentsOf } from '../../analysis/incidents';
+import { overviewOf } from '../../analysis/overview';
+import type { FleetView } from '../../analysis/view';
+import { Cluster } from '../../api/cluster';
+import { Incident } from '../../api/incident';
+import { AtQuery, listOf, PageQuery } from '../../api/list';
+import { Overview, Verdict } from '../../api/overview';
+import { notFound } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+const ListQuery = PageQuery.extend(AtQuery.shape);
+
+const overview = (view: FleetView): Overview => overviewOf(view, view.at ? Date.parse(view.at) : Date.now());
+
+export const fleetRoutes = (views: Views): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/overview',
+    summary: 'The verdict, and the first rows of all that needs a look',
+    query: AtQuery,
+    response: Overview,
+    version: views.version,
+    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at)),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/verdict',
+    summary: "The fleet's state in one sentence",
+    query: AtQuery,
+    response: Verdict,
+    version: views.version,
+    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at)).verdict,
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/clusters',
+    summary: 'Each cluster, with its connection and what is covered',
+    query: ListQuery,
+    response: listOf(Cluster),
+    version: views.version,
+    handle: async ({ viewer, query }) => pageOf((await views.open(viewer, query.at)).clusters(), query),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/incidents',
+    summary: 'One incident for each root cause, worst first',
+    query: ListQuery.extend({ cluster: z.string().optional() }),
+    response: listOf(Incident),
+    version: views.version,
+    handle: async ({ viewer, query }) => {
+      const { cluster } = query;
+      const all = incidentsOf(await views.open(viewer, query.at));
+      const page = pageOf(cluster ? all.filter(({ clusters }) => clusters.includes(cluster)) : all, query);
+      return { ...page, items: page.items.map((incident) => abridge(incident)) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/incidents/{id}',
+    summary: 'One open incident, with all that it holds up',
+    params: z.object({ id: z.string() }),
+    query: AtQuery,
+    response: Incident,
+    version: views.version,
+    handle: async ({ viewer, params, query }) => {
+      const incident = incidentsOf(await views.open(viewer, query.at)).find(({ id }) => id === params.id);
+      if (!incident) throw notFound('An open incident of that id');
+      return incident;
+    },
+  }),
+];

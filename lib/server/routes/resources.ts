@@ -1,0 +1,83 @@
+import { detailOf } from '../../analysis/detail';
+import { COMPARE, facetsOf, type Position, type Sort, searchResources, sideBySide } from '../../analysis/search';
+import { AtQuery, type List, listOf } from '../../api/list';
+import { RefParams } from '../../api/ref';
+import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, ResourceRow } from '../../api/resource';
+import { describeRef } from '../../flux/ref';
+import { badParameter, notFound } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+const Cursor = Resource.pick({ cluster: true, kind: true, namespace: true, name: true, status: true, since: true });
+
+export const resourceRoutes = (views: Views): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/resources',
+    summary: 'Flux objects, worst first',
+    query: ResourceQuery,
+    response: ResourceList,
+    version: views.version,
+    handle: async ({ viewer, query }) =>
+      pageAfter(searchResources(await views.open(viewer, query.at), query, query.sort), query),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/resources/side-by-side',
+    summary: 'Flux objects, each with its counterparts on the other clusters',
+    query: ResourceQuery,
+    response: listOf(ResourceRow),
+    version: views.version,
+    handle: async ({ viewer, query }) => {
+      const rows = sideBySide(await views.open(viewer, query.at), query, query.sort);
+      return pageOf(rows, { limit: query.limit, cursor: query.cursor ?? query.offset?.toString() });
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/resources/facets',
+    summary: 'The values by which objects can be filtered',
+    query: ResourceQuery,
+    response: Facets,
+    version: views.version,
+    handle: async ({ viewer, query }) => facetsOf(await views.open(viewer, query.at), query),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}',
+    summary: 'One Flux object, with its conditions and neighbours',
+    params: RefParams,
+    query: AtQuery,
+    response: ResourceDetail,
+    version: views.version,
+    handle: async ({ viewer, params, query }) => {
+      const view = await views.open(viewer, query.at);
+      const entry = view.get(params);
+      if (!entry) throw notFound(`${describeRef(params)} on ${params.cluster}`);
+      return detailOf(view, entry);
+    },
+  }),
+];
+
+/** The cursor names the last row, so rows that come or go meanwhile make no other row repeat or slip through. */
+function pageAfter(all: Resource[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
+  const start = cursor === undefined ? (offset ?? 0) : indexAfter(all, readCursor(cursor), sort);
+  const items = all.slice(start, start + limit);
+  const last = start + limit < all.length ? items.at(-1) : undefined;
+  const nextCursor = last ? Buffer.from(JSON.stringify(Cursor.parse(last))).toString('base64url') : null;
+  return { items, total: all.length, nextCursor };
+}
+
+function indexAfter(all: Resource[], position: Position, sort: Sort): number {
+  const index = all.findIndex((resource) => COMPARE[sort](resource, position) > 0);
+  return index < 0 ? all.length : index;
+}
+
+function readCursor(cursor: string): Position {
+  try {
+    return Cursor.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
+  } catch {
+    throw badParameter('cursor', 'not a cursor from this list.');
+  }
+}

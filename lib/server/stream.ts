@@ -1,0 +1,132 @@
+import type { ServerResponse } from 'node:http';
+import type { Viewer } from '../access/viewer';
+import type { StreamChange, Topic } from '../api/stream';
+import type { EntryChange, FleetBatch } from '../fleet/batch';
+import { toRef } from '../flux/ref';
+import type { Gate } from './gate';
+import { HttpError, type Incoming, Reply } from './http';
+
+export const MAX_STREAMS = 1000;
+const PING_MS = 10_000;
+/** The first change goes out at once; those that follow within this time go together. */
+const GATHER_MS = 50;
+const LISTED_CHANGES = 50;
+/** A client that has not taken this much is dropped; it reconnects and reads everything anew. */
+const MAX_UNSENT_BYTES = 256 * 1024;
+
+interface Client {
+  request: Incoming;
+  viewer: Viewer;
+  response: ServerResponse;
+}
+
+const frame = (event: string, data: unknown): string => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
+
+/** Tells each browser which answers are outdated. It replays nothing: `hello` outdates them all. */
+export class Streams {
+  private readonly clients = new Set<Client>();
+  private readonly topics = new Set<Topic>();
+  private batches: FleetBatch[] = [];
+  private timer: NodeJS.Timeout | undefined;
+  private sentAt = 0;
+  private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
+
+  constructor(private readonly gate: Pick<Gate, 'viewer'>) {}
+
+  get size(): number {
+    return this.clients.size;
+  }
+
+  open(request: Incoming, viewer: Viewer): Reply {
+    if (this.clients.size >= MAX_STREAMS) {
+      throw new HttpError(429, 'too-many-streams', `${MAX_STREAMS} streams are open already.`, { 'retry-after': '10' });
+    }
+    const headers = {
+      'content-type': 'text/event-stream',
+      'cache-control': 'no-cache, no-transform',
+      'x-accel-buffering': 'no',
+    };
+    return new Reply(200, headers, (response) => {
+      if (response.socket?.destroyed) return;
+      const client = { request, viewer, response };
+      this.clients.add(client);
+      response.once('close', () => this.clients.delete(client));
+      this.write(client, `retry: 1000\n${frame('hello', { now: new Date().toISOString() })}`);
+    });
+  }
+
+  announce(change: Topic | FleetBatch): void {
+    if (this.clients.size === 0) return;
+    if (typeof change === 'string') this.topics.add(change);
+    else this.batches.push(change);
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + GATHER_MS - performance.now()));
+  }
+
+  close(): void {
+    clearInterval(this.pinger);
+    clearTimeout(this.timer);
+    for (const { response } of this.clients) response.end();
+    this.clients.clear();
+  }
+
+  private flush(): void {
+    const frames = new Map<string, string | null>();
+    for (const client of this.clients) {
+      if (!frames.has(client.viewer.key)) frames.set(client.viewer.key, this.frameFor(client.viewer));
+      const text = frames.get(client.viewer.key);
+      if (text) this.write(client, text);
+    }
+    this.topics.clear();
+    this.batches = [];
+    this.timer = undefined;
+    this.sentAt = performance.now();
+  }
+
+  private frameFor(viewer: Viewer): string | null {
+    const resources: StreamChange['resources'] = [];
+    let fleet = false;
+    for (const { entries, clusters, deletions } of this.batches) {
+      const names = [...deletions, ...clusters.map(({ before, after }) => (after ?? before)?.name ?? '')];
+      fleet ||= names.some((name) => viewer.canSeeCluster(name));
+      for (const change of entries) {
+        if (resources.length > LISTED_CHANGES) break;
+        const row = rowOf(change);
+        if (!row || !viewer.canSee(row)) continue;
+        fleet = true;
+        if (!change.forgotten) resources.push(row);
+      }
+    }
+    const topics = [...new Set<Topic>([...this.topics, ...(fleet ? ['fleet' as const] : [])])];
+    const change: StreamChange = {
+      topics,
+      resources: resources.slice(0, LISTED_CHANGES),
+      truncated: resources.length > LISTED_CHANGES,
+    };
+    return topics.length > 0 ? frame('change', change) : null;
+  }
+
+  /** Each ping signs the client in again, so that an expired session or a lost right ends what it is told. */
+  private ping(): void {
+    for (const client of this.clients) {
+      this.write(client, frame('ping', { now: new Date().toISOString() }));
+      this.gate.viewer(client.request).then(
+        (viewer) => {
+          const changed = viewer.key !== client.viewer.key;
+          client.viewer = viewer;
+          if (changed) this.write(client, frame('hello', { now: new Date().toISOString() }));
+        },
+        () => client.response.end(),
+      );
+    }
+  }
+
+  private write({ response }: Client, text: string): void {
+    if (response.writableLength > MAX_UNSENT_BYTES) response.destroy();
+    else if (!response.writableEnded) response.write(text);
+  }
+}
+
+function rowOf({ before, after }: EntryChange): StreamChange['resources'][number] | undefined {
+  const resource = (after ?? before)?.resource;
+  return resource && { ...toRef(resource), status: after ? resource.status : 'deleted', revision: resource.revision };
+}
