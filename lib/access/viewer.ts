@@ -1,4 +1,5 @@
 import type { Ref } from '../api/ref';
+import type { Caller } from './caller';
 
 /** A Kubernetes permission on one cluster. */
 export interface Right {
@@ -13,16 +14,29 @@ export interface Right {
 
 export type Decision = { allowed: true } | { allowed: false; reason: string };
 
-/** Who is asking, with their read decisions already made, so that filtering needs no waiting. */
-export interface Viewer {
-  /** For the audit and for suspensions. */
-  name: string;
+export const ALLOWED: Decision = { allowed: true };
+
+export const refused = (reason: string): Decision => ({ allowed: false, reason });
+
+/** Read decisions, already made, so that filtering needs no waiting. */
+export interface Sight {
   /** Viewers with the same key see the same, so their answers can be shared. */
   key: string;
   /** No filter is needed. */
   seesAll: boolean;
   canSeeCluster(cluster: string): boolean;
   canSee(ref: Ref): boolean;
+}
+
+export const FULL_SIGHT: Sight = { key: 'all', seesAll: true, canSeeCluster: () => true, canSee: () => true };
+
+export const NO_SIGHT: Sight = { key: 'none', seesAll: false, canSeeCluster: () => false, canSee: () => false };
+
+/** Who is asking, and what they may see and do. */
+export interface Viewer extends Sight {
+  /** For the audit and for suspensions. */
+  name: string;
+  caller: Caller;
   /** For what goes beyond the list of objects: acting, logs, events, Helm values. */
   may(right: Right): Promise<Decision>;
   /** The identity to send actions as; null to send them as Headway. */

@@ -1,5 +1,96 @@
-import { toggle } from './setting';
+import { z } from 'zod';
+import { parseRange } from '../../access/addresses';
+import { SignInMode } from '../../api/access';
+import { durationOption, option, repeatable, type Setting, toggle } from './setting';
+
+const MIN_SECRET_LENGTH = 16;
+
+const HeaderName = z
+  .string()
+  .regex(/^[\w-]+$/, 'expected the name of a header')
+  .toLowerCase();
+
+const identityHeader = (what: string, fallback: string): Setting<string | null> =>
+  option(
+    'header',
+    `Header with ${what}; "none" if the proxy does not set it (default: ${fallback})`,
+    HeaderName.transform((name) => (name === 'none' ? null : name)).prefault(fallback),
+  );
+
+const secret = (help: string, schema: z.ZodString): Setting<string | undefined> => ({
+  ...option('secret', help, schema.optional()),
+  secret: true,
+});
+
+const SharedSecret = z.string().trim().min(MIN_SECRET_LENGTH, `expected at least ${MIN_SECRET_LENGTH} characters`);
+
+const Member = z
+  .string()
+  .trim()
+  .regex(/^(\*|\*@[^*@]+|(?!group:$)[^*]+)$/, 'expected a user, group:NAME, *@DOMAIN or *');
 
 export const accessSettings = {
+  auth: option('mode', 'Sign-in: none, proxy or oidc (default: none)', SignInMode.default('none')),
+  allowAnonymous: toggle('Accept --auth none on an address other than loopback'),
+  allowedHost: repeatable(
+    'name',
+    'A further host name to answer to',
+    z.string().regex(/^[\w.-]+$/, 'expected a host name, with no scheme or port'),
+  ),
   readOnly: toggle('Turn off every action'),
+
+  trustedProxy: repeatable(
+    'cidr',
+    'Addresses whose identity headers are believed',
+    z.string().refine((range) => parseRange(range) !== null, 'expected an address or a range such as 10.0.0.0/8'),
+  ),
+  proxySecret: secret('Believe the identity headers of requests that carry this secret', SharedSecret),
+  proxySecretHeader: option(
+    'header',
+    'Header with that secret (default: X-Headway-Proxy-Secret)',
+    HeaderName.prefault('X-Headway-Proxy-Secret'),
+  ),
+  proxyEmailHeader: identityHeader("the user's email address", 'X-Auth-Request-Email'),
+  proxyUserHeader: identityHeader("the user's name, read where there is no address", 'X-Auth-Request-User'),
+  proxyGroupsHeader: identityHeader("the user's groups, separated by commas", 'X-Auth-Request-Groups'),
+  proxySignOutUrl: option(
+    'url',
+    'Where "Sign out" leads, such as /oauth2/sign_out',
+    z
+      .string()
+      .regex(/^(https?:\/\/|\/)/, 'expected an http or https URL, or a path')
+      .optional(),
+  ),
+
+  oidcIssuer: option(
+    'url',
+    "The OpenID provider's issuer",
+    z.url({ protocol: /^https?$/, error: 'expected an https URL' }).optional(),
+  ),
+  oidcClientId: option('id', "Headway's client at that provider", z.string().optional()),
+  oidcClientSecret: secret("That client's secret, unless it is a public client", z.string().trim()),
+  oidcScope: option(
+    'scopes',
+    'Scopes to ask for (default: "openid email profile")',
+    z.string().default('openid email profile'),
+  ),
+  oidcUserClaim: option('claim', 'Claim that names the user (default: email)', z.string().default('email')),
+  oidcGroupsClaim: option('claim', 'Claim with the groups (default: groups)', z.string().default('groups')),
+  sessionLifetime: durationOption('How long a sign-in lasts', '12h'),
+
+  viewer: repeatable(
+    'who',
+    "May see everything, whatever the clusters' RBAC: a user, group:NAME, *@DOMAIN or *",
+    Member,
+  ),
+  operator: repeatable('who', 'As --viewer, and may also act and read logs and Helm values', Member),
+  userPrefix: option('prefix', "Put before a user's name when asking a cluster, such as oidc:", z.string().default('')),
+  groupPrefix: option('prefix', "Put before each group's name when asking a cluster", z.string().default('')),
+  impersonate: toggle('Send actions to the clusters as the signed-in user'),
+  permissionCache: durationOption("How long a cluster's answer about a user's rights is reused", '30s'),
+  permissionGrace: durationOption('How long read rights hold while their cluster is unreachable', '1h'),
+
+  metricsToken: secret('A bearer token that reads /metrics, and nothing else, when sign-in is on', SharedSecret),
+  maxShareLifetime: durationOption('The longest life of a status link; 0 turns them off', '365d'),
+  auditRetention: durationOption('How long the audit is kept', '400d'),
 };

@@ -1,18 +1,123 @@
-import type { Viewer } from '../../access/viewer';
+import { AccessGate } from '../../access/access-gate';
+import { isLoopback } from '../../access/addresses';
+import { admission } from '../../access/admission';
+import { AuditLog } from '../../access/audit-log';
+import { deleteExpired } from '../../access/expire';
+import { FailedLookups } from '../../access/failed-lookups';
+import { GrantCache } from '../../access/grant-cache';
+import { anonymousPolicy, listPolicy } from '../../access/list-policy';
+import { occupancies } from '../../access/occupancy';
+import type { Policy } from '../../access/policy';
+import { proxySignIn } from '../../access/proxy-sign-in';
+import { listReviewer, rbacPolicy } from '../../access/rbac-policy';
+import { cachedReview, ownDecision, reviewer } from '../../access/reviews';
+import { Sessions } from '../../access/sessions';
+import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
+import { Tokens } from '../../access/tokens';
+import { unsafeSetting } from '../../access/unsafe-settings';
+import { Viewers } from '../../access/viewers';
+import type { Db, Storage } from '../../db/storage';
+import { UserError } from '../../files/user-error';
+import type { Clusters } from '../../fleet/collector/clusters';
 import type { Gate } from '../../server/gate';
 import type { Route } from '../../server/route';
+import { auditRoutes } from '../../server/routes/audit';
+import { authRoutes, oidcRoutes } from '../../server/routes/auth';
+import { tokenRoutes } from '../../server/routes/tokens';
 import type { Core } from './core';
 
-const local: Viewer = {
-  name: 'anonymous',
-  key: 'all',
-  seesAll: true,
-  canSeeCluster: () => true,
-  canSee: () => true,
-  may: async () => ({ allowed: true }),
-  impersonate: null,
-};
+const TIDY_EVERY_MS = 3_600_000;
 
-export async function wireAccess(_core: Core): Promise<{ gate: Gate; routes: Route[] }> {
-  return { gate: { admit: () => {}, viewer: async () => local, page: async () => ({}) }, routes: [] };
+export interface Access {
+  gate: Gate;
+  audit: AuditLog;
+  viewers: Viewers;
+  routes: Route[];
+}
+
+export async function wireAccess(core: Core, parts: { storage: Storage; clusters: Clusters }): Promise<Access> {
+  const { settings, topics, log, dev } = core;
+  const { db } = parts.storage;
+  const unsafe = unsafeSetting(settings);
+  if (unsafe) throw new UserError(unsafe);
+  warnOfExposure(core);
+
+  const audit = new AuditLog(db, () => topics.publish('access'));
+  const tokens = new Tokens(db, audit);
+  const viewers = new Viewers(policyOf(core, parts.clusters), settings.readOnly);
+  const { signIn, routes } = await signInOf(core, db);
+  const { auth, metricsToken, maxShareLifetime } = settings;
+  const failures = new FailedLookups();
+
+  const tidy = (): void => {
+    deleteExpired(db, settings.auditRetention, Date.now()).catch((error: unknown) =>
+      log.warn({ err: error }, 'expired sessions, tokens and status links could not be deleted'),
+    );
+  };
+  const timer = setInterval(tidy, TIDY_EVERY_MS).unref();
+  core.onStop(() => clearInterval(timer));
+
+  return {
+    gate: new AccessGate({ admission: admission(settings), signIn, tokens, viewers, failures, metricsToken, dev }),
+    audit,
+    viewers,
+    routes: [
+      ...routes,
+      ...authRoutes({ auth, signIn, viewers, maxShareMs: maxShareLifetime }),
+      ...auditRoutes(audit),
+      ...tokenRoutes(tokens, viewers, audit),
+    ],
+  };
+}
+
+function warnOfExposure({ settings, url, log }: Core): void {
+  if (settings.auth === 'none' && !(isLoopback(settings.host) && isLoopback(new URL(url).hostname))) {
+    log.warn(`sign-in is off: whoever reaches ${url} has the rights of Headway's own credentials`);
+  }
+  if (settings.auth === 'proxy' && settings.trustedProxy.some((range) => range.endsWith('/0'))) {
+    log.warn('--trusted-proxy covers every address: only the network keeps others from claiming any identity');
+  }
+}
+
+async function signInOf({ settings, url }: Core, db: Db): Promise<{ signIn: SignIn; routes: Route[] }> {
+  if (settings.auth === 'none') return { signIn: NO_SIGN_IN, routes: [] };
+  if (settings.auth === 'proxy') return { signIn: proxySignIn(settings), routes: [] };
+  const { OidcClient } = await import('../../access/oidc-client');
+  const { OidcSignIn } = await import('../../access/oidc-sign-in');
+  const provider = new OidcClient({
+    issuer: settings.oidcIssuer ?? '',
+    clientId: settings.oidcClientId ?? '',
+    clientSecret: settings.oidcClientSecret,
+    scope: settings.oidcScope,
+    userClaim: settings.oidcUserClaim,
+    groupsClaim: settings.oidcGroupsClaim,
+    redirectUri: `${url}/auth/callback`,
+  });
+  const signIn = new OidcSignIn(provider, new Sessions(db, settings.sessionLifetime), url);
+  return { signIn, routes: oidcRoutes(signIn) };
+}
+
+function policyOf({ settings, fleet, topics, onStop }: Core, clusters: Clusters): Policy {
+  const { permissionCache: ttlMs, permissionGrace: graceMs } = settings;
+  const isSilent = (name: string): boolean =>
+    fleet.view.clusters().some((cluster) => cluster.name === name && cluster.state === 'unreachable');
+  const ask = reviewer((name) => (isSilent(name) ? undefined : clusters.client(name)));
+  const review = cachedReview(ask, ttlMs);
+  if (settings.auth === 'none') return anonymousPolicy((right) => ownDecision(review, right));
+  if (settings.viewer.length + settings.operator.length > 0) {
+    return listPolicy(settings, (right) => ownDecision(review, right));
+  }
+  const grants = new GrantCache({
+    mayList: listReviewer(ask, clusters),
+    occupancy: occupancies(fleet.view),
+    ttlMs,
+    graceMs,
+    now: Date.now,
+    onChange() {
+      topics.publish('access');
+      topics.publish('fleet');
+    },
+  });
+  onStop(clusters.subscribe(({ name }) => grants.forget(name)));
+  return rbacPolicy({ ...settings, clusters: () => clusters.names(), grants, review, graceMs });
 }

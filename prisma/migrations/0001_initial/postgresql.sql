@@ -1,4 +1,63 @@
 -- CreateTable
+CREATE TABLE "Session" (
+    "hash" TEXT NOT NULL,
+    "identity" TEXT NOT NULL,
+    "expiresAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Session_pkey" PRIMARY KEY ("hash")
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "caller" TEXT NOT NULL,
+    "createdAt" DOUBLE PRECISION NOT NULL,
+    "expiresAt" DOUBLE PRECISION NOT NULL,
+    "lastUsedAt" DOUBLE PRECISION,
+
+    CONSTRAINT "ApiToken_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "Share" (
+    "id" TEXT NOT NULL,
+    "hash" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "caller" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "note" TEXT,
+    "messages" BOOLEAN NOT NULL,
+    "frozen" TEXT,
+    "mode" TEXT NOT NULL,
+    "createdAt" DOUBLE PRECISION NOT NULL,
+    "expiresAt" DOUBLE PRECISION NOT NULL,
+
+    CONSTRAINT "Share_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" SERIAL NOT NULL,
+    "at" DOUBLE PRECISION NOT NULL,
+    "who" TEXT NOT NULL,
+    "what" TEXT NOT NULL,
+    "cluster" TEXT,
+    "kind" TEXT,
+    "namespace" TEXT,
+    "name" TEXT,
+    "why" TEXT,
+    "outcome" TEXT NOT NULL,
+    "detail" TEXT,
+    "subject" TEXT,
+    "words" TEXT NOT NULL,
+
+    CONSTRAINT "AuditEntry_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "HistorySubject" (
     "id" SERIAL NOT NULL,
     "track" TEXT NOT NULL,
@@ -67,6 +126,24 @@ CREATE TABLE "HistoryWriter" (
 
     CONSTRAINT "HistoryWriter_pkey" PRIMARY KEY ("id")
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiToken_owner_createdAt_idx" ON "ApiToken"("owner", "createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Share_hash_key" ON "Share"("hash");
+
+-- CreateIndex
+CREATE INDEX "Share_owner_createdAt_idx" ON "Share"("owner", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_subject_idx" ON "AuditEntry"("subject");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_at_idx" ON "AuditEntry"("at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "HistorySubject_track_cluster_kind_namespace_name_facet_key" ON "HistorySubject"("track", "cluster", "kind", "namespace", "name", "facet");

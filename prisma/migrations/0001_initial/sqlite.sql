@@ -1,4 +1,55 @@
 -- CreateTable
+CREATE TABLE "Session" (
+    "hash" TEXT NOT NULL PRIMARY KEY,
+    "identity" TEXT NOT NULL,
+    "expiresAt" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "ApiToken" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "hash" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "caller" TEXT NOT NULL,
+    "createdAt" REAL NOT NULL,
+    "expiresAt" REAL NOT NULL,
+    "lastUsedAt" REAL
+);
+
+-- CreateTable
+CREATE TABLE "Share" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "hash" TEXT NOT NULL,
+    "owner" TEXT NOT NULL,
+    "caller" TEXT NOT NULL,
+    "scope" TEXT NOT NULL,
+    "title" TEXT NOT NULL,
+    "note" TEXT,
+    "messages" BOOLEAN NOT NULL,
+    "frozen" TEXT,
+    "mode" TEXT NOT NULL,
+    "createdAt" REAL NOT NULL,
+    "expiresAt" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "AuditEntry" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "at" REAL NOT NULL,
+    "who" TEXT NOT NULL,
+    "what" TEXT NOT NULL,
+    "cluster" TEXT,
+    "kind" TEXT,
+    "namespace" TEXT,
+    "name" TEXT,
+    "why" TEXT,
+    "outcome" TEXT NOT NULL,
+    "detail" TEXT,
+    "subject" TEXT,
+    "words" TEXT NOT NULL
+);
+
+-- CreateTable
 CREATE TABLE "HistorySubject" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
     "track" TEXT NOT NULL,
@@ -63,6 +114,24 @@ CREATE TABLE "HistoryWriter" (
     "aliveAt" REAL NOT NULL,
     "horizon" REAL NOT NULL
 );
+
+-- CreateIndex
+CREATE UNIQUE INDEX "ApiToken_hash_key" ON "ApiToken"("hash");
+
+-- CreateIndex
+CREATE INDEX "ApiToken_owner_createdAt_idx" ON "ApiToken"("owner", "createdAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "Share_hash_key" ON "Share"("hash");
+
+-- CreateIndex
+CREATE INDEX "Share_owner_createdAt_idx" ON "Share"("owner", "createdAt");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_subject_idx" ON "AuditEntry"("subject");
+
+-- CreateIndex
+CREATE INDEX "AuditEntry_at_idx" ON "AuditEntry"("at");
 
 -- CreateIndex
 CREATE UNIQUE INDEX "HistorySubject_track_cluster_kind_namespace_name_facet_key" ON "HistorySubject"("track", "cluster", "kind", "namespace", "name", "facet");

@@ -1,0 +1,80 @@
+import type { Gate } from '../server/gate';
+import { type Headers, HttpError, type Incoming, Reply } from '../server/http';
+import { isRead } from './admission';
+import { ANONYMOUS, type Caller } from './caller';
+import type { FailedLookups } from './failed-lookups';
+import { noticePage } from './notice-page';
+import { isExempt, isStatusLink } from './open-paths';
+import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
+import { sameSecret } from './secret';
+import type { SignIn } from './sign-in';
+import { TOKEN_PREFIX, type Tokens } from './tokens';
+import { FULL_SIGHT, refused, type Viewer } from './viewer';
+import type { Viewers } from './viewers';
+
+interface GateParts {
+  admission(request: Incoming): void;
+  signIn: SignIn;
+  tokens: Pick<Tokens, 'callerOf'>;
+  viewers: Viewers;
+  failures: FailedLookups;
+  metricsToken: string | undefined;
+  dev: boolean;
+}
+
+const SCRAPER: Viewer = {
+  ...FULL_SIGHT,
+  name: 'metrics',
+  caller: ANONYMOUS,
+  impersonate: null,
+  may: async () => refused('This token reads metrics only.'),
+};
+
+const bearerOf = ({ headers }: Incoming): string => /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+
+export class AccessGate implements Gate {
+  constructor(private readonly parts: GateParts) {}
+
+  admit(request: Incoming): void {
+    this.parts.admission(request);
+    if (!isExempt(request.url.pathname)) return;
+    // The gateway checked nothing here, and a page hands its headers on to what it prefetches.
+    for (const name of [...this.parts.signIn.headers, 'authorization']) delete request.headers[name];
+  }
+
+  async viewer(request: Incoming): Promise<Viewer> {
+    const { metricsToken, viewers } = this.parts;
+    const scrapes = metricsToken && request.url.pathname === '/metrics' && sameSecret(bearerOf(request), metricsToken);
+    return scrapes ? SCRAPER : viewers.of(await this.callerOf(request));
+  }
+
+  async page(request: Incoming): Promise<Reply | Headers> {
+    const { dev, signIn } = this.parts;
+    const { pathname, search } = request.url;
+    if (!isRead(request) && !dev) throw new HttpError(405, 'method-not-allowed', 'Pages take GET.', { allow: 'GET' });
+    if (isStatusLink(pathname)) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
+    if (isExempt(pathname)) return pageHeaders(dev);
+    try {
+      await this.callerOf(request);
+      return pageHeaders(dev);
+    } catch (error) {
+      if (!(error instanceof HttpError) || error.status !== 401) throw error;
+      // An icon or a background fetch must not begin a sign-in; Next answers a 401 by loading the page afresh.
+      const navigates = (request.headers['sec-fetch-mode'] ?? 'navigate') === 'navigate';
+      const isPage = navigates || request.headers.accept?.includes('text/html');
+      if (signIn.loginUrl && isPage) return new Reply(303, { location: signIn.loginUrl(pathname + search) });
+      return noticePage(401, { title: 'You are not signed in', text: error.message });
+    }
+  }
+
+  /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
+  private async callerOf(request: Incoming): Promise<Caller> {
+    const { signIn, tokens, failures } = this.parts;
+    const bearer = bearerOf(request);
+    if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };
+    const why = 'This API token is unknown, expired or revoked.';
+    const unknown = (): never =>
+      failures.fail(request, new HttpError(401, 'bad-token', why, { 'www-authenticate': 'Bearer' }));
+    return (await tokens.callerOf(bearer)) ?? unknown();
+  }
+}

@@ -1,0 +1,112 @@
+import type { AuditEntry, AuditOutcome, AuditQuery } from '../api/audit';
+import type { List } from '../api/list';
+import type { Prisma } from '../db/generated/sqlite/client';
+import type { Db, Transaction } from '../db/storage';
+import { redactText } from '../flux/redact';
+import { badParameter } from '../server/http';
+import type { Audit, AuditEvent } from './audit';
+import type { Viewer } from './viewer';
+
+const MAX_TEXT_LENGTH = 2000;
+
+type Row = NonNullable<Awaited<ReturnType<Db['auditEntry']['findUnique']>>>;
+type Outline = Pick<AuditEvent, 'who' | 'what'> & Partial<AuditEvent>;
+
+/** PostgreSQL refuses a NUL, and half of a surrogate pair is not text. */
+export const storable = (text: string): string =>
+  text.slice(0, MAX_TEXT_LENGTH).replace(/[\0\p{Surrogate}]/gu, '\uFFFD');
+
+const optional = (text: string | null | undefined): string | null => (typeof text === 'string' ? storable(text) : null);
+const freeText = (text: string | null | undefined): string | null => optional(text && redactText(text));
+
+function toRow({ who, what, target = {}, outcome = 'succeeded', ...event }: Outline): Omit<Row, 'id'> {
+  const fields = {
+    who: storable(who),
+    what,
+    cluster: optional(target.cluster),
+    kind: optional(target.kind),
+    namespace: optional(target.namespace),
+    name: optional(target.name),
+    why: freeText(event.why),
+    subject: optional(event.subject),
+  };
+  const words = [...Object.values(fields), `${fields.namespace ?? ''}/${fields.name ?? ''}`].join(' ').toLowerCase();
+  return { ...fields, at: Date.now(), outcome, detail: freeText(event.detail), words };
+}
+
+function toEntry({ at, cluster, kind, namespace, name, outcome, words: _, ...row }: Row): AuditEntry {
+  const target = Object.entries({ cluster, kind, namespace, name }).filter(([, value]) => value !== null);
+  return {
+    ...row,
+    at: new Date(at).toISOString(),
+    target: Object.fromEntries(target),
+    outcome: outcome as AuditOutcome,
+  };
+}
+
+export class AuditLog implements Audit {
+  constructor(
+    private readonly db: Db,
+    private readonly onChange: () => void,
+  ) {}
+
+  async record(event: Outline): Promise<void> {
+    await this.db.auditEntry.create({ data: toRow(event) });
+    this.onChange();
+  }
+
+  async conclude(subject: string, outcome: AuditOutcome, detail: string | null): Promise<void> {
+    await this.db.auditEntry.updateMany({
+      where: { subject, outcome: 'started' },
+      data: { outcome, detail: freeText(detail) },
+    });
+    this.onChange();
+  }
+
+  /** A change to the database and its record: both, or neither. */
+  async along<T>(event: Outline, change: (tx: Transaction) => Promise<T>): Promise<T> {
+    const result = await this.db.$transaction(async (tx) => {
+      await tx.auditEntry.create({ data: toRow(event) });
+      return change(tx);
+    });
+    this.onChange();
+    return result;
+  }
+
+  /** Newest first. */
+  async list(viewer: Viewer, { q = '', outcome, cluster, limit, cursor }: AuditQuery): Promise<List<AuditEntry>> {
+    if (cursor !== undefined && !/^\d{1,9}$/.test(cursor)) throw badParameter('cursor', 'not a cursor from this list.');
+    const words = q.toLowerCase().split(/\s+/).filter(Boolean);
+    const where: Prisma.AuditEntryWhereInput = {
+      outcome,
+      cluster,
+      AND: words.map((word) => ({ words: { contains: word } })),
+      ...(!viewer.seesAll && { OR: await this.visibleTo(viewer) }),
+    };
+    const total = await this.db.auditEntry.count({ where });
+    const rows = await this.db.auditEntry.findMany({
+      where: { ...where, ...(cursor && { id: { lt: Number(cursor) } }) },
+      orderBy: { id: 'desc' },
+      take: limit + 1,
+    });
+    // How another person's action ended may tell of objects beyond the one that it was aimed at.
+    const items = rows
+      .slice(0, limit)
+      .map((row) => toEntry(viewer.seesAll || row.who === viewer.name ? row : { ...row, detail: null }));
+    return { items, total, nextCursor: rows.length > limit ? String(items.at(-1)?.id) : null };
+  }
+
+  /** The viewer's own rows, and those about objects that they may see. */
+  private async visibleTo(viewer: Viewer): Promise<Prisma.AuditEntryWhereInput[]> {
+    const places = await this.db.auditEntry.groupBy({ by: ['cluster', 'kind', 'namespace'] });
+    const visible = new Map<string, { cluster: string; kind: string; namespace: { in: string[] } }>();
+    for (const { cluster, kind, namespace } of places) {
+      if (cluster === null || kind === null || namespace === null) continue;
+      if (!viewer.canSee({ cluster, kind, namespace, name: '' })) continue;
+      const group = visible.get(`${cluster}/${kind}`) ?? { cluster, kind, namespace: { in: [] } };
+      group.namespace.in.push(namespace);
+      visible.set(`${cluster}/${kind}`, group);
+    }
+    return [{ who: viewer.name }, ...visible.values()];
+  }
+}

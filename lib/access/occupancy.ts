@@ -1,0 +1,35 @@
+import type { FleetView } from '../analysis/view';
+import type { Ref } from '../api/ref';
+
+/** For each kind, the namespaces in which a cluster has it or refers to it: all that is worth asking about. */
+export type Occupancy = ReadonlyMap<string, ReadonlySet<string>>;
+
+function occupancyOf(view: FleetView, cluster: string): Occupancy {
+  const places = new Map<string, Set<string>>();
+  const add = (ref: Ref | null): void => {
+    if (ref) places.set(ref.kind, (places.get(ref.kind) ?? new Set<string>()).add(ref.namespace));
+  };
+  for (const { object } of view.entries(cluster)) {
+    add(object);
+    add(object.sourceRef);
+    object.dependsOn.forEach(add);
+  }
+  const { terminating, leftovers, incidents } = view.deletions(cluster);
+  for (const item of terminating) [item, ...item.blockedBy].forEach(add);
+  leftovers.forEach(add);
+  for (const { root } of incidents) add(root);
+  return places;
+}
+
+/** The same object comes back until the cluster changes. */
+export function occupancies(view: FleetView): (cluster: string) => Occupancy {
+  const known = new Map<string, { version: number; occupancy: Occupancy }>();
+  return (cluster) => {
+    const version = view.versionOf(cluster);
+    const last = known.get(cluster);
+    if (last?.version === version) return last.occupancy;
+    const occupancy = occupancyOf(view, cluster);
+    known.set(cluster, { version, occupancy });
+    return occupancy;
+  };
+}

@@ -1,0 +1,30 @@
+import type { Me } from '../api/access';
+import type { Identity } from './caller';
+import { type Decision, NO_SIGHT, type Right, refused, type Sight, type Viewer } from './viewer';
+
+/** What one identity may see and do, before --read-only and a token's scopes narrow it. */
+export interface Standing extends Pick<Me, 'role' | 'noAccess' | 'notices'>, Pick<Viewer, 'impersonate'> {
+  sight: Sight;
+  /** May list and revoke everyone's status links and tokens. */
+  administers: boolean;
+  may(right: Right): Promise<Decision>;
+}
+
+export type Policy = (identity: Identity | null) => Promise<Standing>;
+
+export const withoutRights = (why: string): Standing => ({
+  role: 'none',
+  noAccess: why,
+  notices: [],
+  sight: NO_SIGHT,
+  administers: false,
+  impersonate: null,
+  may: async () => refused(why),
+});
+
+/** A token or status link made while sign-in was off belongs to nobody once it is on. */
+export const NOBODY = withoutRights('This was made while sign-in was off, so it no longer gives access.');
+
+/** Logs and Secrets, where Helm keeps values, hold what the rest of Headway never shows. */
+export const isSensitive = ({ resource, subresource }: Right): boolean =>
+  subresource === 'log' || resource === 'secrets';

@@ -1,0 +1,33 @@
+import { LRUCache } from 'lru-cache';
+import { HttpError } from '../server/http';
+
+export interface Rate {
+  /** What is counted, for the error: `actions`. */
+  what: string;
+  burst: number;
+  perMinute: number;
+}
+
+/** A token bucket for each key. */
+export class RateLimit {
+  private readonly buckets = new LRUCache<string, { left: number; at: number }>({ max: 10_000 });
+
+  constructor(
+    private readonly rate: Rate,
+    private readonly now: () => number = Date.now,
+  ) {}
+
+  /** Throws a 429, with Retry-After, once the key has used up its share. */
+  take(key: string): void {
+    const { what, burst, perMinute } = this.rate;
+    const at = this.now();
+    const last = this.buckets.get(key) ?? { left: burst, at };
+    const left = Math.min(burst, last.left + (Math.max(0, at - last.at) * perMinute) / 60_000);
+    this.buckets.set(key, { left: left < 1 ? left : left - 1, at });
+    if (left >= 1) return;
+    const seconds = Math.ceil(((1 - left) * 60) / perMinute);
+    throw new HttpError(429, 'rate-limited', `Too many ${what}; try again in ${seconds} s.`, {
+      'retry-after': String(seconds),
+    });
+  }
+}

@@ -1,0 +1,64 @@
+import { LRUCache } from 'lru-cache';
+import { record } from '../flux/json';
+import type { KubeClient } from '../kube/client';
+import { hasStatus, KubeError } from '../kube/error';
+import type { Identity } from './caller';
+import { ALLOWED, type Decision, type Right, refused } from './viewer';
+
+const REVIEWS = '/apis/authorization.k8s.io/v1';
+const TIMEOUT_MS = 5000;
+
+/** Asks the cluster whether the subject has the right; a null subject is Headway itself. Throws a `KubeError`. */
+export type Review = (subject: Identity | null, right: Right) => Promise<boolean>;
+
+export function reviewer(clientOf: (cluster: string) => Pick<KubeClient, 'post'> | undefined): Review {
+  return async (subject, { cluster, ...resourceAttributes }) => {
+    const client = clientOf(cluster);
+    if (!client) throw new KubeError(0, 'Unreachable', `${cluster} is not answering.`);
+    const kind = subject ? 'SubjectAccessReview' : 'SelfSubjectAccessReview';
+    const answer = await client.post(
+      `${REVIEWS}/${kind.toLowerCase()}s`,
+      { apiVersion: 'authorization.k8s.io/v1', kind, spec: { ...subject, resourceAttributes } },
+      { timeoutMs: TIMEOUT_MS },
+    );
+    return record(answer.status).allowed === true;
+  };
+}
+
+/** Answers are kept for `ttlMs`, and failures not at all. */
+export function cachedReview(review: Review, ttlMs: number): Review {
+  const answers = new LRUCache<string, Promise<boolean>>({ max: 20_000, ttl: Math.max(1, Math.round(ttlMs)) });
+  return (subject, right) => {
+    const key = JSON.stringify([subject, right]);
+    const known = answers.get(key);
+    if (known) return known;
+    const answer = review(subject, right);
+    answers.set(key, answer);
+    answer.catch(() => answers.delete(key));
+    return answer;
+  };
+}
+
+function describeRight({ verb, group, resource, subresource, namespace, cluster }: Right): string {
+  const what = `${resource}${group ? `.${group}` : ''}${subresource ? `/${subresource}` : ''}`;
+  return `${verb} ${what}${namespace ? ` in ${namespace}` : ''} on ${cluster}`;
+}
+
+/** Only a way to say no early: the cluster enforces it anyway, so a review that fails stops nothing. */
+export async function ownDecision(review: Review, right: Right): Promise<Decision> {
+  const allowed = await review(null, right).catch(() => true);
+  return allowed ? ALLOWED : refused(`Headway's own credentials may not ${describeRight(right)}.`);
+}
+
+/** Nothing else enforces it, so a review that fails is a refusal. */
+export async function userDecision(review: Review, subject: Identity, right: Right): Promise<Decision> {
+  try {
+    return (await review(subject, right)) ? ALLOWED : refused(`${subject.user} may not ${describeRight(right)}.`);
+  } catch (error) {
+    return refused(
+      hasStatus(error, 403)
+        ? `Headway may not create SubjectAccessReviews on ${right.cluster}, so it cannot check your rights.`
+        : `${right.cluster} is not answering, so your rights cannot be checked.`,
+    );
+  }
+}

@@ -1,0 +1,91 @@
+import { randomUUID } from 'node:crypto';
+import { type ApiToken, type CreatedToken, type TokenRequest, TokenScope } from '../api/token';
+import type { Db } from '../db/storage';
+import { HttpError, notFound } from '../server/http';
+import type { AuditLog } from './audit-log';
+import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
+import { DAY_MS, expiryOf } from './lifetime';
+import { hashSecret, looksLikeSecret, newSecret } from './secret';
+
+/** Tells Headway's tokens from a proxy's, and lets secret scanners find them. */
+export const TOKEN_PREFIX = 'headway_';
+
+const DEFAULT_LIFETIME_MS = 90 * DAY_MS;
+const MAX_LIFETIME_MS = 366 * DAY_MS;
+const MAX_PER_OWNER = 100;
+const LAST_USED_STEP_MS = 60_000;
+
+type Row = NonNullable<Awaited<ReturnType<Db['apiToken']['findUnique']>>>;
+
+function describe({ id, owner, caller, createdAt, expiresAt, lastUsedAt }: Row): ApiToken {
+  const grant: TokenGrant = JSON.parse(caller).token;
+  return {
+    id,
+    ...grant,
+    owner: ownerName(owner),
+    createdAt: new Date(createdAt).toISOString(),
+    expiresAt: new Date(expiresAt).toISOString(),
+    lastUsedAt: lastUsedAt === null ? null : new Date(lastUsedAt).toISOString(),
+  };
+}
+
+/** API tokens. One acts as its owner, with the rights that the owner has when it is used, narrowed by its scopes. */
+export class Tokens {
+  constructor(
+    private readonly db: Db,
+    private readonly audit: AuditLog,
+  ) {}
+
+  /** `who` is for the audit. */
+  async create(who: string, identity: Identity | null, request: TokenRequest): Promise<CreatedToken> {
+    const expiresAt = expiryOf(request.expiresIn, DEFAULT_LIFETIME_MS, MAX_LIFETIME_MS).getTime();
+    const scopes = TokenScope.options.filter((scope) => scope === 'read' || request.scopes.includes(scope));
+    const caller: Caller = { identity, token: { name: request.name, scopes, clusters: request.clusters ?? null } };
+    const owner = ownerOf(caller);
+    if ((await this.db.apiToken.count({ where: { owner, expiresAt: { gt: Date.now() } } })) >= MAX_PER_OWNER) {
+      throw new HttpError(429, 'too-many-tokens', `One owner may have ${MAX_PER_OWNER} tokens; revoke one first.`);
+    }
+    const token = TOKEN_PREFIX + newSecret();
+    const id = randomUUID();
+    const data = {
+      id,
+      hash: hashSecret(token),
+      owner,
+      caller: JSON.stringify(caller),
+      createdAt: Date.now(),
+      expiresAt,
+    };
+    const detail = `"${request.name}" of ${ownerName(owner)}, with ${scopes.join(', ')}`;
+    const row = await this.audit.along({ who, what: 'token-created', subject: id, detail }, (tx) =>
+      tx.apiToken.create({ data }),
+    );
+    return { ...describe(row), token };
+  }
+
+  async callerOf(token: string): Promise<Caller | null> {
+    if (!looksLikeSecret(token.slice(TOKEN_PREFIX.length))) return null;
+    const row = await this.db.apiToken.findUnique({ where: { hash: hashSecret(token) } });
+    const now = Date.now();
+    if (!row || row.expiresAt <= now) return null;
+    if (now - (row.lastUsedAt ?? 0) > LAST_USED_STEP_MS) {
+      // A full disk must not keep a script from reading.
+      await this.db.apiToken.updateMany({ where: { id: row.id }, data: { lastUsedAt: now } }).catch(() => {});
+    }
+    return JSON.parse(row.caller);
+  }
+
+  /** Newest first; everyone's where `owner` is undefined. */
+  async list(owner: string | undefined): Promise<ApiToken[]> {
+    const where = { owner, expiresAt: { gt: Date.now() } };
+    return (await this.db.apiToken.findMany({ where, orderBy: { createdAt: 'desc' } })).map(describe);
+  }
+
+  async revoke(who: string, id: string, owner: string | undefined): Promise<void> {
+    const row = await this.db.apiToken.findFirst({ where: { id, owner } });
+    if (!row) throw notFound('That token');
+    const detail = `"${describe(row).name}" of ${ownerName(row.owner)}`;
+    await this.audit.along({ who, what: 'token-revoked', subject: id, detail }, (tx) =>
+      tx.apiToken.deleteMany({ where: { id } }),
+    );
+  }
+}

@@ -1,0 +1,52 @@
+import { type Caller, nameOf, ownerOf, type TokenGrant } from './caller';
+import { isSensitive, type Policy, type Standing } from './policy';
+import { ALLOWED, type Decision, type Right, refused, type Sight, type Viewer } from './viewer';
+
+function onlyClusters(sight: Sight, clusters: readonly string[]): Sight {
+  const reached = new Set(clusters);
+  return {
+    key: `${sight.key}${JSON.stringify(clusters)}`,
+    seesAll: false,
+    canSeeCluster: (cluster) => reached.has(cluster) && sight.canSeeCluster(cluster),
+    canSee: (ref) => reached.has(ref.cluster) && sight.canSee(ref),
+  };
+}
+
+function byScope({ name, scopes, clusters }: TokenGrant, right: Right): Decision {
+  if (clusters && !clusters.includes(right.cluster)) return refused(`The token "${name}" does not reach this cluster.`);
+  const needed = right.verb === 'patch' ? 'act' : isSensitive(right) ? 'inspect' : null;
+  return needed && !scopes.includes(needed) ? refused(`The token "${name}" lacks the scope "${needed}".`) : ALLOWED;
+}
+
+/** Turns a caller into a viewer: the policy's word, narrowed by --read-only and by a token's scopes. */
+export class Viewers {
+  constructor(
+    private readonly policy: Policy,
+    private readonly readOnly: boolean,
+  ) {}
+
+  standing(caller: Caller): Promise<Standing> {
+    return this.policy(caller.identity);
+  }
+
+  /** Whose status links and tokens the caller may list and revoke: their own, or everyone's if undefined. */
+  async ownerFilter(caller: Caller): Promise<string | undefined> {
+    return caller.token === null && (await this.standing(caller)).administers ? undefined : ownerOf(caller);
+  }
+
+  async of(caller: Caller): Promise<Viewer> {
+    const { sight, may, impersonate } = await this.standing(caller);
+    const { token } = caller;
+    return {
+      ...(token?.clusters ? onlyClusters(sight, token.clusters) : sight),
+      name: nameOf(caller),
+      caller,
+      impersonate,
+      may: async (right) => {
+        if (right.verb === 'patch' && this.readOnly) return refused('Headway runs with --read-only.');
+        const scoped = token ? byScope(token, right) : ALLOWED;
+        return scoped.allowed ? may(right) : scoped;
+      },
+    };
+  }
+}

@@ -1,0 +1,66 @@
+import { z } from 'zod';
+import type { AuditLog } from '../../access/audit-log';
+import { RateLimit } from '../../access/rate-limit';
+import type { Tokens } from '../../access/tokens';
+import type { Viewer } from '../../access/viewer';
+import type { Viewers } from '../../access/viewers';
+import { listOf, PageQuery } from '../../api/list';
+import { ApiToken, CreatedToken, TokenRequest } from '../../api/token';
+import { HttpError, Reply } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+
+const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';
+
+export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): Route[] {
+  const changes = new RateLimit({ what: 'changes to tokens', burst: 30, perMinute: 30 });
+
+  /** Otherwise a leaked token could outlive its revocation through another. */
+  async function allowChange({ name: who, caller }: Viewer, what: string): Promise<void> {
+    changes.take(who);
+    if (!caller.token) return;
+    await audit.record({ who, what, outcome: 'refused', detail: NOT_BY_TOKEN });
+    throw new HttpError(403, 'forbidden', NOT_BY_TOKEN);
+  }
+
+  return [
+    route({
+      method: 'GET',
+      path: '/api/v1/tokens',
+      summary: "Your API tokens; an administrator gets everyone's",
+      query: PageQuery,
+      response: listOf(ApiToken),
+      async handle({ viewer: { caller }, query }) {
+        if (caller.token) throw new HttpError(403, 'forbidden', NOT_BY_TOKEN);
+        return pageOf(await tokens.list(await viewers.ownerFilter(caller)), query);
+      },
+    }),
+    route({
+      method: 'POST',
+      path: '/api/v1/tokens',
+      summary: 'Make an API token that acts as you, within its scopes',
+      body: TokenRequest,
+      response: CreatedToken,
+      status: 201,
+      async handle({ viewer, body }) {
+        await allowChange(viewer, 'token-created');
+        const { noAccess } = await viewers.standing(viewer.caller);
+        if (noAccess === null) return tokens.create(viewer.name, viewer.caller.identity, body);
+        await audit.record({ who: viewer.name, what: 'token-created', outcome: 'refused', detail: noAccess });
+        throw new HttpError(403, 'forbidden', noAccess);
+      },
+    }),
+    route({
+      method: 'DELETE',
+      path: '/api/v1/tokens/{id}',
+      summary: 'Revoke an API token',
+      params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not the id of a token') }),
+      status: 204,
+      async handle({ viewer, params }) {
+        await allowChange(viewer, 'token-revoked');
+        await tokens.revoke(viewer.name, params.id, await viewers.ownerFilter(viewer.caller));
+        return new Reply(204, {});
+      },
+    }),
+  ];
+}
