@@ -2,11 +2,10 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import tls from 'node:tls';
-import { HttpProxyAgent, HttpsProxyAgent } from 'hpagent';
 import { codeOf } from '../files/user-error';
+import { type Credential, proxyAgent } from './client-node';
 import type { KubeContext } from './context';
 import type { Environment } from './context-sources';
-import type { Credential } from './credentials';
 import { KubeError } from './error';
 import { proxyFromEnvironment } from './proxy-rules';
 
@@ -29,7 +28,7 @@ export function serverUrl({ cluster, user, defect }: KubeContext): URL {
   return url;
 }
 
-export function proxyUrl(context: KubeContext, env: Environment = process.env): URL | null {
+function proxyUrl(context: KubeContext, env: Environment = process.env): URL | null {
   const proxy = context.cluster['proxy-url'] || proxyFromEnvironment(serverUrl(context), env);
   if (!proxy) return null;
   const url = URL.parse(proxy);
@@ -61,15 +60,10 @@ export function tlsOptions({ cluster }: KubeContext, { ca, cert, key }: Credenti
 }
 
 /** A pool of connections to the context's server, through its proxy if it has one. */
-export async function createAgent(context: KubeContext, { env, lookup }: NetworkOptions): Promise<http.Agent> {
-  const secure = serverUrl(context).protocol === 'https:';
+export async function createAgent(context: KubeContext, env: Environment | undefined): Promise<http.Agent> {
+  const server = serverUrl(context);
   const proxy = proxyUrl(context, env);
-  if (!proxy) return secure ? new https.Agent(POOL) : new http.Agent(POOL);
-  if (proxy.protocol.startsWith('socks')) {
-    const { SocksProxyAgent } = await import('socks-proxy-agent');
-    // Go lets the proxy resolve the name under either scheme.
-    return new SocksProxyAgent(proxy.href.replace(/^socks5:/, 'socks5h:'), { ...POOL, timeout: undefined });
-  }
-  const options = { ...POOL, proxy, proxyRequestOptions: { lookup } as object };
-  return secure ? new HttpsProxyAgent(options) : new HttpProxyAgent(options);
+  if (!proxy) return server.protocol === 'https:' ? new https.Agent(POOL) : new http.Agent(POOL);
+  // The library's agent keeps no connection, and its own options would override each request's TLS settings.
+  return Object.assign(await proxyAgent(server, proxy), { keepAlive: true, options: { ...POOL, path: null } });
 }

@@ -68,3 +68,9 @@ export const serverOf = ({ cluster }: KubeContext): string =>
   redactUrls(cluster.server ?? '')
     .replace(/^[^/]*@/, '')
     .replace(/[?#].*/s, '');
+
+export const NAMESPACE = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
+
+/** What to read where a cluster-wide list is forbidden. */
+export const fallbackNamespaces = (context: KubeContext, configured: string[]): string[] =>
+  [...new Set([...configured, context.namespace ?? ''])].filter((name) => NAMESPACE.test(name));

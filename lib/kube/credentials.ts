@@ -2,18 +2,11 @@ import { readTextFile } from '../files/text-file';
 import { messageOf } from '../files/user-error';
 import { text } from '../flux/json';
 import { backoffMs } from './backoff';
+import { type Credential, readCredential } from './client-node';
 import type { KubeContext, UserEntry } from './context';
 import type { Environment } from './context-sources';
 import { KubeError } from './error';
 import { type PluginCredential, runPlugin } from './exec-plugin';
-
-export interface Credential {
-  authorization: string | null;
-  /** PEM, like `cert` and `key`. */
-  ca: string | null;
-  cert: string | null;
-  key: string | null;
-}
 
 export interface Credentials {
   current(): Promise<Credential>;
@@ -31,15 +24,6 @@ export interface CredentialOptions {
 const EXPIRY_MARGIN_MS = 10_000;
 const MAX_PLUGIN_BACKOFF_MS = 120_000;
 
-function readMaterial(file: string | null | undefined, base64?: string | null): string | null {
-  if (base64) return Buffer.from(base64, 'base64').toString();
-  try {
-    return file ? readTextFile(file) : null;
-  } catch (error) {
-    throw new KubeError(0, 'CredentialFile', messageOf(error));
-  }
-}
-
 /** Refreshing an OIDC token here would spend the refresh token that kubectl needs, so kubectl's is used as it is. */
 function providerToken({ 'auth-provider': provider }: UserEntry): string | null {
   if (!provider) return null;
@@ -48,15 +32,15 @@ function providerToken({ 'auth-provider': provider }: UserEntry): string | null 
   throw new KubeError(0, 'ContextInvalid', `its auth-provider "${provider.name}" must be replaced by an exec plugin`);
 }
 
-function readStatic({ cluster, user }: KubeContext): Credential {
-  const token = (readMaterial(user.tokenFile) ?? user.token)?.trim() || providerToken(user);
-  const basic = user.username && Buffer.from(`${user.username}:${user.password ?? ''}`).toString('base64');
-  return {
-    authorization: token ? `Bearer ${token}` : basic ? `Basic ${basic}` : null,
-    ca: readMaterial(cluster['certificate-authority'], cluster['certificate-authority-data']),
-    cert: readMaterial(user['client-certificate'], user['client-certificate-data']),
-    key: readMaterial(user['client-key'], user['client-key-data']),
-  };
+async function readStatic(context: KubeContext): Promise<Credential> {
+  const { user } = context;
+  try {
+    // The library would keep a token file's content for a minute, newline and all.
+    const token = (user.tokenFile ? readTextFile(user.tokenFile) : user.token)?.trim() || providerToken(user);
+    return await readCredential(context, token);
+  } catch (error) {
+    throw error instanceof KubeError ? error : new KubeError(0, 'CredentialFile', messageOf(error));
+  }
 }
 
 const same = (a: Credential, b: Credential): boolean => a.authorization === b.authorization && a.cert === b.cert;
@@ -65,7 +49,7 @@ const same = (a: Credential, b: Credential): boolean => a.authorization === b.au
 export function createCredentials(context: KubeContext, options: CredentialOptions, signal: AbortSignal): Credentials {
   const { env = process.env, pluginTimeoutMs = 20_000, refreshMs = 5000 } = options;
   const { exec } = context.user;
-  let files: { value: Credential; at: number } | null = null;
+  let files: { value: Promise<Credential>; at: number } | null = null;
   let plugin: { result: Promise<PluginCredential>; notBefore: number; expiresAt: number } | null = null;
   /** Runs since the server last went a while without refusing the result: a sign-in plugin may open a browser. */
   let fruitlessRuns = 0;
@@ -98,7 +82,7 @@ export function createCredentials(context: KubeContext, options: CredentialOptio
     if (!files || performance.now() - files.at > refreshMs) {
       files = { value: readStatic(context), at: performance.now() };
     }
-    const { value } = files;
+    const value = await files.value;
     if (!exec || value.authorization || value.cert) return value;
     const { token, cert, key } = await fromPlugin(value.ca, exec);
     return { authorization: token && `Bearer ${token}`, ca: value.ca, cert, key };

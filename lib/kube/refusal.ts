@@ -1,6 +1,6 @@
 import { X509Certificate } from 'node:crypto';
 import { number, record } from '../flux/json';
-import type { Credential } from './credentials';
+import type { Credential } from './client-node';
 
 function expiryOf({ authorization, cert }: Credential): { what: string; at: number } | null {
   try {

@@ -5,8 +5,9 @@ import { REDACTED } from '../flux/redact';
 import { createAgent, type NetworkOptions, serverUrl, tlsOptions } from './agent';
 import { answerError, readBytes } from './body';
 import type { Impersonation, RequestOptions } from './client';
+import type { Credential } from './client-node';
 import type { KubeContext, UserEntry } from './context';
-import { type Credential, type CredentialOptions, createCredentials } from './credentials';
+import { type CredentialOptions, createCredentials } from './credentials';
 import { asKubeError, KubeError } from './error';
 import { type Answer, aborted, exchange, STALE_CONNECTION } from './exchange';
 import { hostOf, isLoopback } from './proxy-rules';
@@ -93,7 +94,7 @@ export function createTransport(context: KubeContext, options: TransportOptions)
     dropIdle();
     for (const agent of agents) if (Object.keys(agent.sockets).length === 0) agents.delete(agent);
     const tls = tlsOptions(context, credential);
-    const agent = createAgent(context, options).then((created) => {
+    const agent = createAgent(context, options.env).then((created) => {
       agents.add(created);
       return created;
     });

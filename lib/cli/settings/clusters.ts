@@ -1,10 +1,15 @@
 import { z } from 'zod';
+import { NAMESPACE } from '../../kube/context';
 import { option, pathOption, repeatable } from './setting';
 
 export const clusterSettings = {
   kubeconfig: { ...repeatable('file', "Kubeconfig to read (default: kubectl's rules)", z.string()), path: true },
   context: repeatable('name', 'Context to show (default: every one)', z.string()),
-  namespace: repeatable('name', 'Namespace to read where a cluster-wide list is forbidden', z.string()),
+  namespace: repeatable(
+    'name',
+    'Namespace to read where a cluster-wide list is forbidden',
+    z.string().regex(NAMESPACE, 'expected the name of one namespace'),
+  ),
   inClusterName: option('name', 'In a Pod: the name of its own cluster', z.string().optional()),
   inClusterCa: pathOption('file', "In a Pod: a CA bundle to trust instead of the service account's"),
   serviceAccountDir: pathOption(

@@ -1,5 +1,5 @@
-import path from 'node:path';
 import type { Clusters } from '../../fleet/collector/clusters';
+import { identityFile } from '../../fleet/collector/identities';
 import { startCollectors } from '../../fleet/collector/start';
 import type { Core } from './core';
 
@@ -9,7 +9,7 @@ export async function wireCollectors(core: Core): Promise<{ clusters: Clusters }
     {
       ...settings,
       lookup: core.lookup,
-      identityFile: path.join(settings.dataDir, 'clusters.json'),
+      identityFile: identityFile(settings.dataDir),
       onNotices(notices) {
         for (const { code, summary } of notices) log.warn({ code }, summary);
         core.topics.publish('fleet');

@@ -3,7 +3,7 @@ import type { Cluster, ClusterProblem, ClusterState, KindCoverage, Warning } fro
 import { record } from '../../flux/json';
 import { backoffMs, pause } from '../../kube/backoff';
 import { type Connection, connect } from '../../kube/connect';
-import { type KubeContext, serverOf } from '../../kube/context';
+import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';
 import type { KubeError } from '../../kube/error';
 import type { TransportOptions } from '../../kube/transport';
 import type { FleetSink } from '../sink';
@@ -26,8 +26,6 @@ export interface CollectorHost {
   identities: Identities;
   onState?(cluster: Cluster): void;
 }
-
-const NAMESPACE = /^[a-z0-9]([-a-z0-9]*[a-z0-9])?$/;
 
 /**
  * One cluster. A heartbeat decides whether it is reachable. While it is, a session follows its kinds and controllers;
@@ -55,12 +53,12 @@ export class Collector {
     this.context = context;
     this.#host = host;
     this.connection = connect(context, host.transport);
-    this.installation = new Installation(host.timings, () => this.publish());
+    this.installation = new Installation(host.timings, () => this.#changed());
     this.kinds = new FluxKinds({
       cluster: context.name,
       sink: host.sink,
       timings: host.timings,
-      onChange: () => this.publish(),
+      onChange: () => this.#changed(),
       onError: (error) => error.status !== 429 && this.#checkNow.ring(),
       onObject: (kind, raw) => {
         if (kind !== 'FluxReport') return;
@@ -72,8 +70,7 @@ export class Collector {
   }
 
   get namespaces(): string[] {
-    const all = [...this.#host.namespaces, this.context.namespace ?? ''];
-    return [...new Set(all)].filter((name) => NAMESPACE.test(name));
+    return fallbackNamespaces(this.context, this.#host.namespaces);
   }
 
   /** The same name with other settings. Its objects stay unless it turns out to be another cluster. */
@@ -103,6 +100,11 @@ export class Collector {
     this.#host.sink.setCluster(cluster);
     if (cluster.state !== before?.state || cluster.problem?.code !== before.problem?.code)
       this.#host.onState?.(cluster);
+  }
+
+  /** A changed cluster has all its objects assessed again, so progress during the lists waits for the next tick. */
+  #changed(): void {
+    if (this.kinds.settled || this.kinds.discoveryError || (this.#synced && !this.#outdated)) this.publish();
   }
 
   async #run(signal: AbortSignal): Promise<void> {
@@ -157,7 +159,7 @@ export class Collector {
   #startOver(): void {
     this.#endSession();
     this.kinds.forgetAll();
-    this.installation = new Installation(this.#host.timings, () => this.publish());
+    this.installation = new Installation(this.#host.timings, () => this.#changed());
     this.#synced = false;
     this.#outdated = false;
   }

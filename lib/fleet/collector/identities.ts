@@ -1,4 +1,5 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import path from 'node:path';
 import { z } from 'zod';
 import type { Warning } from '../../api/cluster';
 
@@ -6,6 +7,8 @@ const Identity = z.object({ name: z.string(), uid: z.string(), before: z.string(
 type Identity = z.infer<typeof Identity>;
 
 const WARN_FOR_MS = 24 * 3600_000;
+
+export const identityFile = (dataDir: string): string => path.join(dataDir, 'clusters.json');
 
 function load(file: string | undefined): Identity[] {
   try {
@@ -21,7 +24,10 @@ export class Identities {
   /** The contexts that have answered since the start, and are still configured. */
   readonly #present = new Map<string, string>();
 
-  constructor(private readonly file?: string) {
+  constructor(
+    private readonly file?: string,
+    private readonly readOnly = false,
+  ) {
     this.#known = new Map(load(file).map((identity) => [identity.name, identity]));
   }
 
@@ -61,7 +67,7 @@ export class Identities {
   }
 
   #save(): void {
-    if (!this.file) return;
+    if (!this.file || this.readOnly) return;
     try {
       const draft = `${this.file}.${process.pid}`;
       writeFileSync(draft, JSON.stringify([...this.#known.values()]));
