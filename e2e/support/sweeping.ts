@@ -1,0 +1,45 @@
+import type { Deletions } from '../../lib/analysis/view';
+import { startCollectors } from '../../lib/fleet/collector/start';
+import { Fleet } from '../../lib/fleet/fleet';
+import { type Sweeps, startSweeps } from '../../lib/fleet/sweep/sweeps';
+
+export interface Sweeping {
+  fleet: Fleet;
+  sweeps: Sweeps;
+  found(cluster: string): Deletions;
+  /** Whatever was logged as an error. */
+  errors: unknown[];
+  stop(): Promise<void>;
+}
+
+interface SweepingOptions {
+  kubeconfig: string;
+  namespace?: string[];
+  intervalMs?: number;
+  stuckAfterMs?: number;
+}
+
+/** Collectors, the fleet and the sweeps, with no server around them. */
+export function startSweeping({
+  kubeconfig,
+  namespace,
+  intervalMs = 60_000,
+  stuckAfterMs = 300_000,
+}: SweepingOptions): Sweeping {
+  const errors: unknown[] = [];
+  const log = { error: (error: unknown) => void errors.push(error), debug: () => {} };
+  const fleet = new Fleet(log);
+  const clusters = startCollectors({ kubeconfig: [kubeconfig], namespace }, fleet);
+  const sweeps = startSweeps({ fleet, clusters, log, intervalMs, stuckAfterMs, onCoverage: () => {} });
+  return {
+    fleet,
+    sweeps,
+    found: (cluster) => fleet.view.deletions(cluster),
+    errors,
+    async stop() {
+      sweeps.stop();
+      await clusters.stop();
+      fleet.stop();
+    },
+  };
+}

@@ -1,0 +1,82 @@
+/** Which objects Flux has let go of. Whenever that cannot be known, nothing is accused. */
+import type { Cluster } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
+import { inventoryId } from '../../flux/inventory';
+import { conditionOf, type FluxObject, isObserved, standing } from '../../flux/object';
+import { isCovered, isStale } from '../coverage';
+import type { FleetView } from '../view';
+import type { Labelled } from './findings';
+
+export interface Strays {
+  strays: Labelled[];
+  /** False while the inventory may be behind: earlier findings stand, and no new one is made. */
+  certain: boolean;
+}
+
+const NONE: Strays = { strays: [], certain: true };
+
+/** `targetNamespace` can put a namespace into the id of an object that has none. */
+const withoutNamespace = (id: string): string => id.slice(id.indexOf('_'));
+
+function lister(inventory: string[]): (object: Labelled) => boolean {
+  const ids = new Set(inventory);
+  let unscoped: Set<string> | undefined;
+  return (object) => {
+    const id = inventoryId(object);
+    if (ids.has(id) || object.namespace) return ids.has(id);
+    unscoped ??= new Set(inventory.map(withoutNamespace));
+    return unscoped.has(id);
+  };
+}
+
+/** An apply that is under way, or failed halfway, has made objects that the inventory does not list yet. */
+function inventoryState(owner: FluxObject): 'settled' | 'moving' | 'broken' {
+  const ready = conditionOf(owner, 'Ready');
+  if (owner.deletedAt || (ready?.status === 'False' && ready.reason !== 'DependencyNotReady')) return 'broken';
+  const current = (owner.suspended || isObserved(owner)) && !standing(owner, 'Reconciling');
+  return ready?.status === 'True' && current ? 'settled' : 'moving';
+}
+
+function outsideInventory(owner: FluxObject, objects: Labelled[]): Labelled[] {
+  const isListed = lister(owner.inventory ?? []);
+  // A kind that two groups serve is listed under one of them.
+  const listed = new Set(objects.filter(isListed).map(({ uid }) => uid));
+  // Helm installs a chart's crds/ apart from the release.
+  return objects.filter(({ uid, kind }) => !listed.has(uid) && !(owner.release && kind === 'CustomResourceDefinition'));
+}
+
+/** Those of an owner's labelled objects that it does not account for. */
+export function straysOf(view: FleetView, cluster: Cluster, owner: Ref, objects: Labelled[]): Strays {
+  if (objects.length === 0) return NONE;
+  const object = view.get(owner)?.object;
+  const state = object ? inventoryState(object) : 'settled';
+  if (object ? !object.inventory || object.remote || state === 'broken' : !isCovered(cluster, owner)) return NONE;
+  // With no CRD for the owner's kind, the labels came from a hub, or from a Flux that was uninstalled on purpose.
+  if (!cluster.kinds.some(({ kind }) => kind === owner.kind)) return NONE;
+  const strays = object ? outsideInventory(object, objects) : objects;
+  if (strays.length === 0) return NONE;
+  const others = view.clusters().filter(({ name }) => name !== cluster.name);
+  if (others.some(({ name }) => view.get({ ...owner, cluster: name })?.object.remote)) return NONE;
+  const loading = !object && others.some((other) => other.state === 'connecting');
+  return { strays, certain: state === 'settled' && !loading && !isStale(cluster, owner.kind) };
+}
+
+/** Drops those that another owner lists, as after a move that did not rewrite the labels, and second sightings. */
+export function unclaimed(view: FleetView, cluster: string, strays: Labelled[]): Labelled[] {
+  if (strays.length === 0) return [];
+  const byId = new Map(strays.map((object) => [inventoryId(object), object.uid]));
+  const seen = new Set<string | undefined>();
+  for (const { object } of view.entries(cluster)) {
+    if (!object.remote) for (const id of object.inventory ?? []) seen.add(byId.get(id));
+  }
+  return strays.filter(({ uid }) => !seen.has(uid) && seen.add(uid));
+}
+
+/** A chart that git declares is meant to be there, used or not. */
+export function isUnusedChart(view: FleetView, cluster: Cluster, ref: Ref): boolean {
+  const chart = view.get(ref)?.object;
+  if (!chart || chart.deletedAt || (chart.owner && chart.owner.kind !== 'HelmRelease')) return false;
+  const releases = cluster.kinds.find(({ kind }) => kind === 'HelmRelease');
+  const seesAll = releases?.namespaces === null && (releases.mode === 'watch' || releases.mode === 'poll');
+  return seesAll && view.dependents(ref).length === 0;
+}

@@ -1,0 +1,66 @@
+import type { Chain, ChainStep, Link, Terminating } from '../../api/deletion';
+import { refKey, toRef } from '../../flux/ref';
+import { groupBy } from './holders';
+import { safeDiagnosis } from './last-resort';
+
+const MAX_STEPS = 30;
+const MAX_DEPTH = 10;
+
+function outline(id: string, members: [Terminating, ...Terminating[]], wanted: string | undefined): Chain {
+  const byUid = new Map(members.map((member) => [member.uid, member]));
+  const held = new Set(members.flatMap(({ heldBy }) => heldBy.map(({ uid }) => uid)));
+  const wantedFirst = (a: Link | Terminating, b: Link | Terminating): number =>
+    Number(refKey(b) === wanted) - Number(refKey(a) === wanted);
+  const tops = members.filter(({ uid }) => !held.has(uid));
+  const steps: ChainStep[] = [];
+  const shown = new Set<Terminating>();
+
+  function visit(item: Terminating, depth: number, relation: string | null): void {
+    if (shown.has(item) || shown.size >= MAX_STEPS) return;
+    shown.add(item);
+    const { since, advice: finalizers, heldBy } = item;
+    steps.push({
+      ...toRef(item),
+      depth,
+      relation,
+      since,
+      finalizers,
+      blocker: item.blockedBy.length + heldBy.length === 0,
+    });
+    for (const link of depth < MAX_DEPTH ? heldBy.toSorted(wantedFirst) : []) {
+      const next = link.uid && byUid.get(link.uid);
+      if (next) visit(next, depth + 1, link.relation);
+      else
+        steps.push({
+          ...toRef(link),
+          depth: depth + 1,
+          relation: link.relation,
+          since: null,
+          finalizers: [],
+          blocker: !link.uid,
+        });
+    }
+  }
+  // Objects that wait for each other have no top.
+  for (const top of tops.length > 0 ? tops.toSorted(wantedFirst) : members) visit(top, 0, null);
+
+  const [oldest] = members;
+  return {
+    id,
+    cluster: oldest.cluster,
+    stuck: members.some(({ stuck }) => stuck),
+    stale: members.some(({ stale }) => stale),
+    since: oldest.since,
+    diagnosis: safeDiagnosis(tops[0] ?? oldest),
+    steps,
+    omitted: members.length - shown.size,
+  };
+}
+
+/** Terminating objects, oldest first, as chains to draw: the one with the wanted object, then the stuck. */
+export function outlineChains(items: Terminating[], wanted?: string): Chain[] {
+  const mentions = ({ steps }: Chain): number => Number(steps.some((step) => refKey(step) === wanted));
+  return [...groupBy(items, ({ cluster, chain }) => [`${cluster} ${chain}`]).values()]
+    .flatMap(([first, ...rest]) => (first ? outline(first.chain, [first, ...rest], wanted) : []))
+    .sort((a, b) => mentions(b) - mentions(a) || Number(b.stuck) - Number(a.stuck) || a.since.localeCompare(b.since));
+}

@@ -1,0 +1,207 @@
+import type { Warning } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
+import type { Fate, RemovalPreview } from '../../api/removal';
+import { type InventoryItem, inventoryId, parseInventoryId } from '../../flux/inventory';
+import { fluxKind } from '../../flux/kinds';
+import type { FluxObject } from '../../flux/object';
+import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
+import { components, isCycle, waves } from '../order';
+import type { FleetView } from '../view';
+import { isCore, isFlux, type Labelled, locate } from './findings';
+import { nameSome } from './hold';
+import { dataIn, OPT_OUT_MARKS, whyKept } from './prune-rules';
+
+/** What the sweep knows of the objects that Flux applied. */
+export interface Marks {
+  isSwept(cluster: string): boolean;
+  appliedBy(owner: Ref): Labelled[];
+  labelled(cluster: string, item: InventoryItem): Labelled | undefined;
+}
+
+type Outcome = Fate & { group: string };
+
+const MAX_FATES = 500;
+
+const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`.replace(/\.?$/, '.');
+
+const keyOf = (outcome: Outcome): string => `${outcome.cluster} ${inventoryId(outcome)}`;
+
+/** Why this object outlives its owner; null if it does not. */
+function whyStays(owner: FluxObject, item: InventoryItem, found: Labelled | undefined): string | null {
+  const kept = whyKept(owner);
+  if (kept) return `${describeRef(owner)} deletes nothing, because ${kept}`;
+  if (found?.optOut) return `it is marked ${OPT_OUT_MARKS[found.optOut]}`;
+  // A release's objects carry its labels, even where a Kustomization lists them too.
+  if (found && found.owner.kind === owner.kind && !sameRef(found.owner, owner))
+    return `it now belongs to ${describeRef(found.owner)}`;
+  return null;
+}
+
+/** Follows a deletion down through inventories and Namespaces. */
+function cascade(
+  view: FleetView,
+  marks: Marks,
+  targets: FluxObject[],
+): { going: Set<FluxObject>; pruned: Outcome[]; orphaned: Outcome[] } {
+  const going = new Set(targets);
+  const pruned = new Map<string, Outcome>();
+  const orphaned = new Map<string, Outcome>();
+  const doomed = new Map<string, Ref>();
+
+  function prune(outcome: Outcome, remote: boolean): void {
+    if (pruned.has(keyOf(outcome))) return;
+    pruned.set(keyOf(outcome), outcome);
+    if (remote) return;
+    const flux = isFlux(outcome) && view.get(outcome)?.object;
+    if (flux) going.add(flux);
+    if (!isCore(outcome, 'Namespace')) return;
+    const by = toRef(outcome);
+    doomed.set(`${outcome.cluster} ${outcome.name}`, by);
+    for (const { object } of view.entries(outcome.cluster)) {
+      if (object.namespace === outcome.name)
+        prune({ ...toRef(object), group: locate(object).group, by, note: null }, false);
+    }
+  }
+
+  for (const owner of going) {
+    const { cluster, remote } = owner;
+    const items =
+      owner.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? (remote ? [] : marks.appliedBy(owner));
+    for (const item of items) {
+      const { group, kind, namespace, name } = item;
+      const note = whyStays(owner, item, remote ? undefined : marks.labelled(cluster, item));
+      const outcome = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
+      if (note) orphaned.set(keyOf(outcome), outcome);
+      else prune(outcome, remote);
+    }
+  }
+  for (const outcome of orphaned.values()) {
+    const by = doomed.get(`${outcome.cluster} ${outcome.namespace}`);
+    if (by) pruned.set(keyOf(outcome), { ...outcome, by, note: 'Flux would leave it, but its Namespace is deleted.' });
+  }
+  return {
+    going,
+    pruned: [...pruned.values()],
+    orphaned: [...orphaned.values()].filter((each) => !pruned.has(keyOf(each))),
+  };
+}
+
+function caveats(
+  view: FleetView,
+  marks: Marks,
+  targets: FluxObject[],
+  going: Set<FluxObject>,
+  pruned: Outcome[],
+): Warning[] {
+  const warnings: Warning[] = [];
+  const warn = (code: string, about: Ref[], words: (subjects: string) => string): void => {
+    if (about.length > 0) warnings.push({ code, summary: words(nameSome(about)) });
+  };
+  const appliers = [...going].filter(({ kind }) => fluxKind(kind)?.role === 'applier');
+  const doomed = new Set(
+    pruned.filter((each) => isCore(each, 'Namespace')).map(({ cluster, name }) => `${cluster} ${name}`),
+  );
+  const parents = targets
+    .flatMap(({ owner }) => (owner && view.get(owner)?.object) || [])
+    .filter((owner) => !going.has(owner));
+
+  warn(
+    'applied-from-git',
+    [...new Set(parents)],
+    (them) => `Remove it in git: deleted by hand, it is applied again by ${them}.`,
+  );
+  warn(
+    'parent-keeps',
+    [...new Set(parents.filter(({ kustomization }) => kustomization?.prune === false))],
+    (them) => `Prune is off on ${them}, so removing it in git deletes nothing. Delete it by hand afterwards.`,
+  );
+  warn(
+    'namespace-first',
+    appliers.filter(({ cluster, namespace, release }) =>
+      doomed.has(`${cluster} ${release?.storageNamespace ?? namespace}`),
+    ),
+    (them) =>
+      `A Namespace is deleted together with ${them}, taking the ServiceAccount or Helm's record that the cleanup needs. Remove the Namespace in a later commit.`,
+  );
+  warn(
+    'remote',
+    appliers.filter(({ remote }) => remote),
+    (them) => `The objects of ${them} are on another cluster, where their marks cannot be read.`,
+  );
+  warn(
+    'no-inventory',
+    appliers.filter(({ inventory }) => !inventory),
+    (them) => `There is no inventory for ${them}; the objects shown were found by their labels.`,
+  );
+  warn(
+    'chart-crds',
+    pruned.filter(({ kind, by }) => kind === 'CustomResourceDefinition' && by.kind === 'HelmRelease'),
+    (them) => `Helm keeps ${them} if the chart has it in its crds folder, and deletes it if it is a template.`,
+  );
+  warn(
+    'not-swept',
+    targets.filter(({ cluster }) => !marks.isSwept(cluster)),
+    (them) => `Objects of ${them} that opt out of pruning are not known, and are shown as pruned.`,
+  );
+  warn(
+    'stale',
+    targets.filter((target) => view.get(target)?.resource.stale),
+    (them) => `This is the last known state of ${them}; the cluster is not being heard from.`,
+  );
+  return warnings;
+}
+
+/** What deleting these Flux objects would do, and the order in which to do it safely. */
+export function previewRemoval(
+  view: FleetView,
+  marks: Marks,
+  targets: FluxObject[],
+  canSee: (ref: Ref) => boolean,
+): RemovalPreview {
+  const { going, ...all } = cascade(view, marks, targets);
+  const pruned = all.pruned.filter(canSee);
+  const lookUp = (refs: (Ref | null | undefined)[]): FluxObject[] =>
+    refs.flatMap((ref) => (ref && view.get(ref)?.object) || []);
+  const needs = (object: FluxObject): FluxObject[] =>
+    lookUp([...object.dependsOn, object.sourceRef, object.release?.chartSource]).filter((other) => going.has(other));
+  const before = (object: FluxObject): FluxObject[] => [...needs(object), ...lookUp([object.owner])];
+  // helm-controller removes a release's own chart.
+  const isOwnChart = (object: FluxObject): boolean =>
+    object.kind === 'HelmChart' &&
+    view.dependents(object).some(({ object: user }) => going.has(user) && user.release?.chartSource);
+
+  const dependents = new Map<string, Fate>();
+  for (const needed of going) {
+    for (const { object } of view.dependents(needed)) {
+      if (going.has(object) || isOwnChart(object)) continue;
+      const note = object.dependsOn.some((ref) => sameRef(ref, needed))
+        ? 'It would wait for good on its dependency.'
+        : 'It would lose its source.';
+      dependents.set(`${refKey(object)} ${refKey(needed)}`, { ...toRef(object), by: toRef(needed), note });
+    }
+  }
+  const data = pruned.flatMap((outcome) => {
+    const note = dataIn(outcome);
+    return note ? { ...outcome, note: sentence(note) } : [];
+  });
+  const warnings = caveats(view, marks, targets, going, pruned);
+  for (const cycle of components(going, needs)
+    .filter((component) => isCycle(component, needs))
+    .slice(0, 3)) {
+    warnings.push({ code: 'cycle', summary: `${nameSome(cycle)} depend on each other, so they share a wave.` });
+  }
+  const fates = (items: Fate[]): RemovalPreview['pruned'] => ({
+    items: items.slice(0, MAX_FATES).map(({ by, note, ...ref }) => ({ ...toRef(ref), by, note })),
+    total: items.length,
+  });
+  const ordered = [...going].filter((object) => targets.includes(object) || !isOwnChart(object));
+  return {
+    targets: targets.map(toRef),
+    pruned: fates(pruned),
+    orphaned: fates(all.orphaned.filter(canSee)),
+    data: fates(data),
+    dependents: fates([...dependents.values()]),
+    waves: waves(ordered, before).map((wave) => wave.map(toRef).sort((a, b) => refKey(a).localeCompare(refKey(b)))),
+    warnings,
+  };
+}

@@ -1,0 +1,123 @@
+import { LRUCache } from 'lru-cache';
+import type { Labelled } from '../../analysis/deletion/findings';
+import { explainChart, explainLeftover } from '../../analysis/deletion/leftover-causes';
+import { isUnusedChart, straysOf, unclaimed } from '../../analysis/deletion/leftovers';
+import type { FleetView } from '../../analysis/view';
+import type { Cluster } from '../../api/cluster';
+import type { Leftover } from '../../api/deletion';
+import type { Ref } from '../../api/ref';
+import type { FluxObject } from '../../flux/object';
+import { OWNER_LABELS } from '../../flux/owner';
+import { localKey } from '../../flux/ref';
+import type { EntryChange } from '../batch';
+import type { Holdings } from './holdings';
+
+/** Time for a prune to follow its inventory, and for a watch to catch up with a list. */
+export const SETTLE_MS = 1500;
+const RECHECK_MS = 10_000;
+const OWNER_KINDS = new Set(OWNER_LABELS.map(({ kind }) => kind));
+
+/**
+ * Objects and inventories are read at different moments, so a mismatch is only a suspicion.
+ * It becomes a leftover when the object is read again, later, and the mismatch has stood all the while.
+ */
+export class Suspects {
+  /** By owner: each stray, with when it was first suspected. */
+  private readonly strays = new Map<string, Map<Labelled, number>>();
+  private readonly charts = new Map<string, { ref: Ref; since: number }>();
+  private readonly outdated = new Map<string, Ref>();
+  /** Owners as they were when deleted, under their own key and their chart's: they tell why something stayed. */
+  private readonly departed = new LRUCache<string, FluxObject>({ maxSize: 1000, sizeCalculation: () => 1 });
+
+  constructor(
+    private readonly view: FleetView,
+    private readonly holdings: Holdings,
+  ) {}
+
+  reconsider(ref: Ref): void {
+    this.outdated.set(localKey(ref), ref);
+  }
+
+  reconsiderAll(cluster: string): void {
+    for (const owner of this.holdings.ownerRefs()) this.reconsider(owner);
+    for (const { object } of this.view.entries(cluster)) if (object.kind === 'HelmChart') this.reconsider(object);
+  }
+
+  /** Returns whether the change bears on leftovers. */
+  notice({ before, after, forgotten }: EntryChange): boolean {
+    const object = (after ?? before)?.object;
+    if (!object || before?.object === after?.object) return false;
+    if (!OWNER_KINDS.has(object.kind) && object.kind !== 'HelmChart') return false;
+    const charts = [before, after].flatMap((entry) => (entry?.object.release && entry.object.sourceRef) || []);
+    for (const ref of [object, ...charts]) {
+      this.reconsider(ref);
+      if (after) this.departed.delete(localKey(ref));
+      else if (!forgotten && object.kind !== 'HelmChart')
+        this.departed.set(localKey(ref), { ...object, inventory: null });
+    }
+    return true;
+  }
+
+  get isEmpty(): boolean {
+    return this.strays.size + this.charts.size === 0;
+  }
+
+  /** Those to read again now: to confirm a suspicion, or to learn that a leftover was removed. */
+  due(now: number): Labelled[] {
+    return this.all()
+      .filter(
+        ([object, since]) =>
+          now >= (this.isConfirmed(object, since) ? this.seenAt(object) + RECHECK_MS : since + SETTLE_MS),
+      )
+      .map(([object]) => object);
+  }
+
+  leftovers(cluster: Cluster, now: number): Leftover[] {
+    const outdated = [...this.outdated.values()];
+    this.outdated.clear();
+    for (const ref of outdated) {
+      if (ref.kind === 'HelmChart') this.judgeChart(cluster, ref, now);
+      else this.judgeOwner(cluster, ref, now);
+    }
+    const confirmed = this.all().flatMap(([object, since]) => (this.isConfirmed(object, since) ? object : []));
+    const strays = unclaimed(this.view, cluster.name, confirmed).map((object) =>
+      explainLeftover(object, this.view.get(object.owner)?.object, this.departed.peek(localKey(object.owner))),
+    );
+    const charts = [...this.charts].flatMap(([key, { ref, since }]) => {
+      const chart = now >= since + SETTLE_MS && this.view.get(ref)?.object;
+      return chart ? explainChart(chart, this.departed.peek(key)) : [];
+    });
+    return [...strays, ...charts].sort((a, b) => (localKey(a) < localKey(b) ? -1 : 1));
+  }
+
+  private all(): [Labelled, number][] {
+    return [...this.strays.values()].flatMap((strays) => [...strays]);
+  }
+
+  private seenAt(object: Labelled): number {
+    return this.holdings.find(object)?.seenAt ?? 0;
+  }
+
+  private isConfirmed(object: Labelled, since: number): boolean {
+    return this.seenAt(object) >= since + SETTLE_MS;
+  }
+
+  private judgeOwner(cluster: Cluster, owner: Ref, now: number): void {
+    const known = this.strays.get(localKey(owner));
+    const { strays, certain } = straysOf(this.view, cluster, owner, this.holdings.appliedBy(owner));
+    const next = new Map<Labelled, number>();
+    for (const object of strays) {
+      const since = known?.get(object);
+      // Every run of a Kustomization passes through Progressing, which must not make its leftovers flicker.
+      if (certain || (since !== undefined && this.isConfirmed(object, since))) next.set(object, since ?? now);
+    }
+    if (next.size > 0) this.strays.set(localKey(owner), next);
+    else this.strays.delete(localKey(owner));
+  }
+
+  private judgeChart(cluster: Cluster, ref: Ref, now: number): void {
+    const key = localKey(ref);
+    if (!isUnusedChart(this.view, cluster, ref)) this.charts.delete(key);
+    else if (!this.charts.has(key) && cluster.state !== 'unreachable') this.charts.set(key, { ref, since: now });
+  }
+}

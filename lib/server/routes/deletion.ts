@@ -1,0 +1,131 @@
+import { outlineChains } from '../../analysis/deletion/outline';
+import { type Marks, previewRemoval } from '../../analysis/deletion/preview';
+import type { Deletions, FleetView } from '../../analysis/view';
+import {
+  ChainList,
+  ChainQuery,
+  type Coverage,
+  DeletionQuery,
+  LeftoverList,
+  PruneOffList,
+  TerminatingList,
+} from '../../api/deletion';
+import type { Ref } from '../../api/ref';
+import { RemovalPreview, RemovalQuery } from '../../api/removal';
+import { describeRef, toRef } from '../../flux/ref';
+import { badParameter, notFound } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+type Filter = Partial<Pick<Ref, 'cluster' | 'kind' | 'namespace'>>;
+
+/** Marks are not kept in history. */
+const NO_MARKS: Marks = { isSwept: () => false, appliedBy: () => [], labelled: () => undefined };
+
+const matches = (ref: Ref, { kind, namespace }: Filter): boolean =>
+  (!kind || ref.kind.toLowerCase() === kind.toLowerCase()) && (namespace === undefined || ref.namespace === namespace);
+
+const clustersOf = (view: FleetView, { cluster }: Filter): string[] =>
+  view.clusters().flatMap(({ name }) => (!cluster || name === cluster ? name : []));
+
+const collect = <T extends Ref>(view: FleetView, filter: Filter, part: (deletions: Deletions) => T[]): T[] =>
+  clustersOf(view, filter).flatMap((name) => part(view.deletions(name)).filter((item) => matches(item, filter)));
+
+/** Only a cluster's name can hold a slash, so the key is read from the right. */
+function parseTarget(key: string): Ref {
+  const parts = key.split('/');
+  const [kind, namespace, name] = parts.splice(-3);
+  if (parts.length === 0 || !kind || !namespace || !name)
+    throw badParameter('target', 'expected cluster/Kind/namespace/name.');
+  return { cluster: parts.join('/'), kind, namespace, name };
+}
+
+export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }): Route[] {
+  function coverageOf(view: FleetView, filter: Filter): Coverage[] {
+    const shown = new Set(view.at === null ? clustersOf(view, filter) : []);
+    return sweeps.coverage().filter(({ cluster }) => shown.has(cluster));
+  }
+
+  return [
+    route({
+      method: 'GET',
+      path: '/api/v1/terminating',
+      summary: 'Objects of any kind that are being deleted, the stuck first, with what holds them',
+      query: DeletionQuery,
+      response: TerminatingList,
+      async handle({ query, viewer }) {
+        const view = await views.open(viewer, query.at);
+        const items = collect(view, query, ({ terminating }) => terminating);
+        items.sort((a, b) => Number(b.stuck) - Number(a.stuck) || a.since.localeCompare(b.since));
+        return { ...pageOf(items, query), coverage: coverageOf(view, query) };
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/api/v1/terminating/chains',
+      summary: 'Terminating objects as chains, from what was deleted down to what holds it',
+      query: ChainQuery,
+      response: ChainList,
+      async handle({ query, viewer }) {
+        const view = await views.open(viewer, query.at);
+        const chains = outlineChains(
+          collect(view, query, ({ terminating }) => terminating),
+          query.object,
+        );
+        return { ...pageOf(chains, query), coverage: coverageOf(view, query) };
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/api/v1/leftovers',
+      summary: 'Objects that Flux applied and no longer manages',
+      query: DeletionQuery,
+      response: LeftoverList,
+      async handle({ query, viewer }) {
+        const view = await views.open(viewer, query.at);
+        const items = collect(view, query, ({ leftovers }) => leftovers);
+        return { ...pageOf(items, query), coverage: coverageOf(view, query) };
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/api/v1/prune-off',
+      summary: 'Kustomizations that leave behind what is removed from git',
+      query: DeletionQuery.omit({ kind: true }),
+      response: PruneOffList,
+      version: views.version,
+      async handle({ query, viewer }) {
+        const view = await views.open(viewer, query.at);
+        const refs: Ref[] = [];
+        for (const { object } of view.entries(query.cluster || undefined)) {
+          if (object.kustomization?.prune === false && matches(object, query)) refs.push(toRef(object));
+        }
+        return pageOf(refs, query);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/api/v1/removal',
+      summary: 'What deleting some Flux objects would do, and a safe order. Nothing is changed',
+      query: RemovalQuery,
+      response: RemovalPreview,
+      async handle({ query, viewer }) {
+        const view = await views.open(viewer, query.at);
+        const targets = [...new Set(query.target)].map(parseTarget).map((ref) => {
+          const entry = view.get(ref);
+          if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
+          return entry.object;
+        });
+        const preview = previewRemoval(view, view.at === null ? sweeps : NO_MARKS, targets, (ref) =>
+          viewer.canSee(ref),
+        );
+        const partial = {
+          code: 'partial',
+          summary: 'Objects that you may not see are left out, dependents among them.',
+        };
+        return viewer.seesAll ? preview : { ...preview, warnings: [...preview.warnings, partial] };
+      },
+    }),
+  ];
+}
