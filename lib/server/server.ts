@@ -85,6 +85,10 @@ export async function serve(server: Server, router: Router, gate: Gate, pages: P
 
 function urlOf(target: string): URL {
   if (!target.startsWith('/')) throw new HttpError(400, 'bad-target', 'The request target must be a path.');
+  // A gateway that exempts /s/ from sign-in may not resolve /s/../api as the URL parser would.
+  if (/\/(\.|%2e){1,2}(\/|$)|\\/i.test(target.split('?', 1)[0] ?? '')) {
+    throw new HttpError(400, 'bad-target', 'The path holds a dot segment or a backslash.');
+  }
   return new URL(`http://headway${target}`);
 }
 

@@ -10,6 +10,8 @@ export interface Setting<T = unknown> {
   /** Reads a string, or a list of them; undefined where the setting is not given. */
   schema: z.ZodType<T>;
   repeatable?: boolean;
+  /** One value may hold commas, so in the environment only a line break separates two. */
+  commas?: boolean;
   /** Its value names a file or folder, which in a settings file is relative to that file. */
   path?: boolean;
   /** Its value is never printed. */

@@ -1,6 +1,7 @@
 import type { LookupFunction } from 'node:net';
 import type { Logger } from 'pino';
 import type { Warning } from '../../api/cluster';
+import type { CollectorTimings } from '../../fleet/collector/timings';
 import type { Fleet } from '../../fleet/fleet';
 import type { Topics } from '../../fleet/topics';
 import type { Settings } from '../settings/all';
@@ -20,6 +21,8 @@ export interface Core {
   dev: boolean;
   /** Resolves clusters' names, in place of the system's resolver. */
   lookup: LookupFunction | undefined;
+  /** Shorter waits for the collectors, so that faults can be tested quickly. */
+  collectorTimings?: Partial<CollectorTimings>;
   /** Adds a source of Headway's own troubles, which every page shows. */
   addNotices(source: () => Warning[]): void;
   /** Parts stop in the reverse order of their start. */
