@@ -16,7 +16,7 @@ import {
 } from '../../lib/demo/cluster';
 import type { JsonObject } from '../../lib/flux/json';
 
-export interface HttpEndpoint {
+interface HttpEndpoint {
   name: string;
   server: string;
   token?: string;

@@ -15,7 +15,7 @@ export interface Hosted {
   logs: PodLogs;
 }
 
-export interface Exchange extends Hosted {
+interface Exchange extends Hosted {
   request: IncomingMessage;
   response: ServerResponse;
   /** The path's segments after the cluster's prefix. */

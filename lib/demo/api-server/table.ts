@@ -10,7 +10,7 @@ export interface Change {
 }
 
 /** How many changes a watch can resume across; before them it gets 410. */
-export const WATCH_WINDOW = 200;
+const WATCH_WINDOW = 200;
 
 export const keyOf = (namespace: string | undefined, name: string): string => `${namespace ?? ''}/${name}`;
 

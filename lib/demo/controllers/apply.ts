@@ -62,7 +62,7 @@ const content = ({ metadata: { labels, annotations }, status: _, ...rest }: Kube
   rest,
 ];
 
-export const isUnknownKind = (error: unknown): boolean => error instanceof ApiError && error.reason === NO_KIND_MATCH;
+const isUnknownKind = (error: unknown): boolean => error instanceof ApiError && error.reason === NO_KIND_MATCH;
 
 export const lookUp = (context: Context, ref: ObjectRef): Promise<KubeObject | null> =>
   context.cluster.get(ref).catch((error) => (isUnknownKind(error) ? null : Promise.reject(error)));

@@ -12,7 +12,7 @@ export type ReleasePass = Pass<ReleaseSnapshot>;
 
 export type Wanted = Pick<ReleaseSnapshot, 'chartName' | 'chartVersion' | 'configDigest' | 'ociDigest'>;
 
-export const storageOf = ({ context, spec, identity, object }: ReleasePass): HelmStorage =>
+const storageOf = ({ context, spec, identity, object }: ReleasePass): HelmStorage =>
   new HelmStorage(context.cluster, spec.storageNamespace ?? identity.namespace, releaseNameOf(object));
 
 export const lastGoodRelease = ({ status }: ReleasePass): ReleaseSnapshot | undefined =>

@@ -5,7 +5,7 @@ import type { Context } from './context';
 import type { ControllerName } from './flux-api';
 import { rollOut } from './workloads';
 
-export const FLUX_NAMESPACE = 'flux-system';
+const FLUX_NAMESPACE = 'flux-system';
 
 const VERSIONS: Record<ControllerName, string> = {
   'source-controller': 'v1.8.5',

@@ -17,7 +17,7 @@ import { reconcileKustomization } from './kustomization';
 import { durationMs } from './pass';
 import { reconcileSource } from './sources';
 
-export interface StandInOptions extends Partial<Pick<Context, 'nodes' | 'events' | 'now' | 'log'>> {
+interface StandInOptions extends Partial<Pick<Context, 'nodes' | 'events' | 'now' | 'log'>> {
   cluster: Cluster;
   world: World;
   /** Read at each use, so it may be changed while running. */

@@ -16,7 +16,7 @@ import {
 import type { Monorepo } from '../world/monorepo';
 
 export const CLUSTERS = ['folly', 'offsite'] as const;
-export type ClusterName = (typeof CLUSTERS)[number];
+type ClusterName = (typeof CLUSTERS)[number];
 
 interface Component {
   after?: string[];

@@ -3,7 +3,7 @@ import { mkdirSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { deflateSync } from 'node:zlib';
 
-export interface CommitDetails {
+interface CommitDetails {
   subject: string;
   author: string;
   at: number;

@@ -4,7 +4,7 @@ import { type KubeObject, sha256 } from '../cluster';
 import type { SourceRevisionRef } from '../controllers/flux-api';
 import { deployment, service } from './manifests';
 
-export interface RenderInput {
+interface RenderInput {
   name: string;
   namespace: string;
   chartName: string;
@@ -13,7 +13,7 @@ export interface RenderInput {
   values: JsonObject;
 }
 
-export type Render = (release: RenderInput) => KubeObject[];
+type Render = (release: RenderInput) => KubeObject[];
 
 interface PublishedChart {
   chart: string;
@@ -29,7 +29,7 @@ interface OciArtifact {
 }
 
 /** A Deployment and a Service, with the usual `image`, `replicaCount` and `service.type` values. */
-export const renderWebApp: Render = ({ name, namespace, chartName, appVersion, values }) => {
+const renderWebApp: Render = ({ name, namespace, chartName, appVersion, values }) => {
   const id = `${namespace}/${name.replaceAll('.', '-')}`;
   const image = record(values.image);
   const repository = text(image.repository) ?? `registry.example.com/${chartName}`;
