@@ -1,0 +1,88 @@
+import type { Ref } from '../../api/ref';
+import { fluxKind } from '../../flux/kinds';
+import { ANNOTATIONS } from '../../flux/requests';
+import { command } from '../../flux/shell';
+import { controllerOf, type Failure } from './failure';
+import type { Named } from './message';
+
+const within = (namespace: string): string[] => (namespace ? ['-n', namespace] : []);
+
+/** With its group, since other projects have a Bucket or a Provider too. */
+export function resourceWord(kind: string): string {
+  const known = fluxKind(kind);
+  return known ? `${known.plural}.${known.group}` : kind.toLowerCase();
+}
+
+export const kubectl = ({ object }: Failure, ...args: string[]): string => command('kubectl', object.cluster, ...args);
+
+/** Nothing, where the object lives on a cluster that only the Flux object's kubeconfig reaches. */
+export const onTarget = (failure: Failure, ...args: string[]): string[] =>
+  failure.object.remote ? [] : [kubectl(failure, ...args)];
+
+export const describeApplied = (
+  failure: Failure,
+  target: Named | null,
+  namespace = target?.namespace ?? '',
+): string[] =>
+  target ? onTarget(failure, 'describe', resourceWord(target.kind), target.name, ...within(namespace)) : [];
+
+export const describe = ({ cluster, kind, namespace, name }: Ref): string =>
+  command('kubectl', cluster, 'describe', resourceWord(kind), name, ...within(namespace));
+
+/** Empty for a kind that the flux CLI does not know. */
+export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[]): string[] {
+  const { cli, role, suspend } = fluxKind(ref.kind) ?? {};
+  if (verb === 'resume' && suspend === 'annotation') {
+    const enabled = `${ANNOTATIONS.operatorReconcile}=enabled`;
+    return [
+      command(
+        'kubectl',
+        ref.cluster,
+        'annotate',
+        '--overwrite',
+        resourceWord(ref.kind),
+        ref.name,
+        ...within(ref.namespace),
+        enabled,
+      ),
+    ];
+  }
+  if (!cli || (verb === 'reconcile' && role === 'notification' && ref.kind !== 'Receiver')) return [];
+  return [command('flux', ref.cluster, verb, ...cli.split(' '), ref.name, ...within(ref.namespace), ...flags)];
+}
+
+/** For when the fault is mended on the cluster. A release that has given up needs its count reset. */
+export const retry = ({ object, exhausted }: Failure): string[] =>
+  flux('reconcile', object, ...(exhausted ? ['--reset'] : []));
+
+/** For when the fix is in git. A release's own source is its chart, so its spec comes through the Kustomization that owns it. */
+export function retryFromGit(failure: Failure): string[] {
+  const { object } = failure;
+  if (object.kind === 'Kustomization') return flux('reconcile', object, '--with-source');
+  const owner = object.owner?.kind === 'Kustomization' ? flux('reconcile', object.owner, '--with-source') : [];
+  return [...owner, ...retry(failure)];
+}
+
+export const fluxNamespace = (failure: Failure): string => controllerOf(failure)?.namespace ?? 'flux-system';
+
+export function controllerLog(failure: Failure): string[] {
+  const { cluster, kind, namespace, name } = failure.object;
+  if (!fluxKind(kind)?.cli) return [];
+  const filters = [
+    `--kind=${kind}`,
+    `--name=${name}`,
+    ...within(namespace),
+    `--flux-namespace=${fluxNamespace(failure)}`,
+  ];
+  return [command('flux', cluster, 'logs', ...filters, '--since=1h')];
+}
+
+/** The namespace of a release's workloads, or of what a Kustomization applies without one. */
+export const targetNamespace = ({ object }: Failure): string => object.targetNamespace ?? object.namespace;
+
+export function helmHistory({ object }: Failure): string[] {
+  if (!object.release || object.remote) return [];
+  return [
+    command('helm', object.cluster, 'history', object.release.releaseName, '-n', object.release.storageNamespace),
+  ];
+}

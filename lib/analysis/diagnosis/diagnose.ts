@@ -1,0 +1,50 @@
+import type { Diagnosis } from '../../api/diagnosis';
+import type { FluxObject } from '../../flux/object';
+import { describeRef } from '../../flux/ref';
+import type { Assessment, Surroundings } from '../advisors';
+import { controllerLog, describe, retry } from './commands';
+import { type Facts, NO_FACTS } from './facts';
+import { type Failure, failuresOf } from './failure';
+import { RULES } from './registry';
+import { type Finding, LAYERS, type Rule } from './rule';
+
+const ORDERED = RULES.toSorted((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
+
+function fromFinding(rule: Rule, finding: Finding, failure: Failure): Diagnosis {
+  const diagnosis = { cause: rule.cause, title: rule.title, ...finding };
+  if (!failure.exhausted || rule.layer === 'symptom') return diagnosis;
+  return {
+    ...diagnosis,
+    remedy: `${finding.remedy} The release has exhausted its retries: once the fault is fixed, reset them, as a plain reconcile does nothing.`,
+    commands: [...new Set([...finding.commands, ...retry(failure)])],
+    reconcileHelps: false,
+  };
+}
+
+const unknown = (failure: Failure): Diagnosis => ({
+  cause: 'unknown',
+  title: 'The cause is not recognised',
+  summary: `${describeRef(failure.object)} fails${failure.reason && ` with ${failure.reason}`}, and no rule recognises its message.`,
+  remedy:
+    "Read the controller's message, then the object's events and log lines. If the fault was a passing one, a reconcile clears it.",
+  commands: [describe(failure.object), ...controllerLog(failure), ...retry(failure)],
+  reconcileHelps: true,
+});
+
+/** The cause of a failed or blocked object's trouble, with its remedy. */
+export function diagnose(
+  object: FluxObject,
+  assessment: Assessment,
+  surroundings: Surroundings,
+  facts: Facts = NO_FACTS,
+): Diagnosis | null {
+  const failures = failuresOf(object, assessment, surroundings, facts);
+  for (const failure of failures) {
+    for (const rule of ORDERED) {
+      const finding = rule.match(failure);
+      if (finding) return fromFinding(rule, finding, failure);
+    }
+  }
+  const own = failures.at(-1);
+  return own ? unknown(own) : null;
+}

@@ -1,0 +1,78 @@
+import type { Controller } from '../../api/cluster';
+import { fluxKind } from '../../flux/kinds';
+import { conditionOf, type FluxObject, retriesExhausted } from '../../flux/object';
+import type { Assessment, Obstacle, Surroundings } from '../advisors';
+import type { Facts } from './facts';
+import { capture, flatten } from './message';
+
+/** What a rule is shown. */
+export interface Failure {
+  object: FluxObject;
+  reason: string;
+  /** On one line. */
+  message: string;
+  /** The message is about reading from a git server, registry, bucket or chart repository. */
+  fetching: boolean;
+  /** helm-controller has stopped retrying. */
+  exhausted: boolean;
+  /** For a blocked object: the end of its chain that most needs a person. */
+  obstacle: Obstacle | null;
+  surroundings: Surroundings;
+  facts: Facts;
+}
+
+const URGENCY: Obstacle['type'][] = ['missing', 'cycle', 'suspended', 'terminating', 'failed'];
+const EXHAUSTED = /retries exhausted|Failed to (?:install|upgrade) after \d{1,9} attempt|exceeded maximum retries/;
+const REMEDIATED = /^(?:(?:Rollback|Uninstall)(?:Succeeded|Failed)|RetriesExceeded|MissingRollbackTarget)$/;
+const QUOTED_SOURCE = /(?:HelmChart|OCIRepository) '[^']{1,320}' is not ready: /;
+const FETCHING =
+  /chart pull error|invalid chart reference|failed to fetch Helm repository index|failed to checkout and determine revision|failed to determine artifact digest/;
+
+function fetches(kind: string): boolean {
+  const role = fluxKind(kind)?.role;
+  return role === 'source' || role === 'image' || kind === 'ResourceSetInputProvider';
+}
+
+/** The messages that may hold the cause, the nearest to it first. */
+export function failuresOf(
+  object: FluxObject,
+  assessment: Assessment,
+  surroundings: Surroundings,
+  facts: Facts,
+): Failure[] {
+  const ready = conditionOf(object, 'Ready');
+  const reason = assessment.reason ?? '';
+  const message = flatten(assessment.message ?? '');
+  const obstacles = assessment.status === 'blocked' ? assessment.obstacles : [];
+  const obstacle = URGENCY.flatMap((type) => obstacles.find((each) => each.type === type) ?? [])[0] ?? null;
+  const exhausted = object.kind === 'HelmRelease' && !obstacle && (retriesExhausted(object) || EXHAUSTED.test(message));
+  const fetching = fetches(object.kind) || FETCHING.test(message);
+  const own: Failure = { object, reason, message, fetching, exhausted, obstacle, surroundings, facts };
+  if (object.kind !== 'HelmRelease' || obstacle) return [own];
+
+  const quoted = QUOTED_SOURCE.exec(message);
+  if (quoted) return [{ ...own, fetching: true, message: message.slice(quoted.index + quoted[0].length) }, own];
+
+  // After a remediation Ready tells of the rollback, and Stalled only counts attempts. At other times Released may be old.
+  const remediated = REMEDIATED.test(reason) || EXHAUSTED.test(message);
+  const readyFailed = ready?.status === 'False' ? ready : undefined;
+  const overtaken = readyFailed && !REMEDIATED.test(readyFailed.reason) && !EXHAUSTED.test(readyFailed.message);
+  const causes = overtaken ? [readyFailed] : [conditionOf(object, 'Released'), conditionOf(object, 'TestSuccess')];
+  const underlying = (remediated && !object.deletedAt ? causes : []).flatMap((condition) =>
+    condition?.status === 'False' ? [{ ...own, reason: condition.reason, message: flatten(condition.message) }] : [],
+  );
+  // Helm's debug log follows the error and mentions every resource and hook, failed or not.
+  return [...underlying, own].map((each) => ({ ...each, message: each.message.split(' Last Helm logs:', 1)[0] ?? '' }));
+}
+
+export const controllerOf = (
+  { object, surroundings }: Failure,
+  name = fluxKind(object.kind)?.controller,
+): Controller | undefined => surroundings.cluster.controllers?.find((controller) => controller.name === name);
+
+/** The address that a source reads, for sentences. */
+export const upstreamOf = ({ object, message, surroundings }: Failure): string =>
+  object.source?.url ??
+  (object.kind === 'HelmChart' && object.sourceRef ? surroundings.get(object.sourceRef)?.source?.url : null) ??
+  capture(message, /\b((?:https?|ssh|oci):\/\/[^\s'"?]{0,200}[\w/])/) ??
+  'its remote';

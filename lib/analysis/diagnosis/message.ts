@@ -1,0 +1,112 @@
+/** Readers for the parts that many controller messages share. All take linear time. */
+
+/** One line, with the quoting of JSON logs and YAML undone, so that a pattern needs one spelling. */
+export const flatten = (message: string): string => message.replaceAll('\\"', '"').replace(/\s+/g, ' ').trim();
+
+/** The first group that took part in the first match of the first pattern that has one. */
+export function capture(message: string, ...patterns: RegExp[]): string | null {
+  for (const pattern of patterns) {
+    const found = pattern.exec(message)?.slice(1).find(Boolean);
+    if (found) return found;
+  }
+  return null;
+}
+
+/** Short enough for a sentence, and without its own full stop. */
+export function clip(words: string, length = 200): string {
+  const line = words.trim();
+  return line.length > length
+    ? `${line.slice(0, length).toWellFormed().trimEnd()}…`
+    : line.replace(/[.:;, ]{1,4}$/, '');
+}
+
+/** What follows the marker. */
+export function after(message: string, marker: RegExp, length?: number): string | null {
+  const found = marker.exec(message);
+  return (found && clip(message.slice(found.index + found[0].length), length)) || null;
+}
+
+/** Go wraps errors from the outside in, so the cause is at the end. */
+export function innermost(message: string, length = 160): string {
+  const cause = message.replace(
+    /^Helm \w{1,20} (?:remediation )?(?:failed for release \S{1,320} with chart \S{1,320}|failed:) /,
+    '',
+  );
+  if (cause.length <= length) return clip(cause);
+  const tail = cause.slice(-length);
+  const boundary = tail.indexOf(': ');
+  return clip(boundary >= 0 && boundary < length - 20 ? tail.slice(boundary + 2) : `…${tail}`).toWellFormed();
+}
+
+export const because = (detail: string | null): string => (detail ? `: ${detail}` : '');
+
+export interface Named {
+  kind: string;
+  namespace: string;
+  name: string;
+}
+
+/** Flux's `Kind/namespace/name` or `Kind/name`. */
+export function parseNamed(id: string): Named | null {
+  const [, kind, namespace = '', name] =
+    /^([A-Z]\w{0,62})\/(?:([a-z0-9][\w.-]{0,252})\/)?(\w[\w.:@-]{0,252})$/.exec(id) ?? [];
+  return kind && name ? { kind, namespace, name } : null;
+}
+
+/** The object that an apply error is about. */
+export function rejectedObject(message: string): Named | null {
+  const verdict =
+    / (?:dry-run failed|apply failed|validation error|not found:|namespace not specified|is SOPS encrypted|is invalid, error|is forbidden, error|immutable field)/.exec(
+      message,
+    );
+  const flux = verdict && parseNamed(message.slice(message.lastIndexOf(' ', verdict.index - 1) + 1, verdict.index));
+  if (flux) return flux;
+  const applied = /failed for object (?:([a-z0-9][\w.-]{0,252}))?\/(\w[\w.:-]{0,252}) \S{0,300}, Kind=(\w{1,63})/.exec(
+    message,
+  );
+  if (applied?.[2] && applied[3]) return { kind: applied[3], namespace: applied[1] ?? '', name: applied[2] };
+  const patched = /cannot patch "(\w[\w.:-]{0,252})" with kind (\w{1,63})/.exec(message);
+  if (patched?.[1] && patched[2]) return { kind: patched[2], namespace: '', name: patched[1] };
+  const at = message.indexOf('" is invalid');
+  const before = at < 0 ? '' : message.slice(Math.max(0, at - 400), at);
+  const [, kind, name] = /(?:^| )([A-Z]\w{0,62})(?:\.[\w.-]{1,253})? "(\w[\w.:-]{0,252})$/.exec(before) ?? [];
+  return kind && name ? { kind, namespace: '', name } : null;
+}
+
+const FIELD_ERROR =
+  /: (?:Invalid value|Required value|Forbidden|Unsupported value|Duplicate value|Too long|Too many|Not found|field not declared in schema|expected )/;
+
+/** The field that the API server complains of. */
+export function rejectedField(message: string): string | null {
+  const found = FIELD_ERROR.exec(message);
+  const word =
+    found && message.slice(message.lastIndexOf(' ', found.index) + 1, found.index).replace(/^[[(.]{1,3}/, '');
+  return word && /^[a-z][\w.[\]/"=-]{0,200}$/.test(word) ? word : capture(message, /unknown field "([^"]{1,200})"/);
+}
+
+/** A failure of the network or of TLS, in plain words. */
+export function networkFault(message: string): string | null {
+  if (
+    /no such host|server misbehaving|(?:could not|failed to) resolve (?:host|address)|name resolution|lookup \S{1,253} on /i.test(
+      message,
+    )
+  )
+    return 'its name does not resolve';
+  if (/x509: |tls: failed to verify|certificate (?:is invalid|verify failed)|SSL certificate/i.test(message))
+    return 'its certificate is not trusted';
+  if (/connection refused/i.test(message)) return 'the connection is refused';
+  if (/no route to host|network is unreachable|connect: operation not permitted/i.test(message))
+    return 'there is no route to it';
+  if (/i\/o timeout|timed out|deadline exceeded|Client\.Timeout|handshake timeout|timeout awaiting/i.test(message))
+    return 'it does not answer in time';
+  if (/connection reset|broken pipe|\bEOF\b|stream error|connection lost|GOAWAY/.test(message))
+    return 'the connection is cut';
+  if (/tls: |HTTP response to HTTPS client|proxyconnect/.test(message)) return 'the TLS or proxy handshake fails';
+  if (
+    /(?:status(?: code)?:? |: )50[0-4]\b|Bad Gateway|Service Unavailable|Gateway Time-?out|Internal Server Error/i.test(
+      message,
+    )
+  )
+    return 'it answers with a server error';
+  return /dial (?:tcp|udp)|failed to connect/i.test(message) ? 'the connection fails' : null;
+}

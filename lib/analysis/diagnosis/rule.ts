@@ -1,0 +1,32 @@
+import type { Diagnosis } from '../../api/diagnosis';
+import type { Failure } from './failure';
+
+/**
+ * One message often holds several layers of one fault, as in "hook failed: timed out" or "build failed: forbidden".
+ * The first layer with a match wins; rules of one layer must not match the same message.
+ */
+export const LAYERS = [
+  /** The fault is in another Flux object. */
+  'waiting',
+  /** Something on the way refused or did not answer, whichever step was running. */
+  'access',
+  /** The message names the exact fault. */
+  'fault',
+  /** It names only the step that failed. */
+  'step',
+  /** It tells only how things ended. */
+  'symptom',
+] as const;
+
+export interface Finding extends Pick<Diagnosis, 'summary' | 'remedy' | 'commands' | 'reconcileHelps'> {
+  /** In place of the rule's. Titles appear on public status pages, so they quote nothing. */
+  title?: string;
+}
+
+export interface Rule {
+  cause: string;
+  title: string;
+  layer: (typeof LAYERS)[number];
+  /** Every repetition in a pattern is bounded and follows a literal, which keeps the time linear. */
+  match(failure: Failure): Finding | null;
+}

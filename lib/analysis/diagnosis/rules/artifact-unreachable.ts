@@ -1,0 +1,32 @@
+import { fluxKind } from '../../../flux/kinds';
+import { flux, fluxNamespace, kubectl } from '../commands';
+import { controllerOf } from '../failure';
+import { because, networkFault } from '../message';
+import type { Rule } from '../rule';
+
+const DOWNLOAD =
+  /failed to download (?:archive|artifact)|(?:GET|Get) "?http:\/\/source-(?:controller|watcher)|artifact '[^']{1,600}' download failed|Could not load chart: (?:file not found|failed to download|failed to copy and verify)|failed to verify archive/;
+
+export const rule: Rule = {
+  cause: 'artifact-unreachable',
+  title: 'The artifact cannot be downloaded from source-controller',
+  layer: 'access',
+  match(failure) {
+    const { object, message, fetching } = failure;
+    if (fetching || !DOWNLOAD.test(message)) return null;
+    const namespace = controllerOf(failure, 'source-controller')?.namespace ?? fluxNamespace(failure);
+    const lost = /not found|\b404\b|verify|doesn't match/i.test(message);
+    const fault = lost ? 'source-controller does not hold that file' : networkFault(message);
+    return {
+      summary: `${fluxKind(object.kind)?.controller ?? 'The controller'} cannot download the artifact from source-controller${because(fault)}.`,
+      remedy: lost
+        ? 'Reconcile the source, so that it stores the artifact again; source-controller loses its files when it restarts.'
+        : "Check that source-controller is ready, then the way to it inside the cluster: DNS and the cluster's domain, NetworkPolicies, and NO_PROXY. The git server or registry is not at fault.",
+      commands: [
+        kubectl(failure, 'get', 'pods,services,networkpolicies', '-n', namespace),
+        ...flux('reconcile', object, '--with-source'),
+      ],
+      reconcileHelps: true,
+    };
+  },
+};

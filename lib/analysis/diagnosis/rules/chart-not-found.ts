@@ -1,0 +1,33 @@
+import { describeRef } from '../../../flux/ref';
+import { flux, retry } from '../commands';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+const ABSENT =
+  /chart with version matching|no chart (?:name|version) found|no chart found at|could not locate a version matching|unable to locate any tags|has no downloadable URLs|Chart\.yaml(?: file is missing|: no such file)|(?:chart pull error|failed to download chart|chart version for remote reference).{0,900}(?:: not found|404 Not Found|status code 404|name unknown|manifest unknown)|invalid chart reference: (?:stat|open|lstat) /i;
+
+export const rule: Rule = {
+  cause: 'chart-not-found',
+  title: 'The chart or its version does not exist',
+  layer: 'fault',
+  match(failure) {
+    const { object, message, reason } = failure;
+    if (!ABSENT.test(message) || /Verification/.test(reason)) return null;
+    const chart =
+      capture(message, /no '([^']{1,253})' chart/, /chart version found for (\S{1,253})/) ??
+      object.source?.chart ??
+      object.release?.chart;
+    const version =
+      capture(message, /version matching '([^']{1,100})'/, /provided version string (\S{1,100})/) ??
+      object.source?.version ??
+      object.release?.wantedVersion;
+    const repository = object.release?.chartSource ?? object.sourceRef;
+    return {
+      summary: `${repository ? describeRef(repository) : 'The repository'} has no chart${chart ? ` ${chart}` : ' of that name'}${version && version !== '*' ? ` with version ${version}` : ''}.`,
+      remedy:
+        "Correct the chart's name or version in the HelmRelease, or publish it. If it was published a moment ago, reconcile the repository so that its index is read again.",
+      commands: [...(repository ? flux('reconcile', repository) : []), ...retry(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,85 @@
+import type { FluxObject } from '../../../flux/object';
+import { describeRef, sameRef } from '../../../flux/ref';
+import { onTarget, retryFromGit } from '../commands';
+import type { Failure } from '../failure';
+import { capture, rejectedObject } from '../message';
+import type { Rule } from '../rule';
+
+const CRD_SUFFIX = '_apiextensions.k8s.io_CustomResourceDefinition';
+const UNSERVED =
+  /no matches for (?:kind "|[\w.-]{1,253}\/v\w{1,20}, Resource=)|ensure CRDs are installed first|(?:dry-run failed|not found)[^"]{0,60}: the server could not find the requested resource/;
+const BUILT_IN =
+  /^(?:|apps|batch|policy|extensions|autoscaling|(?:networking|rbac\.authorization|apiextensions|admissionregistration|storage|scheduling|apiregistration|discovery|flowcontrol\.apiserver|certificates|node)\.k8s\.io)$/;
+
+const definitions = new WeakMap<FluxObject, string[]>();
+
+/** The names of the CRDs in an object's inventory. */
+function crdsOf(object: FluxObject): string[] {
+  const names =
+    definitions.get(object) ??
+    (object.inventory ?? []).filter((id) => id.endsWith(CRD_SUFFIX)).map((id) => id.slice(1, -CRD_SUFFIX.length));
+  definitions.set(object, names);
+  return names;
+}
+
+/** Who applies this very CRD or, failing that, others of its group. */
+function supplierOf(
+  { surroundings }: Failure,
+  kind: string,
+  group: string,
+): { supplier: FluxObject; exact: boolean } | null {
+  const word = kind.toLowerCase();
+  const names = [word, `${word}s`, `${word}es`, `${word.slice(0, -1)}ies`].map((plural) => `${plural}.${group}`);
+  let nearest: FluxObject | null = null;
+  for (const each of surroundings.all()) {
+    if (!each.inventory || each.remote) continue;
+    const crds = crdsOf(each);
+    if (crds.some((name) => names.includes(name))) return { supplier: each, exact: true };
+    if (crds.some((name) => name.slice(name.indexOf('.') + 1) === group)) nearest ??= each;
+  }
+  return nearest && { supplier: nearest, exact: false };
+}
+
+function advise(failure: Failure, kind: string, group: string | null): string {
+  const { object } = failure;
+  const separate = `Give the CRD its own Kustomization and make ${object.kind === 'HelmRelease' ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
+  const found = group === null || object.remote ? null : supplierOf(failure, kind, group);
+  if (!found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
+  const { supplier, exact } = found;
+  if (!exact)
+    return `${describeRef(supplier)} supplies other CRDs of ${group}, and a newer version of it may have this one. ${separate}`;
+  const dependency = supplier.kind === object.kind ? supplier : supplier.owner;
+  if (dependency?.kind !== object.kind || sameRef(dependency, object))
+    return `${describeRef(supplier)} supplies the CRD. ${separate}`;
+  return object.dependsOn.some((each) => sameRef(each, dependency))
+    ? `${describeRef(supplier)} supplies the CRD and is already in \`dependsOn\`: check that it serves this version, and that it waits for its health.`
+    : `${describeRef(supplier)} supplies the CRD: add ${describeRef(dependency)} to \`dependsOn\`, and check that it serves this version.`;
+}
+
+export const rule: Rule = {
+  cause: 'crd-missing',
+  title: 'A CustomResourceDefinition is missing',
+  layer: 'fault',
+  match(failure) {
+    const { object, message } = failure;
+    if (!UNSERVED.test(message) || /health check failed|namespace not specified/i.test(message)) return null;
+    const kind = capture(message, /no matches for kind "(\w{1,63})"/) ?? rejectedObject(message)?.kind ?? 'object';
+    const version = capture(message, /in version "([\w./-]{1,300})"/, /no matches for ([\w.-]{1,253}\/v\w{1,20}),/);
+    const group =
+      version === null
+        ? capture(message, /in group "([\w.-]{1,253})"/)
+        : version.slice(0, Math.max(0, version.indexOf('/')));
+    const unapplied =
+      object.kind === 'HelmRelease' ? 'the release cannot be applied' : `one object blocks all of ${object.name}`;
+    const summary = `The cluster does not know kind ${kind}${version ? ` in ${version}` : ''}, so ${unapplied}.`;
+    const commands = [
+      ...onTarget(failure, 'api-resources', ...(group ? [`--api-group=${group}`] : [])),
+      ...retryFromGit(failure),
+    ];
+    if (group !== null && BUILT_IN.test(group)) {
+      const remedy = `Kubernetes itself would serve this group, so no CRD helps: correct the \`apiVersion\` and \`kind\` to ones that this cluster serves${object.kind === 'HelmRelease' ? ', by upgrading the chart. If the stored release holds the removed version, mend it with `helm mapkubeapis`' : ''}.`;
+      return { title: 'An API version is not served', summary, remedy, commands, reconcileHelps: false };
+    }
+    return { summary, remedy: advise(failure, kind, group), commands, reconcileHelps: false };
+  },
+};

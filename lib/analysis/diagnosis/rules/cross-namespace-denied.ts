@@ -1,0 +1,23 @@
+import { fluxKind } from '../../../flux/kinds';
+import { describeRef } from '../../../flux/ref';
+import { describe, retryFromGit, targetNamespace } from '../commands';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'cross-namespace-denied',
+  title: 'A reference to another namespace is refused',
+  layer: 'access',
+  match(failure) {
+    const { object, message } = failure;
+    if (!/cross-namespace references (?:have been blocked|are not allowed)/.test(message)) return null;
+    const target = capture(message, /can(?:'t|not) access '([^']{1,400})'/, /cannot access (\w{1,63} [\w./-]{1,320})/);
+    const controller = fluxKind(object.kind)?.controller ?? 'The controller';
+    return {
+      summary: `${controller} runs with --no-cross-namespace-refs, so ${describeRef(object)} may not read ${target ?? 'from another namespace'}.`,
+      remedy: `Keep the two in one namespace: move the ${object.kind} to the namespace of its source and set \`targetNamespace: ${targetNamespace(failure)}\`, or create the source in ${object.namespace}.`,
+      commands: [describe(object), ...retryFromGit(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

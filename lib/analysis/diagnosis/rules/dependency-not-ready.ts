@@ -1,0 +1,31 @@
+import { describeRef } from '../../../flux/ref';
+import { describe } from '../commands';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'dependency-not-ready',
+  title: 'Waiting for a dependency that fails',
+  layer: 'waiting',
+  match(failure) {
+    const { obstacle, message, object } = failure;
+    if (obstacle?.type === 'failed' && obstacle.via === 'dependsOn') {
+      return {
+        summary: `It waits for ${describeRef(obstacle.ref)}, which has failed.`,
+        remedy: `Fix ${obstacle.ref.name}; this one then goes on by itself.`,
+        commands: [describe(obstacle.ref)],
+        reconcileHelps: false,
+      };
+    }
+    const id = obstacle ? null : capture(message, /dependency '([^']{1,320})' is not ready according to readyExpr/);
+    if (!id) return null;
+    return {
+      title: 'A dependency does not meet its condition',
+      summary: `The \`readyExpr\` for dependency ${id} is false.`,
+      remedy:
+        'Compare the expression in `dependsOn` with the present state of the dependency, and correct whichever is wrong.',
+      commands: [describe(object)],
+      reconcileHelps: false,
+    };
+  },
+};

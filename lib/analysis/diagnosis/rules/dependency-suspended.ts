@@ -1,0 +1,20 @@
+import { describeRef } from '../../../flux/ref';
+import { flux } from '../commands';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'dependency-suspended',
+  title: 'A dependency is suspended',
+  layer: 'waiting',
+  match(failure) {
+    const { obstacle, surroundings } = failure;
+    if (obstacle?.type !== 'suspended') return null;
+    const by = surroundings.get(obstacle.ref)?.suspension?.by;
+    return {
+      summary: `${describeRef(obstacle.ref)} is suspended${by ? ` (by ${by})` : ''}, so what waits for it cannot go on.`,
+      remedy: `Resume ${obstacle.ref.name} if the reason for its suspension has passed. If it must stay suspended, remove it from what depends on it.`,
+      commands: flux('resume', obstacle.ref),
+      reconcileHelps: false,
+    };
+  },
+};

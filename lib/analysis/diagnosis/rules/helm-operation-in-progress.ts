@@ -1,0 +1,20 @@
+import { helmHistory, retry } from '../commands';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'helm-operation-in-progress',
+  title: 'An interrupted Helm operation locks the release',
+  layer: 'fault',
+  match(failure) {
+    const { object, message, reason } = failure;
+    if (reason !== 'PendingRelease' && !/another operation \(install\/upgrade\/rollback\) is in progress/.test(message))
+      return null;
+    return {
+      summary: `Release ${object.release?.releaseName ?? object.name} is marked as pending by a Helm operation that did not finish.`,
+      remedy:
+        'Make sure that nobody is running Helm on it, and see whether helm-controller restarted or ran out of memory. Flux 2.2 and later unlock the release at the next attempt; before that, `helm rollback` to the last deployed revision, then reconcile.',
+      commands: [...helmHistory(failure), ...retry(failure)],
+      reconcileHelps: true,
+    };
+  },
+};

@@ -1,0 +1,28 @@
+import { describeRef } from '../../../flux/ref';
+import { describeApplied, retry } from '../commands';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'helm-ownership-conflict',
+  title: 'An object belongs to someone else',
+  layer: 'fault',
+  match(failure) {
+    const { message } = failure;
+    if (
+      !/invalid ownership metadata|cannot be imported into the current release|existing resource conflict/.test(message)
+    )
+      return null;
+    const [, kind, name, namespace = ''] =
+      / ([A-Z]\w{0,62}) "(\w[\w.:-]{0,252})" in namespace "([\w-]{0,63})" exists/.exec(message) ?? [];
+    const target = kind && name ? { kind, namespace, name } : null;
+    const owner = capture(message, /release-name" must equal "[^"]{1,63}": current value is "([^"]{1,63})"/);
+    return {
+      summary: `${target ? describeRef(target) : 'An object of the chart'} already exists and ${owner ? `belongs to release ${owner}` : 'does not belong to this release'}.`,
+      remedy:
+        "If the object should be this release's, give it the label `app.kubernetes.io/managed-by: Helm` and the annotations `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`, and take it from its other owner. Otherwise rename it or turn it off in the values. A changed `releaseName` or `targetNamespace` causes this too.",
+      commands: [...describeApplied(failure, target), ...retry(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

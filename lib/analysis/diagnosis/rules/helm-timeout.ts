@@ -1,0 +1,29 @@
+import { onTarget, retry, targetNamespace } from '../commands';
+import { because } from '../message';
+import type { Rule } from '../rule';
+import { awaited, listNamed, podFinding, waitFailed } from '../workloads';
+
+export const rule: Rule = {
+  cause: 'helm-timeout',
+  title: 'The release did not become ready in time',
+  layer: 'symptom',
+  match(failure) {
+    const { object, message, exhausted } = failure;
+    if (object.kind !== 'HelmRelease' || exhausted || !waitFailed(message)) return null;
+    const objects = awaited(message);
+    const pod = podFinding(failure);
+    const subject = objects.length > 0 ? listNamed(objects) : `release ${object.release?.releaseName ?? object.name}`;
+    return {
+      title: pod ? `Release timed out: ${pod.label}` : rule.title,
+      summary: `Helm gave up waiting for ${subject}${because(pod?.clause ?? null)}.`,
+      remedy:
+        pod?.remedy ??
+        "Find what did not become ready among the release's Pods, Jobs, volume claims and load balancers. Raise `spec.timeout` only if it is merely slow.",
+      commands: [
+        ...(pod?.commands ?? onTarget(failure, 'get', 'pods,jobs,pvc,services', '-n', targetNamespace(failure))),
+        ...retry(failure),
+      ],
+      reconcileHelps: !pod,
+    };
+  },
+};

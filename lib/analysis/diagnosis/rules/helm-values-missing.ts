@@ -1,0 +1,42 @@
+import { kubectl, retry, retryFromGit } from '../commands';
+import { capture, innermost } from '../message';
+import type { Rule } from '../rule';
+
+const UNRESOLVED =
+  /could not resolve \w{1,20} chart values reference|could not find (?:ConfigMap|Secret) '|missing key '[^']{1,253}' in (?:ConfigMap|Secret)|no values file found|failed to locate values file/;
+
+export const rule: Rule = {
+  cause: 'helm-values-missing',
+  title: "The release's values cannot be read",
+  layer: 'fault',
+  match(failure) {
+    const { object, message } = failure;
+    if (!UNRESOLVED.test(message)) return null;
+    if (/values file/.test(message)) {
+      return {
+        summary: `The values file ${capture(message, /at path '([^']{1,300})'/, /values file: (\S{1,300})/) ?? 'asked for'} is not in the chart's source.`,
+        remedy:
+          'Correct `valuesFiles`, whose paths start at the root of the source, or set `ignoreMissingValuesFiles`.',
+        commands: retryFromGit(failure),
+        reconcileHelps: false,
+      };
+    }
+    const kind = capture(message, /\b(ConfigMap|Secret)\b/) ?? 'Secret';
+    const id = capture(message, /(?:reference|ConfigMap|Secret) '([^']{1,320})'/);
+    const key = capture(message, /key '([^']{1,253})'/);
+    const absent = /" not found|could not find/.test(message);
+    const fault = absent
+      ? 'does not exist'
+      : /key not found|missing key/.test(message)
+        ? `has no key ${key ?? 'values.yaml'}`
+        : `cannot be read (${innermost(message, 100)})`;
+    return {
+      summary: `${kind} ${id}, named in \`valuesFrom\`, ${fault}.`,
+      remedy: absent
+        ? `Create it in ${object.namespace}, the HelmRelease's own namespace, or mark the reference \`optional: true\`. If kustomize generates it, its name ends in a hash, which the reference needs too.`
+        : 'Put the values under that key as YAML, or correct `valuesKey` and `targetPath`.',
+      commands: [kubectl(failure, 'get', `${kind.toLowerCase()}s`, '-n', object.namespace), ...retry(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,46 @@
+import { describeRef } from '../../../flux/ref';
+import { onTarget, retryFromGit } from '../commands';
+import { after, innermost, rejectedField, rejectedObject } from '../message';
+import type { Rule } from '../rule';
+
+const INVALID =
+  /" is invalid|is invalid, error|dry-run failed(?: \(|, reason: )(?:Invalid|BadRequest)|field not declared in schema|failed to create typed patch object|error validating (?:data|")|strict decoding error|cannot be handled as a|namespace not specified|duplicate entries for key|unrecognized type: |Too long: |request entity too large|ValidationError\(|cannot unmarshal \w{1,20} into Go struct field/i;
+
+export const rule: Rule = {
+  cause: 'invalid-manifest',
+  title: 'The API server rejects a manifest',
+  layer: 'step',
+  match(failure) {
+    const { message, fetching, reason } = failure;
+    if (
+      fetching ||
+      reason === 'BuildFailed' ||
+      !INVALID.test(message) ||
+      /YAML parse error|kustomize build failed|post render/.test(message)
+    )
+      return null;
+    const target = rejectedObject(message);
+    const subject = target ? describeRef(target) : 'An object';
+    if (/namespace not specified/.test(message)) {
+      return {
+        summary: `${subject} has no namespace, and Flux assumes none.`,
+        remedy:
+          'Set `metadata.namespace`, `namespace` in its kustomization.yaml, or `targetNamespace` on the Kustomization.',
+        commands: retryFromGit(failure),
+        reconcileHelps: false,
+      };
+    }
+    const field = rejectedField(message);
+    const detail = (field && after(message.slice(message.indexOf(field)), /: /, 160)) ?? innermost(message);
+    const explain =
+      target && field && /^[\w.]+$/.test(field)
+        ? onTarget(failure, 'explain', [target.kind.toLowerCase(), ...field.split('.').slice(0, -1)].join('.'))
+        : [];
+    return {
+      summary: `${subject} is rejected${field ? ` at ${field}` : ''}: ${detail}.`,
+      remedy: `Correct ${failure.object.kind === 'HelmRelease' ? 'the values or the chart that render it' : 'the manifest in git; one rejected object blocks the rest'}. If the field is new, the cluster's CRD may be older than the manifest.`,
+      commands: [...explain, ...retryFromGit(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,22 @@
+import { describe } from '../commands';
+import { upstreamOf } from '../failure';
+import type { Rule } from '../rule';
+
+const LIMITED =
+  /too ?many ?requests|(?:status(?: code)?:? |: )429\b|rate limit(?! ?er)|rate exceeded|Throttl(?:ing|ed)\b|SlowDown/i;
+
+export const rule: Rule = {
+  cause: 'rate-limited',
+  title: 'The remote limits our requests',
+  layer: 'access',
+  match(failure) {
+    if (!failure.fetching || !LIMITED.test(failure.message)) return null;
+    return {
+      summary: `Requests to ${upstreamOf(failure)} are refused for exceeding its rate limit.`,
+      remedy:
+        'Authenticate with a `secretRef`, lengthen `interval`, pin an exact version, or read from a mirror. It clears when the limit resets; each reconcile before then counts against it.',
+      commands: [describe(failure.object)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,91 @@
+import { onTarget, retry, targetNamespace } from '../commands';
+import { controllerOf, type Failure } from '../failure';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+const REFUSAL =
+  /User "([^"]{1,400})" cannot (\w{1,20}) (?:resource|path) "([^"]{1,200})"(?: in API group "([^"]{0,253})")?(?: in the namespace "([a-z0-9][\w-]{0,62})")?/;
+const ESCALATION = /user "([^"]{1,400})" \(groups=.{0,600}is attempting to grant RBAC permissions/i;
+
+/** The namespace that the configuration was put in, where a multi-tenant installation makes its account. */
+function configurationNamespace({ object }: Failure): string | null {
+  const candidates = [object.owner?.namespace, object.sourceRef?.namespace];
+  return candidates.find((namespace) => namespace && namespace !== object.namespace) ?? null;
+}
+
+function adviseDefaultAccount(failure: Failure, name: string, exists: boolean | null): string {
+  const { object } = failure;
+  const controller = controllerOf(failure);
+  const home = configurationNamespace(failure);
+  const flag = controller?.defaultServiceAccount
+    ? `${controller.name} runs with --default-service-account=${name}, so an object without`
+    : 'On a multi-tenant installation an object without';
+  const together = controller?.noCrossNamespaceRefs
+    ? ' together with its source (--no-cross-namespace-refs is on)'
+    : '';
+  return [
+    `${flag} \`serviceAccountName\` acts as ${name} of its own namespace.`,
+    exists ? `That account exists: bind it to a role that allows this.` : '',
+    `${exists ? 'Or move' : 'Move'} the ${object.kind}${together} to the configuration's namespace${home ? `, ${home},` : ''} and set \`targetNamespace: ${targetNamespace(failure)}\`, as Azure's Flux extension expects.`,
+    exists
+      ? ''
+      : `Or create a service account in ${object.namespace}, grant it a role, and name it in \`serviceAccountName\`.`,
+  ]
+    .filter(Boolean)
+    .join(' ');
+}
+
+export const rule: Rule = {
+  cause: 'rbac-denied',
+  title: 'The service account lacks a permission',
+  layer: 'access',
+  match(failure) {
+    const { object, message, facts } = failure;
+    const [, refused, verb, resource, group, place] = REFUSAL.exec(message) ?? [];
+    const user = refused ?? capture(message, ESCALATION);
+    if (!user) return null;
+    const target = group ? `${resource}.${group}` : resource;
+    const deed = verb
+      ? `${verb} ${target} ${place ? `in namespace ${place}` : 'at cluster scope'}`
+      : 'grant permissions that it does not hold';
+    const canI =
+      verb && target
+        ? onTarget(
+            failure,
+            'auth',
+            'can-i',
+            `--as=${user}`,
+            ...(place ? ['-n', place] : ['--all-namespaces']),
+            '--',
+            verb,
+            target,
+          )
+        : [];
+    const [, namespace, name] =
+      /^system:serviceaccount:([a-z0-9][\w-]{0,62}):([a-z0-9][\w.-]{0,252})$/.exec(user) ?? [];
+    if (!namespace || !name) {
+      return {
+        summary: `User ${user} may not ${deed}.`,
+        remedy: 'Bind that user to a role that allows this, or use credentials that have one.',
+        commands: [...canI, ...retry(failure)],
+        reconcileHelps: false,
+      };
+    }
+    const exists = object.remote ? null : facts.accountExists(object, { namespace, name });
+    const defaulted =
+      !object.serviceAccountName && (name === controllerOf(failure)?.defaultServiceAccount || name === 'flux-applier');
+    const grant =
+      exists === false
+        ? `Create service account ${name} in ${namespace} and bind it to a role that allows this`
+        : `Bind service account ${name} to a role that allows this${exists ? '' : ', after checking that it exists: a missing account gives the same message'}`;
+    return {
+      title: exists === false ? 'The service account does not exist' : rule.title,
+      summary: `Service account ${namespace}/${name} ${exists === false ? 'does not exist, so Flux may' : 'may'} not ${deed}.`,
+      remedy: defaulted
+        ? adviseDefaultAccount(failure, name, exists)
+        : `${grant}. Or name another account in \`serviceAccountName\`.`,
+      commands: [...onTarget(failure, 'get', 'serviceaccount', name, '-n', namespace), ...canI, ...retry(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,48 @@
+import type { Ref } from '../../../api/ref';
+import { describeRef } from '../../../flux/ref';
+import { command } from '../../../flux/shell';
+import type { Failure } from '../failure';
+import { namesakeOf } from '../namesake';
+import type { Rule } from '../rule';
+
+const ABSENT =
+  /Source '[^']{1,400}' not found|(?:failed to|unable to|could not) get (?:source|Source object|resource for include)\b.{0,700}not found|\.source\.toolkit\.fluxcd\.io "[^"]{1,253}" not found/i;
+
+function missingSource({ object, obstacle, message }: Failure): Ref | null {
+  if (obstacle)
+    return obstacle.via === 'source' && ['missing', 'terminating'].includes(obstacle.type) ? obstacle.ref : null;
+  if (!ABSENT.test(message) || /dry-run failed|health check failed/i.test(message)) return null;
+  const [, kind, name] =
+    /\b(GitRepository|HelmRepository|OCIRepository|Bucket|HelmChart|ExternalArtifact)(?:\.source\.toolkit\.fluxcd\.io "|\/(?:[\w-]{1,63}\/)?)(\w[\w.-]{0,252})/.exec(
+      message,
+    ) ?? [];
+  const referred = object.sourceRef ?? {
+    cluster: object.cluster,
+    kind: 'source',
+    namespace: object.namespace,
+    name: 'that it refers to',
+  };
+  return kind && name ? { ...referred, kind, name } : referred;
+}
+
+export const rule: Rule = {
+  cause: 'source-missing',
+  title: 'The source does not exist',
+  layer: 'waiting',
+  match(failure) {
+    const ref = missingSource(failure);
+    if (!ref) return null;
+    const leaving = failure.obstacle?.type === 'terminating';
+    const namesake = leaving ? undefined : namesakeOf(ref, failure.surroundings);
+    const elsewhere = namesake ? `; there is one of that name in namespace ${namesake.namespace}` : '';
+    return {
+      title: leaving ? 'The source is being deleted' : rule.title,
+      summary: `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing is read from it${elsewhere}.`,
+      remedy: namesake
+        ? `Set \`namespace: ${namesake.namespace}\` in the references to it, or move it to ${ref.namespace}. A reference without a namespace means the referrer's own.`
+        : 'Create the source, or correct the kind, name and namespace in the references to it.',
+      commands: [command('flux', ref.cluster, 'get', 'sources', 'all', '--all-namespaces')],
+      reconcileHelps: false,
+    };
+  },
+};

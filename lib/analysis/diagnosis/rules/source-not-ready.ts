@@ -1,0 +1,27 @@
+import { describeRef } from '../../../flux/ref';
+import { describe, flux } from '../commands';
+import type { Rule } from '../rule';
+
+const WAITING =
+  /Source is not ready|Source artifact not found|no artifact (?:available|found) for |(?:HelmChart|OCIRepository|ExternalArtifact) '[^']{1,320}' is not ready/i;
+
+export const rule: Rule = {
+  cause: 'source-not-ready',
+  title: 'The source is not ready',
+  layer: 'waiting',
+  match(failure) {
+    const { object, obstacle, message, surroundings } = failure;
+    if (obstacle ? obstacle.type !== 'failed' || obstacle.via !== 'source' : !WAITING.test(message)) return null;
+    const source = obstacle?.ref ?? object.sourceRef;
+    const said =
+      source && surroundings.get(source)?.conditions.find(({ type, status }) => type === 'Ready' && status === 'False');
+    return {
+      summary: source
+        ? `It waits for ${describeRef(source)}, which ${said ? `fails with ${said.reason}` : 'has no artifact to give'}.`
+        : 'Its source has no artifact to give.',
+      remedy: 'Fix the source, whose own message says why; this one then goes on by itself.',
+      commands: source ? [describe(source), ...flux('reconcile', source)] : [describe(object)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,45 @@
+import { describe, retry } from '../commands';
+import { upstreamOf } from '../failure';
+import { capture } from '../message';
+import type { Rule } from '../rule';
+
+const ABSENT =
+  /couldn't find remote ref|reference (?:'[^']{1,300}' )?not found|unable to resolve (?:ref|tag|commit|HEAD)|(?:tag|object) not found|no match found for semver|MANIFEST_UNKNOWN|NAME_UNKNOWN|manifest unknown|(?:git |remote )repository is empty|unable to (?:find|lookup) (?:branch|tag)|cannot locate remote-tracking branch|(?:artifact digest|pull artifact).{0,600}(?:404 Not Found|NOT_FOUND)|unable to determine latest version from provided list/i;
+
+export const rule: Rule = {
+  cause: 'source-ref-missing',
+  title: 'The branch, tag or commit does not exist',
+  layer: 'fault',
+  match(failure) {
+    const { object, message, reason, fetching } = failure;
+    if (
+      !fetching ||
+      object.kind === 'HelmChart' ||
+      /Verification/.test(reason) ||
+      /chart pull error|invalid chart reference/.test(message)
+    )
+      return null;
+    if (reason !== 'EmptyGitRepository' && !ABSENT.test(message)) return null;
+    const { digest, commit, name, semver, tag, branch } = object.source?.ref ?? {};
+    const wanted =
+      capture(
+        message,
+        /remote ref "([^"]{1,300})"/,
+        /(?:unable to resolve (?:ref|tag|commit object for)|reference) '([^']{1,300})'/,
+        /for semver: (.{1,100})/,
+        /\/manifests\/(\w[\w.-]{0,127})/,
+      ) ??
+      digest ??
+      commit ??
+      name ??
+      semver ??
+      tag ??
+      branch;
+    return {
+      summary: `Nothing in ${upstreamOf(failure)} matches ${wanted ?? 'the reference asked for'}.`,
+      remedy: `Push it, or correct ${object.kind === 'ImagePolicy' ? 'the policy and its tag filter' : '`spec.ref`'}: a branch is often deleted after its merge.${object.kind === 'GitRepository' ? ' Without `spec.ref`, Flux reads `master`.' : ''}`,
+      commands: [describe(object), ...retry(failure)],
+      reconcileHelps: false,
+    };
+  },
+};

@@ -1,0 +1,28 @@
+import { describe, retry } from '../commands';
+import { upstreamOf } from '../failure';
+import { capture, innermost, networkFault } from '../message';
+import type { Rule } from '../rule';
+
+const SIGNATURE =
+  /signature verification|verify (?:the )?signature|chart verification error|no matching signatures|no signatures found|public keys? secret|PGP public keys|no public keys found|unable to verify (?:Git )?(?:commit|tag)|cannot verify tag|does not have a PGP signature|failed to verify (?:oci:|\S{1,300}: no )/i;
+
+export const rule: Rule = {
+  cause: 'source-verification-failed',
+  title: 'The signature cannot be verified',
+  layer: 'fault',
+  match(failure) {
+    const { object, message, reason, fetching } = failure;
+    if (!fetching || !(/Verification|InvalidCommitSignature/.test(reason) || SIGNATURE.test(message))) return null;
+    const subject =
+      capture(message, /verification of (commit '\w{7})/)?.replace("'", '') ??
+      capture(message, /verification of (tag '[^']{1,200}')/) ??
+      `what ${upstreamOf(failure)} offers`;
+    return {
+      summary: `The signature of ${subject} cannot be verified, so Flux does not use it: ${innermost(message, 100)}.`,
+      remedy:
+        'Find out who published it. If it is genuine, sign it with a trusted key, or add the signer to the keys or identities in `spec.verify`.',
+      commands: [describe(object), ...retry(failure)],
+      reconcileHelps: networkFault(message) !== null,
+    };
+  },
+};

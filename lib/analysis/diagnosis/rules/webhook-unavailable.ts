@@ -1,0 +1,33 @@
+import { onTarget, retry } from '../commands';
+import { because, capture, networkFault } from '../message';
+import type { Rule } from '../rule';
+
+export const rule: Rule = {
+  cause: 'webhook-unavailable',
+  title: 'A webhook does not answer',
+  layer: 'access',
+  match(failure) {
+    const { message } = failure;
+    const admission = capture(message, /failed calling (?:admission )?webhook "([^"]{1,253})"/);
+    const conversion = capture(message, /conversion webhook for \S{1,300} Kind=(\w{1,63}) failed/);
+    if (!admission && !conversion) return null;
+    const [, service, namespace] = /https:\/\/([a-z0-9][\w-]{0,62})\.([a-z0-9][\w-]{0,62})\.svc/.exec(message) ?? [];
+    const fault = /no endpoints available/.test(message)
+      ? 'its Service has no ready Pod'
+      : /service "[^"]{1,63}" not found/.test(message)
+        ? 'its Service does not exist'
+        : networkFault(message);
+    return {
+      summary: `The API server cannot call ${admission ? `webhook ${admission}` : `the conversion webhook for ${conversion}`}${service ? ` (Service ${namespace}/${service})` : ''}${because(fault)}.`,
+      remedy: /x509: /.test(message)
+        ? "Renew the webhook's serving certificate, or have its CA injected into the webhook configuration again; then reconcile."
+        : "Get the webhook's Pods running and reachable from the API server, then reconcile. If it is still being installed, make this depend on what installs it; if it was uninstalled, remove the webhook configuration that it left.",
+      commands: [
+        ...(service && namespace ? onTarget(failure, 'get', 'pods,endpointslices', '-n', namespace) : []),
+        ...onTarget(failure, 'get', 'validatingwebhookconfigurations,mutatingwebhookconfigurations'),
+        ...retry(failure),
+      ],
+      reconcileHelps: true,
+    };
+  },
+};
