@@ -1,0 +1,51 @@
+import { Ban, CircleCheck, CircleX, Hourglass, RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { RefLink } from '@/app/_ui/link';
+import { type Look, StateLabel } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { AuditEntry, AuditOutcome } from '@/lib/api/audit';
+
+export const OUTCOME_LOOK: Record<AuditOutcome, Look> = {
+  succeeded: { label: 'Succeeded', tone: 'good', icon: CircleCheck },
+  failed: { label: 'Failed', tone: 'bad', icon: CircleX },
+  refused: { label: 'Refused', tone: 'warn', icon: Ban },
+  'timed-out': { label: 'Timed out', tone: 'warn', icon: Hourglass },
+  started: { label: 'Started', tone: 'info', icon: RefreshCw },
+};
+
+/** As deeds, not results, since a row may be a refusal. */
+const DEEDS: Record<string, string> = {
+  'share-created': 'Share',
+  'share-revoked': 'Revoke link',
+  'token-created': 'Create token',
+  'token-revoked': 'Revoke token',
+  rollout: 'Roll out',
+};
+
+const deedOf = (what: string): string =>
+  DEEDS[what] ?? what.charAt(0).toUpperCase() + what.slice(1).replaceAll('-', ' ');
+
+export const COLUMNS = 'gap-x-4 px-4 md:grid-cols-[5.5rem_14rem_minmax(0,1fr)_6.5rem]';
+
+function Target({ target: { cluster, kind, namespace, name } }: Pick<AuditEntry, 'target'>): ReactNode {
+  if (cluster === undefined) return null;
+  if (kind === undefined || name === undefined) return [cluster, kind, namespace].filter(Boolean).join(' / ');
+  return <RefLink to={{ cluster, kind, namespace: namespace ?? '', name }} show={['kind', 'namespace', 'cluster']} />;
+}
+
+export function AuditRow({ entry: { at, who, what, target, why, outcome, detail } }: { entry: AuditEntry }): ReactNode {
+  return (
+    <li className={`grid grid-cols-[auto_minmax(0,1fr)_auto] items-start gap-y-1 py-2.5 ${COLUMNS}`}>
+      <RelativeTime time={at} className="text-muted" />
+      <span className="wrap-anywhere">{who}</span>
+      <div className="grid grid-cols-1 gap-0.5 wrap-anywhere max-md:order-last max-md:col-span-3">
+        <p>
+          <span className="font-medium">{deedOf(what)}</span> <Target target={target} />
+        </p>
+        {why && <p>“{why}”</p>}
+        {detail && <p className="text-muted text-xs">{detail}</p>}
+      </div>
+      <StateLabel {...OUTCOME_LOOK[outcome]} />
+    </li>
+  );
+}

@@ -1,0 +1,93 @@
+'use client';
+
+import { ScrollText } from 'lucide-react';
+import { parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Input, Select } from '@/app/_ui/form';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { Empty, Query } from '@/app/_ui/states';
+import type { AuditEntry } from '@/lib/api/audit';
+import type { List } from '@/lib/api/list';
+import { AuditRow, COLUMNS, OUTCOME_LOOK } from './audit-row';
+import { auditUrl } from './url';
+
+const text = parseAsString.withDefault('');
+
+export function AuditView(): ReactNode {
+  const [filter, setFilter] = useQueryStates({ q: text, outcome: text, cursor: text });
+  const audit = useApi<List<AuditEntry>>(auditUrl(filter), { topic: 'access' });
+  const turnTo = (cursor: string | null): void => void setFilter({ cursor }, { history: 'push', scroll: true });
+  const filtered = filter.q !== '' || filter.outcome !== '';
+  return (
+    <Page>
+      <PageHeader
+        title="Audit"
+        description="Every action, refusal, status link and token: who, what, why and how it ended."
+      />
+      <div className="flex gap-2">
+        <Input
+          type="search"
+          aria-label="Search the audit"
+          placeholder="Search by user, object or reason"
+          maxLength={200}
+          value={filter.q}
+          onChange={(event) => setFilter({ q: event.target.value, cursor: null })}
+          className="flex-1 md:max-w-sm"
+        />
+        <Select
+          aria-label="Outcome"
+          value={filter.outcome}
+          onChange={(event) => setFilter({ outcome: event.target.value, cursor: null })}
+        >
+          <option value="">Any outcome</option>
+          {Object.entries(OUTCOME_LOOK).map(([outcome, { label }]) => (
+            <option key={outcome} value={outcome}>
+              {label}
+            </option>
+          ))}
+        </Select>
+      </div>
+      <Panel flush>
+        <Query query={audit}>
+          {({ items, total, nextCursor }) =>
+            total === 0 ? (
+              <Empty title={filtered ? 'Nothing matches' : 'Nothing has been done yet'} icon={ScrollText}>
+                {filtered ? 'Try fewer words, or any outcome.' : 'Actions and links appear here as they are made.'}
+              </Empty>
+            ) : (
+              <>
+                <div aria-hidden className={`hidden border-b py-2 font-medium text-muted text-xs md:grid ${COLUMNS}`}>
+                  <span>When</span>
+                  <span>Who</span>
+                  <span>What and why</span>
+                  <span>Outcome</span>
+                </div>
+                <ul aria-label="Audit entries" className="divide-y">
+                  {items.map((entry) => (
+                    <AuditRow key={entry.id} entry={entry} />
+                  ))}
+                </ul>
+                <div className="flex min-h-11 items-center gap-2 border-t px-4">
+                  <span className="mr-auto text-muted">{plural(total, 'entry', 'entries')}</span>
+                  {filter.cursor && (
+                    <Button size="sm" onClick={() => turnTo(null)}>
+                      Newest
+                    </Button>
+                  )}
+                  {nextCursor && (
+                    <Button size="sm" onClick={() => turnTo(nextCursor)}>
+                      Older
+                    </Button>
+                  )}
+                </div>
+              </>
+            )
+          }
+        </Query>
+      </Panel>
+    </Page>
+  );
+}

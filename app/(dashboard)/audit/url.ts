@@ -1,0 +1,3 @@
+import { apiUrl, type Params } from '@/app/_data/url';
+
+export const auditUrl = ({ q, outcome, cursor }: Params): string => apiUrl('audit', { q, outcome, cursor, limit: 50 });

@@ -1,0 +1,83 @@
+'use client';
+
+import { Link2, Radio, Snowflake } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { GrantRow } from '@/app/_access/grant-row';
+import { RevokeButton } from '@/app/_access/revoke-button';
+import { ShareButton } from '@/app/_access/share-button';
+import { useMe } from '@/app/_access/use-me';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Notice } from '@/app/_ui/notice';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import { Tag } from '@/app/_ui/status';
+import type { List } from '@/lib/api/list';
+import type { Share } from '@/lib/api/share';
+import { SHARES_URL } from './url';
+
+function ShareRow({ share }: { share: Share }): ReactNode {
+  const { id, title, mode, messages, note } = share;
+  return (
+    <GrantRow
+      grant={share}
+      title={title}
+      tags={
+        <>
+          {mode === 'live' ? (
+            <Tag icon={Radio}>Live</Tag>
+          ) : (
+            <Tag tone="past" icon={Snowflake}>
+              Frozen
+            </Tag>
+          )}
+          {messages && <Tag tone="warn">Raw messages</Tag>}
+        </>
+      }
+      action={
+        <RevokeButton
+          url={apiUrl(`shares/${id}`)}
+          name={title}
+          consequence="Its page, badge and JSON stop working at once."
+        />
+      }
+    >
+      {note && <span>“{note}”</span>}
+    </GrantRow>
+  );
+}
+
+export function SharesView(): ReactNode {
+  const shares = useApi<List<Share>>(SHARES_URL, { topic: 'access' });
+  const off = useMe()?.maxShareSeconds === 0;
+  return (
+    <Page>
+      <PageHeader
+        title="Shared links"
+        description="Status pages that open without sign-in. A link’s address is shown only when it is made."
+        actions={<ShareButton scope={{}} />}
+      />
+      {off && <Notice>Status links are turned off on this server, so none of these opens.</Notice>}
+      <Panel flush>
+        <Query query={shares}>
+          {({ items, total }) =>
+            total === 0 ? (
+              <Empty title="Nothing is shared" icon={Link2}>
+                Press Share on the overview, a cluster, an object, an incident or a commit.
+              </Empty>
+            ) : (
+              <ul className="divide-y">
+                {items.map((share) => (
+                  <ShareRow key={share.id} share={share} />
+                ))}
+                {total > items.length && (
+                  <li className="px-4 py-3 text-muted">and {total - items.length} older ones</li>
+                )}
+              </ul>
+            )
+          }
+        </Query>
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,119 @@
+import { useMutation } from '@tanstack/react-query';
+import { type ReactNode, useId } from 'react';
+import { CopyField } from '@/app/_access/copy-field';
+import { postApi } from '@/app/_data/request';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Command } from '@/app/_ui/copy';
+import { Dialog } from '@/app/_ui/dialog';
+import { Checkbox, Field, Input, Select } from '@/app/_ui/form';
+import { Notice } from '@/app/_ui/notice';
+import type { Cluster } from '@/lib/api/cluster';
+import type { List } from '@/lib/api/list';
+import type { CreatedToken, TokenScope } from '@/lib/api/token';
+
+const SCOPES: [TokenScope, string][] = [
+  ['read', 'status, history and metrics'],
+  ['inspect', 'logs and Helm values'],
+  ['act', 'reconcile, suspend, resume and roll out'],
+  ['share', 'make and revoke status links'],
+];
+
+const requestOf = (form: FormData): unknown => ({
+  name: form.get('name'),
+  scopes: form.getAll('scopes'),
+  clusters: form.get('cluster') ? [form.get('cluster')] : null,
+  expiresIn: form.get('expiresIn'),
+});
+
+export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated(): void }): ReactNode {
+  const formId = useId();
+  const clusters = useApi<List<Cluster>>(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
+  const create = useMutation({
+    mutationFn: (form: FormData) => postApi<CreatedToken>(apiUrl('tokens'), requestOf(form)),
+    onSuccess: onCreated,
+  });
+
+  if (create.data) {
+    return (
+      <Dialog
+        open
+        onClose={onClose}
+        title="Your token is ready"
+        description="Copy it now: it cannot be shown again."
+        footer={<Button onClick={onClose}>Done</Button>}
+      >
+        <CopyField label="Token" value={create.data.token} />
+        <Command>{`curl -H "Authorization: Bearer $HEADWAY_TOKEN" ${location.origin}/api/v1/incidents`}</Command>
+      </Dialog>
+    );
+  }
+  return (
+    <Dialog
+      open
+      onClose={onClose}
+      title="New token"
+      description="It can never do more than you can."
+      footer={
+        <Button variant="primary" type="submit" form={formId} busy={create.isPending}>
+          Create token
+        </Button>
+      }
+    >
+      <form
+        id={formId}
+        className="grid grid-cols-1 gap-4"
+        onSubmit={(event) => {
+          event.preventDefault();
+          create.mutate(new FormData(event.currentTarget));
+        }}
+      >
+        <Field label="Name">
+          <Input name="name" required maxLength={100} autoComplete="off" placeholder="Deploy pipeline" data-autofocus />
+        </Field>
+        <fieldset className="grid gap-1">
+          <legend className="mb-1.5 font-medium">Scopes</legend>
+          {SCOPES.map(([scope, meaning]) => (
+            <Checkbox
+              key={scope}
+              name="scopes"
+              value={scope}
+              defaultChecked={scope === 'read'}
+              disabled={scope === 'read'}
+            >
+              <span className="w-14 shrink-0">{scope}</span>
+              <span className="text-muted">{meaning}</span>
+            </Checkbox>
+          ))}
+        </fieldset>
+        <div className="grid grid-cols-2 gap-4">
+          <Field label="Clusters">
+            <Select name="cluster">
+              <option value="">All of mine</option>
+              {clusters.map(({ name }) => (
+                <option key={name} value={name}>
+                  {name}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Expires after">
+            <Select name="expiresIn" defaultValue="90d">
+              {[1, 7, 30, 90, 365].map((days) => (
+                <option key={days} value={`${days}d`}>
+                  {days === 1 ? '1 day' : `${days} days`}
+                </option>
+              ))}
+            </Select>
+          </Field>
+        </div>
+        {create.error && (
+          <div role="alert">
+            <Notice tone="bad">{create.error.message}</Notice>
+          </div>
+        )}
+      </form>
+    </Dialog>
+  );
+}

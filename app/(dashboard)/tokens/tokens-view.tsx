@@ -1,0 +1,82 @@
+'use client';
+
+import { KeyRound, Plus } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { GrantRow } from '@/app/_access/grant-row';
+import { RevokeButton } from '@/app/_access/revoke-button';
+import { useMe } from '@/app/_access/use-me';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Notice } from '@/app/_ui/notice';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import { Tag } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { List } from '@/lib/api/list';
+import type { ApiToken } from '@/lib/api/token';
+import { TokenDialog } from './token-dialog';
+import { TOKENS_URL } from './url';
+
+function TokenRow({ token }: { token: ApiToken }): ReactNode {
+  const { id, name, scopes, clusters, lastUsedAt } = token;
+  return (
+    <GrantRow
+      grant={token}
+      title={name}
+      tags={scopes.map((scope) => <Tag key={scope}>{scope}</Tag>)}
+      action={
+        <RevokeButton url={apiUrl(`tokens/${id}`)} name={name} consequence="Whatever uses it is refused at once." />
+      }
+    >
+      <span>
+        {lastUsedAt ? 'Used ' : 'Never used'}
+        {lastUsedAt && <RelativeTime time={lastUsedAt} />}
+      </span>
+      {clusters && <span>Only {clusters.join(', ')}</span>}
+    </GrantRow>
+  );
+}
+
+export function TokensView(): ReactNode {
+  const tokens = useApi<List<ApiToken>>(TOKENS_URL, { topic: 'access' });
+  const [creating, setCreating] = useState(false);
+  const anonymous = useMe()?.auth === 'none';
+  return (
+    <Page>
+      <PageHeader
+        title="API tokens"
+        description="For scripts and pipelines. A token acts as its maker, within its scopes."
+        actions={
+          <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+            New token
+          </Button>
+        }
+      />
+      {anonymous && (
+        <Notice>Sign-in is off, so scripts need no token. One made now stops working when sign-in is turned on.</Notice>
+      )}
+      <Panel flush>
+        <Query query={tokens}>
+          {({ items, total }) =>
+            total === 0 ? (
+              <Empty title="No tokens" icon={KeyRound}>
+                Make one to let a pipeline wait until its commit is running.
+              </Empty>
+            ) : (
+              <ul className="divide-y">
+                {items.map((token) => (
+                  <TokenRow key={token.id} token={token} />
+                ))}
+                {total > items.length && (
+                  <li className="px-4 py-3 text-muted">and {total - items.length} older ones</li>
+                )}
+              </ul>
+            )
+          }
+        </Query>
+      </Panel>
+      {creating && <TokenDialog onClose={() => setCreating(false)} onCreated={() => tokens.refetch()} />}
+    </Page>
+  );
+}

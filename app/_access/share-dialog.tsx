@@ -1,0 +1,163 @@
+import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
+import { ExternalLink, Link2 } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import type { CreatedShare, SharedStatus, ShareMode, ShareScope } from '@/lib/api/share';
+import { type ApiError, postApi } from '../_data/request';
+import { apiUrl } from '../_data/url';
+import { Button, buttonClass } from '../_ui/button';
+import { CopyButton } from '../_ui/copy';
+import { Dialog } from '../_ui/dialog';
+import { Checkbox, Field, Input, Segmented, Select } from '../_ui/form';
+import { Notice } from '../_ui/notice';
+import { Query } from '../_ui/states';
+import { ExactTime } from '../_ui/time';
+import { CopyField } from './copy-field';
+import { StatusReport } from './status-report';
+import { useMe } from './use-me';
+
+const HOUR = 3600;
+const DAY = 24 * HOUR;
+const LIFETIMES = [
+  { seconds: HOUR, label: '1 hour' },
+  { seconds: DAY, label: '1 day' },
+  { seconds: 7 * DAY, label: '7 days' },
+  { seconds: 30 * DAY, label: '30 days' },
+  { seconds: 365 * DAY, label: '1 year' },
+];
+
+const MODES = [
+  { value: 'live', label: 'Live' },
+  { value: 'frozen', label: 'Frozen' },
+] as const;
+
+const MODE_HINTS: Record<ShareMode, string> = {
+  live: 'Follows the status as it changes.',
+  frozen: 'Keeps this moment, as for a post-mortem.',
+};
+
+interface ShareDialogProps {
+  scope: ShareScope;
+  onClose(): void;
+}
+
+export default function ShareDialog({ scope, onClose }: ShareDialogProps): ReactNode {
+  const longest = useMe()?.maxShareSeconds ?? 7 * DAY;
+  const allowed = LIFETIMES.filter(({ seconds }) => seconds <= longest);
+  const lifetimes = allowed.length > 0 ? allowed : [{ seconds: longest, label: 'The longest allowed' }];
+  const [mode, setMode] = useState<ShareMode>('live');
+  const [chosen, choose] = useState<number>();
+  const [messages, setMessages] = useState(false);
+  const [note, setNote] = useState('');
+  const expiresIn = chosen ?? lifetimes.findLast(({ seconds }) => seconds <= 7 * DAY)?.seconds;
+  const request = { scope, mode, expiresIn, messages };
+
+  const preview = useQuery<SharedStatus, ApiError>({
+    queryKey: ['share-preview', request],
+    queryFn: () => postApi(apiUrl('shares/preview'), request),
+    placeholderData: keepPreviousData,
+  });
+  const create = useMutation({ mutationFn: () => postApi<CreatedShare>(apiUrl('shares'), { ...request, note }) });
+  if (create.data) return <Made share={create.data} onClose={onClose} />;
+
+  return (
+    <Dialog
+      open
+      wide
+      onClose={onClose}
+      title="Share a status link"
+      description="Anyone with the link sees the page below, without signing in."
+      footer={
+        <>
+          {create.error && (
+            <div role="alert" className="w-full">
+              <Notice tone="bad">{create.error.message}</Notice>
+            </div>
+          )}
+          <CopyButton text={() => location.href} variant="ghost" className="mr-auto">
+            Copy page URL
+          </CopyButton>
+          <Button
+            variant="primary"
+            icon={Link2}
+            busy={create.isPending}
+            disabled={!preview.data || preview.isPlaceholderData}
+            onClick={() => create.mutate()}
+          >
+            Create link
+          </Button>
+        </>
+      }
+    >
+      <div className="grid grid-cols-1 items-start gap-4 sm:grid-cols-[14rem_minmax(0,1fr)]">
+        <div className="grid grid-cols-1 gap-4 sm:sticky sm:top-0">
+          <div className="grid justify-items-start gap-1.5">
+            <Segmented label="Mode" value={mode} options={MODES} onChange={setMode} />
+            <span className="text-muted text-xs">{MODE_HINTS[mode]}</span>
+          </div>
+          <Field label="Expires after">
+            <Select value={expiresIn} onChange={(event) => choose(Number(event.target.value))}>
+              {lifetimes.map(({ seconds, label }) => (
+                <option key={seconds} value={seconds}>
+                  {label}
+                </option>
+              ))}
+            </Select>
+          </Field>
+          <Field label="Note">
+            <Input
+              value={note}
+              maxLength={300}
+              placeholder="Optional"
+              onChange={(event) => setNote(event.target.value)}
+            />
+          </Field>
+          <div className="grid gap-1">
+            <Checkbox checked={messages} onChange={(event) => setMessages(event.target.checked)}>
+              Include Flux’s raw messages
+            </Checkbox>
+            <span className="text-muted text-xs">They can name other objects and quote values. Read the preview.</span>
+          </div>
+        </div>
+        <section aria-label="Preview" className="rounded-lg border bg-canvas p-3">
+          <Query query={preview}>
+            {(status) => <StatusReport status={{ ...status, note: note.trim() || null }} />}
+          </Query>
+        </section>
+      </div>
+    </Dialog>
+  );
+}
+
+function Made({ share: { url, title, expiresAt }, onClose }: { share: CreatedShare; onClose(): void }): ReactNode {
+  return (
+    <Dialog
+      open
+      onClose={onClose}
+      title="Your link is ready"
+      description={
+        <>
+          Copy it now: it cannot be shown again. It works until <ExactTime time={expiresAt} />, unless you revoke it
+          under Shared links.
+        </>
+      }
+      footer={
+        <>
+          <a href={url} target="_blank" rel="noreferrer" className={buttonClass({})}>
+            <ExternalLink aria-hidden className="size-3.5" />
+            Open
+          </a>
+          <CopyButton text={url} variant="primary">
+            Copy link
+          </CopyButton>
+        </>
+      }
+    >
+      <CopyField label="Link" value={url} />
+      <CopyField
+        label="Badge, in Markdown"
+        value={`[![${title.replace(/[[\]\\]/g, '\\$&')}](${url}/badge.svg)](${url})`}
+      />
+      <CopyField label="JSON" value={`${url}/status.json`} />
+    </Dialog>
+  );
+}

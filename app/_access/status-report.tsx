@@ -1,0 +1,98 @@
+import clsx from 'clsx';
+import { Radio, Snowflake } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Status } from '@/lib/api/resource';
+import type { SharedStatus } from '@/lib/api/share';
+import { refKey } from '@/lib/flux/ref';
+import { LEVEL_LOOK } from '../_ui/level';
+import { Panel } from '../_ui/panel';
+import { STATUS_LOOK, Tag } from '../_ui/status';
+import { ExactTime } from '../_ui/time';
+import { TONE_FILL, TONE_TEXT } from '../_ui/tone';
+import { ChangeRow, ClusterRow, IncidentRow, ObjectRow } from './status-rows';
+
+const describeCounts = (counts: SharedStatus['counts']): string =>
+  (Object.entries(counts) as [Status, number][])
+    .filter(([, count]) => count > 0)
+    .map(([status, count]) => `${count.toLocaleString('en')} ${STATUS_LOOK[status].label.toLowerCase()}`)
+    .join(' · ');
+
+/** The status page itself, and its preview. `Heading` is `h1` on the page. */
+export function StatusReport({
+  status,
+  heading: Heading = 'p',
+}: {
+  status: SharedStatus;
+  heading?: 'h1' | 'p';
+}): ReactNode {
+  const { title, note, mode, at, expiresAt, verdict, clusters, incidents, objects, counts, total, timeline } = status;
+  const { label, tone, icon: Icon } = LEVEL_LOOK[verdict.level];
+  const several = clusters.length > 1;
+  return (
+    <div className="grid grid-cols-1 gap-3">
+      <header className="flex items-start justify-between gap-3">
+        <Heading className="font-semibold text-base tracking-tight wrap-anywhere">{title}</Heading>
+        <span className="mt-0.5 flex shrink-0">
+          {mode === 'live' ? (
+            <Tag icon={Radio}>Live</Tag>
+          ) : (
+            <Tag tone="past" icon={Snowflake}>
+              Frozen
+            </Tag>
+          )}
+        </span>
+      </header>
+      <section aria-label="Status" className={clsx('grid grid-cols-1 gap-1.5 rounded-lg p-4', TONE_FILL[tone])}>
+        <p className={clsx('flex items-center gap-1.5 font-medium', TONE_TEXT[tone])}>
+          <Icon aria-hidden className="size-4" />
+          {label}
+        </p>
+        <p className="font-semibold text-lg/6 tracking-tight wrap-anywhere">{verdict.sentence}</p>
+        <p className="text-muted text-xs">
+          As of <ExactTime time={at} />
+        </p>
+      </section>
+      {note && <p className="border-line-strong border-l-2 pl-3 wrap-anywhere">{note}</p>}
+      {incidents.length > 0 && (
+        <Panel title={incidents.length > 1 ? 'Causes' : 'Cause'} flush>
+          <ul className="divide-y">
+            {incidents.map((incident) => (
+              <IncidentRow key={refKey(incident.root) + incident.cause} incident={incident} />
+            ))}
+          </ul>
+        </Panel>
+      )}
+      {clusters.length > 0 && (
+        <Panel title={several ? 'Clusters' : 'Cluster'} flush>
+          <ul className="divide-y">
+            {clusters.map((cluster) => (
+              <ClusterRow key={cluster.name} cluster={cluster} />
+            ))}
+          </ul>
+        </Panel>
+      )}
+      {total > 0 && (
+        <Panel title={total > 1 ? 'Objects' : 'Object'} flush>
+          <ul className="divide-y">
+            {objects.map((object) => (
+              <ObjectRow key={refKey(object)} object={object} several={several} />
+            ))}
+            {total > objects.length && <li className="px-4 py-2.5 text-muted">In all: {describeCounts(counts)}</li>}
+          </ul>
+        </Panel>
+      )}
+      {timeline?.length !== 0 && (
+        <Panel title="Timeline" flush>
+          <ul className="divide-y">
+            {timeline?.map((change) => (
+              <ChangeRow key={refKey(change) + change.at} change={change} several={several} />
+            )) ?? <li className="px-4 py-2.5 text-muted">History cannot be read just now.</li>}
+          </ul>
+        </Panel>
+      )}
+      <footer className="py-2 text-center text-muted text-xs">
+        Shared from Headway until <ExactTime time={expiresAt} />
+      </footer>
+    </div>
+  );
+}

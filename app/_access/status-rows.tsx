@@ -1,0 +1,114 @@
+import clsx from 'clsx';
+import { ClockAlert, ClockArrowDown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { SharedChange, SharedCluster, SharedIncident, SharedObject } from '@/lib/api/share';
+import { LEVEL_LOOK } from '../_ui/level';
+import { RefLink } from '../_ui/link';
+import { Message } from '../_ui/message';
+import { plural } from '../_ui/plural';
+import { Revision } from '../_ui/revision';
+import { StateLabel, StatusBadge, Tag } from '../_ui/status';
+import { Duration, RelativeTime } from '../_ui/time';
+
+const ROW = 'grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-3 gap-y-1 px-4 py-2.5';
+const FACTS = 'col-span-2 flex flex-wrap items-center gap-x-3 gap-y-1 text-muted text-xs';
+
+function Behind({ lag }: Pick<SharedObject, 'lag'>): ReactNode {
+  if (!lag) return null;
+  return (
+    <Tag tone={lag.overdue ? 'warn' : 'neutral'} icon={lag.overdue ? ClockAlert : ClockArrowDown}>
+      {lag.commits ? `${plural(lag.commits, 'commit')} behind` : 'Behind'}
+      {lag.since && (
+        <>
+          {' for '}
+          <Duration since={lag.since} />
+        </>
+      )}
+    </Tag>
+  );
+}
+
+export function IncidentRow({ incident }: { incident: SharedIncident }): ReactNode {
+  const { cause, severity, root, clusters, since, affectedCount, message } = incident;
+  return (
+    <li className="grid grid-cols-1 gap-1 px-4 py-3">
+      <p className={clsx('font-semibold text-base', severity === 'critical' ? 'text-bad' : 'text-warn')}>{cause}</p>
+      <p>
+        <RefLink to={root} plain />
+        {root.kind !== 'Cluster' && (
+          <span className="text-muted">
+            {' '}
+            on {clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', ')}
+          </span>
+        )}
+      </p>
+      <p className="flex flex-wrap gap-x-3 text-muted text-xs empty:hidden">
+        {since && (
+          <span>
+            For <Duration since={since} />
+          </span>
+        )}
+        {affectedCount > 0 && <span>Holds up {plural(affectedCount, 'other object')}</span>}
+      </p>
+      {message && <Message className="mt-1">{message}</Message>}
+    </li>
+  );
+}
+
+export function ClusterRow({ cluster }: { cluster: SharedCluster }): ReactNode {
+  const { name, level, summary, revision, lag, lastSeenAt } = cluster;
+  return (
+    <li className={ROW}>
+      <span className="font-medium wrap-anywhere">{name}</span>
+      <StateLabel {...LEVEL_LOOK[level]} />
+      {summary && <p className="col-span-2">{summary}</p>}
+      <p className={FACTS}>
+        {revision && <Revision value={revision} withRef plain />}
+        <Behind lag={lag} />
+        <span>
+          {lastSeenAt ? 'Heard from ' : 'Never heard from'}
+          {lastSeenAt && <RelativeTime time={lastSeenAt} />}
+        </span>
+      </p>
+    </li>
+  );
+}
+
+interface Placed {
+  /** Whether the page covers more than one cluster. */
+  several: boolean;
+}
+
+export function ObjectRow({ object, several }: Placed & { object: SharedObject }): ReactNode {
+  const { status, stale, since, revision, lag, cause, message } = object;
+  return (
+    <li className={ROW}>
+      <RefLink to={object} plain show={several ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace']} />
+      <StatusBadge status={status} stale={stale} />
+      {cause && <p className="col-span-2">{cause}</p>}
+      <p className={FACTS}>
+        {revision && <Revision value={revision} withRef plain />}
+        <Behind lag={lag} />
+        {since && (
+          <span>
+            For <Duration since={since} />
+          </span>
+        )}
+      </p>
+      {message && <Message className="col-span-2">{message}</Message>}
+    </li>
+  );
+}
+
+export function ChangeRow({ change, several }: Placed & { change: SharedChange }): ReactNode {
+  return (
+    <li className={ROW}>
+      <RefLink to={change} plain show={several ? ['kind', 'cluster'] : ['kind']} />
+      <StatusBadge status={change.status} />
+      <p className={FACTS}>
+        <RelativeTime time={change.at} />
+        {change.revision && <Revision value={change.revision} plain />}
+      </p>
+    </li>
+  );
+}

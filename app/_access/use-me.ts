@@ -1,0 +1,5 @@
+import type { Me } from '@/lib/api/access';
+import { apiUrl } from '../_data/url';
+import { useApi } from '../_data/use-api';
+
+export const useMe = (): Me | undefined => useApi<Me>(apiUrl('me'), { topic: 'access', everyMs: 30_000 }).data;

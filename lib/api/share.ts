@@ -1,0 +1,128 @@
+import { z } from 'zod';
+import { Lifetime } from './access';
+import { ClusterState } from './cluster';
+import { Lag } from './lag';
+import { Verdict } from './overview';
+import { Ref, Time } from './ref';
+import { Status } from './resource';
+
+const text = (max: number) =>
+  z
+    .string()
+    .max(max)
+    .regex(/^\P{Cc}*$/u, 'holds a control character');
+
+const REF_PARTS = ['cluster', 'kind', 'namespace', 'name'] as const;
+
+/** Strict, since a misspelt or skipped part would share more than was meant. */
+export const ShareScope = z
+  .strictObject({
+    cluster: text(500).min(1),
+    kind: text(100).min(1),
+    namespace: text(253),
+    name: text(253).min(1),
+    incident: text(64).min(1).describe("An incident's id, in place of a Ref."),
+    commit: z
+      .string()
+      .regex(/^[\da-f]{7,64}$/i, 'expected 7 to 64 hex digits')
+      .describe("A commit's hash, in place of a Ref."),
+  })
+  .partial()
+  .refine((scope) => {
+    const given = Object.keys(scope);
+    if (scope.incident !== undefined || scope.commit !== undefined) return given.length === 1;
+    return REF_PARTS.slice(0, given.length).every((part) => given.includes(part));
+  }, 'expected a leading part of cluster, kind, namespace and name; or an incident alone; or a commit alone')
+  .describe('Any leading part of a Ref, so that `{}` is the fleet; or one incident; or one commit.');
+export type ShareScope = z.infer<typeof ShareScope>;
+
+export const ShareMode = z.enum(['live', 'frozen']);
+export type ShareMode = z.infer<typeof ShareMode>;
+
+export const ShareRequest = z.strictObject({
+  scope: ShareScope,
+  mode: ShareMode,
+  expiresIn: Lifetime.optional().describe('Seconds, or a duration such as `12h`. 7 days by default.'),
+  messages: z.boolean().default(false).describe("Also show the controllers' own messages."),
+  note: text(300).trim().optional().describe('Shown on the page, and in the audit as the reason.'),
+});
+export type ShareRequest = z.infer<typeof ShareRequest>;
+
+export const Share = z.object({
+  id: z.string(),
+  title: z.string(),
+  scope: ShareScope,
+  mode: ShareMode,
+  messages: z.boolean(),
+  note: z.string().nullable(),
+  owner: z.string(),
+  createdAt: Time,
+  expiresAt: Time,
+});
+export type Share = z.infer<typeof Share>;
+
+export const CreatedShare = Share.extend({ url: z.string().describe('Shown this once; only its hash is kept.') });
+export type CreatedShare = z.infer<typeof CreatedShare>;
+
+const SharedLag = Lag.pick({ overdue: true, since: true, commits: true })
+  .nullable()
+  .describe('Null when it is not behind.');
+
+const message = z.string().nullable().describe("The controller's words; null unless the link's maker chose them.");
+
+export const SharedCluster = z.object({
+  name: z.string(),
+  state: ClusterState,
+  level: Verdict.shape.level,
+  summary: z.string().nullable().describe('Its problem, or how far the commit has come, in a few fixed words.'),
+  revision: z.string().nullable(),
+  lag: SharedLag,
+  lastSeenAt: Time.nullable(),
+});
+export type SharedCluster = z.infer<typeof SharedCluster>;
+
+export const SharedIncident = z.object({
+  cause: z.string(),
+  severity: z.enum(['critical', 'warning']),
+  root: Ref,
+  clusters: z.array(z.string()),
+  since: Time.nullable(),
+  affectedCount: z.number().int(),
+  message,
+});
+export type SharedIncident = z.infer<typeof SharedIncident>;
+
+export const SharedObject = Ref.extend({
+  status: Status,
+  stale: z.boolean(),
+  since: Time.nullable(),
+  revision: z.string().nullable(),
+  lag: SharedLag,
+  cause: z.string().nullable(),
+  message,
+});
+export type SharedObject = z.infer<typeof SharedObject>;
+
+export const SharedChange = Ref.extend({
+  at: Time,
+  status: z.enum([...Status.options, 'deleted']),
+  revision: z.string().nullable(),
+});
+export type SharedChange = z.infer<typeof SharedChange>;
+
+/** All that a status link shows. Each field is copied in by name, so that what is added elsewhere stays out. */
+export const SharedStatus = z.object({
+  title: z.string(),
+  note: z.string().nullable(),
+  mode: ShareMode,
+  at: Time.describe('The moment that it shows.'),
+  expiresAt: Time,
+  verdict: Verdict,
+  clusters: z.array(SharedCluster),
+  incidents: z.array(SharedIncident).describe('The worst 20.'),
+  objects: z.array(SharedObject).describe('The worst 30; in a large scope, only those that need a look.'),
+  counts: z.record(Status, z.number().int()),
+  total: z.number().int(),
+  timeline: z.array(SharedChange).nullable().describe('The last 20 changes; null while history cannot be read.'),
+});
+export type SharedStatus = z.infer<typeof SharedStatus>;
