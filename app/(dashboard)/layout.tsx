@@ -1,10 +1,19 @@
+import type { Metadata } from 'next';
 import type { ReactNode } from 'react';
+import { Prefetch } from '../_data/prefetch';
 import { Providers } from '../_data/providers';
+import { apiUrl } from '../_data/url';
+import { Shell } from './_shell/shell';
+
+/** The shell draws the icon, from the fleet's state. */
+export const metadata: Metadata = { icons: null };
 
 export default function DashboardLayout({ children }: { children: ReactNode }): ReactNode {
   return (
     <Providers now={Date.now()}>
-      <main className="mx-auto max-w-7xl p-4 md:p-6">{children}</main>
+      <Prefetch urls={[apiUrl('meta'), apiUrl('verdict')]}>
+        <Shell>{children}</Shell>
+      </Prefetch>
     </Providers>
   );
 }

@@ -15,7 +15,12 @@ function subscribe(listener: () => void): () => void {
   timer ??= setInterval(() => {
     for (const each of listeners) each();
   }, 1000);
-  return () => listeners.delete(listener);
+  return () => {
+    listeners.delete(listener);
+    if (listeners.size > 0) return;
+    clearInterval(timer);
+    timer = undefined;
+  };
 }
 
 interface ClockProps {

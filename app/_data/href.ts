@@ -20,7 +20,7 @@ export const commitHref = (sha: string): string => `/commits/${encodeURIComponen
 
 /** Whether a page can show the fleet as it was, with `?at=`. */
 export const travelsInTime = (pathname: string): boolean =>
-  /^\/($|(resources|revisions|graph|incidents)(\/|$))/.test(pathname);
+  /^\/($|(resources|revisions|graph|incidents|terminating)(\/|$))/.test(pathname);
 
 export function keepAt(href: string, at: string | null): string {
   if (!at || !href.startsWith('/')) return href;

@@ -9,7 +9,7 @@ import { TONE_TEXT, type Tone } from './tone';
 export function Remedy({ remedy, commands }: Pick<Diagnosis, 'remedy' | 'commands'>): ReactNode {
   return (
     <div className="grid grid-cols-1 gap-2">
-      <p className="max-w-[90ch]">
+      <p className="max-w-[100ch] text-pretty">
         <Prose>{remedy}</Prose>
       </p>
       {[...new Set(commands)].map((command) => (
@@ -36,7 +36,7 @@ export function DiagnosisCard({ diagnosis, message, tone = 'bad', children }: Di
           <ToneIcon tone={tone} className="size-3.5" />
           {diagnosis.title}
         </p>
-        <p className="max-w-[80ch] font-semibold text-base/6 tracking-tight wrap-anywhere">
+        <p className="max-w-[80ch] font-semibold text-base/6 wrap-anywhere">
           <Prose>{diagnosis.summary}</Prose>
         </p>
         {message && message !== diagnosis.summary && <Message className="mt-1 border-l-2 pl-3">{message}</Message>}

@@ -65,7 +65,7 @@ export function Table({ label, children }: { label: string; children: ReactNode 
 }
 
 export function Facts({ children }: { children: ReactNode }): ReactNode {
-  return <dl className="grid grid-cols-[6.5rem_minmax(0,1fr)] items-baseline gap-x-3 gap-y-2">{children}</dl>;
+  return <dl className="grid grid-cols-[6rem_minmax(0,1fr)] items-baseline gap-x-3 gap-y-2">{children}</dl>;
 }
 
 /** Shows nothing when it has nothing to say. */

@@ -19,18 +19,21 @@ export function Loading({ rows = 4 }: { rows?: number }): ReactNode {
 
 interface EmptyProps {
   title: string;
+  /** It is the whole page, so its title is the page's heading. */
+  heading?: boolean;
   icon?: LucideIcon;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-export function Empty({ title, icon: Icon = Inbox, action, children }: EmptyProps): ReactNode {
+export function Empty({ title, heading, icon: Icon = Inbox, action, children }: EmptyProps): ReactNode {
+  const Title = heading ? 'h1' : 'p';
   return (
     <div className="mx-auto flex max-w-lg flex-col items-center gap-1.5 px-4 py-12 text-center">
       <span className="mb-2 rounded-lg border bg-surface p-2.5 text-muted">
         <Icon aria-hidden className="size-5" strokeWidth={1.75} />
       </span>
-      <p className="font-medium text-base">{title}</p>
+      <Title className="font-medium text-base">{title}</Title>
       {children && <div className="text-muted wrap-anywhere">{children}</div>}
       {action && <div className="mt-3 flex flex-wrap justify-center gap-2">{action}</div>}
     </div>

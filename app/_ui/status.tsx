@@ -35,6 +35,9 @@ export const STATUS_LOOK: Record<AnyStatus, Look> = {
   deleted: { label: 'Deleted', tone: 'neutral', icon: CircleMinus },
 };
 
+/** Worst first. */
+export const STATUSES = Object.keys(STATUS_LOOK).filter((key) => key !== 'missing' && key !== 'deleted') as Status[];
+
 /** Icon and word. A good state colours only its icon, so that healthy rows stay quiet. */
 export function StateLabel({ label, tone, icon: Icon, className }: Look & { className?: string }): ReactNode {
   const quiet = tone === 'good' || tone === 'neutral';

@@ -1,0 +1,101 @@
+import clsx from 'clsx';
+import { ChevronDown } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { useAt, useClock } from '@/app/_data/clock';
+import { clusterHref } from '@/app/_data/href';
+import { withQuery } from '@/app/_data/url';
+import { Button } from '@/app/_ui/button';
+import { LagTag } from '@/app/_ui/lag';
+import { LEVEL_LOOK } from '@/app/_ui/level';
+import { Link } from '@/app/_ui/link';
+import { plural } from '@/app/_ui/plural';
+import { Revision } from '@/app/_ui/revision';
+import { type Look, StateLabel } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { ClusterSummary } from '@/lib/api/overview';
+import { CLUSTER_LOOK } from '../clusters/cluster-look';
+
+/** More than this would push the first incident off a phone's screen. */
+const CARDS = 4;
+/** Three heartbeats. */
+const FRESH_MS = 30_000;
+
+const LEVELS = Object.keys(LEVEL_LOOK) as ClusterSummary['level'][];
+
+function lookOf({ state, level, counts }: ClusterSummary): Look {
+  if (state === 'unreachable' || state === 'connecting') return CLUSTER_LOOK[state];
+  if (level === 'failing' && counts.failed) return { ...LEVEL_LOOK.failing, label: `${counts.failed} failed` };
+  return state === 'degraded' && level !== 'failing' ? CLUSTER_LOOK.degraded : LEVEL_LOOK[level];
+}
+
+/** A cluster that is watched is current however long ago its answer was read, since silence would be news. */
+function DataAge({ cluster: { state, lastSeenAt } }: { cluster: ClusterSummary }): ReactNode {
+  const past = useAt() !== null;
+  const recent = useClock((now) => now - Date.parse(lastSeenAt ?? '') < FRESH_MS);
+  if (!lastSeenAt) return past ? null : 'No data yet';
+  if (recent && state !== 'unreachable') return <span title={`Last heard ${lastSeenAt}`}>Data is current</span>;
+  return (
+    <span>
+      Heard <RelativeTime time={lastSeenAt} />
+    </span>
+  );
+}
+
+function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
+  const { name, state, revision, lag, behind } = cluster;
+  const href = state === 'connected' ? withQuery('/resources', { cluster: name }) : clusterHref(name);
+  return (
+    <li className="relative grid grid-cols-1 content-start gap-1 rounded-lg border bg-surface px-3 py-2 hover:border-line-strong md:px-4 md:py-3">
+      <div className="flex flex-wrap items-center justify-between gap-x-3">
+        <Link href={href} title={name} className="max-w-full truncate font-semibold after:absolute after:inset-0">
+          {name}
+        </Link>
+        <StateLabel {...lookOf(cluster)} className="text-xs/5" />
+      </div>
+      <div className="flex min-h-5 flex-wrap items-center gap-x-2 text-muted text-xs">
+        <Revision value={revision} plain withRef className="truncate" />
+        {lag?.behind ? <LagTag lag={lag} /> : behind > 0 && <span>{plural(behind, 'object')} behind</span>}
+        <span className={clsx('ml-auto', state === 'connected' && 'max-sm:hidden')}>
+          <DataAge cluster={cluster} />
+        </span>
+      </div>
+    </li>
+  );
+}
+
+export function ClusterStrip({ clusters }: { clusters: ClusterSummary[] }): ReactNode {
+  const [open, setOpen] = useState(false);
+  if (clusters.length === 0) return null;
+  // A few clusters keep their places; of many, the worst come first.
+  const ordered =
+    clusters.length > CARDS ? clusters.toSorted((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level)) : clusters;
+  const rest = ordered.slice(CARDS);
+  return (
+    <section aria-label="Clusters" className="grid grid-cols-1 gap-2">
+      <ul
+        className={clsx(
+          'grid gap-2 md:gap-3',
+          clusters.length === 1 ? 'grid-cols-1' : 'grid-cols-2',
+          clusters.length === 3 && 'lg:grid-cols-3',
+          clusters.length > 3 && 'lg:grid-cols-4',
+        )}
+      >
+        {(open ? ordered : ordered.slice(0, CARDS)).map((cluster) => (
+          <ClusterCard key={cluster.name} cluster={cluster} />
+        ))}
+      </ul>
+      {rest.length > 0 && (
+        <div className="flex flex-wrap items-center gap-x-4 text-xs">
+          <Button size="sm" variant="ghost" icon={ChevronDown} aria-expanded={open} onClick={() => setOpen(!open)}>
+            {open ? 'Show fewer' : plural(rest.length, 'more cluster')}
+          </Button>
+          {LEVELS.map((level) => {
+            const count = open ? 0 : rest.filter((cluster) => cluster.level === level).length;
+            const look = LEVEL_LOOK[level];
+            return count > 0 && <StateLabel key={level} {...look} label={`${look.label}: ${count}`} />;
+          })}
+        </div>
+      )}
+    </section>
+  );
+}

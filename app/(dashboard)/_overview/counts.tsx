@@ -1,0 +1,26 @@
+import type { ReactNode } from 'react';
+import { withQuery } from '@/app/_data/url';
+import { Link } from '@/app/_ui/link';
+import { plural } from '@/app/_ui/plural';
+import { STATUSES } from '@/app/_ui/status';
+import type { Overview } from '@/lib/api/overview';
+
+export function Counts({ overview: { counts, total, clusters } }: { overview: Overview }): ReactNode {
+  if (total === 0) return null;
+  const versions = [...new Set(clusters.flatMap((cluster) => cluster.fluxVersion ?? []))].sort();
+  return (
+    <footer className="flex flex-wrap gap-x-4 px-1 text-muted text-xs/6 tabular-nums [&_a:hover]:text-ink">
+      <Link href="/resources">{plural(total, 'Flux object')}</Link>
+      {STATUSES.filter((status) => counts[status] > 0).map((status) => (
+        <Link key={status} href={withQuery('/resources', { status })}>
+          {counts[status].toLocaleString('en')} {status}
+        </Link>
+      ))}
+      {versions.length > 0 && (
+        <Link href="/clusters" className="md:ml-auto">
+          Flux {versions.join(', ')}
+        </Link>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,59 @@
+import { CircleX, TriangleAlert } from 'lucide-react';
+import { Fragment, type ReactNode } from 'react';
+import { incidentHref } from '@/app/_data/href';
+import { RefLink } from '@/app/_ui/link';
+import { ActionButton } from '@/app/_ui/pending';
+import { plural } from '@/app/_ui/plural';
+import type { Incident } from '@/lib/api/incident';
+import { refKey } from '@/lib/flux/ref';
+import { Finding, type FirstOf, Section } from './finding';
+
+const NAMED = 3;
+
+function Impact({
+  incident: { root, type, affected, affectedCount, queuedCommits },
+}: {
+  incident: Incident;
+}): ReactNode {
+  const named = affected.slice(0, NAMED);
+  return (
+    <>
+      <RefLink to={root} plain={type === 'missing'} />
+      {affectedCount > 0 && ` holds up ${named.length ? '' : plural(affectedCount, 'object')}`}
+      {named.map((ref, index) => (
+        <Fragment key={refKey(ref)}>
+          {index > 0 && ', '}
+          <RefLink to={ref} show={[]} />
+        </Fragment>
+      ))}
+      {named.length > 0 && affectedCount > named.length && ` and ${affectedCount - named.length} more`}
+      {queuedCommits ? ` · ${plural(queuedCommits, 'commit')} waiting` : null}
+    </>
+  );
+}
+
+export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
+  const { id, severity, diagnosis, clusters, since, stale, message, action, type } = incident;
+  const critical = severity === 'critical';
+  return (
+    <Finding
+      look={{ label: diagnosis.title, tone: critical ? 'bad' : 'warn', icon: critical ? CircleX : TriangleAlert }}
+      summary={diagnosis.summary}
+      href={incidentHref(id)}
+      fix={diagnosis}
+      action={action && <ActionButton action={action} />}
+      stale={stale && type !== 'cluster'}
+      {...{ clusters, since, message }}
+    >
+      {type !== 'cluster' && <Impact incident={incident} />}
+    </Finding>
+  );
+}
+
+export function Incidents(incidents: FirstOf<Incident>): ReactNode {
+  return (
+    <Section title="Incidents" href="/incidents" {...incidents}>
+      {(incident) => <IncidentRow key={incident.id} incident={incident} />}
+    </Section>
+  );
+}

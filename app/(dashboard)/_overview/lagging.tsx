@@ -1,0 +1,48 @@
+import { ArrowRight, ClockAlert, ClockArrowDown } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { resourceHref } from '@/app/_data/href';
+import { RefLink } from '@/app/_ui/link';
+import { ActionButton } from '@/app/_ui/pending';
+import { plural } from '@/app/_ui/plural';
+import { Revision } from '@/app/_ui/revision';
+import type { Overview } from '@/lib/api/overview';
+import { refKey, toRef } from '@/lib/flux/ref';
+import { Finding, Section } from './finding';
+
+function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }): ReactNode {
+  const { lag, revision, followers, stale, status } = resource;
+  if (!lag) return null;
+  const action = status === 'suspended' ? 'resume' : 'reconcile';
+  return (
+    <Finding
+      look={{
+        label: lag.stage === 'fetch' ? 'Not fetched' : 'Not applied',
+        tone: lag.overdue ? 'warn' : 'neutral',
+        icon: lag.overdue ? ClockAlert : ClockArrowDown,
+      }}
+      summary={lag.summary ?? `${resource.name} is behind.`}
+      href={resourceHref(resource)}
+      clusters={[resource.cluster]}
+      since={lag.since}
+      stale={stale}
+      action={!stale && <ActionButton action={{ action, target: toRef(resource), reset: false }} />}
+    >
+      <RefLink to={resource} /> ·{' '}
+      <span className="whitespace-nowrap">
+        <Revision value={revision} /> <ArrowRight role="img" aria-label="should be" className="inline size-3" />{' '}
+        <Revision value={lag.wanted} />
+      </span>
+      {lag.commits ? ` · ${plural(lag.commits, 'commit')} behind` : null}
+      {lag.relevantCommits !== null && `, ${lag.relevantCommits} relevant`}
+      {followers > 0 && ` · holds up ${plural(followers, 'object')}`}
+    </Finding>
+  );
+}
+
+export function Lagging(lagging: Overview['lagging']): ReactNode {
+  return (
+    <Section title="Behind" href="/revisions" {...lagging}>
+      {(resource) => <LagRow key={refKey(resource)} resource={resource} />}
+    </Section>
+  );
+}

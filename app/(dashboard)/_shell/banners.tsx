@@ -1,0 +1,107 @@
+import clsx from 'clsx';
+import { ChevronLeft, ChevronRight, History, type LucideIcon, WifiOff } from 'lucide-react';
+import { useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { useStore } from '@/app/_data/store';
+import { useMeta } from '@/app/_data/use-api';
+import { connection, isCutOff } from '@/app/_live/connection';
+import { Button } from '@/app/_ui/button';
+import { Prose } from '@/app/_ui/message';
+import { Notice } from '@/app/_ui/notice';
+import { ExactTime, RelativeTime } from '@/app/_ui/time';
+
+const STEP_MS = 15 * 60_000;
+
+interface BannerProps {
+  role: 'alert' | 'status';
+  icon: LucideIcon;
+  className: string;
+  actions?: ReactNode;
+  children: ReactNode;
+}
+
+function Banner({ role, icon: Icon, className, actions, children }: BannerProps): ReactNode {
+  return (
+    <div role={role} className={clsx('text-surface', className)}>
+      <div className="mx-auto flex max-w-7xl flex-wrap items-center gap-x-4 gap-y-1.5 px-4 py-2 md:px-6">
+        <p className="flex min-w-0 flex-1 basis-72 gap-2">
+          <Icon aria-hidden className="mt-0.5 size-4" />
+          <span>{children}</span>
+        </p>
+        {actions && <div className="flex gap-1.5">{actions}</div>}
+      </div>
+    </div>
+  );
+}
+
+function PastBanner({ at }: { at: string }): ReactNode {
+  const [, setAt] = useQueryState('at', { history: 'push' });
+  const step = (ms: number): void => {
+    const time = Date.parse(at) + ms;
+    void setAt(time < Date.now() ? new Date(time).toISOString() : null);
+  };
+  const actions = (
+    <>
+      <Button size="sm" icon={ChevronLeft} aria-label="15 minutes earlier" onClick={() => step(-STEP_MS)} />
+      <Button size="sm" icon={ChevronRight} aria-label="15 minutes later" onClick={() => step(STEP_MS)} />
+      <Button size="sm" onClick={() => setAt(null)}>
+        Back to now
+      </Button>
+    </>
+  );
+  return (
+    <Banner role="status" icon={History} className="bg-past" actions={actions}>
+      <strong className="font-semibold">
+        You are viewing the past: <ExactTime time={at} className="whitespace-normal! wrap-anywhere" />.
+      </strong>{' '}
+      Actions are off.
+    </Banner>
+  );
+}
+
+/** What makes everything on the page other than current. These stay in view. */
+export function Banners(): ReactNode {
+  const at = useAt();
+  const link = useStore(connection);
+  const signedOut = link.state === 'signed-out';
+  const signIn = (
+    <Button size="sm" onClick={() => location.reload()}>
+      Sign in
+    </Button>
+  );
+  return (
+    <>
+      {isCutOff(link) && (
+        <Banner role="alert" icon={WifiOff} className="bg-bad" actions={signedOut && signIn}>
+          <strong className="font-semibold">
+            {signedOut ? 'Your session has ended.' : 'Lost contact with the Headway server.'}
+          </strong>{' '}
+          This page is no longer current
+          {!at && (
+            <span aria-live="off">
+              : last heard <RelativeTime time={link.heardAt} />
+            </span>
+          )}
+          . {!signedOut && 'Retrying.'}
+        </Banner>
+      )}
+      {at && <PastBanner at={at} />}
+    </>
+  );
+}
+
+/** Headway's own troubles. */
+export function Notices(): ReactNode {
+  const notices = useMeta()?.notices.filter(({ code }) => code !== 'no-kubeconfig') ?? [];
+  if (notices.length === 0) return null;
+  return (
+    <div className="mb-4 grid grid-cols-1 gap-2">
+      {notices.map(({ code, summary }) => (
+        <Notice key={code + summary} tone="warn">
+          <Prose>{summary}</Prose>
+        </Notice>
+      ))}
+    </div>
+  );
+}

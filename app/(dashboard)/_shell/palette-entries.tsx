@@ -1,0 +1,99 @@
+import { CirclePause, CirclePlay, History, Keyboard, Pin, RefreshCw, SunMoon, Tv } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { resourceHref } from '@/app/_data/href';
+import { withQuery } from '@/app/_data/url';
+import { Keys } from '@/app/_ui/kbd';
+import { StatusIcon } from '@/app/_ui/status';
+import { setTheme, THEMES } from '@/app/_ui/theme';
+import type { Ref } from '@/lib/api/ref';
+import type { Resource } from '@/lib/api/resource';
+import { fluxKind } from '@/lib/flux/kinds';
+import { refKey, toRef } from '@/lib/flux/ref';
+import { askedAction, overlay } from './overlay';
+import { PLACES, WALL_HREF } from './places';
+
+/** A row of the palette. Choosing it goes to `href`, calls `run`, or types `fill`. */
+export interface Entry {
+  id: string;
+  icon: ReactNode;
+  label: string;
+  detail?: string;
+  aside?: ReactNode;
+  href?: string;
+  run?(): void;
+  fill?: string;
+}
+
+const ACTIONS = {
+  reconcile: { label: 'Reconcile', icon: <RefreshCw /> },
+  suspend: { label: 'Suspend', icon: <CirclePause /> },
+  resume: { label: 'Resume', icon: <CirclePlay /> },
+};
+type Action = keyof typeof ACTIONS;
+const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
+
+/** `suspend apps` is an action and the words that find its target. */
+export function parseInput(text: string, mayAct: boolean): { action: Action | null; words: string } {
+  const action = ACTION_NAMES.find((name) => mayAct && text.trimStart().toLowerCase().startsWith(`${name} `)) ?? null;
+  return { action, words: text.trim().slice(action?.length).trim() };
+}
+
+const placeOf = ({ cluster, kind, namespace }: Ref): string =>
+  `on ${cluster} · ${kind}${namespace && ` · ${namespace}`}`;
+
+const refEntry = (ref: Ref): Omit<Entry, 'id' | 'icon'> => ({
+  label: ref.name,
+  detail: placeOf(ref),
+  href: resourceHref(ref),
+});
+
+export const pinEntry = (pin: Ref): Entry => ({ ...refEntry(pin), id: `pin ${refKey(pin)}`, icon: <Pin /> });
+
+export const objectEntry = (resource: Resource): Entry => ({
+  ...refEntry(resource),
+  id: refKey(resource),
+  icon: <StatusIcon status={resource.status} stale={resource.stale} />,
+});
+
+/** The action on this object, if it can take it; for null, the likeliest. */
+export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
+  const suspended = resource.status === 'suspended';
+  const action = asked ?? (suspended ? 'resume' : 'reconcile');
+  const kind = fluxKind(resource.kind);
+  if (suspended !== (action === 'resume') || !(action === 'reconcile' ? kind?.controller : kind?.suspend)) return [];
+  return [
+    {
+      id: `${action} ${refKey(resource)}`,
+      icon: ACTIONS[action].icon,
+      label: `${ACTIONS[action].label} ${resource.name}`,
+      detail: placeOf(resource),
+      run: () => askedAction.set({ action, target: toRef(resource) }),
+    },
+  ];
+}
+
+/** The commands with a word that begins with each word typed. */
+export function commandEntries(text: string, mayAct: boolean): Entry[] {
+  const anHourAgo = new Date(Date.now() - 3_600_000).toISOString();
+  const commands: Omit<Entry, 'id'>[] = [
+    ...PLACES.map(({ label, href, icon: Icon, key }) => ({
+      label,
+      href,
+      icon: <Icon />,
+      aside: key && <Keys>{`g ${key}`}</Keys>,
+    })),
+    ...(mayAct ? ACTION_NAMES : []).map((name) => ({
+      ...ACTIONS[name],
+      label: `${ACTIONS[name].label}…`,
+      fill: `${name} `,
+    })),
+    { label: 'View the past', detail: 'an hour ago', icon: <History />, href: withQuery('/', { at: anHourAgo }) },
+    { label: 'Wall display', icon: <Tv />, href: WALL_HREF, aside: <Keys>g w</Keys> },
+    ...THEMES.map((theme) => ({ label: `Use the ${theme} theme`, icon: <SunMoon />, run: () => setTheme(theme) })),
+    { label: 'Keyboard shortcuts', icon: <Keyboard />, run: () => overlay.set('help'), aside: <Keys>?</Keys> },
+  ];
+  const words = text.toLowerCase().split(/\s+/);
+  return commands
+    .filter(({ label }) => words.every((word) => ` ${label.toLowerCase()}`.includes(` ${word}`)))
+    .map((command) => ({ ...command, id: command.label }));
+}

@@ -1,0 +1,46 @@
+'use client';
+
+import { useQueryClient } from '@tanstack/react-query';
+import clsx from 'clsx';
+import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { useStore } from '@/app/_data/store';
+import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
+import { createRefresher } from '@/app/_live/refresher';
+import { Banners, Notices } from './banners';
+import { HelpSheet } from './help-sheet';
+import { Menu } from './menu';
+import { BottomBar, TopBar } from './navigation';
+import { overlay } from './overlay';
+import { useShortcuts } from './shortcuts';
+import { TabState } from './tab-state';
+
+const Palette = lazy(() => import('./palette'));
+
+export function Shell({ children }: { children: ReactNode }): ReactNode {
+  const client = useQueryClient();
+  const open = useStore(overlay);
+  const cutOff = isCutOff(useStore(connection));
+  useEffect(() => stayCurrent(createRefresher(client, () => document.hidden)), [client]);
+  useShortcuts();
+  return (
+    <>
+      <TabState />
+      <div className="sticky top-0 z-30">
+        <TopBar />
+        <Banners />
+      </div>
+      {/* Without the server, green is only a memory, so it turns grey. */}
+      <main
+        id="content"
+        className={clsx('mx-auto max-w-7xl px-4 pt-4 pb-24 md:px-6 md:pt-6 lg:pb-10', cutOff && 'cut-off')}
+      >
+        <Notices />
+        {children}
+      </main>
+      <BottomBar />
+      {open === 'menu' && <Menu />}
+      {open === 'help' && <HelpSheet />}
+      <Suspense>{open === 'palette' && <Palette />}</Suspense>
+    </>
+  );
+}

@@ -1,0 +1,128 @@
+import { CircleCheck, CircleDashed, CircleX, Lock, RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { withQuery } from '@/app/_data/url';
+import { ButtonLink } from '@/app/_ui/button';
+import { DiagnosisCard } from '@/app/_ui/diagnosis';
+import { Message, Prose } from '@/app/_ui/message';
+import { Notice } from '@/app/_ui/notice';
+import { Fact, Facts, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { type Look, StateLabel, StatusBadge } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { Cluster, KindCoverage } from '@/lib/api/cluster';
+import { CLUSTER_LOOK } from './cluster-look';
+
+/** Worst first. */
+const MODE_LOOK: Record<KindCoverage['mode'], Look> = {
+  failing: { label: 'Not heard from', tone: 'bad', icon: CircleX },
+  forbidden: { label: 'Forbidden', tone: 'warn', icon: Lock },
+  loading: { label: 'Loading', tone: 'neutral', icon: CircleDashed },
+  poll: { label: 'Polled', tone: 'neutral', icon: RefreshCw },
+  watch: { label: 'Watched', tone: 'good', icon: CircleCheck },
+};
+
+function Column({ title, children }: { title: string; children: ReactNode }): ReactNode {
+  return (
+    <div className="grid grid-cols-1 content-start gap-2 p-4">
+      <h3 className="font-medium text-muted text-xs">{title}</h3>
+      {children}
+    </div>
+  );
+}
+
+function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): ReactNode {
+  if (kinds.length === 0) return <p className="text-muted">No Flux kind has been found.</p>;
+  return Object.entries(MODE_LOOK).map(([mode, look]) => {
+    const group = kinds.filter((kind) => kind.mode === mode);
+    if (group.length === 0) return null;
+    const limited = group.filter((kind) => kind.namespaces);
+    const namespaces = [...new Set(limited.flatMap((kind) => kind.namespaces ?? []))];
+    return (
+      <details key={mode} open={mode !== 'watch'}>
+        <summary className="marker:text-muted">
+          <StateLabel
+            {...look}
+            tone={stale ? 'neutral' : look.tone}
+            label={`${look.label}: ${plural(group.length, 'kind')}`}
+            className="ml-1 align-top"
+          />
+          {limited.length > 0 && (
+            <span className="block font-medium text-warn text-xs/5">
+              {limited.length < group.length ? `${plural(limited.length, 'kind')} only` : 'Only'} in{' '}
+              {namespaces.join(', ')}. Other namespaces are not covered.
+            </span>
+          )}
+        </summary>
+        <ul className="mt-1 text-xs/5">
+          {group.map(({ kind, version, namespaces: only }) => (
+            <li key={kind}>
+              {kind} <span className="text-muted">{[version, only?.join(', ')].filter(Boolean).join(' in ')}</span>
+            </li>
+          ))}
+        </ul>
+      </details>
+    );
+  });
+}
+
+function Controllers({ controllers, stale }: Pick<Cluster, 'controllers'> & { stale: boolean }): ReactNode {
+  if (!controllers) return <p className="text-muted">Unknown: their Deployments could not be read.</p>;
+  if (controllers.length === 0) return <p className="text-muted">None was found.</p>;
+  return controllers.map(({ name, namespace, ready, version, message }) => (
+    <div key={`${namespace}/${name}`}>
+      <div className="flex items-center gap-3">
+        <span className="mr-auto min-w-0 wrap-anywhere">{name}</span>
+        <span className="text-muted text-xs tabular-nums">{version}</span>
+        <StatusBadge status={ready ? 'ready' : 'failed'} stale={stale} />
+      </div>
+      {!ready && message && <Message>{message}</Message>}
+    </div>
+  ));
+}
+
+export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
+  const { name, state, problem, warnings } = cluster;
+  const stale = state === 'unreachable';
+  const actions = (
+    <>
+      <StateLabel {...CLUSTER_LOOK[state]} className="mr-1" />
+      <ButtonLink size="sm" href={withQuery('/resources', { cluster: name })}>
+        Resources
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Panel title={name} actions={actions} flush>
+      {(problem || warnings.length > 0) && (
+        <div className="grid grid-cols-1 gap-2 border-b p-4">
+          {problem && <DiagnosisCard diagnosis={problem} tone={stale ? 'bad' : 'warn'} />}
+          {warnings.map(({ code, summary }) => (
+            <Notice key={code + summary} tone="warn">
+              <Prose>{summary}</Prose>
+            </Notice>
+          ))}
+        </div>
+      )}
+      <div className="grid grid-cols-1 max-lg:divide-y lg:grid-cols-[4fr_3fr_3fr] lg:divide-x">
+        <Column title="Connection">
+          <Facts>
+            <Fact label="Server">{cluster.server && <code className="text-xs">{cluster.server}</code>}</Fact>
+            <Fact label="Kubeconfig">
+              {cluster.kubeconfig && <code className="text-xs">{cluster.kubeconfig}</code>}
+            </Fact>
+            <Fact label="Last heard">{cluster.lastSeenAt ? <RelativeTime time={cluster.lastSeenAt} /> : 'Never'}</Fact>
+            <Fact label="Problem began">{problem && <RelativeTime time={problem.since} />}</Fact>
+            <Fact label="Flux">{cluster.fluxVersion ?? 'Unknown'}</Fact>
+            <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Unknown'}</Fact>
+          </Facts>
+        </Column>
+        <Column title="Controllers">
+          <Controllers controllers={cluster.controllers} stale={stale} />
+        </Column>
+        <Column title={stale ? 'Coverage, as last known' : 'Coverage'}>
+          <Coverage kinds={cluster.kinds} stale={stale} />
+        </Column>
+      </div>
+    </Panel>
+  );
+}

@@ -1,0 +1,116 @@
+'use client';
+
+import { Server } from 'lucide-react';
+import { useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { clusterHref } from '@/app/_data/href';
+import { useApi } from '@/app/_data/use-api';
+import { ButtonLink } from '@/app/_ui/button';
+import { Link } from '@/app/_ui/link';
+import { Notice } from '@/app/_ui/notice';
+import { Page, PageHeader, Panel, Table } from '@/app/_ui/panel';
+import { SearchInput } from '@/app/_ui/search';
+import { Empty, Query } from '@/app/_ui/states';
+import { StateLabel } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { Cluster } from '@/lib/api/cluster';
+import type { List } from '@/lib/api/list';
+import { ClusterDetails } from './cluster-details';
+import { CLUSTER_LOOK } from './cluster-look';
+
+/** Up to this many are shown in full; more become a table. */
+const IN_FULL = 4;
+const STATES = Object.keys(CLUSTER_LOOK);
+
+function troubleOf({ problem, warnings, controllers }: Cluster): string | undefined {
+  const down = controllers?.filter((controller) => !controller.ready).map((controller) => controller.name) ?? [];
+  return problem?.title ?? (down.length ? `Not ready: ${down.join(', ')}` : warnings[0]?.summary);
+}
+
+function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
+  return (
+    <Panel flush>
+      <Table label="Clusters">
+        <thead>
+          <tr>
+            <th>Cluster</th>
+            <th>State</th>
+            <th className="w-1/2">Problem</th>
+            <th>Flux</th>
+            <th>Kubernetes</th>
+            <th>Last heard</th>
+          </tr>
+        </thead>
+        <tbody>
+          {clusters.map((cluster) => (
+            <tr key={cluster.name} data-row>
+              <th scope="row">
+                <Link
+                  href={clusterHref(cluster.name)}
+                  title={cluster.name}
+                  className="link block max-w-72 truncate font-medium"
+                >
+                  {cluster.name}
+                </Link>
+              </th>
+              <td>
+                <StateLabel {...CLUSTER_LOOK[cluster.state]} />
+              </td>
+              <td className="font-medium!">{troubleOf(cluster)}</td>
+              <td className="text-muted tabular-nums">{cluster.fluxVersion ?? '–'}</td>
+              <td className="text-muted tabular-nums">{cluster.kubernetesVersion ?? '–'}</td>
+              <td className="text-muted">
+                <RelativeTime time={cluster.lastSeenAt} />
+              </td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </Panel>
+  );
+}
+
+export function ClustersView({ url }: { url: string }): ReactNode {
+  const [chosen] = useQueryState('cluster');
+  const [search, setSearch] = useQueryState('q', { defaultValue: '' });
+  // A heartbeat moves `lastSeenAt` without being a change.
+  const query = useApi<List<Cluster>>(url, { everyMs: 10_000 });
+  const many = (query.data?.total ?? 0) > IN_FULL;
+  const matches = ({ name, server }: Cluster): boolean =>
+    chosen ? name === chosen : `${name} ${server}`.toLowerCase().includes(search.trim().toLowerCase());
+  return (
+    <Page>
+      <PageHeader
+        title="Clusters"
+        description="What Headway can reach, and what it sees there."
+        actions={
+          chosen ? (
+            <ButtonLink href="/clusters">All clusters</ButtonLink>
+          ) : (
+            (many || search) && <SearchInput label="Search clusters" value={search} onChange={setSearch} />
+          )
+        }
+      />
+      <Query query={query}>
+        {({ items, total }) => {
+          const shown = items.filter(matches).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
+          return (
+            <>
+              {total > items.length && <Notice>Only the first {items.length} clusters are listed.</Notice>}
+              {shown.length === 0 && (
+                <Empty icon={Server} title={total ? 'No cluster matches' : 'No clusters'}>
+                  {total === 0 && 'None is configured, or you may see none of them.'}
+                </Empty>
+              )}
+              {shown.length > IN_FULL ? (
+                <ClusterTable clusters={shown} />
+              ) : (
+                shown.map((cluster) => <ClusterDetails key={cluster.name} cluster={cluster} />)
+              )}
+            </>
+          );
+        }}
+      </Query>
+    </Page>
+  );
+}

@@ -1,0 +1,132 @@
+'use client';
+
+import { Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { apiUrl, withQuery } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { ButtonLink } from '@/app/_ui/button';
+import { CopyButton } from '@/app/_ui/copy';
+import { DiagnosisCard } from '@/app/_ui/diagnosis';
+import { Link, RefLink } from '@/app/_ui/link';
+import { Notice } from '@/app/_ui/notice';
+import { Fact, Facts, Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { ActionButton } from '@/app/_ui/pending';
+import { plural } from '@/app/_ui/plural';
+import { Revision } from '@/app/_ui/revision';
+import { Query } from '@/app/_ui/states';
+import { Duration, ExactTime } from '@/app/_ui/time';
+import type { Incident } from '@/lib/api/incident';
+import type { Ref } from '@/lib/api/ref';
+import { describeRef, refKey } from '@/lib/flux/ref';
+import { nameClusters } from '../../_overview/finding';
+import NoSuchIncident from './not-found';
+
+const LISTED = 200;
+
+/** For a chat message at a handover. */
+const handover = ({ diagnosis, clusters, since, affectedCount }: Incident): string =>
+  [
+    `${diagnosis.title} on ${clusters.join(', ')}${since ? `, since ${since}` : ''}`,
+    diagnosis.summary,
+    affectedCount > 0 && `It holds up ${plural(affectedCount, 'object')}.`,
+    diagnosis.remedy,
+    location.href,
+  ]
+    .filter(Boolean)
+    .join('\n');
+
+function Refs({
+  title,
+  refs,
+  total,
+  plain,
+}: {
+  title: string;
+  refs: Ref[];
+  total: number;
+  plain?: boolean;
+}): ReactNode {
+  if (total === 0) return null;
+  const shown = refs.slice(0, LISTED);
+  return (
+    <Panel title={title} count={total} flush>
+      <ul className="divide-y *:px-4 *:py-2">
+        {shown.map((ref) => (
+          <li key={refKey(ref)} data-row>
+            <RefLink to={ref} show={['kind', 'namespace', 'cluster']} plain={plain} />
+          </li>
+        ))}
+        {total > shown.length && <li className="text-muted">Only the first {shown.length} are listed.</li>}
+      </ul>
+    </Panel>
+  );
+}
+
+function Details({ incident }: { incident: Incident }): ReactNode {
+  const { root, roots, type, clusters, since, revision, queuedCommits, diagnosis, action } = incident;
+  return (
+    <>
+      <PageHeader
+        above={
+          <>
+            <Link href="/incidents" className="link">
+              Incidents
+            </Link>{' '}
+            / {nameClusters(clusters)}
+          </>
+        }
+        title={describeRef(root)}
+        actions={
+          <>
+            {type !== 'cluster' && (
+              <ButtonLink href={withQuery('/graph', { cluster: root.cluster })} icon={Workflow}>
+                Graph
+              </ButtonLink>
+            )}
+            <CopyButton text={() => handover(incident)}>Copy summary</CopyButton>
+          </>
+        }
+      />
+      {incident.stale && type !== 'cluster' && (
+        <Notice tone="warn">Its cluster is not being heard from. This is the last known state.</Notice>
+      )}
+      <div className="grid grid-cols-1 items-start gap-4 md:gap-5 lg:grid-cols-[minmax(0,1fr)_22rem]">
+        <Page>
+          <DiagnosisCard
+            diagnosis={diagnosis}
+            message={incident.message}
+            tone={incident.severity === 'critical' ? 'bad' : 'warn'}
+          >
+            {action && <ActionButton action={action} />}
+          </DiagnosisCard>
+          <Refs title="Holds up" refs={incident.affected} total={incident.affectedCount} />
+        </Page>
+        <Page>
+          <Panel title="Details">
+            <Facts>
+              <Fact label="Open for">{since ? <Duration since={since} /> : 'Unknown'}</Fact>
+              <Fact label="Since">{since && <ExactTime time={since} />}</Fact>
+              <Fact label="Began at">{revision && <Revision value={revision} withRef />}</Fact>
+              <Fact label="Waiting">{queuedCommits !== null && plural(queuedCommits, 'commit')}</Fact>
+              <Fact label="Cause">
+                <code className="text-xs">{incident.cause}</code>
+              </Fact>
+            </Facts>
+          </Panel>
+          <Refs title="At fault" refs={roots} total={roots.length} plain={type === 'missing'} />
+        </Page>
+      </div>
+    </>
+  );
+}
+
+export function IncidentView({ path }: { path: string }): ReactNode {
+  const query = useApi<Incident>(apiUrl(path, { at: useAt() }));
+  if (query.error?.status === 404) return <NoSuchIncident />;
+  return (
+    <Page>
+      <Query query={query}>{(incident) => <Details incident={incident} />}</Query>
+    </Page>
+  );
+}

@@ -1,0 +1,18 @@
+import { Archive } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ButtonLink } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/states';
+
+export default function NoSuchIncident(): ReactNode {
+  const action = (
+    <>
+      <ButtonLink href="/">Go to the overview</ButtonLink>
+      <ButtonLink href="/history">See history</ButtonLink>
+    </>
+  );
+  return (
+    <Empty heading icon={Archive} title="This incident is not open" action={action}>
+      It has ended, its cause has changed, or you may not see it.
+    </Empty>
+  );
+}

@@ -1,0 +1,40 @@
+'use client';
+
+import { useSearchParams } from 'next/navigation';
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { apiUrl, withQuery } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { ButtonLink } from '@/app/_ui/button';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import type { Incident } from '@/lib/api/incident';
+import type { List } from '@/lib/api/list';
+import { IncidentRow } from '../_overview/incidents';
+
+export function IncidentList(): ReactNode {
+  const cursor = useSearchParams().get('cursor');
+  const query = useApi<List<Incident>>(apiUrl('incidents', { at: useAt(), cursor }));
+  return (
+    <Page>
+      <PageHeader title="Incidents" description="One for each root cause, worst first." />
+      <Query query={query}>
+        {({ items, total, nextCursor }) => (
+          <Panel title="Open" count={total} flush>
+            {items.length === 0 && <Empty title="No incidents" />}
+            <ul className="divide-y">
+              {items.map((incident) => (
+                <IncidentRow key={incident.id} incident={incident} />
+              ))}
+            </ul>
+            {nextCursor && (
+              <div className="border-t px-4 py-3">
+                <ButtonLink href={withQuery('/incidents', { cursor: nextCursor })}>Next page</ButtonLink>
+              </div>
+            )}
+          </Panel>
+        )}
+      </Query>
+    </Page>
+  );
+}

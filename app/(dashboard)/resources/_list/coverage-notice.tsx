@@ -1,0 +1,23 @@
+import type { ReactNode } from 'react';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Link } from '@/app/_ui/link';
+import { Notice } from '@/app/_ui/notice';
+import type { Overview } from '@/lib/api/overview';
+import { nameClusters } from '../../_overview/finding';
+
+/** A list with no failure in it must not pass for good news while a cluster's part of it is old or absent. */
+export function CoverageNotice({ clusters }: { clusters: string[] }): ReactNode {
+  const unheard = useApi<Overview>(apiUrl('overview'))
+    .data?.clusters.filter(({ name, state }) => state !== 'connected' && (!clusters.length || clusters.includes(name)))
+    .map(({ name }) => name);
+  if (!unheard?.length) return null;
+  return (
+    <Notice tone="warn">
+      Objects of {nameClusters(unheard)} may be missing or out of date.{' '}
+      <Link href="/clusters" className="link">
+        See why
+      </Link>
+    </Notice>
+  );
+}

@@ -1,0 +1,101 @@
+import { EqualNot, TriangleAlert } from 'lucide-react';
+import { type CSSProperties, memo, type ReactNode } from 'react';
+import { resourceHref } from '@/app/_data/href';
+import { LagTag } from '@/app/_ui/lag';
+import { Link } from '@/app/_ui/link';
+import { Revision } from '@/app/_ui/revision';
+import { StatusBadge } from '@/app/_ui/status';
+import type { Resource, ResourceRow } from '@/lib/api/resource';
+import { localKey } from '@/lib/flux/ref';
+import { revisionId } from '@/lib/flux/revision';
+import { Row, WindowedTable } from './windowed-table';
+
+function Cell({ resource }: { resource: Resource | undefined }): ReactNode {
+  if (!resource)
+    return (
+      <span className="text-muted">
+        –<span className="sr-only">Not listed here</span>
+      </span>
+    );
+  const { status, stale, revision, lag, diagnosis, warnings } = resource;
+  return (
+    <Link
+      href={resourceHref(resource)}
+      title={diagnosis?.summary ?? warnings[0]?.summary}
+      className="grid grid-cols-1 justify-items-start rounded"
+    >
+      <span className="flex items-center gap-1.5">
+        <StatusBadge status={status} stale={stale} />
+        {warnings.length > 0 && <TriangleAlert role="img" aria-label="Warning" className="size-3.5 text-warn" />}
+      </span>
+      <span className="flex h-5 max-w-full items-center gap-2 *:last:min-w-0">
+        <Revision value={revision} plain className="max-w-full shrink-0 truncate" />
+        <LagTag lag={lag} />
+      </span>
+    </Link>
+  );
+}
+
+interface RowProps {
+  row: ResourceRow;
+  index: number;
+  columns: string[];
+}
+
+const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps): ReactNode {
+  const revisions = new Set(row.clusters.flatMap(({ revision }) => (revision ? revisionId(revision) : [])));
+  return (
+    <Row index={index}>
+      <th scope="row" className="pl-1 text-left font-normal">
+        <span className="flex items-center gap-1.5 font-medium">
+          <span title={row.name} className="truncate">
+            {row.name}
+          </span>
+          {revisions.size > 1 && <EqualNot role="img" aria-label="Revisions differ" className="size-3.5 text-muted" />}
+        </span>
+        <span className="block truncate text-muted text-xs">
+          {row.kind}
+          {row.namespace && ` · ${row.namespace}`}
+        </span>
+      </th>
+      {columns.map((cluster) => (
+        <td key={cluster}>
+          <Cell resource={row.clusters.find((resource) => resource.cluster === cluster)} />
+        </td>
+      ))}
+    </Row>
+  );
+});
+
+interface SideBySideProps {
+  urlAt(offset: number): string;
+  columns: string[];
+  empty: ReactNode;
+}
+
+export function SideBySide({ urlAt, columns, empty }: SideBySideProps): ReactNode {
+  const style = {
+    '--columns': `minmax(0,1.3fr) repeat(${Math.max(1, columns.length)}, minmax(0,1fr))`,
+    minWidth: `${8 + 6.75 * columns.length}rem`,
+  } as CSSProperties;
+  const head = (): ReactNode => (
+    <>
+      <th className="pl-1">Name</th>
+      {columns.map((cluster) => (
+        <th key={cluster} title={cluster}>
+          {cluster}
+        </th>
+      ))}
+    </>
+  );
+  return (
+    <div className="relative overflow-x-auto">
+      <WindowedTable<ResourceRow>
+        label="Resources by cluster"
+        className="[--row:3.25rem]"
+        {...{ urlAt, style, head, empty }}
+        row={(row, index) => <ComparedRow key={localKey(row)} {...{ row, index, columns }} />}
+      />
+    </div>
+  );
+}

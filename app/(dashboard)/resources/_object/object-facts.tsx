@@ -1,0 +1,86 @@
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { ButtonLink } from '@/app/_ui/button';
+import { CopyButton } from '@/app/_ui/copy';
+import { RefLink } from '@/app/_ui/link';
+import { Fact, Facts, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { Revision } from '@/app/_ui/revision';
+import { Duration, ExactTime, RelativeTime } from '@/app/_ui/time';
+import type { ResourceDetail } from '@/lib/api/resource';
+import { formatDuration } from '@/lib/flux/duration';
+import { isSource } from '@/lib/flux/kinds';
+import { sameRevision } from '@/lib/flux/revision';
+import { removalHref } from '../../terminating/hrefs';
+
+const code = (text: string | null): ReactNode => text && <code className="text-xs">{text}</code>;
+
+function RevisionFact({ label, value }: { label: string; value: string | null }): ReactNode {
+  return (
+    <Fact label={label}>
+      {value && (
+        <span className="flex items-center justify-between gap-2">
+          <Revision value={value} withRef />
+          <CopyButton text={value} label={`Copy the ${label.toLowerCase()} revision`} className="-my-1" />
+        </span>
+      )}
+    </Fact>
+  );
+}
+
+export function ObjectRevisions({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { kind, revision, attemptedRevision, originRevision, lag } = detail;
+  if (!revision && !attemptedRevision && !lag?.wanted) return null;
+  const label = isSource(kind) ? 'Fetched' : kind === 'HelmRelease' ? 'Deployed' : 'Applied';
+  return (
+    <Panel title="Revisions">
+      <Facts>
+        {revision ? <RevisionFact label={label} value={revision} /> : <Fact label={label}>Nothing yet</Fact>}
+        {!sameRevision(attemptedRevision, revision) && <RevisionFact label="Attempted" value={attemptedRevision} />}
+        <RevisionFact label="Wanted" value={lag?.wanted ?? null} />
+        <RevisionFact label="Origin" value={originRevision} />
+        {lag?.behind && (
+          <>
+            <Fact label="Behind by">
+              {lag.commits !== null &&
+                plural(lag.commits, 'commit') +
+                  (lag.relevantCommits === null ? '' : `, ${lag.relevantCommits} relevant`)}
+            </Fact>
+            <Fact label="Behind for">{lag.since && <Duration since={lag.since} />}</Fact>
+          </>
+        )}
+      </Facts>
+    </Panel>
+  );
+}
+
+export function ObjectFacts({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { kind, since, owner, intervalSeconds, prune, finalizers, createdAt, inventorySize } = detail;
+  const removable =
+    useAt() === null && (isSource(kind) || ['Kustomization', 'HelmRelease', 'ResourceSet'].includes(kind));
+  const preview = removable && (
+    <ButtonLink variant="ghost" size="sm" href={removalHref([detail])} className="-mr-2">
+      Preview removal
+    </ButtonLink>
+  );
+  return (
+    <Panel title="Details" actions={preview}>
+      <Facts>
+        <Fact label="Status since">{since && <ExactTime time={since} className="whitespace-normal! text-xs" />}</Fact>
+        <Fact label="Managed by">
+          {owner && <RefLink to={owner} show={['kind']} plain={owner.status === 'missing'} />}
+        </Fact>
+        <Fact label="URL">{code(detail.url)}</Fact>
+        <Fact label="Path">{code(detail.path)}</Fact>
+        <Fact label="Chart">{detail.chart}</Fact>
+        <Fact label="Interval">{intervalSeconds !== null && formatDuration(intervalSeconds)}</Fact>
+        <Fact label="Prune">{prune !== null && (prune ? 'On' : 'Off')}</Fact>
+        <Fact label="Inventory">{inventorySize !== null && plural(inventorySize, 'object')}</Fact>
+        <Fact label="Finalizers">{code(finalizers.join(', '))}</Fact>
+        <Fact label="API version">{code(detail.apiVersion)}</Fact>
+        <Fact label="Generation">{detail.generation}</Fact>
+        <Fact label="Created">{createdAt && <RelativeTime time={createdAt} />}</Fact>
+      </Facts>
+    </Panel>
+  );
+}

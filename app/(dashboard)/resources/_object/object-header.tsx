@@ -1,0 +1,84 @@
+import { Pin, PinOff, Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { MAX_PINS, pins, togglePin } from '@/app/_data/pins';
+import { useStore } from '@/app/_data/store';
+import { withQuery } from '@/app/_data/url';
+import { Button, ButtonLink } from '@/app/_ui/button';
+import { CopyButton } from '@/app/_ui/copy';
+import { LagTag } from '@/app/_ui/lag';
+import { Link } from '@/app/_ui/link';
+import { PageHeader } from '@/app/_ui/panel';
+import { StatusBadge, Tag } from '@/app/_ui/status';
+import { Duration } from '@/app/_ui/time';
+import { toast } from '@/app/_ui/toast';
+import type { Ref } from '@/lib/api/ref';
+import type { ResourceDetail } from '@/lib/api/resource';
+import { sameRef } from '@/lib/flux/ref';
+
+function Breadcrumbs({ target: { cluster, kind, namespace } }: { target: Ref }): ReactNode {
+  const crumbs = [
+    { label: cluster, params: { cluster } },
+    { label: kind, params: { cluster, kind } },
+    { label: namespace, params: { cluster, namespace } },
+  ];
+  return (
+    <nav aria-label="Breadcrumbs" className="flex flex-wrap items-center gap-x-1.5 leading-6 wrap-anywhere">
+      {crumbs
+        .filter(({ label }) => label)
+        .map(({ label, params }) => (
+          <span
+            key={JSON.stringify(params)}
+            className="flex gap-1.5 not-first:before:text-line-strong not-first:before:content-['/']"
+          >
+            <Link href={withQuery('/resources', params)} className="hover:text-ink">
+              {label}
+            </Link>
+          </span>
+        ))}
+    </nav>
+  );
+}
+
+function PinButton({ target }: { target: Ref }): ReactNode {
+  const pinned = useStore(pins).some((pin) => sameRef(pin, target));
+  return (
+    <Button
+      data-pin
+      icon={pinned ? PinOff : Pin}
+      aria-label={pinned ? 'Unpin' : 'Pin to the overview'}
+      onClick={() => togglePin(target) || toast(`At most ${MAX_PINS} objects can be pinned.`, 'warn')}
+    />
+  );
+}
+
+export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { cluster, name, status, stale, since, lag } = detail;
+  return (
+    <PageHeader
+      above={<Breadcrumbs target={detail} />}
+      title={name}
+      description={
+        <div className="flex min-h-7 flex-wrap items-center gap-x-2 gap-y-1">
+          <StatusBadge status={status} stale={stale} />
+          {since && !stale && (
+            <span className="-ml-1">
+              for <Duration since={since} />
+            </span>
+          )}
+          <LagTag lag={lag} />
+          {detail.retriesExhausted && <Tag tone="bad">Retries exhausted</Tag>}
+          {detail.prune === false && <Tag title="What is removed from git stays in the cluster.">Prune off</Tag>}
+          {detail.remote && <Tag title="It applies through spec.kubeConfig.">Remote cluster</Tag>}
+          {detail.static && <Tag title="No controller reconciles it.">Static</Tag>}
+          <CopyButton text={name} label="Copy name" />
+        </div>
+      }
+      actions={
+        <>
+          <ButtonLink href={withQuery('/graph', { cluster })} icon={Workflow} aria-label="Show in the graph" />
+          <PinButton target={detail} />
+        </>
+      }
+    />
+  );
+}

@@ -1,0 +1,24 @@
+import type { ReactNode } from 'react';
+import { Page } from '@/app/_ui/panel';
+import { type Tab, Tabs } from '@/app/_ui/tabs';
+import type { ResourceDetail } from '@/lib/api/resource';
+import { Conditions } from './conditions';
+import { RelatedList } from './related';
+
+export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { dependsOn, dependents, dependentCount, stale } = detail;
+  const tabs: Tab[] = [
+    {
+      id: 'status',
+      label: 'Status',
+      content: (
+        <Page>
+          <Conditions detail={detail} />
+          <RelatedList title="Depends on" items={dependsOn} stale={stale} />
+          <RelatedList title="Needed by" items={dependents} total={dependentCount} stale={stale} />
+        </Page>
+      ),
+    },
+  ];
+  return <Tabs label="About this object" tabs={tabs} />;
+}

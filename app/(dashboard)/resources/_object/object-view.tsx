@@ -1,0 +1,44 @@
+'use client';
+
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { resourceUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Page } from '@/app/_ui/panel';
+import { Query } from '@/app/_ui/states';
+import type { Ref } from '@/lib/api/ref';
+import type { ResourceDetail } from '@/lib/api/resource';
+import { ObjectFacts, ObjectRevisions } from './object-facts';
+import { ObjectHeader } from './object-header';
+import { ObjectMissing } from './object-missing';
+import { ObjectTabs } from './object-tabs';
+import { Chain, RelatedList } from './related';
+import { Trouble } from './trouble';
+
+export function ObjectView({ target }: { target: Ref }): ReactNode {
+  const query = useApi<ResourceDetail>(resourceUrl(target, useAt()));
+  if (query.error?.status === 404) return <ObjectMissing target={target} />;
+  return (
+    <Page>
+      <Query query={query}>
+        {(detail) => (
+          <>
+            <ObjectHeader detail={detail} />
+            <div className="grid grid-cols-1 items-start gap-4 md:gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
+              <Page>
+                <Trouble detail={detail} />
+                <Chain detail={detail} />
+                <ObjectTabs detail={detail} />
+              </Page>
+              <Page>
+                <ObjectRevisions detail={detail} />
+                <RelatedList title="On other clusters" items={detail.siblings} byCluster />
+                <ObjectFacts detail={detail} />
+              </Page>
+            </div>
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}

@@ -1,0 +1,66 @@
+import { ApiError, getApi } from '../_data/request';
+import { createStore } from '../_data/store';
+import { apiUrl } from '../_data/url';
+import type { Outdate } from './refresher';
+import { shareStream } from './shared-stream';
+import { SILENCE_MS } from './stream';
+
+export interface Connection {
+  state: 'connecting' | 'live' | 'polling' | 'lost' | 'signed-out';
+  /** While lost or signed out: when the server was last heard. */
+  heardAt: string | null;
+}
+
+export const connection = createStore<Connection>({ state: 'connecting', heardAt: null });
+
+export const isCutOff = ({ state }: Connection): boolean => state === 'lost' || state === 'signed-out';
+
+const POLL_MS = 3000;
+const POLL_TIMEOUT_MS = 6000;
+
+/** Keeps answers current: by the stream while it speaks, by polling while it does not. Returns how to stop. */
+export function stayCurrent(outdate: Outdate): () => void {
+  let streamAt = 0;
+  let heardAt = Date.now();
+  let polling = false;
+
+  const streaming = (): boolean => Date.now() - streamAt < SILENCE_MS;
+  const enter = (state: Connection['state']): void => {
+    if (state === 'live' || state === 'polling') heardAt = Date.now();
+    if (connection.get().state !== state) connection.set({ state, heardAt: new Date(heardAt).toISOString() });
+  };
+
+  async function poll(): Promise<void> {
+    if (polling || streaming()) return;
+    polling = true;
+    const state = await getApi(apiUrl('meta'), POLL_TIMEOUT_MS).then(
+      () => 'polling' as const,
+      (error: unknown) => (error instanceof ApiError && error.status === 401 ? 'signed-out' : 'lost'),
+    );
+    polling = false;
+    if (streaming()) return;
+    enter(state);
+    if (state === 'polling') outdate();
+  }
+
+  const leave = shareStream((signal) => {
+    if (signal.type === 'down') {
+      streamAt = 0;
+      return void poll();
+    }
+    // After any gap, what changed in it is unknown.
+    if (signal.type === 'hello' || !streaming()) outdate();
+    else if (signal.type === 'change') outdate(signal.topics);
+    streamAt = Date.now();
+    enter('live');
+  });
+  const timer = setInterval(poll, POLL_MS);
+  // A phone that wakes has slept through the timers.
+  document.addEventListener('visibilitychange', poll);
+
+  return () => {
+    document.removeEventListener('visibilitychange', poll);
+    clearInterval(timer);
+    leave();
+  };
+}

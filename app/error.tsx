@@ -1,0 +1,20 @@
+'use client';
+
+import { Bug } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { Button } from './_ui/button';
+import { Empty } from './_ui/states';
+
+export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
+  return (
+    <Empty
+      heading
+      icon={Bug}
+      title="This page could not be shown"
+      action={<Button onClick={() => location.reload()}>Reload</Button>}
+    >
+      The fault is Headway’s, not your clusters’.{' '}
+      {error.digest ? `The server’s log has the cause, under ${error.digest}.` : error.message}
+    </Empty>
+  );
+}
