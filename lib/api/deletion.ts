@@ -103,9 +103,11 @@ export const Chain = z.object({
 });
 export type Chain = z.infer<typeof Chain>;
 
-export const ChainQuery = DeletionQuery.pick({ cluster: true, limit: true, cursor: true, at: true }).extend({
-  object: z.string().optional().describe('`cluster/Kind/namespace/name`: the chain that holds it comes first.'),
-});
+const object = z.string().optional().describe('`cluster/Kind/namespace/name` of an object to put first.');
+
+export const LeftoverQuery = DeletionQuery.extend({ object });
+
+export const ChainQuery = LeftoverQuery.omit({ kind: true, namespace: true });
 
 export const ChainList = listOf(Chain).extend({ coverage });
 export type ChainList = z.infer<typeof ChainList>;

@@ -27,7 +27,7 @@ const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${tex
 const keyOf = (outcome: Outcome): string => `${outcome.cluster} ${inventoryId(outcome)}`;
 
 /** Why this object outlives its owner; null if it does not. */
-function whyStays(owner: FluxObject, item: InventoryItem, found: Labelled | undefined): string | null {
+function whyStays(owner: FluxObject, found: Labelled | undefined): string | null {
   const kept = whyKept(owner);
   if (kept) return `${describeRef(owner)} deletes nothing, because ${kept}`;
   if (found?.optOut) return `it is marked ${OPT_OUT_MARKS[found.optOut]}`;
@@ -69,7 +69,7 @@ function cascade(
       owner.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? (remote ? [] : marks.appliedBy(owner));
     for (const item of items) {
       const { group, kind, namespace, name } = item;
-      const note = whyStays(owner, item, remote ? undefined : marks.labelled(cluster, item));
+      const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item));
       const outcome = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
       if (note) orphaned.set(keyOf(outcome), outcome);
       else prune(outcome, remote);

@@ -7,12 +7,13 @@ import {
   type Coverage,
   DeletionQuery,
   LeftoverList,
+  LeftoverQuery,
   PruneOffList,
   TerminatingList,
 } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
-import { describeRef, toRef } from '../../flux/ref';
+import { describeRef, refKey, toRef } from '../../flux/ref';
 import { badParameter, notFound } from '../http';
 import { pageOf } from '../paging';
 import { type Route, route } from '../route';
@@ -80,11 +81,13 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
       method: 'GET',
       path: '/api/v1/leftovers',
       summary: 'Objects that Flux applied and no longer manages',
-      query: DeletionQuery,
+      query: LeftoverQuery,
       response: LeftoverList,
       async handle({ query, viewer }) {
         const view = await views.open(viewer, query.at);
         const items = collect(view, query, ({ leftovers }) => leftovers);
+        const wanted = query.object ? items.findIndex((item) => refKey(item) === query.object) : -1;
+        if (wanted > 0) items.unshift(...items.splice(wanted, 1));
         return { ...pageOf(items, query), coverage: coverageOf(view, query) };
       },
     }),

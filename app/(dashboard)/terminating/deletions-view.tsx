@@ -1,0 +1,143 @@
+'use client';
+
+import { CircleCheck, CircleQuestionMark, ListOrdered } from 'lucide-react';
+import { useQueryState } from 'nuqs';
+import { type ReactNode, useState } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button, ButtonLink } from '@/app/_ui/button';
+import { Select } from '@/app/_ui/form';
+import { Notice } from '@/app/_ui/notice';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { Empty, Query } from '@/app/_ui/states';
+import type { ChainList, Coverage, LeftoverList, PruneOffList } from '@/lib/api/deletion';
+import type { Facets } from '@/lib/api/resource';
+import { refKey } from '@/lib/flux/ref';
+import { ChainCard } from './chain-card';
+import { CoveragePanel, hasGaps } from './coverage';
+import { removalHref } from './hrefs';
+import { Leftovers, PruneOff } from './leftovers';
+import { deletionUrls, MAX_SHOWN, STEP } from './urls';
+
+/** A sweep that finds nothing new announces nothing, and its time is shown. */
+const COVERAGE_MS = 20_000;
+
+function NothingFound({ coverage }: { coverage: Coverage[] }): ReactNode {
+  const swept = coverage.some(({ sweptAt }) => sweptAt);
+  const complete = swept && !coverage.some(hasGaps);
+  return (
+    <Panel flush>
+      {complete ? (
+        <Empty title="Nothing is Terminating or left behind" icon={CircleCheck}>
+          Every kind was checked on {plural(coverage.length, 'cluster')}.
+        </Empty>
+      ) : (
+        <Empty
+          title={swept ? 'Nothing found in what could be checked' : 'Nothing is known to be Terminating'}
+          icon={CircleQuestionMark}
+        >
+          {coverage.length > 0
+            ? 'Coverage, below, says what was not checked.'
+            : 'There is no record of what was checked.'}
+        </Empty>
+      )}
+    </Panel>
+  );
+}
+
+function Findings({
+  chains,
+  leftovers,
+  wanted,
+}: {
+  chains: ChainList;
+  leftovers: LeftoverList;
+  wanted: string | null;
+}): ReactNode {
+  const isLeftover = leftovers.items.some((item) => refKey(item) === wanted);
+  const isListed = isLeftover || chains.items.some(({ steps }) => steps.some((step) => refKey(step) === wanted));
+  const gaps = chains.coverage.filter(hasGaps);
+  const left = leftovers.total > 0 && <Leftovers list={leftovers} wanted={wanted} />;
+  const empty = chains.total + leftovers.total === 0;
+  return (
+    <>
+      {wanted && !isListed && <Notice>{wanted} is not among the objects that are Terminating or left behind.</Notice>}
+      {empty && <NothingFound coverage={chains.coverage} />}
+      {!empty && gaps.length > 0 && (
+        <Notice>
+          There may be more: {plural(gaps.length, 'cluster')} could not be checked in full. See Coverage, below.
+        </Notice>
+      )}
+      {isLeftover && left}
+      {chains.total > 0 && (
+        <section className="grid grid-cols-1 gap-3">
+          <h2 className="sr-only">Chains</h2>
+          {chains.items.map((chain) => (
+            <ChainCard key={`${chain.cluster} ${chain.id}`} chain={chain} wanted={wanted} />
+          ))}
+        </section>
+      )}
+      {!isLeftover && left}
+    </>
+  );
+}
+
+export function DeletionsView(): ReactNode {
+  const [cluster, setCluster] = useQueryState('cluster');
+  const [object] = useQueryState('object');
+  const [limit, setLimit] = useState(STEP);
+  const at = useAt();
+  const urls = deletionUrls({ cluster, object, at }, limit);
+  const chains = useApi<ChainList>(urls.chains, { everyMs: COVERAGE_MS });
+  const leftovers = useApi<LeftoverList>(urls.leftovers);
+  const pruneOff = useApi<PruneOffList>(urls.pruneOff).data;
+  const clusters = useApi<Facets>(apiUrl('resources/facets', { at })).data?.clusters ?? [];
+  const isCut = [chains.data, leftovers.data, pruneOff].some((list) => list?.nextCursor);
+
+  const actions = (
+    <>
+      <Select aria-label="Cluster" value={cluster ?? ''} onChange={({ target }) => setCluster(target.value || null)}>
+        <option value="">All clusters</option>
+        {[...new Set([...clusters, ...(cluster ? [cluster] : [])])].map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </Select>
+      <ButtonLink href={removalHref([])} icon={ListOrdered}>
+        Preview a removal
+      </ButtonLink>
+    </>
+  );
+  return (
+    <Page>
+      <PageHeader
+        title="Terminating"
+        description="Deletions that do not finish, and what Flux left behind."
+        actions={actions}
+      />
+      <Query query={chains}>
+        {(found) => (
+          <>
+            <Query query={leftovers}>{(left) => <Findings chains={found} leftovers={left} wanted={object} />}</Query>
+            {pruneOff && pruneOff.total > 0 && <PruneOff list={pruneOff} />}
+            {isCut && (
+              <Notice
+                actions={
+                  limit < MAX_SHOWN && (
+                    <Button size="sm" onClick={() => setLimit(Math.min(limit * 4, MAX_SHOWN))}>
+                      Show more
+                    </Button>
+                  )
+                }
+              >
+                Only the first {limit.toLocaleString('en')} of each list are shown.
+              </Notice>
+            )}
+            {found.coverage.length > 0 && <CoveragePanel coverage={found.coverage} />}
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}

@@ -1,0 +1,66 @@
+import clsx from 'clsx';
+import type { ReactNode } from 'react';
+import { Remedy } from '@/app/_ui/diagnosis';
+import { RefLink } from '@/app/_ui/link';
+import { Prose } from '@/app/_ui/message';
+import { Panel } from '@/app/_ui/panel';
+import type { LeftoverList, PruneOffList } from '@/lib/api/deletion';
+import { refKey } from '@/lib/flux/ref';
+import { Fold } from './fold';
+
+/** So few can be read at once. */
+const UNFOLDED = 2;
+
+export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string | null }): ReactNode {
+  return (
+    <Panel title="Left behind" count={list.total} flush>
+      <ul className="divide-y">
+        {list.items.map((leftover) => {
+          const { diagnosis } = leftover;
+          const isWanted = refKey(leftover) === wanted;
+          const summary = (
+            <>
+              <RefLink to={leftover} show={['kind', 'namespace', 'cluster']} plain />
+              <span className="text-muted md:ml-auto">{diagnosis.title}</span>
+            </>
+          );
+          return (
+            <li
+              key={refKey(leftover) + diagnosis.commands[0]}
+              aria-current={isWanted || undefined}
+              className={clsx(isWanted && 'shadow-[inset_2px_0_var(--color-ink)]')}
+            >
+              <Fold
+                summary={summary}
+                open={isWanted || list.total <= UNFOLDED}
+                className="px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
+              >
+                <div className="grid max-w-4xl grid-cols-1 gap-2 px-4 pb-4 md:pl-9">
+                  <p className="font-medium wrap-anywhere">
+                    <Prose>{diagnosis.summary}</Prose>
+                  </p>
+                  <Remedy remedy={diagnosis.remedy} commands={diagnosis.commands} />
+                </div>
+              </Fold>
+            </li>
+          );
+        })}
+      </ul>
+    </Panel>
+  );
+}
+
+export function PruneOff({ list }: { list: PruneOffList }): ReactNode {
+  return (
+    <Panel title="Prune off" count={list.total}>
+      <p className="text-muted">What is renamed or removed in git under these Kustomizations stays in the cluster.</p>
+      <ul className="mt-2 grid grid-cols-1 gap-x-6 gap-y-1.5 md:grid-cols-2 xl:grid-cols-3">
+        {list.items.map((ref) => (
+          <li key={refKey(ref)}>
+            <RefLink to={ref} show={['namespace', 'cluster']} />
+          </li>
+        ))}
+      </ul>
+    </Panel>
+  );
+}

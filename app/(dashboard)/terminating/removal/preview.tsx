@@ -1,0 +1,106 @@
+import type { ReactNode } from 'react';
+import { RefLink } from '@/app/_ui/link';
+import { Notice } from '@/app/_ui/notice';
+import { Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import type { Fate, RemovalPreview } from '@/lib/api/removal';
+import { refKey } from '@/lib/flux/ref';
+
+type Show = ('kind' | 'namespace' | 'cluster')[];
+
+const MAX_WAVE_ROWS = 200;
+
+interface FatesProps {
+  title: string;
+  /** The word that leads to the deciding object. */
+  through: string;
+  fates: { items: Fate[]; total: number };
+  show: Show;
+}
+
+function Fates({ title, through, fates: { items, total }, show }: FatesProps): ReactNode {
+  if (total === 0) return null;
+  return (
+    <Panel title={title} count={total} flush>
+      <ul className="divide-y">
+        {items.map((fate, index) => (
+          // biome-ignore lint/suspicious/noArrayIndexKey: two groups may have a kind of the same name
+          <li key={index} className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2">
+            <p>
+              <RefLink to={fate} show={show} />
+            </p>
+            <p className="text-muted wrap-anywhere">
+              {through} {fate.by.kind} {fate.by.name}. {fate.note}
+            </p>
+          </li>
+        ))}
+        {total > items.length && (
+          <li className="px-4 py-2 text-muted">And {plural(total - items.length, 'more object')}.</li>
+        )}
+      </ul>
+    </Panel>
+  );
+}
+
+function Waves({ waves, show }: { waves: RemovalPreview['waves']; show: Show }): ReactNode {
+  return (
+    <Panel title="Safe order" flush>
+      <p className="border-b px-4 py-2 text-muted">
+        Flux ignores dependsOn when it deletes. Remove one wave in each commit, and wait until it is gone.
+      </p>
+      <ol className="divide-y">
+        {waves.slice(0, MAX_WAVE_ROWS).map((wave, index) => (
+          <li key={wave[0] && refKey(wave[0])} className="flex gap-4 px-4 py-2">
+            <span className="w-16 shrink-0 font-medium tabular-nums">Wave {index + 1}</span>
+            <ul className="grid min-w-0 flex-1 grid-cols-1 gap-x-6 gap-y-1 md:grid-cols-2">
+              {wave.slice(0, MAX_WAVE_ROWS).map((ref) => (
+                <li key={refKey(ref)}>
+                  <RefLink to={ref} show={show} />
+                </li>
+              ))}
+              {wave.length > MAX_WAVE_ROWS && (
+                <li className="text-muted">And {plural(wave.length - MAX_WAVE_ROWS, 'more object')}.</li>
+              )}
+            </ul>
+          </li>
+        ))}
+      </ol>
+      {waves.length > MAX_WAVE_ROWS && (
+        <p className="border-t px-4 py-2 text-muted">And {plural(waves.length - MAX_WAVE_ROWS, 'more wave')}.</p>
+      )}
+    </Panel>
+  );
+}
+
+export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
+  const { targets, pruned, orphaned, data, dependents, waves, warnings } = preview;
+  const severalClusters = targets.some(({ cluster }) => cluster !== targets[0]?.cluster);
+  const show: Show = severalClusters ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace'];
+  const needing = new Set(dependents.items.map(refKey)).size;
+  return (
+    <>
+      <p className="font-semibold text-base/6 tracking-tight">
+        This would delete {plural(pruned.total, 'object')} and orphan {orphaned.total || 'none'}.{' '}
+        {data.total > 0 && <span className="text-warn">{plural(data.total, 'object')} may hold data. </span>}
+        {needing > 0 && (
+          <span className="text-bad">
+            {dependents.total > dependents.items.length && 'At least '}
+            {plural(needing, 'Flux object still depends', 'Flux objects still depend')} on what goes.
+          </span>
+        )}
+      </p>
+      {warnings.length > 0 && (
+        <div className="grid grid-cols-1 gap-2">
+          {warnings.map(({ summary }) => (
+            <Notice key={summary}>{summary}</Notice>
+          ))}
+        </div>
+      )}
+      <Fates title="Still depends on it" through="Needs" fates={dependents} show={show} />
+      <Fates title="Holds data" through="Goes with" fates={data} show={show} />
+      {waves.length > 1 && <Waves waves={waves} show={show} />}
+      <Fates title="Orphaned" through="Applied by" fates={orphaned} show={show} />
+      <Fates title="Pruned" through="Goes with" fates={pruned} show={show} />
+    </>
+  );
+}
