@@ -11,7 +11,7 @@ export const metadata: Metadata = { icons: null };
 export default function DashboardLayout({ children }: { children: ReactNode }): ReactNode {
   return (
     <Providers now={Date.now()}>
-      <Prefetch urls={[apiUrl('meta'), apiUrl('verdict')]}>
+      <Prefetch urls={[apiUrl('meta'), apiUrl('me'), apiUrl('verdict')]}>
         <Shell>{children}</Shell>
       </Prefetch>
     </Providers>

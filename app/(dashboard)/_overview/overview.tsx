@@ -3,6 +3,7 @@
 import clsx from 'clsx';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
@@ -29,6 +30,9 @@ function VerdictLine({ verdict }: { verdict: Verdict }): ReactNode {
       <h1 className="min-w-0 text-pretty font-semibold text-base/6 tracking-tight wrap-anywhere md:text-xl/7">
         <Prose>{verdict.sentence}</Prose>
       </h1>
+      <div data-chrome aria-live="off" className="-my-0.5 ml-auto max-md:hidden">
+        <ShareButton scope={{}} />
+      </div>
     </div>
   );
 }
@@ -55,6 +59,9 @@ export function OverviewView(): ReactNode {
             <Warned {...overview.warned} />
             <Pinned />
             <Counts overview={overview} />
+            <div data-chrome className="md:hidden">
+              <ShareButton scope={{}} />
+            </div>
           </>
         )}
       </Query>

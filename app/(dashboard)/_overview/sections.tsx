@@ -1,30 +1,30 @@
 import { PackageOpen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { resourceHref } from '@/app/_data/href';
-import { RefLink } from '@/app/_ui/link';
+import { Link, RefLink } from '@/app/_ui/link';
 import { ActionButton } from '@/app/_ui/pending';
-import { STATUS_LOOK } from '@/app/_ui/status';
+import { STATUS_LOOK, StatusIcon } from '@/app/_ui/status';
+import { Duration } from '@/app/_ui/time';
 import type { Overview } from '@/lib/api/overview';
 import { describeRef, refKey, toRef } from '@/lib/flux/ref';
+import { terminatingHref } from '../terminating/hrefs';
 import { Finding, Section } from './finding';
 
+/** Quiet rows: the cause of each chain is among the incidents. */
 export function Stuck(stuck: Overview['stuck']): ReactNode {
   return (
     <Section title="Stuck terminating" href="/terminating" {...stuck}>
       {(item) => (
-        <Finding
-          key={refKey(item)}
-          look={{ ...STATUS_LOOK.terminating, label: item.diagnosis?.title ?? 'Terminating' }}
-          summary={item.diagnosis?.summary ?? `${describeRef(item)} is still terminating.`}
-          href="/terminating"
-          clusters={[item.cluster]}
-          since={item.since}
-          stale={item.stale}
-          fix={item.diagnosis}
-        >
-          <RefLink to={item} />
-          {item.finalizers.length > 0 && ` · finalizers: ${item.finalizers.join(', ')}`}
-        </Finding>
+        <li key={item.uid} data-row className="relative flex gap-2 px-4 py-2.5 hover:bg-sunken/60">
+          <StatusIcon status="terminating" stale={item.stale} className="mt-0.75" />
+          <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-4">
+            <Link href={terminatingHref(item)} className="mr-auto after:absolute after:inset-0">
+              <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain />
+            </Link>
+            <span className="text-muted text-xs">{item.diagnosis?.title}</span>
+          </div>
+          <Duration since={item.since} className="min-w-12 text-right text-muted text-xs/5" />
+        </li>
       )}
     </Section>
   );
@@ -38,7 +38,7 @@ export function Leftovers(leftovers: Overview['leftovers']): ReactNode {
           key={refKey(item)}
           look={{ label: item.diagnosis.title, tone: 'warn', icon: PackageOpen }}
           summary={item.diagnosis.summary}
-          href="/terminating?tab=leftovers"
+          href={terminatingHref(item)}
           clusters={[item.cluster]}
           since={null}
           fix={item.diagnosis}

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { Keyboard, Tv, X } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { UserMenu } from '@/app/_access/user-menu';
 import { useMeta } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Modal } from '@/app/_ui/dialog';
@@ -47,6 +48,7 @@ export function Menu(): ReactNode {
         'lg:mt-13 lg:mr-[max(1.5rem,calc(50vw-38.5rem))] lg:ml-auto lg:w-72 lg:rounded-xl lg:backdrop:bg-transparent',
       )}
     >
+      <UserMenu />
       <nav aria-label="More pages">
         <div className={clsx(GROUP, 'lg:hidden')}>{items(MAIN_PLACES.filter((place) => !place.thumb))}</div>
         <div className={GROUP}>{items(MENU_PLACES)}</div>

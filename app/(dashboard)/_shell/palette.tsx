@@ -1,7 +1,7 @@
 import { Command } from 'cmdk';
 import { CornerDownLeft, GitCommitHorizontal, ListFilter, Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useEffect, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { commitHref, commitIn, keepAt } from '@/app/_data/href';
 import { pins } from '@/app/_data/pins';
@@ -94,17 +94,25 @@ export default function Palette(): ReactNode {
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState('');
   const { groups, settled, error } = useGroups(text);
-  const ids = groups.flatMap(([, entries]) => entries.map(({ id }) => id));
+  const [entered, setEntered] = useState(false);
+  const all = groups.flatMap(([, entries]) => entries);
+  const current = all.find(({ id }) => id === chosen) ?? all[0];
   const type = (next: string): void => {
     setText(next);
     setChosen('');
   };
   const select = ({ href, run, fill }: Entry): void => {
-    if (fill) return type(fill);
-    closeOverlay();
+    if (fill) type(fill);
+    else closeOverlay();
     if (href) router.push(keepAt(href, at));
     run?.();
   };
+  // Enter may come before the answer does, and must not choose among the last search's rows.
+  useEffect(() => {
+    if (!entered || !settled) return;
+    setEntered(false);
+    if (current) select(current);
+  });
   return (
     <Modal
       label="Command palette"
@@ -116,7 +124,12 @@ export default function Palette(): ReactNode {
         shouldFilter={false}
         loop
         vimBindings={false}
-        value={ids.includes(chosen) ? chosen : (ids[0] ?? '')}
+        value={current?.id ?? ''}
+        onKeyDown={(event) => {
+          if (event.key !== 'Enter' || settled) return;
+          event.preventDefault();
+          setEntered(true);
+        }}
         onValueChange={setChosen}
       >
         <div className="flex items-center gap-2.5 border-b pr-2 pl-4">
@@ -153,7 +166,7 @@ export default function Palette(): ReactNode {
             </Command.Group>
           ))}
         </Command.List>
-        {(error || (settled && ids.length === 0)) && (
+        {(error || (settled && !current)) && (
           <p role="status" className="px-4 pt-3 pb-6 text-center text-muted">
             {error ? `Objects could not be searched. ${error}` : 'Nothing matches.'}
           </p>

@@ -3,6 +3,7 @@
 import { useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { RequireAccess } from '@/app/_access/require-access';
 import { useStore } from '@/app/_data/store';
 import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
 import { createRefresher } from '@/app/_live/refresher';
@@ -35,7 +36,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         className={clsx('mx-auto max-w-7xl px-4 pt-4 pb-24 md:px-6 md:pt-6 lg:pb-10', cutOff && 'cut-off')}
       >
         <Notices />
-        {children}
+        <RequireAccess>{children}</RequireAccess>
       </main>
       <BottomBar />
       {open === 'menu' && <Menu />}

@@ -1,5 +1,6 @@
 import { CircleCheck, CircleDashed, CircleX, Lock, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
 import { withQuery } from '@/app/_data/url';
 import { ButtonLink } from '@/app/_ui/button';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
@@ -89,6 +90,7 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
       <ButtonLink size="sm" href={withQuery('/resources', { cluster: name })}>
         Resources
       </ButtonLink>
+      <ShareButton size="sm" scope={{ cluster: name }} />
     </>
   );
   return (

@@ -2,6 +2,7 @@
 
 import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
@@ -20,6 +21,7 @@ import type { Incident } from '@/lib/api/incident';
 import type { Ref } from '@/lib/api/ref';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { nameClusters } from '../../_overview/finding';
+import { terminatingHref } from '../../terminating/hrefs';
 import NoSuchIncident from './not-found';
 
 const LISTED = 200;
@@ -85,6 +87,7 @@ function Details({ incident }: { incident: Incident }): ReactNode {
               </ButtonLink>
             )}
             <CopyButton text={() => handover(incident)}>Copy summary</CopyButton>
+            <ShareButton scope={{ incident: incident.id }} />
           </>
         }
       />
@@ -99,6 +102,9 @@ function Details({ incident }: { incident: Incident }): ReactNode {
             tone={incident.severity === 'critical' ? 'bad' : 'warn'}
           >
             {action && <ActionButton action={action} />}
+            {(type === 'terminating' || type === 'removal') && (
+              <ButtonLink href={terminatingHref(root)}>See the whole chain</ButtonLink>
+            )}
           </DiagnosisCard>
           <Refs title="Holds up" refs={incident.affected} total={incident.affectedCount} />
         </Page>

@@ -11,6 +11,7 @@ import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { BulkActions } from '@/app/_ui/pending';
 import { Empty } from '@/app/_ui/states';
 import type { Facets } from '@/lib/api/resource';
+import { removalHref } from '../../terminating/hrefs';
 import { CoverageNotice } from './coverage-notice';
 import { FilterBar } from './filter-bar';
 import { columnsOf, FILTERS, facetsUrl, isFiltered, NO_FILTERS, windowUrl } from './filters';
@@ -32,6 +33,9 @@ function SelectionBar({ selection: { refs, set } }: { selection: Selection }): R
     >
       <span className="px-2 font-medium tabular-nums">{refs.length} selected</span>
       <BulkActions refs={refs} />
+      <ButtonLink variant="ghost" href={removalHref(refs)}>
+        Preview removal
+      </ButtonLink>
       <Button variant="ghost" icon={X} aria-label="Clear selection" onClick={() => set(refs, false)} />
     </section>
   );

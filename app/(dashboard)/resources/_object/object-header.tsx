@@ -1,5 +1,6 @@
 import { Pin, PinOff, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
 import { MAX_PINS, pins, togglePin } from '@/app/_data/pins';
 import { useStore } from '@/app/_data/store';
 import { withQuery } from '@/app/_data/url';
@@ -75,6 +76,7 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
       }
       actions={
         <>
+          <ShareButton scope={detail} />
           <ButtonLink href={withQuery('/graph', { cluster })} icon={Workflow} aria-label="Show in the graph" />
           <PinButton target={detail} />
         </>
