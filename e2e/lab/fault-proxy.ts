@@ -7,8 +7,10 @@ import type { Endpoint } from './admin-request';
 import { type Certificate, issueCertificate } from './certificates';
 
 export interface ProxiedRequest {
+  /** A rule may change it before it is forwarded. */
   url: URL;
   watch: boolean;
+  authorization: string | undefined;
   /** By `performance.now()`. */
   at: number;
 }
@@ -20,6 +22,8 @@ export interface Fault {
   after?: Promise<unknown>;
   /** Where to cut the connection inside a piece of the answer, or -1 to let the piece pass. */
   cutAt?(piece: Buffer): number;
+  /** Sends the headers and nothing after them. */
+  withhold?: boolean;
   bytesPerSecond?: number;
   /** Moves the Date header. */
   clockSkewMs?: number;
@@ -68,6 +72,7 @@ export async function startFaultProxy(upstream: Endpoint, authority: Certificate
     const [answer] = (await once(forwarded, 'response')) as [IncomingMessage];
     const date = new Date(Date.now() + (fault.clockSkewMs ?? 0)).toUTCString();
     if (!dead.has(socket)) response.writeHead(answer.statusCode ?? 502, { ...answer.headers, date }).flushHeaders();
+    if (fault.withhold) dead.add(socket);
     for await (const piece of answer as AsyncIterable<Buffer>) {
       if (dead.has(socket)) continue;
       const cut = fault.cutAt?.(piece) ?? -1;
@@ -80,7 +85,8 @@ export async function startFaultProxy(upstream: Endpoint, authority: Certificate
   async function handle(request: IncomingMessage, response: ServerResponse): Promise<void> {
     if (dead.has(request.socket)) return;
     const url = new URL(upstream.server + request.url);
-    const seen = { url, watch: url.searchParams.has('watch'), at: performance.now() };
+    const { authorization } = request.headers;
+    const seen = { url, authorization, watch: url.searchParams.has('watch'), at: performance.now() };
     requests.push(seen);
     if (seen.watch) watching.add(request.socket);
     else watching.delete(request.socket);

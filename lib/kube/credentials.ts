@@ -22,7 +22,7 @@ export interface CredentialOptions {
 }
 
 const EXPIRY_MARGIN_MS = 10_000;
-const MAX_PLUGIN_BACKOFF_MS = 120_000;
+const MAX_PLUGIN_BACKOFF_MS = 60_000;
 
 /** Refreshing an OIDC token here would spend the refresh token that kubectl needs, so kubectl's is used as it is. */
 function providerToken({ 'auth-provider': provider }: UserEntry): string | null {

@@ -56,6 +56,13 @@ export interface Reflector {
 
 const POLLS_PER_WATCH_ATTEMPT = 30;
 
+/**
+ * Besides an expired version: a server that was down may be back with other data, whatever silenced one watch may
+ * silence the next, and an event too large to read would come again.
+ */
+const needsList = ({ status, reason }: KubeError): boolean =>
+  [404, 410, 504].includes(status) || ['ECONNREFUSED', 'Timeout', 'TooLarge'].includes(reason);
+
 /** Lists, then watches from that list, for good: it resumes after a cut, lists again on 410, and backs off. */
 export function reflect<T>(options: ReflectorOptions<T>): Reflector {
   const { client, path, labelSelector, fieldSelector, metadataOnly, convert } = options;
@@ -106,14 +113,19 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
 
   async function watch(from: string): Promise<void> {
     const startedAt = performance.now();
+    // Watches that began together would otherwise all be renewed together, for good.
+    const timeoutSeconds = Math.ceil(timings.watchSeconds * (1 - Math.random() / 4));
     let settling: NodeJS.Timeout | undefined;
     const events = client.watch(path, {
       ...select,
       resourceVersion: from,
-      timeoutSeconds: timings.watchSeconds,
-      timeoutMs: timings.watchSeconds * 1000 + timings.watchGraceMs,
+      timeoutSeconds,
+      timeoutMs: timeoutSeconds * 1000 + timings.watchGraceMs,
       onOpen() {
-        settling = setTimeout(caughtUp, timings.settleMs, false, startedAt);
+        settling = setTimeout(() => {
+          failures = 0;
+          caughtUp(false, startedAt);
+        }, timings.settleMs);
       },
       onData: () => clearTimeout(settling),
     });
@@ -153,8 +165,7 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
 
   async function recover(error: KubeError): Promise<void> {
     const routine = error.status === 410 || (error.reason === 'Timeout' && resourceVersion !== null);
-    // A server that was down may be back with other data, and a watch from a future version is silent.
-    if ([404, 410, 504].includes(error.status) || error.reason === 'ECONNREFUSED') resourceVersion = null;
+    if (needsList(error)) resourceVersion = null;
     if (++failures === 1 && routine) return;
     state.error = error;
     options.onError?.(error);

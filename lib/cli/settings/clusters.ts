@@ -16,5 +16,8 @@ export const clusterSettings = {
     'folder',
     'In a Pod: where its token, ca.crt and namespace are mounted, if not as usual',
   ),
-  remoteCluster: repeatable('spec', 'A further cluster: name=NAME,server=URL,token-file=FILE,ca-file=FILE', z.string()),
+  remoteCluster: {
+    ...repeatable('spec', 'A further cluster: name=NAME,server=URL,token-file=FILE,ca-file=FILE', z.string()),
+    commas: true,
+  },
 };

@@ -9,6 +9,7 @@ export async function wireCollectors(core: Core): Promise<{ clusters: Clusters }
     {
       ...settings,
       lookup: core.lookup,
+      timings: core.collectorTimings,
       identityFile: identityFile(settings.dataDir),
       onNotices(notices) {
         for (const { code, summary } of notices) log.warn({ code }, summary);

@@ -43,6 +43,8 @@ export class Collector {
   #error: KubeError | null = null;
   /** What the sink holds dates from before an outage. */
   #outdated = false;
+  /** Its address has changed since it last answered. */
+  #moved = false;
   #synced = false;
   #uid: string | null = null;
   #lastSeenAt: number | null = null;
@@ -76,8 +78,8 @@ export class Collector {
   /** The same name with other settings. Its objects stay unless it turns out to be another cluster. */
   reconfigure(context: KubeContext): void {
     this.stop();
-    // Where the UID cannot be read, another address is the only sign of another cluster.
-    if (this.#uid === null && context.cluster.server !== this.context.cluster.server) this.#startOver();
+    this.#host.identities.leave(context.name);
+    this.#moved ||= context.cluster.server !== this.context.cluster.server;
     this.context = context;
     this.connection = connect(context, this.#host.transport);
     this.#running = new AbortController();
@@ -136,8 +138,10 @@ export class Collector {
   }
 
   #heard(uid: string | null): void {
-    if (uid && this.#uid && uid !== this.#uid) this.#startOver();
-    if (uid) this.#host.identities.note(this.context.name, uid);
+    const another = uid !== null && this.#host.identities.note(this.context.name, uid);
+    // Where a UID cannot be read, another address is the only sign of another cluster.
+    if (another || (this.#moved && !(uid && this.#uid))) this.#startOver();
+    this.#moved = false;
     this.#uid = uid ?? this.#uid;
     this.#error = null;
     if (this.kinds.discovered && !this.#outdated) this.#lastSeenAt = Date.now();
@@ -160,6 +164,7 @@ export class Collector {
     this.#endSession();
     this.kinds.forgetAll();
     this.installation = new Installation(this.#host.timings, () => this.#changed());
+    this.#uid = null;
     this.#synced = false;
     this.#outdated = false;
   }

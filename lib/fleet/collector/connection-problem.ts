@@ -145,12 +145,12 @@ export function describeContext(context: KubeContext): string {
   return `${context.file ? 'Context' : 'Cluster'} "${context.name}" (${facts.filter(Boolean).join(', ')})`;
 }
 
-function commandsFor({ name, file }: KubeContext, code: string): string[] {
+function commandsFor({ name, file }: KubeContext, { reason }: KubeError): string[] {
   if (!file) return [];
   const edit = (...args: string[]): string => ['kubectl', '--kubeconfig', file, 'config', ...args].map(quote).join(' ');
-  if (code === 'context-invalid') return [edit('view')];
+  if (reason === 'ContextInvalid') return [edit('view')];
   const check = command('kubectl', name, 'get', '--raw', '/api');
-  return code === 'host-not-found' ? [check, edit('delete-context', '--', name)] : [check];
+  return reason === 'ENOTFOUND' ? [check, edit('delete-context', '--', name)] : [check];
 }
 
 /** Why a context's server cannot be read at all. */
@@ -164,6 +164,6 @@ export function connectionProblem(context: KubeContext, error: KubeError): Probl
     title,
     summary: `${describeContext(context)}: ${redactUrls(cause).replace(/[.\s]+$/, '')}.`,
     remedy: hint ? `${remedy} ${hint}` : remedy,
-    commands: commandsFor(context, code),
+    commands: commandsFor(context, error),
   };
 }

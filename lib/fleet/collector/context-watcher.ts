@@ -59,7 +59,7 @@ export class ContextWatcher {
         code: 'no-kubeconfig',
         summary:
           `No context was found in ${this.#files.join(', ')}. Save a kubeconfig there, or name one with ` +
-          '--kubeconfig or KUBECONFIG. To look around without a cluster, run "headway demo".',
+          '--kubeconfig or KUBECONFIG. To look around without a cluster, run "headway demo" (in a checkout, "npm run demo").',
       });
     }
     return unknown;

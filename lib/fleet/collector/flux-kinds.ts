@@ -72,7 +72,7 @@ export class FluxKinds {
 
   /** The context now leads elsewhere, so what is held is neither current nor deleted. */
   forgetAll(): void {
-    for (const kind of this.#followers.keys()) this.#host.sink.forget(this.#host.cluster, kind, null);
+    for (const { kind } of FLUX_KINDS) this.#host.sink.forget(this.#host.cluster, kind, null);
     this.#followers.clear();
   }
 

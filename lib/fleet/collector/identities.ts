@@ -26,17 +26,19 @@ export class Identities {
 
   constructor(
     private readonly file?: string,
-    private readonly readOnly = false,
+    private readonly options = { readOnly: false },
   ) {
     this.#known = new Map(load(file).map((identity) => [identity.name, identity]));
   }
 
-  note(name: string, uid: string): void {
+  /** Returns whether the context led to another cluster before. */
+  note(name: string, uid: string): boolean {
     this.#present.set(name, uid);
     const before = this.#known.get(name)?.uid ?? null;
-    if (before === uid) return;
+    if (before === uid) return false;
     this.#known.set(name, { name, uid, before, since: Date.now() });
     this.#save();
+    return before !== null;
   }
 
   leave(name: string): void {
@@ -67,7 +69,7 @@ export class Identities {
   }
 
   #save(): void {
-    if (!this.file || this.readOnly) return;
+    if (!this.file || this.options.readOnly) return;
     try {
       const draft = `${this.file}.${process.pid}`;
       writeFileSync(draft, JSON.stringify([...this.#known.values()]));

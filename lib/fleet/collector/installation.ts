@@ -110,6 +110,7 @@ export class Installation {
           if (error.status === 403) home.found = null;
           this.#update();
         },
+        onState: () => this.#update(),
       }),
     };
     this.#homes.set(namespace, home);
@@ -120,7 +121,10 @@ export class Installation {
     const homes = [...this.#homes.values()];
     const all = homes.flatMap(({ found }) => [...(found?.values() ?? [])]);
     // Finding none says nothing while some namespace is closed to us.
-    const known = all.length > 0 || homes.every(({ found }) => found);
+    const complete = all.length > 0 || homes.every(({ found }) => found);
+    const oldest = performance.now() - this.timings.staleAfterMs;
+    const stale = homes.some(({ found, reflector }) => found && reflector.error && (reflector.currentAt ?? 0) < oldest);
+    const known = complete && !stale;
     this.#found = known ? all.sort((a, b) => a.controller.name.localeCompare(b.controller.name)) : null;
     this.onChange();
   }
