@@ -1,0 +1,26 @@
+import type { Command } from 'commander';
+import { examine } from '../doctor/examine';
+import { formatReport, tally } from '../doctor/report';
+import { addSettingFlags, loadSettings } from '../settings/load';
+
+const EXIT_CODES = `
+Exit codes:
+  0  no error, though there may be warnings
+  1  at least one error
+  2  a wrong flag or setting`;
+
+export function addDoctorCommand(program: Command): void {
+  const command = program
+    .command('doctor')
+    .description("Check each context's connection, Flux and permissions, then git and the database; changes nothing")
+    .option('--json', 'Print the findings as JSON')
+    .addHelpText('after', EXIT_CODES);
+  addSettingFlags(command).action(async ({ json, ...flags }) => {
+    const settings = loadSettings(flags);
+    const sections = await examine(settings);
+    const [errors, warnings] = [tally(sections, 'error'), tally(sections, 'warning')];
+    const findings = { ok: errors === 0, errors, warnings, sections };
+    process.stdout.write(json ? `${JSON.stringify(findings, null, 2)}\n` : formatReport(sections));
+    process.exitCode = errors === 0 ? 0 : 1;
+  });
+}

@@ -1,0 +1,73 @@
+import { accessSync, constants, existsSync, statSync } from 'node:fs';
+import path from 'node:path';
+import { type Applied, LEDGER, pendingMigrations, readMigrations } from '../../db/migrations';
+import { type Place, placeOf } from '../../db/open';
+import { codeOf, messageOf, UserError } from '../../files/user-error';
+import { ROOT } from '../installation';
+import { type Check, passed } from './check';
+
+const TIMEOUT_MS = 5000;
+
+/** A folder that is not there yet can be made if the nearest one above it is writable. */
+function assertWritable(target: string): void {
+  let nearest = target;
+  while (!existsSync(nearest)) nearest = path.dirname(nearest);
+  try {
+    if (nearest !== target && !statSync(nearest).isDirectory()) throw new Error('a file is in its way');
+    accessSync(nearest, constants.W_OK);
+  } catch (error) {
+    throw new UserError(
+      `${target} cannot be written (${codeOf(error) ?? messageOf(error)}). Choose another --data-dir.`,
+    );
+  }
+}
+
+async function inspectSqlite(file: string): Promise<Applied[]> {
+  assertWritable(file);
+  assertWritable(path.dirname(file));
+  return (await import('../../db/sqlite-file')).inspect(file);
+}
+
+async function inspectPostgres(url: URL, location: string): Promise<Applied[]> {
+  const { Client } = (await import('pg')).default;
+  const client = new Client({
+    connectionString: url.href,
+    connectionTimeoutMillis: TIMEOUT_MS,
+    query_timeout: TIMEOUT_MS,
+  });
+  // A lost connection also fails the query that is waiting, which is where it is reported.
+  client.on('error', () => {});
+  try {
+    await client.connect();
+    const { rows } = await client.query<{ ledger: string | null; writable: boolean | null }>(
+      `SELECT to_regclass($1) AS ledger,
+        has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS writable`,
+      [LEDGER],
+    );
+    if (!rows[0]?.writable) throw new Error('it is a standby, or the user may not create tables');
+    return rows[0].ledger ? (await client.query<Applied>(`SELECT * FROM "${LEDGER}"`)).rows : [];
+  } catch (error) {
+    throw new UserError(`Cannot use ${location}: ${messageOf(error) || codeOf(error)}. Check DATABASE_URL.`);
+  } finally {
+    await client.end();
+  }
+}
+
+async function examine(place: Place): Promise<Check> {
+  const sqlite = place.provider === 'sqlite';
+  const location = sqlite ? place.file : `${place.url.protocol}//${place.url.host}${place.url.pathname}`;
+  const applied = await (sqlite ? inspectSqlite(place.file) : inspectPostgres(place.url, location));
+  const pending = pendingMigrations(readMigrations(ROOT, place.provider), applied, location);
+  const upToDate = pending.length === 0 ? 'is up to date' : 'will be migrated at the next start';
+  return passed(place.provider, `${location} ${applied.length === 0 ? 'will be set up at the first start' : upToDate}`);
+}
+
+/** Only reads, and takes no lock, so it can run beside a server. */
+export async function checkDatabase(settings: Parameters<typeof placeOf>[0]): Promise<Check[]> {
+  try {
+    return [await examine(placeOf(settings))];
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [{ name: 'storage', level: 'error', code: 'database-unusable', summary: error.message }];
+  }
+}

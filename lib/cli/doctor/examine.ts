@@ -1,0 +1,56 @@
+import pLimit from 'p-limit';
+import { UserError } from '../../files/user-error';
+import { ContextWatcher } from '../../fleet/collector/context-watcher';
+import { Identities, identityFile } from '../../fleet/collector/identities';
+import { parseLocation } from '../../git/location';
+import type { Settings } from '../settings/all';
+import type { Check, Section } from './check';
+import { checkContext } from './context-checks';
+import { checkDatabase } from './database-checks';
+import { checkGit } from './git-checks';
+
+const CONTEXTS_AT_ONCE = 16;
+
+const kubeconfigError = (code: string, summary: string): Section => ({
+  subject: 'kubeconfig',
+  name: null,
+  checks: [{ name: 'contexts', level: 'error', code, summary }],
+});
+
+async function examineContexts(settings: Settings): Promise<Section[]> {
+  let found: ContextWatcher;
+  try {
+    found = new ContextWatcher(settings);
+  } catch (error) {
+    if (!(error instanceof UserError)) throw error;
+    return [kubeconfigError('kubeconfig-invalid', error.message)];
+  }
+  const identities = new Identities(identityFile(settings.dataDir), { readOnly: true });
+  const examined = await pLimit(CONTEXTS_AT_ONCE).map(found.contexts, async (context) => ({
+    name: context.name,
+    checks: await checkContext(context, settings, identities),
+  }));
+  // Twins are known only once every context has answered.
+  const identity = (name: string): Check[] =>
+    identities.warnings(name).map((warning) => ({ name: 'identity', level: 'warning', ...warning }));
+  return [
+    ...found.notices.map(({ code, summary }) => kubeconfigError(code, summary)),
+    ...examined.map(
+      ({ name, checks }): Section => ({ subject: 'context', name, checks: [...checks, ...identity(name)] }),
+    ),
+  ];
+}
+
+/** One part's failure hides nothing about the others. */
+export async function examine(settings: Settings): Promise<Section[]> {
+  const [contexts, git, database] = await Promise.all([
+    examineContexts(settings),
+    checkGit(settings.git.map(parseLocation).filter((each) => typeof each !== 'string')),
+    checkDatabase(settings),
+  ]);
+  return [
+    ...contexts,
+    { subject: 'git', name: null, checks: git },
+    { subject: 'database', name: null, checks: database },
+  ];
+}

@@ -1,0 +1,47 @@
+import { tmpdir } from 'node:os';
+import { count } from '../../analysis/words';
+import { messageOf } from '../../files/user-error';
+import { redactUrls } from '../../flux/redact';
+import { quote } from '../../flux/shell';
+import type { GitLocation } from '../../git/location';
+import { gitIn } from '../../git/run';
+import { openStore } from '../../git/store';
+import { type Check, passed } from './check';
+
+const TIMEOUT_MS = 20_000;
+
+/** A remote is only asked for its branches, so no mirror is made or touched. */
+async function countBranches(location: GitLocation, signal: AbortSignal): Promise<number> {
+  if (!location.local) {
+    const listed = await gitIn(tmpdir(), signal)(['ls-remote', '--heads', '--', location.place], {
+      timeoutMs: TIMEOUT_MS,
+    });
+    return listed.toString().split('\n').filter(Boolean).length;
+  }
+  const store = openStore(location, tmpdir(), signal);
+  await store.update();
+  return [...(await store.refs()).keys()].filter((ref) => ref.startsWith('refs/heads/')).length;
+}
+
+async function checkRepository(location: GitLocation): Promise<Check> {
+  const [name, place] = [redactUrls(location.sourceUrl), redactUrls(location.place)];
+  try {
+    const branches = await countBranches(location, new AbortController().signal);
+    if (branches === 0) return { name, level: 'warning', code: 'git-empty', summary: `${place} has no branch` };
+    return passed(name, `${count(branches, 'branch', 'branches')} in ${place}`);
+  } catch (error) {
+    return {
+      name,
+      level: 'error',
+      code: 'git-unreadable',
+      summary: messageOf(error),
+      remedy: 'Headway runs git as this user, and git must be able to read it without a prompt. Or correct --git.',
+      commands: [`git ls-remote --heads -- ${quote(place)}`],
+    };
+  }
+}
+
+export async function checkGit(locations: GitLocation[]): Promise<Check[]> {
+  if (locations.length > 0) return Promise.all(locations.map(checkRepository));
+  return [passed('commits', 'not read. Optional: with --git, lag is also counted in commits.')];
+}
