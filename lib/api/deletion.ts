@@ -39,6 +39,7 @@ export const Terminating = Ref.extend({
   chain: z.string().describe("Shared by the objects that hold each other; the id of the chain's incident."),
   heldBy: z.array(Link).describe('The next links of the chain; the first 100.'),
   advice: z.array(FinalizerAdvice),
+  message: z.string().optional().describe("A controller's own words on what holds it."),
 });
 export type Terminating = z.infer<typeof Terminating>;
 
@@ -98,6 +99,7 @@ export const Chain = z.object({
   stale: z.boolean(),
   since: Time,
   diagnosis: Diagnosis.nullable().describe('With the safe commands alone.'),
+  message: Terminating.shape.message,
   steps: z.array(ChainStep).describe('Depth first, from what was deleted down to what holds it.'),
   omitted: z.number().int().describe('Terminating objects of the chain that `steps` leaves out.'),
 });

@@ -3,7 +3,7 @@ import { CornerDownRight, Hourglass, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { RefLink } from '@/app/_ui/link';
-import { Prose } from '@/app/_ui/message';
+import { Message, Prose } from '@/app/_ui/message';
 import { plural } from '@/app/_ui/plural';
 import { Tag } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
@@ -64,6 +64,7 @@ export function ChainCard({ chain, wanted }: { chain: Chain; wanted: string | nu
               <Prose>{diagnosis.summary}</Prose>
             </p>
           )}
+          {stuck && chain.message && <Message className="mt-1 border-l-2 pl-3">{chain.message}</Message>}
         </div>
         {diagnosis && (stuck || isWanted) && (
           <div className="grid grid-cols-1 gap-1.5">
@@ -75,7 +76,6 @@ export function ChainCard({ chain, wanted }: { chain: Chain; wanted: string | nu
       <div className="border-t bg-canvas p-4 lg:border-t-0 lg:border-l">
         <ol aria-label="What holds it" className="grid grid-cols-1 gap-1.5">
           {steps.map((step, index) => (
-            // biome-ignore lint/suspicious/noArrayIndexKey: one blocker can end several branches
             <Step key={step.since ? refKey(step) : index} step={step} loud={step.blocker && stuck} />
           ))}
         </ol>

@@ -15,7 +15,13 @@ const CONTROLLER: Record<ControllerState, Look> = {
 /** The last resort is folded twice, and is a command to copy: there is no button for it. */
 export function Finalizer({ advice }: { advice: FinalizerAdvice }): ReactNode {
   return (
-    <Fold summary={<code className="font-mono text-muted text-xs/5">{advice.name}</code>}>
+    <Fold
+      summary={
+        <span className="text-muted text-xs/5">
+          Finalizer <code className="font-mono">{advice.name}</code>
+        </span>
+      }
+    >
       <div className="grid grid-cols-1 gap-2 py-2">
         <Facts>
           <Fact label="Removed by">{advice.removedBy}</Fact>

@@ -21,7 +21,7 @@ export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string
           const summary = (
             <>
               <RefLink to={leftover} show={['kind', 'namespace', 'cluster']} plain />
-              <span className="text-muted md:ml-auto">{diagnosis.title}</span>
+              <span className="text-muted md:ml-auto">{diagnosis.title.replace(/^Left behind: /, '')}</span>
             </>
           );
           return (

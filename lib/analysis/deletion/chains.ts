@@ -14,6 +14,7 @@ import { withLastResort } from './last-resort';
 import { incidentOf, isUnsafeYet, removalIncidents } from './removal-incidents';
 
 const MAX_LINKS = 100;
+const MAX_MESSAGE = 2000;
 
 interface Step extends Holders {
   object: Deleting;
@@ -148,5 +149,6 @@ function describe(
     chain,
     heldBy: [...(hold?.outside ?? []), ...links].slice(0, MAX_LINKS),
     advice,
+    ...(end?.hold.message && { message: end.hold.message.slice(0, MAX_MESSAGE) }),
   };
 }

@@ -1,7 +1,7 @@
 /** Why a Flux object stays. */
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { describeRef } from '../../flux/ref';
+import { describeRef, toRef } from '../../flux/ref';
 import { command } from '../../flux/shell';
 import { fluxController } from './advice';
 import { kubectlOn, locate, type Scene } from './findings';
@@ -68,7 +68,7 @@ export function dependencyGone({ view }: Scene, object: FluxObject): Hold | null
     },
     failure,
   );
-  return { ...hold, root: heldHere(object, hold.diagnosis).root };
+  return { ...hold, root: toRef(object) };
 }
 
 /** The controller runs, or may, and has not let go. */

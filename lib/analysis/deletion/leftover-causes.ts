@@ -7,69 +7,71 @@ import { kubectlOn, type Labelled, locate, type OptOut } from './findings';
 import { diagnosisOf } from './hold';
 import { dataIn, OPT_OUT_MARKS, whyKept } from './prune-rules';
 
-type Cause = [cause: string, title: string, why: string];
+interface Cause {
+  cause: string;
+  /** Follows "Left behind:". */
+  title: string;
+  /** Follows "stays because". */
+  why: string;
+  /** A sentence of background. */
+  note?: string;
+}
 
-const AZURE = "That is the default of Azure's Flux extension and of its Terraform resource.";
+const AZURE = "Prune is off by default in Azure's Flux extension and its Terraform resource.";
 
-const optedOut = (mark: OptOut): Cause => [
-  'prune-disabled',
-  'Left behind: it opts out of pruning',
-  `it is marked \`${OPT_OUT_MARKS[mark]}\``,
-];
+const optedOut = (mark: OptOut): Cause => ({
+  cause: 'prune-disabled',
+  title: 'it opts out of pruning',
+  why: `it is marked \`${OPT_OUT_MARKS[mark]}\``,
+});
 
 function underLiveOwner(object: Labelled, owner: FluxObject): Cause {
-  const left = `it is no longer in the inventory of ${describeRef(owner)}`;
-  if (owner.kustomization?.prune === false)
-    return ['prune-off', 'Left behind: prune is off', `${left}, which has prune off. ${AZURE}`];
+  const left = `it left the inventory of ${describeRef(owner)}`;
   if (object.optOut) return optedOut(object.optOut);
-  const how = owner.release
-    ? 'An upgrade failed to delete it'
-    : 'Prune was off when it left, or its deletion was refused';
-  return ['not-in-inventory', 'Left behind: it was never pruned', `${left}. ${how}, and Flux does not try again`];
+  if (owner.kustomization?.prune === false) {
+    return { cause: 'prune-off', title: 'prune is off', why: `${left}, which has prune off`, note: AZURE };
+  }
+  const how = owner.release ? 'An upgrade failed to delete it' : 'Prune was off then, or the deletion was refused';
+  const note = `${how}, and Flux does not try again.`;
+  return { cause: 'not-in-inventory', title: 'it was never pruned', why: `${left} without being deleted`, note };
+}
+
+/** What can have happened, less what was seen not to. */
+function waysToLeave(release: boolean, seen: boolean): string {
+  const ways = [
+    !seen && 'it was suspended',
+    !seen && !release && 'it had prune off',
+    release && "Helm's record went with its Namespace",
+    'its ServiceAccount went first',
+    'its finalizer was removed by hand',
+  ].filter(Boolean);
+  const unseen = `${release ? '' : ` ${AZURE}`} If the owner lives on a cluster that Headway does not read, nothing is wrong.`;
+  return `An owner leaves its objects if ${ways.join(', or ')}.${seen ? '' : unseen}`;
 }
 
 function underGoneOwner(object: Labelled, departed: FluxObject | undefined): Cause {
   const owner = describeRef(object.owner);
   if (departed?.suspended) {
-    return [
-      'owner-deleted-suspended',
-      'Left behind: its owner was deleted while suspended',
-      `${owner} was deleted while suspended`,
-    ];
+    const title = 'its owner was deleted while suspended';
+    return { cause: 'owner-deleted-suspended', title, why: `${owner} was deleted while suspended` };
   }
-  const kept = departed && whyKept(departed);
-  if (kept) {
-    const azure = departed.kustomization?.prune === false ? `. ${AZURE}` : '';
-    return [
-      'owner-deleted-prune-off',
-      'Left behind: its owner was deleted without pruning',
-      `${owner} was deleted while ${kept}${azure}`,
-    ];
+  if (departed && whyKept(departed)) {
+    const orphan = departed.kustomization?.deletionPolicy === 'Orphan';
+    return {
+      cause: 'owner-deleted-prune-off',
+      title: 'its owner was deleted without pruning',
+      why: `${owner} was deleted with ${orphan ? '`deletionPolicy: Orphan`' : 'prune off'}`,
+      note: orphan ? undefined : AZURE,
+    };
   }
   if (object.optOut) return optedOut(object.optOut);
   const release = object.owner.kind === 'HelmRelease';
   if (release && object.kind === 'CustomResourceDefinition') {
-    return [
-      'helm-keeps-crds',
-      "Left behind: Helm keeps a chart's CRDs",
-      `${owner} is gone, and Helm never deletes what is in a chart's crds folder`,
-    ];
+    const why = `${owner} is gone, and Helm never deletes what is in a chart's crds folder`;
+    return { cause: 'helm-keeps-crds', title: "Helm keeps a chart's CRDs", why };
   }
-  const ways = [
-    ...(departed ? [] : ['it was deleted while suspended']),
-    ...(release
-      ? ["Helm's record went with its Namespace"]
-      : departed
-        ? []
-        : ["it had prune off, as Azure's extension has by default"]),
-    'its ServiceAccount went first',
-  ];
-  const elsewhere = departed ? '' : '. Or it lives on a cluster that Headway does not read, and nothing is wrong';
-  return [
-    'owner-gone',
-    'Left behind: its owner is gone',
-    `${owner} is gone without removing it. That happens when ${ways.join(', or ')}, or its finalizer was removed${elsewhere}`,
-  ];
+  const note = waysToLeave(release, departed !== undefined);
+  return { cause: 'owner-gone', title: 'its owner is gone', why: `${owner} went without removing it`, note };
 }
 
 /** `departed` is the owner as it was deleted, if that was seen. */
@@ -78,20 +80,27 @@ export function explainLeftover(
   owner: FluxObject | undefined,
   departed: FluxObject | undefined,
 ): Leftover {
-  const [cause, title, why] = owner ? underLiveOwner(object, owner) : underGoneOwner(object, departed);
+  const { cause, title, why, note } = owner ? underLiveOwner(object, owner) : underGoneOwner(object, departed);
+  const release = object.owner.kind === 'HelmRelease';
   const data = dataIn(object);
   const remedy = [
-    object.owner.kind === 'HelmRelease'
-      ? 'No later upgrade or uninstall will remove it, because no release lists it.'
-      : 'Turning prune on now will not remove it: Flux prunes only what an inventory lists.',
-    object.optOut || object.owner.kind === 'HelmRelease'
+    object.optOut || release
       ? 'If it is no longer wanted, delete it by hand.'
       : 'Delete it by hand; or put it back in git, turn prune on, and remove it again.',
-    ...(data ? [`Take care: ${data}`] : []),
-  ].join(' ');
-  const summary = `${describeRef(object)} stays because ${why}`.replace(/\.?$/, '.');
-  const commands = [kubectlOn(object, 'get', '-o', 'wide'), kubectlOn(object, 'delete')];
-  return { ...toRef(object), owner: object.owner, diagnosis: diagnosisOf({ cause, title, summary, remedy, commands }) };
+    data && `Take care: ${data}`,
+    release
+      ? 'No later upgrade or uninstall will remove it, because no release lists it.'
+      : 'Turning prune on now will not remove it: Flux prunes only what an inventory lists.',
+    note,
+  ];
+  const diagnosis = diagnosisOf({
+    cause,
+    title: `Left behind: ${title}`,
+    summary: `${describeRef(object)} stays because ${why}.`,
+    remedy: remedy.filter(Boolean).join(' '),
+    commands: [kubectlOn(object, 'get', '-o', 'wide'), kubectlOn(object, 'delete')],
+  });
+  return { ...toRef(object), owner: object.owner, diagnosis };
 }
 
 /** helm-controller names a chart `<namespace>-<name>`, which cannot be split for certain. */

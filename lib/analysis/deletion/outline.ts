@@ -1,4 +1,5 @@
-import type { Chain, ChainStep, Link, Terminating } from '../../api/deletion';
+import type { Chain, ChainStep, Terminating } from '../../api/deletion';
+import type { Ref } from '../../api/ref';
 import { refKey, toRef } from '../../flux/ref';
 import { groupBy } from './holders';
 import { safeDiagnosis } from './last-resort';
@@ -9,14 +10,15 @@ const MAX_DEPTH = 10;
 function outline(id: string, members: [Terminating, ...Terminating[]], wanted: string | undefined): Chain {
   const byUid = new Map(members.map((member) => [member.uid, member]));
   const held = new Set(members.flatMap(({ heldBy }) => heldBy.map(({ uid }) => uid)));
-  const wantedFirst = (a: Link | Terminating, b: Link | Terminating): number =>
-    Number(refKey(b) === wanted) - Number(refKey(a) === wanted);
-  const tops = members.filter(({ uid }) => !held.has(uid));
+  const wantedFirst = (a: Ref, b: Ref): number => Number(refKey(b) === wanted) - Number(refKey(a) === wanted);
+  // Links are cut at 100, so an object with none of its own may only seem to be a top.
+  const tops = members.filter(({ uid }) => !held.has(uid)).sort((a, b) => b.heldBy.length - a.heldBy.length);
   const steps: ChainStep[] = [];
   const shown = new Set<Terminating>();
+  const asked = members.find((member) => refKey(member) === wanted);
 
   function visit(item: Terminating, depth: number, relation: string | null): void {
-    if (shown.has(item) || shown.size >= MAX_STEPS) return;
+    if (shown.has(item) || (shown.size >= MAX_STEPS && item !== asked)) return;
     shown.add(item);
     const { since, advice: finalizers, heldBy } = item;
     steps.push({
@@ -42,16 +44,19 @@ function outline(id: string, members: [Terminating, ...Terminating[]], wanted: s
     }
   }
   // Objects that wait for each other have no top.
-  for (const top of tops.length > 0 ? tops.toSorted(wantedFirst) : members) visit(top, 0, null);
+  for (const start of tops.length > 0 ? tops : members) visit(start, 0, null);
+  if (asked) visit(asked, 0, null);
 
   const [oldest] = members;
+  const top = tops[0] ?? oldest;
   return {
     id,
     cluster: oldest.cluster,
     stuck: members.some(({ stuck }) => stuck),
     stale: members.some(({ stale }) => stale),
     since: oldest.since,
-    diagnosis: safeDiagnosis(tops[0] ?? oldest),
+    diagnosis: safeDiagnosis(top),
+    message: top.message,
     steps,
     omitted: members.length - shown.size,
   };

@@ -1,90 +1,17 @@
 import type { Warning } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import type { Fate, RemovalPreview } from '../../api/removal';
-import { type InventoryItem, inventoryId, parseInventoryId } from '../../flux/inventory';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
+import { refKey, sameRef, toRef } from '../../flux/ref';
 import { components, isCycle, waves } from '../order';
 import type { FleetView } from '../view';
-import { isCore, isFlux, type Labelled, locate } from './findings';
+import { cascade, type Marks, type Outcome, sentence } from './cascade';
+import { isCore } from './findings';
 import { nameSome } from './hold';
-import { dataIn, OPT_OUT_MARKS, whyKept } from './prune-rules';
-
-/** What the sweep knows of the objects that Flux applied. */
-export interface Marks {
-  isSwept(cluster: string): boolean;
-  appliedBy(owner: Ref): Labelled[];
-  labelled(cluster: string, item: InventoryItem): Labelled | undefined;
-}
-
-type Outcome = Fate & { group: string };
+import { dataIn } from './prune-rules';
 
 const MAX_FATES = 500;
-
-const sentence = (text: string): string => `${text.charAt(0).toUpperCase()}${text.slice(1)}`.replace(/\.?$/, '.');
-
-const keyOf = (outcome: Outcome): string => `${outcome.cluster} ${inventoryId(outcome)}`;
-
-/** Why this object outlives its owner; null if it does not. */
-function whyStays(owner: FluxObject, found: Labelled | undefined): string | null {
-  const kept = whyKept(owner);
-  if (kept) return `${describeRef(owner)} deletes nothing, because ${kept}`;
-  if (found?.optOut) return `it is marked ${OPT_OUT_MARKS[found.optOut]}`;
-  // A release's objects carry its labels, even where a Kustomization lists them too.
-  if (found && found.owner.kind === owner.kind && !sameRef(found.owner, owner))
-    return `it now belongs to ${describeRef(found.owner)}`;
-  return null;
-}
-
-/** Follows a deletion down through inventories and Namespaces. */
-function cascade(
-  view: FleetView,
-  marks: Marks,
-  targets: FluxObject[],
-): { going: Set<FluxObject>; pruned: Outcome[]; orphaned: Outcome[] } {
-  const going = new Set(targets);
-  const pruned = new Map<string, Outcome>();
-  const orphaned = new Map<string, Outcome>();
-  const doomed = new Map<string, Ref>();
-
-  function prune(outcome: Outcome, remote: boolean): void {
-    if (pruned.has(keyOf(outcome))) return;
-    pruned.set(keyOf(outcome), outcome);
-    if (remote) return;
-    const flux = isFlux(outcome) && view.get(outcome)?.object;
-    if (flux) going.add(flux);
-    if (!isCore(outcome, 'Namespace')) return;
-    const by = toRef(outcome);
-    doomed.set(`${outcome.cluster} ${outcome.name}`, by);
-    for (const { object } of view.entries(outcome.cluster)) {
-      if (object.namespace === outcome.name)
-        prune({ ...toRef(object), group: locate(object).group, by, note: null }, false);
-    }
-  }
-
-  for (const owner of going) {
-    const { cluster, remote } = owner;
-    const items =
-      owner.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? (remote ? [] : marks.appliedBy(owner));
-    for (const item of items) {
-      const { group, kind, namespace, name } = item;
-      const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item));
-      const outcome = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
-      if (note) orphaned.set(keyOf(outcome), outcome);
-      else prune(outcome, remote);
-    }
-  }
-  for (const outcome of orphaned.values()) {
-    const by = doomed.get(`${outcome.cluster} ${outcome.namespace}`);
-    if (by) pruned.set(keyOf(outcome), { ...outcome, by, note: 'Flux would leave it, but its Namespace is deleted.' });
-  }
-  return {
-    going,
-    pruned: [...pruned.values()],
-    orphaned: [...orphaned.values()].filter((each) => !pruned.has(keyOf(each))),
-  };
-}
 
 function caveats(
   view: FleetView,
@@ -175,7 +102,7 @@ export function previewRemoval(
     for (const { object } of view.dependents(needed)) {
       if (going.has(object) || isOwnChart(object)) continue;
       const note = object.dependsOn.some((ref) => sameRef(ref, needed))
-        ? 'It would wait for good on its dependency.'
+        ? 'It would stop reconciling.'
         : 'It would lose its source.';
       dependents.set(`${refKey(object)} ${refKey(needed)}`, { ...toRef(object), by: toRef(needed), note });
     }

@@ -5,8 +5,8 @@ import type { Ref } from '../../api/ref';
 import { describeRef, sameRef, toRef } from '../../flux/ref';
 import { incidentId } from '../incident-id';
 import { isFlux, type Scene } from './findings';
+import { DEPENDENCY_GONE, dependencyGone } from './flux-holds';
 import { diagnosisOf, nameSome } from './hold';
-import { safeDiagnosis } from './last-resort';
 
 /** Objects that one commit removes go within moments of each other, in no order. That is not worth an alarm. */
 const UNSAFE_AFTER_MS = 5000;
@@ -32,36 +32,53 @@ export const incidentOf = (
   action: null,
 });
 
-/** Adds an incident for each object that is being removed from under its dependents, without telling a story twice. */
+type Danger = Pick<Incident, 'diagnosis' | 'severity' | 'affected'>;
+
+function underDependents({ view }: Scene, item: Terminating, chainReported: boolean): Danger | null {
+  const dependents = view.dependents(item).map(({ object }) => object);
+  const someStay = dependents.some(({ deletedAt }) => !deletedAt);
+  if (dependents.length === 0 || (!someStay && chainReported)) return null;
+  const diagnosis = diagnosisOf({
+    cause: 'removed-before-dependents',
+    title: 'Something is being removed while others depend on it',
+    summary: `${describeRef(item)} is being removed while ${nameSome(dependents)} still ${dependents.length > 1 ? 'need' : 'needs'} it.`,
+    remedy:
+      'A deletion cannot be taken back. If it is still needed, keep it in git, and Flux creates it again once it is gone. Otherwise remove its dependents, or their references to it.',
+    commands: [],
+  });
+  return { diagnosis, severity: someStay ? 'critical' : 'warning', affected: dependents.map(toRef) };
+}
+
+/** Where something else holds the release, its chain does not tell of this. */
+function afterDependencies(scene: Scene, item: Terminating): Danger | null {
+  const object = item.diagnosis?.cause === DEPENDENCY_GONE ? undefined : scene.view.get(item)?.object;
+  const hold = object && dependencyGone(scene, object);
+  return hold ? { diagnosis: hold.diagnosis, severity: 'warning', affected: [] } : null;
+}
+
+const joined = (first: Diagnosis, second: Diagnosis): Diagnosis => ({
+  ...first,
+  summary: `${first.summary} ${second.summary}`,
+  remedy: `${first.remedy} ${second.remedy}`,
+  commands: [...first.commands, ...second.commands],
+});
+
+/** Adds an incident for each removal in the wrong order. It takes in that of a chain with no other member. */
 export function removalIncidents(scene: Scene, terminating: Terminating[], ofChains: Incident[]): Incident[] {
-  const incidents = new Map(ofChains.map((incident) => [incident.id, incident]));
-  const reported = new Set(incidents.keys());
+  const chains = new Map(ofChains.map((incident) => [incident.id, incident]));
+  const reported = new Set(chains.keys());
+  const removals: Incident[] = [];
   for (const item of terminating) {
     if (!isFlux(item) || !isUnsafeYet(scene, item.since)) continue;
-    const dependents = scene.view.dependents(item).map(({ object }) => object);
-    const staying = dependents.filter(({ deletedAt }) => !deletedAt);
-    if (dependents.length === 0 || (staying.length === 0 && reported.has(item.chain))) continue;
-
-    const chain = incidents.get(item.chain);
-    const alone = chain !== undefined && sameRef(chain.root, item) && chain.affectedCount === 0;
-    const held = alone ? safeDiagnosis(item) : null;
-    if (alone) incidents.delete(item.chain);
-    const diagnosis = diagnosisOf({
-      cause: 'removed-before-dependents',
-      title: 'Something is being removed while others depend on it',
-      summary: `${describeRef(item)} is being removed while ${nameSome(dependents)} still ${dependents.length > 1 ? 'need' : 'needs'} it.${held ? ` ${held.summary}` : ''}`,
-      remedy: `A deletion cannot be taken back. If it is still needed, keep it in git, and Flux creates it again once it is gone. Otherwise remove its dependents, or their references to it.${held ? ` ${held.remedy}` : ''}`,
-      commands: held?.commands ?? [],
-    });
-    const incident = incidentOf(toRef(item), diagnosis, {
-      type: 'removal',
-      severity: staying.length > 0 ? 'critical' : 'warning',
-      message: alone ? chain.message : null,
-      since: item.since,
-      affected: dependents.map(toRef),
-      stale: item.stale,
-    });
-    incidents.set(incident.id, incident);
+    const danger = underDependents(scene, item, reported.has(item.chain)) ?? afterDependencies(scene, item);
+    if (!danger) continue;
+    const chain = chains.get(item.chain);
+    const own = chain && sameRef(chain.root, item) && chain.affectedCount === 0 ? chain : undefined;
+    if (own) chains.delete(own.id);
+    const { diagnosis, severity, affected } = danger;
+    const { since, stale, message = null } = item;
+    const rest = { type: 'removal' as const, severity, affected, since, stale, message };
+    removals.push(incidentOf(toRef(item), own ? joined(diagnosis, own.diagnosis) : diagnosis, rest));
   }
-  return [...incidents.values()];
+  return [...chains.values(), ...removals];
 }

@@ -29,6 +29,7 @@ export function visibleDeletions(
       ...item,
       blockedBy: item.blockedBy.filter(canSee),
       heldBy: item.heldBy.filter(canSee),
+      message: speaksOfOthers ? undefined : item.message,
       diagnosis: item.diagnosis && speaksOfOthers ? veiled(item, item.diagnosis) : item.diagnosis,
     };
   });

@@ -29,6 +29,8 @@ export interface SweepHost {
 const FOLLOW_MS = 2000;
 const MAX_FOLLOW_MS = 15_000;
 const PUBLISH_MS = 100;
+/** Keeps the analysis to a fiftieth of the time. */
+const REST_PER_PUBLISH = 50;
 const RETRY_MS = 10_000;
 /** Flux's own kinds are listed first, unless that takes longer than this. */
 const SYNC_WAIT_MS = 20_000;
@@ -161,19 +163,24 @@ export class ClusterSweeper {
     for (let waitMs = FOLLOW_MS; !report.isCalm && !signal.aborted; ) {
       await pause(waitMs, signal);
       const startedAt = performance.now();
-      const due = [...report.unwatched(), ...report.suspects.due(startedAt)];
-      if (this.canRead && due.length > 0) {
-        await recheck(this.inquiry, due);
+      if (this.canRead) {
+        // Apart, so that many leftovers cannot use up the budget of what is Terminating.
+        await recheck(this.inquiry, report.unwatched());
+        await recheck(this.inquiry, report.suspects.due(startedAt));
         report.facts = await gatherFacts(this.inquiry);
       }
+      const readMs = performance.now() - startedAt;
       this.publish();
-      waitMs = Math.min(MAX_FOLLOW_MS, Math.max(FOLLOW_MS, (performance.now() - startedAt) * 5));
+      waitMs = Math.min(MAX_FOLLOW_MS, Math.max(FOLLOW_MS, readMs * 3, this.publishCostMs * REST_PER_PUBLISH));
     }
   }
 
   private publishSoon(): void {
     if (!this.stopping.signal.aborted)
-      this.publishing ??= setTimeout(() => this.publish(), PUBLISH_MS + this.publishCostMs * 50);
+      this.publishing ??= setTimeout(
+        () => this.publish(),
+        Math.min(FOLLOW_MS, PUBLISH_MS + this.publishCostMs * REST_PER_PUBLISH),
+      );
   }
 
   private publish(): void {
@@ -188,7 +195,7 @@ export class ClusterSweeper {
     } catch (error) {
       this.failed(error);
     }
-    this.publishCostMs = Math.min(performance.now() - startedAt, 40);
+    this.publishCostMs = performance.now() - startedAt;
     if (this.following || this.report.isCalm) return;
     this.following = true;
     void this.follow()

@@ -24,7 +24,7 @@ export interface Inquiry extends Reading {
 
 const core = (plural: string): ResourceName => ({ group: '', version: 'v1', plural });
 const API_SERVICES = { group: 'apiregistration.k8s.io', version: 'v1', plural: 'apiservices' };
-const [BRIEF, SHORT, LONG] = [2000, 10_000, 600_000];
+const [BRIEF, SHORT, LONG] = [5000, 10_000, 600_000];
 const MAX_OBJECTS = 500;
 
 async function readOne<T>(

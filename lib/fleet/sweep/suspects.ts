@@ -13,8 +13,10 @@ import type { EntryChange } from '../batch';
 import type { Holdings } from './holdings';
 
 /** Time for a prune to follow its inventory, and for a watch to catch up with a list. */
-export const SETTLE_MS = 1500;
+const SETTLE_MS = 1500;
 const RECHECK_MS = 10_000;
+/** More leftovers than this are left to the sweeps. */
+const MAX_RECHECKED = 40;
 const OWNER_KINDS = new Set(OWNER_LABELS.map(({ kind }) => kind));
 
 /**
@@ -28,6 +30,7 @@ export class Suspects {
   private readonly outdated = new Map<string, Ref>();
   /** Owners as they were when deleted, under their own key and their chart's: they tell why something stayed. */
   private readonly departed = new LRUCache<string, FluxObject>({ maxSize: 1000, sizeCalculation: () => 1 });
+  private last: { count: number; leftovers: Leftover[] } = { count: 0, leftovers: [] };
 
   constructor(
     private readonly view: FleetView,
@@ -64,12 +67,12 @@ export class Suspects {
 
   /** Those to read again now: to confirm a suspicion, or to learn that a leftover was removed. */
   due(now: number): Labelled[] {
-    return this.all()
-      .filter(
-        ([object, since]) =>
-          now >= (this.isConfirmed(object, since) ? this.seenAt(object) + RECHECK_MS : since + SETTLE_MS),
-      )
-      .map(([object]) => object);
+    const all = this.all();
+    const isDue = ([object, since]: [Labelled, number]): boolean =>
+      this.isConfirmed(object, since)
+        ? all.length <= MAX_RECHECKED && now >= this.seenAt(object) + RECHECK_MS
+        : now >= since + SETTLE_MS;
+    return all.filter(isDue).map(([object]) => object);
   }
 
   leftovers(cluster: Cluster, now: number): Leftover[] {
@@ -80,14 +83,20 @@ export class Suspects {
       else this.judgeOwner(cluster, ref, now);
     }
     const confirmed = this.all().flatMap(([object, since]) => (this.isConfirmed(object, since) ? object : []));
-    const strays = unclaimed(this.view, cluster.name, confirmed).map((object) =>
-      explainLeftover(object, this.view.get(object.owner)?.object, this.departed.peek(localKey(object.owner))),
+    const charts = [...this.charts.values()].flatMap(
+      ({ ref, since }) => (now >= since + SETTLE_MS && this.view.get(ref)?.object) || [],
     );
-    const charts = [...this.charts].flatMap(([key, { ref, since }]) => {
-      const chart = now >= since + SETTLE_MS && this.view.get(ref)?.object;
-      return chart ? explainChart(chart, this.departed.peek(key)) : [];
-    });
-    return [...strays, ...charts].sort((a, b) => (localKey(a) < localKey(b) ? -1 : 1));
+    // With nothing judged anew, suspects can only have been confirmed, so the same count means the same list.
+    const count = confirmed.length + charts.length;
+    if (outdated.length === 0 && count === this.last.count) return this.last.leftovers;
+    const leftovers = [
+      ...unclaimed(this.view, cluster.name, confirmed).map((object) =>
+        explainLeftover(object, this.view.get(object.owner)?.object, this.departed.peek(localKey(object.owner))),
+      ),
+      ...charts.map((chart) => explainChart(chart, this.departed.peek(localKey(chart)))),
+    ].sort((a, b) => (localKey(a) < localKey(b) ? -1 : 1));
+    this.last = { count, leftovers };
+    return leftovers;
   }
 
   private all(): [Labelled, number][] {

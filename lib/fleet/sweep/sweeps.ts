@@ -1,4 +1,4 @@
-import type { Marks } from '../../analysis/deletion/preview';
+import type { Marks } from '../../analysis/deletion/cascade';
 import type { Coverage } from '../../api/deletion';
 import { ClusterSweeper, type SweepHost } from './cluster-sweeper';
 import { isDeleting } from './holdings';

@@ -1,5 +1,6 @@
+import type { Marks } from '../../analysis/deletion/cascade';
 import { outlineChains } from '../../analysis/deletion/outline';
-import { type Marks, previewRemoval } from '../../analysis/deletion/preview';
+import { previewRemoval } from '../../analysis/deletion/preview';
 import type { Deletions, FleetView } from '../../analysis/view';
 import {
   ChainList,

@@ -1,0 +1,72 @@
+import { expect, test } from 'vitest';
+import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-scene';
+import type { Ref } from '../../api/ref';
+import type { FluxObject } from '../../flux/object';
+import type { Labelled } from './findings';
+import { previewRemoval } from './preview';
+
+const APPS = 'Kustomization/flux-system/apps';
+const names = ({ items }: { items: Ref[] }): string[] => items.map(({ name }) => name).sort();
+
+function preview(targets: FluxObject[], others: FluxObject[] = [], found: Labelled[] = [], canSee = (_: Ref) => true) {
+  return previewRemoval(
+    fleetOf([...targets, ...others]).view,
+    {
+      isSwept: () => true,
+      appliedBy: (owner) => found.filter((each) => each.owner.name === owner.name),
+      labelled: (_, { name }) => found.find((each) => each.name === name),
+    },
+    targets,
+    canSee,
+  );
+}
+
+test.each([
+  [{ prune: true }, 1],
+  [{ prune: false }, 0],
+  [{ prune: false, deletionPolicy: 'Delete' }, 1],
+  [{ prune: true, deletionPolicy: 'Orphan' }, 0],
+  [{ prune: true, suspend: true }, 0],
+])('%j prunes %i', (spec, pruned) => {
+  const result = preview([flux(APPS, { spec, inventory: ['shop_web__Service'] })]);
+  expect([result.pruned.total, result.orphaned.total]).toEqual([pruned, 1 - pruned]);
+});
+
+test('an opt-out does not save a claim whose Namespace goes, and the releases in it go too', () => {
+  const apps = flux(APPS, {
+    inventory: ['_shop__Namespace', 'shop_data__PersistentVolumeClaim', 'web_moved__Service'],
+  });
+  const found = [
+    labelled('PersistentVolumeClaim/shop/data', APPS, { optOut: 'prune-disabled' }),
+    labelled('Service/web/moved', 'Kustomization/flux-system/next'),
+    labelled('Deployment.apps/shop/server', 'HelmRelease/shop/guest'),
+  ];
+  const result = preview([apps], [flux('HelmRelease/shop/guest')], found);
+  expect(names(result.pruned)).toEqual(['data', 'guest', 'server', 'shop']);
+  expect(names(result.orphaned)).toEqual(['moved']);
+  expect(names(result.data)).toEqual(['data', 'shop']);
+  expect(result.warnings.map(({ code }) => code)).toEqual(['namespace-first', 'no-inventory']);
+});
+
+test('what the viewer may not see is neither listed nor counted', () => {
+  const apps = flux(APPS, { inventory: ['shop_web__Service', 'vault_key__Secret'] });
+  const result = preview([apps], [], [], ({ namespace }) => namespace !== 'vault');
+  expect([names(result.pruned), result.pruned.total, result.data.total]).toEqual([['web'], 1, 0]);
+});
+
+test('a cycle shares a wave, after what depends on it', () => {
+  const on = (name: string, dependency: string) =>
+    flux(`Kustomization/ns/${name}`, { inventory: [], spec: { dependsOn: [{ name: dependency }] } });
+  const { waves, warnings } = preview([on('a', 'b'), on('b', 'a'), on('top', 'a')]);
+  expect(waves.map((wave) => wave.map(({ name }) => name))).toEqual([['top'], ['a', 'b']]);
+  expect(warnings).toMatchObject([{ code: 'cycle' }]);
+});
+
+test('a chain of 5,000 under one Kustomization is ordered from its far end', () => {
+  const chain = Array.from({ length: 5000 }, (_, n) =>
+    flux(`Kustomization/ns/k${n}`, { inventory: [], spec: { dependsOn: n > 0 ? [{ name: `k${n - 1}` }] : [] } }),
+  );
+  const inventory = chain.map(({ name }) => `ns_${name}_kustomize.toolkit.fluxcd.io_Kustomization`);
+  const { waves, pruned } = preview([flux(APPS, { inventory })], chain);
+  expect([waves.length, waves[1]?.[0]?.name, pruned.total, pruned.items.length]).toEqual([5000, 'k4998', 5000, 500]);
+});

@@ -1,0 +1,51 @@
+import { expect, test } from 'vitest';
+import { fleetOf, flux, healthyCluster, labelled } from '../../../e2e/support/deletion-scene';
+import type { FluxObject } from '../../flux/object';
+import { Holdings } from './holdings';
+import { Suspects } from './suspects';
+
+const APPS = 'Kustomization/flux-system/apps';
+const SERVICES = { group: '', version: 'v1', plural: 'services', kind: 'Service', namespaced: true, verbs: [] };
+
+/** A Service that was swept at time 0, while its owner still listed it. */
+function setUp() {
+  const fleet = fleetOf([flux(APPS, { inventory: ['shop_old__Service'] })]);
+  const holdings: Holdings = new Holdings((owner) => suspects.reconsider(owner));
+  const suspects = new Suspects(fleet.view, holdings);
+  fleet.subscribe(({ entries }) => entries.map((change) => suspects.notice(change)));
+  const read = (startedAt: number, exists = true): void =>
+    holdings.record(SERVICES, {}, exists ? [labelled('Service/shop/old', APPS)] : [], { startedAt, count: 1 });
+  read(0);
+  return {
+    read,
+    suspects,
+    become(owner: FluxObject): void {
+      fleet.upsert(owner);
+      fleet.flush();
+    },
+    at: (now: number): string[] => suspects.leftovers(healthyCluster(), now).map(({ name }) => name),
+  };
+}
+
+test('an object that was pruned after the sweep saw it is never accused', () => {
+  const { become, at, read, suspects } = setUp();
+  become(flux(APPS, { inventory: [] }));
+  expect([at(100), at(60_000)]).toEqual([[], []]);
+  expect(suspects.due(60_000)).toHaveLength(1);
+  read(60_000, false);
+  expect([at(60_001), suspects.isEmpty]).toEqual([[], true]);
+});
+
+test('a leftover is confirmed by a later read, outlasts an idle run, and clears when it is adopted', () => {
+  const { become, at, read } = setUp();
+  become(flux(APPS, { inventory: [] }));
+  at(100);
+  read(200);
+  expect(at(5000)).toEqual([]);
+  read(5000);
+  expect(at(5001)).toEqual(['old']);
+  become(flux(APPS, { inventory: [], ready: { status: 'Unknown', reason: 'Progressing' } }));
+  expect(at(6000)).toEqual(['old']);
+  become(flux(APPS, { inventory: ['shop_old__Service'] }));
+  expect(at(7000)).toEqual([]);
+});
