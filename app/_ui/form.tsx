@@ -32,7 +32,7 @@ export function Field({ label, hint, children }: { label: string; hint?: ReactNo
 export function Checkbox({ children, className, ...props }: ComponentProps<'input'>): ReactNode {
   return (
     <label className={clsx('inline-flex min-h-6 min-w-6 items-center gap-2', className)}>
-      <input type="checkbox" {...props} className="size-4 shrink-0 accent-ink" />
+      <input type="checkbox" {...props} className="size-3.5 shrink-0 accent-ink" />
       {children}
     </label>
   );
@@ -57,8 +57,8 @@ export function Chip({ pressed, className, ...props }: ComponentProps<'button'> 
 interface SegmentedProps<T extends string> {
   label: string;
   value: T;
-  options: readonly { value: T; label: string }[];
-  onChange(value: T): void;
+  options: readonly { value: NoInfer<T>; label: string }[];
+  onChange(value: NoInfer<T>): void;
 }
 
 export function Segmented<T extends string>({ label, value, options, onChange }: SegmentedProps<T>): ReactNode {

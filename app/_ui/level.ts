@@ -5,9 +5,9 @@ import type { Look } from './status';
 /** How the verdict on a fleet or a cluster looks. */
 export const LEVEL_LOOK: Record<Verdict['level'], Look> = {
   failing: { label: 'Failing', tone: 'bad', icon: CircleX },
-  attention: { label: 'Needs attention', tone: 'warn', icon: TriangleAlert },
+  attention: { label: 'Attention', tone: 'warn', icon: TriangleAlert },
   progressing: { label: 'In progress', tone: 'info', icon: RefreshCw },
   unknown: { label: 'Unknown', tone: 'neutral', icon: CircleQuestionMark },
   ok: { label: 'Healthy', tone: 'good', icon: CircleCheck },
-  empty: { label: 'Nothing to show', tone: 'neutral', icon: CircleDashed },
+  empty: { label: 'No objects', tone: 'neutral', icon: CircleDashed },
 };

@@ -17,8 +17,8 @@ import { CLUSTER_LOOK } from '../clusters/cluster-look';
 
 /** More than this would push the first incident off a phone's screen. */
 const CARDS = 4;
-/** Three heartbeats. */
-const FRESH_MS = 30_000;
+/** Longer than a heartbeat and the overview's own refresh together. */
+const FRESH_MS = 45_000;
 
 const LEVELS = Object.keys(LEVEL_LOOK) as ClusterSummary['level'][];
 
@@ -28,15 +28,20 @@ function lookOf({ state, level, counts }: ClusterSummary): Look {
   return state === 'degraded' && level !== 'failing' ? CLUSTER_LOOK.degraded : LEVEL_LOOK[level];
 }
 
-/** A cluster that is watched is current however long ago its answer was read, since silence would be news. */
+/** Seconds that count up between heartbeats would only draw the eye. */
 function DataAge({ cluster: { state, lastSeenAt } }: { cluster: ClusterSummary }): ReactNode {
   const past = useAt() !== null;
   const recent = useClock((now) => now - Date.parse(lastSeenAt ?? '') < FRESH_MS);
   if (!lastSeenAt) return past ? null : 'No data yet';
-  if (recent && state !== 'unreachable') return <span title={`Last heard ${lastSeenAt}`}>Data is current</span>;
+  if (recent && state !== 'unreachable')
+    return (
+      <span title={`Last heard ${lastSeenAt}`}>
+        Fresh<span className="max-sm:sr-only"> data</span>
+      </span>
+    );
   return (
     <span>
-      Heard <RelativeTime time={lastSeenAt} />
+      Last heard <RelativeTime time={lastSeenAt} />
     </span>
   );
 }
@@ -52,10 +57,10 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
         </Link>
         <StateLabel {...lookOf(cluster)} className="text-xs/5" />
       </div>
-      <div className="flex min-h-5 flex-wrap items-center gap-x-2 text-muted text-xs">
+      <div className="flex min-h-5 flex-wrap items-center justify-between gap-x-2 gap-y-1 text-muted text-xs">
         <Revision value={revision} plain withRef className="truncate" />
         {lag?.behind ? <LagTag lag={lag} /> : behind > 0 && <span>{plural(behind, 'object')} behind</span>}
-        <span className={clsx('ml-auto', state === 'connected' && 'max-sm:hidden')}>
+        <span className="sm:ml-auto">
           <DataAge cluster={cluster} />
         </span>
       </div>

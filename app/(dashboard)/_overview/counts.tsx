@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
 import { withQuery } from '@/app/_data/url';
 import { Link } from '@/app/_ui/link';
 import { plural } from '@/app/_ui/plural';
@@ -9,7 +10,7 @@ export function Counts({ overview: { counts, total, clusters } }: { overview: Ov
   if (total === 0) return null;
   const versions = [...new Set(clusters.flatMap((cluster) => cluster.fluxVersion ?? []))].sort();
   return (
-    <footer className="flex flex-wrap gap-x-4 px-1 text-muted text-xs/6 tabular-nums [&_a:hover]:text-ink">
+    <footer className="flex flex-wrap items-center gap-x-4 px-1 text-muted text-xs/6 tabular-nums [&_a:hover]:text-ink">
       <Link href="/resources">{plural(total, 'Flux object')}</Link>
       {STATUSES.filter((status) => counts[status] > 0).map((status) => (
         <Link key={status} href={withQuery('/resources', { status })}>
@@ -21,6 +22,9 @@ export function Counts({ overview: { counts, total, clusters } }: { overview: Ov
           Flux {versions.join(', ')}
         </Link>
       )}
+      <span data-chrome className="-my-0.5 -mr-2 ml-auto md:hidden">
+        <ShareButton variant="ghost" size="sm" scope={{}} />
+      </span>
     </footer>
   );
 }

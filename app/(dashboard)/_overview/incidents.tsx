@@ -2,6 +2,7 @@ import { CircleX, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
 import { incidentHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
+import { Prose } from '@/app/_ui/message';
 import { ActionButton } from '@/app/_ui/pending';
 import { plural } from '@/app/_ui/plural';
 import type { Incident } from '@/lib/api/incident';
@@ -35,17 +36,30 @@ function Impact({
 export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
   const { id, severity, diagnosis, clusters, since, stale, message, action, type } = incident;
   const critical = severity === 'critical';
+  // A connection problem's summary is an address and a path; its title is the cause.
+  const ofCluster = type === 'cluster';
   return (
     <Finding
-      look={{ label: diagnosis.title, tone: critical ? 'bad' : 'warn', icon: critical ? CircleX : TriangleAlert }}
-      summary={diagnosis.summary}
+      look={{
+        label: ofCluster ? 'Cluster problem' : diagnosis.title,
+        tone: critical ? 'bad' : 'warn',
+        icon: critical ? CircleX : TriangleAlert,
+      }}
+      summary={ofCluster ? diagnosis.title : diagnosis.summary}
       href={incidentHref(id)}
       fix={diagnosis}
       action={action && <ActionButton action={action} />}
-      stale={stale && type !== 'cluster'}
-      {...{ clusters, since, message }}
+      stale={stale && !ofCluster}
+      message={ofCluster ? null : message}
+      {...{ clusters, since }}
     >
-      {type !== 'cluster' && <Impact incident={incident} />}
+      {ofCluster ? (
+        <p className="leading-5 wrap-anywhere">
+          <Prose>{diagnosis.summary}</Prose>
+        </p>
+      ) : (
+        <Impact incident={incident} />
+      )}
     </Finding>
   );
 }

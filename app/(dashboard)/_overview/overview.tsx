@@ -40,7 +40,8 @@ function VerdictLine({ verdict }: { verdict: Verdict }): ReactNode {
 export function OverviewView(): ReactNode {
   const at = useAt();
   const wall = useSearchParams().get('wall') === 'true';
-  const query = useApi<Overview>(apiUrl('overview', { at }));
+  // Heartbeats, and a suspension that grows old, change the answer without an event.
+  const query = useApi<Overview>(apiUrl('overview', { at }), { everyMs: at ? undefined : 15_000 });
   const unconfigured = useMeta()?.notices.find(({ code }) => code === 'no-kubeconfig');
   if (unconfigured) return <NoKubeconfig>{unconfigured.summary}</NoKubeconfig>;
   return (
@@ -59,9 +60,6 @@ export function OverviewView(): ReactNode {
             <Warned {...overview.warned} />
             <Pinned />
             <Counts overview={overview} />
-            <div data-chrome className="md:hidden">
-              <ShareButton scope={{}} />
-            </div>
           </>
         )}
       </Query>

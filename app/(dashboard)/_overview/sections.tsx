@@ -52,7 +52,7 @@ export function Leftovers(leftovers: Overview['leftovers']): ReactNode {
 
 export function Suspended(suspended: Overview['suspended']): ReactNode {
   return (
-    <Section title="Suspended for long" href="/resources?status=suspended" {...suspended}>
+    <Section title="Long suspended" href="/resources?status=suspended" {...suspended}>
       {(item) => (
         <Finding
           key={refKey(item)}
@@ -76,7 +76,7 @@ export function Suspended(suspended: Overview['suspended']): ReactNode {
 
 export function Warned(warned: Overview['warned']): ReactNode {
   return (
-    <Section title="Not to be trusted" href="/resources?only=warnings" {...warned}>
+    <Section title="Warnings" href="/resources?only=warnings" {...warned}>
       {(item) => (
         <Finding
           key={refKey(item)}

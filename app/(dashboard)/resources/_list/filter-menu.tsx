@@ -59,8 +59,8 @@ export function FilterMenu(props: FilterMenuProps): ReactNode {
   return (
     <Popover.Root>
       <Popover.Trigger asChild>
-        <Button className={clsx(chosen.length === 0 && 'font-normal')}>
-          <span className={clsx(chosen.length > 0 && 'font-normal text-muted')}>{label}</span>
+        <Button>
+          <span className={clsx('font-normal', chosen.length > 0 && 'text-muted')}>{label}</span>
           {chosen.length > 0 && (
             <span className="max-w-32 truncate">{chosen.length > 1 ? chosen.length : chosen[0]}</span>
           )}
