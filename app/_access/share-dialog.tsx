@@ -91,7 +91,7 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
       <div className="grid grid-cols-1 items-start gap-4 sm:grid-cols-[14rem_minmax(0,1fr)]">
         <div className="grid grid-cols-1 gap-4 sm:sticky sm:top-0">
           <div className="grid justify-items-start gap-1.5">
-            <Segmented label="Mode" value={mode} options={MODES} onChange={setMode} />
+            <Segmented<ShareMode> label="Mode" value={mode} options={MODES} onChange={setMode} />
             <span className="text-muted text-xs">{MODE_HINTS[mode]}</span>
           </div>
           <Field label="Expires after">

@@ -4,7 +4,7 @@ import { isRead } from './admission';
 import { ANONYMOUS, type Caller } from './caller';
 import type { FailedLookups } from './failed-lookups';
 import { noticePage } from './notice-page';
-import { isExempt, isStatusLink } from './open-paths';
+import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
 import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
 import { sameSecret } from './secret';
 import type { SignIn } from './sign-in';
@@ -18,6 +18,7 @@ interface GateParts {
   tokens: Pick<Tokens, 'callerOf'>;
   viewers: Viewers;
   failures: FailedLookups;
+  isLink(token: string): Promise<boolean>;
   metricsToken: string | undefined;
   dev: boolean;
 }
@@ -37,7 +38,7 @@ export class AccessGate implements Gate {
 
   admit(request: Incoming): void {
     this.parts.admission(request);
-    if (!isExempt(request.url.pathname)) return;
+    if (!mayPassAsExempt(request.url.pathname)) return;
     // The gateway checked nothing here, and a page hands its headers on to what it prefetches.
     for (const name of [...this.parts.signIn.headers, 'authorization']) delete request.headers[name];
   }
@@ -52,7 +53,7 @@ export class AccessGate implements Gate {
     const { dev, signIn } = this.parts;
     const { pathname, search } = request.url;
     if (!isRead(request) && !dev) throw new HttpError(405, 'method-not-allowed', 'Pages take GET.', { allow: 'GET' });
-    if (isStatusLink(pathname)) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
+    if (isStatusLink(pathname)) return this.statusPage(request);
     if (isExempt(pathname)) return pageHeaders(dev);
     try {
       await this.callerOf(request);
@@ -67,14 +68,25 @@ export class AccessGate implements Gate {
     }
   }
 
+  /** A wrong guess is answered here, at the cost of one lookup and no rendering. */
+  private async statusPage(request: Incoming): Promise<Reply | Headers> {
+    const { isLink, failures, dev } = this.parts;
+    if (await isLink(request.url.pathname.slice('/s/'.length))) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
+    failures.count(request);
+    const text = 'It has expired or was revoked, or a part of it is missing. Ask whoever sent it for a new one.';
+    return noticePage(404, { title: 'This link does not work', text }, STATUS_LINK_HEADERS);
+  }
+
   /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
   private async callerOf(request: Incoming): Promise<Caller> {
     const { signIn, tokens, failures } = this.parts;
     const bearer = bearerOf(request);
     if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };
-    const why = 'This API token is unknown, expired or revoked.';
-    const unknown = (): never =>
-      failures.fail(request, new HttpError(401, 'bad-token', why, { 'www-authenticate': 'Bearer' }));
-    return (await tokens.callerOf(bearer)) ?? unknown();
+    const caller = await tokens.callerOf(bearer);
+    if (caller) return caller;
+    failures.count(request);
+    throw new HttpError(401, 'bad-token', 'This API token is unknown, expired or revoked.', {
+      'www-authenticate': 'Bearer',
+    });
   }
 }

@@ -1,6 +1,6 @@
 import { HttpError, type Incoming } from '../server/http';
 import { isAddress, isLoopback } from './addresses';
-import { isProbe, isStatusLink } from './open-paths';
+import { climbs, isProbe, isStatusLink } from './open-paths';
 
 export const MAX_URL_LENGTH = 8192;
 
@@ -36,6 +36,7 @@ export function admission({ host, publicUrl, allowedHost }: AdmissionOptions): (
     if (url.pathname.length + url.search.length > MAX_URL_LENGTH) {
       throw new HttpError(413, 'url-too-long', `The path and query are longer than ${MAX_URL_LENGTH} characters.`);
     }
+    if (climbs(url.pathname)) throw new HttpError(400, 'bad-target', 'The path holds an encoded dot segment.');
     if (isProbe(url.pathname)) return;
     const header = (headers.host ?? '').toLowerCase();
     const name = hostnameOf(header);

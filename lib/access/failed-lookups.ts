@@ -1,4 +1,4 @@
-import type { HttpError, Incoming } from '../server/http';
+import type { Incoming } from '../server/http';
 import { RateLimit } from './rate-limit';
 
 /**
@@ -8,9 +8,8 @@ import { RateLimit } from './rate-limit';
 export class FailedLookups {
   private readonly limit = new RateLimit({ what: 'unknown tokens', burst: 30, perMinute: 60 });
 
-  /** Throws the error, or a 429 in its place. */
-  fail({ peer }: Incoming, error: HttpError): never {
+  /** Throws a 429 once there are too many. */
+  count({ peer }: Incoming): void {
     this.limit.take(peer);
-    throw error;
   }
 }

@@ -9,13 +9,15 @@ function occupancyOf(view: FleetView, cluster: string): Occupancy {
   const add = (ref: Ref | null): void => {
     if (ref) places.set(ref.kind, (places.get(ref.kind) ?? new Set<string>()).add(ref.namespace));
   };
-  for (const { object } of view.entries(cluster)) {
+  for (const { object, resource } of view.entries(cluster)) {
     add(object);
+    // A diagnosis may name the Pod at fault.
+    if (resource.diagnosis) add({ ...resource, kind: 'Pod', namespace: object.targetNamespace ?? object.namespace });
     add(object.sourceRef);
     object.dependsOn.forEach(add);
   }
   const { terminating, leftovers, incidents } = view.deletions(cluster);
-  for (const item of terminating) [item, ...item.blockedBy].forEach(add);
+  for (const item of terminating) [item, ...item.blockedBy, ...item.heldBy].forEach(add);
   leftovers.forEach(add);
   for (const { root } of incidents) add(root);
   return places;

@@ -1,33 +1,69 @@
 import type { Ref } from '../api/ref';
-import type { Entry, FleetView } from './view';
+import { fluxKind } from '../flux/kinds';
+import { describeRef } from '../flux/ref';
+import { visibleDeletions } from './deletion/visible';
+import { ASK_SOMEONE, Discretion, type Sight } from './discretion';
+import { perCluster } from './memo';
+import { NO_DELETIONS } from './snapshot';
+import { type Veil, veilCluster, veilEntry } from './veil';
+import type { Deletions, Entry, FleetView } from './view';
 
-export interface Sight {
-  canSeeCluster(cluster: string): boolean;
-  canSee(ref: Ref): boolean;
-}
-
-/** The same fleet, without what the viewer may not see. */
+/** The same fleet, without what the viewer may not see, and without a word about it in what remains. */
 export function restrict(view: FleetView, sight: Sight): FleetView {
-  const visible = (entries: Iterable<Entry>): Entry[] => [...entries].filter(({ resource }) => sight.canSee(resource));
+  // Entries are compared by identity, so each is veiled once for each version of its cluster.
+  const veilOf = perCluster((_, cluster) => ({
+    view,
+    sight,
+    discretion: new Discretion(view, sight, cluster),
+    veiled: new Map<Entry, Entry>(),
+  }));
+  const veil = (entry: Entry): Entry => {
+    const kept = veilOf(view, entry.resource.cluster);
+    const result = kept.veiled.get(entry) ?? veilEntry(entry, kept);
+    if (result !== entry) kept.veiled.set(entry, result);
+    return result;
+  };
+  const visible = (entries: Iterable<Entry>): Entry[] => {
+    const kept: Entry[] = [];
+    for (const entry of entries) if (sight.canSee(entry.resource)) kept.push(veil(entry));
+    return kept;
+  };
+  const deletionsOf = perCluster((_, cluster) => veilDeletions(view.deletions(cluster), veilOf(view, cluster)));
+  const isShown = (cluster: string): boolean => sight.canSeeCluster(cluster);
+
   return {
     at: view.at,
     get version() {
       return view.version;
     },
     versionOf: (cluster) => view.versionOf(cluster),
-    clusters: () => view.clusters().filter(({ name }) => sight.canSeeCluster(name)),
-    get: (ref) => (sight.canSee(ref) ? view.get(ref) : undefined),
+    clusters: () =>
+      view.clusters().flatMap((each) => (isShown(each.name) ? veilCluster(each, veilOf(view, each.name)) : [])),
+    get(ref) {
+      const entry = sight.canSee(ref) ? view.get(ref) : undefined;
+      return entry && veil(entry);
+    },
     isMissing: (ref) => sight.canSee(ref) && view.isMissing(ref),
-    entries: (cluster) => visible(view.entries(cluster)),
+    entries: (cluster) => (cluster === undefined || isShown(cluster) ? visible(view.entries(cluster)) : []),
     dependents: (ref) => visible(view.dependents(ref)),
     children: (ref) => visible(view.children(ref)),
-    deletions: (cluster) => {
-      const { terminating, leftovers, incidents } = view.deletions(cluster);
-      return {
-        terminating: terminating.filter((item) => sight.canSee(item)),
-        leftovers: leftovers.filter((item) => sight.canSee(item)),
-        incidents: incidents.filter(({ root }) => sight.canSee(root)),
-      };
-    },
+    deletions: (cluster) => (isShown(cluster) ? deletionsOf(view, cluster) : NO_DELETIONS),
   };
+}
+
+/** Another group's `Bucket` or `Cluster` must not pass on the right to Flux's kind, or to the cluster, of that name. */
+function qualified(ref: Ref & { group?: string }): Ref {
+  const owner = ref.kind === 'Cluster' && ref.namespace === '' ? '' : fluxKind(ref.kind)?.group;
+  const impostor = owner !== undefined && ref.group !== undefined && ref.group !== owner;
+  return impostor ? { ...ref, kind: `${ref.kind}.${ref.group}` } : ref;
+}
+
+function veilDeletions(deletions: Deletions, { sight }: Veil): Deletions {
+  const visible = visibleDeletions(deletions, (ref) => sight.canSee(qualified(ref)));
+  const leftovers = visible.leftovers.map((item) => {
+    if (sight.canSee(item.owner)) return item;
+    const summary = `${describeRef(item)} was left behind by an object that you may not see.`;
+    return { ...item, diagnosis: { ...item.diagnosis, summary, remedy: ASK_SOMEONE, commands: [] } };
+  });
+  return { ...visible, leftovers };
 }

@@ -14,16 +14,15 @@ import { cachedReview, ownDecision, reviewer } from '../../access/reviews';
 import { Sessions } from '../../access/sessions';
 import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
-import { unsafeSetting } from '../../access/unsafe-settings';
 import { Viewers } from '../../access/viewers';
 import type { Db, Storage } from '../../db/storage';
-import { UserError } from '../../files/user-error';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { Gate } from '../../server/gate';
 import type { Route } from '../../server/route';
 import { auditRoutes } from '../../server/routes/audit';
 import { authRoutes, oidcRoutes } from '../../server/routes/auth';
 import { tokenRoutes } from '../../server/routes/tokens';
+import { Shares } from '../../share/shares';
 import type { Core } from './core';
 
 const TIDY_EVERY_MS = 3_600_000;
@@ -32,22 +31,24 @@ export interface Access {
   gate: Gate;
   audit: AuditLog;
   viewers: Viewers;
+  shares: Shares;
+  failures: FailedLookups;
   routes: Route[];
 }
 
-export async function wireAccess(core: Core, parts: { storage: Storage; clusters: Clusters }): Promise<Access> {
+export async function wireAccess(core: Core & { storage: Storage; clusters: Clusters }): Promise<Access> {
   const { settings, topics, log, dev } = core;
-  const { db } = parts.storage;
-  const unsafe = unsafeSetting(settings);
-  if (unsafe) throw new UserError(unsafe);
+  const { db } = core.storage;
   warnOfExposure(core);
 
   const audit = new AuditLog(db, () => topics.publish('access'));
   const tokens = new Tokens(db, audit);
-  const viewers = new Viewers(policyOf(core, parts.clusters), settings.readOnly);
+  const viewers = new Viewers(policyOf(core, core.clusters), settings.readOnly);
   const { signIn, routes } = await signInOf(core, db);
   const { auth, metricsToken, maxShareLifetime } = settings;
   const failures = new FailedLookups();
+  const shares = new Shares(db, audit, maxShareLifetime);
+  const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
   const tidy = (): void => {
     deleteExpired(db, settings.auditRetention, Date.now()).catch((error: unknown) =>
@@ -58,9 +59,20 @@ export async function wireAccess(core: Core, parts: { storage: Storage; clusters
   core.onStop(() => clearInterval(timer));
 
   return {
-    gate: new AccessGate({ admission: admission(settings), signIn, tokens, viewers, failures, metricsToken, dev }),
+    gate: new AccessGate({
+      admission: admission(settings),
+      signIn,
+      tokens,
+      viewers,
+      failures,
+      isLink,
+      metricsToken,
+      dev,
+    }),
     audit,
     viewers,
+    shares,
+    failures,
     routes: [
       ...routes,
       ...authRoutes({ auth, signIn, viewers, maxShareMs: maxShareLifetime }),

@@ -1,0 +1,57 @@
+import { afterEach, beforeEach, expect, test } from 'vitest';
+import { AuditQuery } from '../api/audit';
+import type { Storage } from '../db/storage';
+import { temporaryStorage } from '../db/temporary';
+import { AuditLog } from './audit-log';
+import { ANONYMOUS } from './caller';
+import { Tokens } from './tokens';
+import { ALLOWED, FULL_SIGHT, type Viewer } from './viewer';
+
+const ADMIN: Viewer = { ...FULL_SIGHT, name: 'admin', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+const TENANT: Viewer = { ...ADMIN, name: 'tenant', seesAll: false, canSee: ({ namespace }) => namespace === 'shop' };
+const target = (namespace: string) => ({ cluster: 'folly', kind: 'Kustomization', namespace, name: 'app' });
+
+let storage: Storage;
+let audit: AuditLog;
+const list = (viewer: Viewer, query: object = {}) => audit.list(viewer, AuditQuery.parse(query));
+
+beforeEach(async () => {
+  storage = await temporaryStorage();
+  audit = new AuditLog(storage.db, () => {});
+});
+afterEach(() => storage.close());
+
+test('a tenant sees its own rows and those on its objects, and the total counts no other', async () => {
+  await audit.record({ who: 'admin', what: 'reconcile', target: target('payments') });
+  await audit.record({ who: 'admin', what: 'reconcile', target: target('shop'), detail: 'payments failed too' });
+  await audit.record({ who: 'admin', what: 'rollout', target: { cluster: 'folly' } });
+  await audit.record({ who: 'tenant', what: 'suspend', target: target('other'), outcome: 'refused', detail: 'no' });
+
+  const first = await list(TENANT, { limit: 1 });
+  expect(first).toMatchObject({ total: 2, items: [{ what: 'suspend', detail: 'no' }] });
+  const second = await list(TENANT, { limit: 1, cursor: first.nextCursor });
+  expect(second).toMatchObject({ nextCursor: null, items: [{ target: target('shop'), detail: null }] });
+  expect((await list(TENANT, { q: 'payments' })).total).toBe(0);
+  expect((await list(ADMIN, { q: 'PAYMENTS/app reconcile' })).total).toBe(1);
+});
+
+test('an outcome replaces `started` alone, and odd text is kept without its credentials', async () => {
+  const why = 'see https://me:hunter2@git.example.com \0';
+  await audit.record({ who: 'admin', what: 'reconcile', outcome: 'started', subject: 'run', why });
+  await audit.conclude('run', 'failed', 'BuildFailed');
+  await audit.conclude('run', 'succeeded', null);
+  const [entry] = (await list(ADMIN)).items;
+  expect(entry).toMatchObject({
+    outcome: 'failed',
+    detail: 'BuildFailed',
+    why: expect.stringContaining('git.example.com'),
+  });
+  expect(entry?.why).not.toMatch(/hunter2|\0/);
+});
+
+test('what cannot be recorded is not made', async () => {
+  await storage.db.$executeRaw`DROP TABLE "AuditEntry"`;
+  const making = new Tokens(storage.db, audit).create('admin', null, { name: 'ci', scopes: [] });
+  await expect(making).rejects.toThrow('AuditEntry');
+  expect(await storage.db.apiToken.count()).toBe(0);
+});

@@ -1,0 +1,109 @@
+import { z } from 'zod';
+import type { AuditLog } from '../../access/audit-log';
+import { RateLimit } from '../../access/rate-limit';
+import type { Viewer } from '../../access/viewer';
+import type { Viewers } from '../../access/viewers';
+import { listOf, PageQuery } from '../../api/list';
+import { CreatedShare, Share, SharedStatus, ShareRequest } from '../../api/share';
+import type { Link, Shares } from '../../share/shares';
+import type { StatusPages } from '../../share/status-pages';
+import { subjectOf, targetOf } from '../../share/subject';
+import { HttpError, Reply } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+interface Parts {
+  shares: Shares;
+  pages: StatusPages;
+  views: Views;
+  viewers: Viewers;
+  audit: AuditLog;
+  publicUrl: string | undefined;
+}
+
+function requireScope({ caller: { token } }: Viewer): void {
+  if (token && !token.scopes.includes('share')) {
+    throw new HttpError(403, 'forbidden', `The token "${token.name}" lacks the scope "share".`);
+  }
+}
+
+export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }: Parts): Route[] {
+  const changes = new RateLimit({ what: 'changes to status links', burst: 100, perMinute: 60 });
+  const previews = new RateLimit({ what: 'previews', burst: 100, perMinute: 120 });
+
+  async function draft(viewer: Viewer, request: ShareRequest): Promise<Link> {
+    if (shares.maxLifetimeMs === 0) throw new HttpError(403, 'forbidden', 'Status links are turned off here.');
+    requireScope(viewer);
+    const subject = subjectOf(views.live(viewer), request.scope);
+    const { noAccess } = await viewers.standing(viewer.caller);
+    if (noAccess !== null) throw new HttpError(403, 'forbidden', noAccess);
+    return shares.draft(subject, request);
+  }
+
+  /** Refusals go into the audit too. */
+  async function audited<T>(event: Parameters<AuditLog['record']>[0], attempt: () => Promise<T>): Promise<T> {
+    changes.take(event.who);
+    try {
+      return await attempt();
+    } catch (error) {
+      const refusal = error instanceof HttpError && (error.status === 403 || error.status === 404);
+      if (refusal) await audit.record({ ...event, outcome: 'refused', detail: error.message });
+      throw error;
+    }
+  }
+
+  return [
+    route({
+      method: 'GET',
+      path: '/api/v1/shares',
+      summary: "Your status links; an administrator gets everyone's",
+      query: PageQuery,
+      response: listOf(Share),
+      async handle({ viewer, query }) {
+        requireScope(viewer);
+        return pageOf(await shares.list(await viewers.ownerFilter(viewer.caller)), query);
+      },
+    }),
+    route({
+      method: 'POST',
+      path: '/api/v1/shares/preview',
+      summary: 'What a status link would show, without making it',
+      body: ShareRequest,
+      response: SharedStatus,
+      async handle({ viewer, body }) {
+        previews.take(viewer.name);
+        return pages.compose(await draft(viewer, body), viewer);
+      },
+    }),
+    route({
+      method: 'POST',
+      path: '/api/v1/shares',
+      summary: 'Make a status link that needs no sign-in',
+      body: ShareRequest,
+      response: CreatedShare,
+      status: 201,
+      handle: ({ viewer, body, request: { headers } }) =>
+        audited({ who: viewer.name, what: 'share-created', target: targetOf(body.scope), why: body.note }, async () => {
+          const link = await draft(viewer, body);
+          const frozen = link.mode === 'frozen' ? await pages.compose(link, viewer) : null;
+          const { share, token } = await shares.create(viewer, link, frozen);
+          // The gate has checked both headers.
+          return { ...share, url: `${publicUrl ?? headers.origin ?? `http://${headers.host}`}/s/${token}` };
+        }),
+    }),
+    route({
+      method: 'DELETE',
+      path: '/api/v1/shares/{id}',
+      summary: 'Revoke a status link',
+      params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not the id of a status link') }),
+      status: 204,
+      handle: ({ viewer, params: { id } }) =>
+        audited({ who: viewer.name, what: 'share-revoked', subject: id }, async () => {
+          requireScope(viewer);
+          await shares.revoke(viewer.name, id, await viewers.ownerFilter(viewer.caller));
+          return new Reply(204, {});
+        }),
+    }),
+  ];
+}

@@ -1,0 +1,58 @@
+import { z } from 'zod';
+import type { FailedLookups } from '../../access/failed-lookups';
+import { STATUS_LINK_HEADERS } from '../../access/page-headers';
+import type { Viewers } from '../../access/viewers';
+import { SharedStatus } from '../../api/share';
+import { badgeOf } from '../../share/badge';
+import type { Shares } from '../../share/shares';
+import type { StatusPages } from '../../share/status-pages';
+import { HttpError, type Incoming, jsonReply, Reply } from '../http';
+import { publicRoute, type Route } from '../route';
+
+interface Parts {
+  shares: Shares;
+  pages: StatusPages;
+  viewers: Viewers;
+  failures: FailedLookups;
+}
+
+const params = z.object({ token: z.string() });
+
+/** The link is the only credential, so any site that has it may read it. */
+const HEADERS = { ...STATUS_LINK_HEADERS, 'access-control-allow-origin': '*' };
+
+export function statusLinkRoutes({ shares, pages, viewers, failures }: Parts): Route[] {
+  async function statusOf(token: string, request: Incoming): Promise<SharedStatus> {
+    const link = await shares.find(token);
+    if (link) return link.frozen ?? pages.live(link, await viewers.of(link.maker));
+    failures.count(request);
+    throw new HttpError(404, 'no-such-link', 'This link does not exist, has expired or was revoked.', HEADERS);
+  }
+
+  return [
+    publicRoute({
+      method: 'GET',
+      path: '/s/{token}/status.json',
+      summary: 'What a status link shows',
+      params,
+      response: SharedStatus,
+      handle: async ({ params, request }) => jsonReply(await statusOf(params.token, request), 200, HEADERS),
+    }),
+    publicRoute({
+      method: 'GET',
+      path: '/s/{token}/badge.svg',
+      summary: "A status link's verdict as a badge",
+      params,
+      produces: 'image/svg+xml',
+      async handle({ params, request }) {
+        const { title, verdict, mode, at } = await statusOf(params.token, request);
+        const headers = {
+          ...HEADERS,
+          'content-type': 'image/svg+xml',
+          'content-security-policy': "default-src 'none'",
+        };
+        return new Reply(200, headers, badgeOf(title, verdict.level, mode === 'frozen' ? at : null));
+      },
+    }),
+  ];
+}

@@ -1,0 +1,83 @@
+import type { Sight } from '../analysis/discretion';
+import type { FleetView } from '../analysis/view';
+import { count } from '../analysis/words';
+import type { Overview, Verdict } from '../api/overview';
+import type { Ref } from '../api/ref';
+import type { Resource } from '../api/resource';
+import type { SharedCluster } from '../api/share';
+import { labelRevision } from '../flux/revision';
+import { incidentIn, membersOf, objectOf, type Subject, sightOfMembers, sightOfScope } from './subject';
+
+/** What a kind of link covers just now, and where it words things otherwise than the overview does. */
+export interface Focus {
+  sight: Sight;
+  verdict(overview: Overview): Verdict;
+  cluster?(row: SharedCluster): SharedCluster;
+  /** Only changes to this commit belong in the timeline. */
+  commit?: string;
+}
+
+const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };
+
+function describeObject({ name, cluster, status, stale, revision, lag, warnings }: Resource): string {
+  if (stale) return `${name} was last known as ${status}; ${cluster} is not being heard from.`;
+  if (status === 'failed') return `${name} is failing on ${cluster}.`;
+  if (status === 'unknown') return `The state of ${name} on ${cluster} is not known.`;
+  if (status !== 'ready') return `${name} is ${status} on ${cluster}.`;
+  if (warnings.length > 0) return `${name} reports ready on ${cluster}, but that cannot be trusted.`;
+  const at = revision ? ` at ${labelRevision(revision)}` : '';
+  const behind = lag?.commits ? `, ${count(lag.commits, 'commit')} behind` : ', which is not the newest';
+  return `${name} is ready on ${cluster}${at}${lag?.behind ? behind : ''}.`;
+}
+
+/** What the overview lets pass in a fleet, such as a short suspension, is the whole news of one object. */
+function levelOfObject({ status, stale, warnings, lag }: Resource): Verdict['level'] {
+  if (stale || status === 'unknown') return 'unknown';
+  if (status === 'failed' || status === 'blocked') return 'failing';
+  if (status === 'suspended' || status === 'terminating' || warnings.length > 0 || lag?.overdue) return 'attention';
+  return status === 'reconciling' || (lag?.behind && lag.relevantCommits !== 0) ? 'progressing' : 'ok';
+}
+
+function objectFocus(whole: FleetView, ref: Ref): Focus {
+  const resource = whole.get(ref)?.resource;
+  return {
+    sight: sightOfScope(ref),
+    verdict({ verdict }) {
+      if (resource) return { level: levelOfObject(resource), sentence: describeObject(resource) };
+      return verdict.level === 'empty' ? NOT_SHOWN : verdict;
+    },
+    cluster: (row) => (resource && row.state === 'connected' ? { ...row, level: levelOfObject(resource) } : row),
+  };
+}
+
+function incidentFocus(whole: FleetView, { scope, members }: Subject, maker: Sight): Focus {
+  const incident = incidentIn(whole, scope.incident);
+  const sight = sightOfMembers([...members, ...membersOf(incident)]);
+  const [root] = members;
+  const ofCluster = root?.kind === 'Cluster' && root.namespace === '';
+  return {
+    sight,
+    verdict({ verdict, clusters }) {
+      if (incident || verdict.level === 'unknown') return verdict;
+      // Out of sight is not the same as over.
+      const watched = members.every(({ cluster }) => clusters.some(({ name }) => name === cluster));
+      if (!root || !watched || !maker.canSee(root)) return NOT_SHOWN;
+      if (verdict.level === 'failing') return { ...verdict, sentence: `The cause has changed: ${verdict.sentence}` };
+      if (verdict.level !== 'empty') return { ...verdict, sentence: `This incident is over. ${verdict.sentence}` };
+      const news = ofCluster ? `${root.name} answers again.` : 'What it concerned is gone.';
+      return { level: 'ok', sentence: `This incident is over. ${news}` };
+    },
+  };
+}
+
+/** `whole` and `maker` are what the link's maker may see. */
+export function focusOf(whole: FleetView, subject: Subject, maker: Sight): Focus {
+  const { scope } = subject;
+  if (scope.incident !== undefined) return incidentFocus(whole, subject, maker);
+  const object = objectOf(scope);
+  if (object) return objectFocus(whole, object);
+  return {
+    sight: sightOfScope(scope),
+    verdict: ({ verdict, clusters }) => (clusters.length > 0 ? verdict : NOT_SHOWN),
+  };
+}

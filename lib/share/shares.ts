@@ -1,0 +1,108 @@
+import { randomUUID } from 'node:crypto';
+import { type AuditLog, storable } from '../access/audit-log';
+import { type Caller, ownerName, ownerOf } from '../access/caller';
+import { DAY_MS, expiryOf } from '../access/lifetime';
+import { hashSecret, looksLikeSecret, newSecret } from '../access/secret';
+import type { Viewer } from '../access/viewer';
+import type { Share, SharedStatus, ShareMode, ShareRequest } from '../api/share';
+import type { Db } from '../db/storage';
+import { HttpError, notFound } from '../server/http';
+import { type Subject, targetOf } from './subject';
+
+const DEFAULT_LIFETIME_MS = 7 * DAY_MS;
+const MAX_PER_OWNER = 1000;
+
+type Row = NonNullable<Awaited<ReturnType<Db['share']['findUnique']>>>;
+
+/** All that decides what a link shows. */
+export interface Link extends Pick<SharedStatus, 'mode' | 'note' | 'expiresAt'> {
+  subject: Subject;
+  messages: boolean;
+}
+
+export interface StoredLink extends Link {
+  id: string;
+  maker: Caller;
+  frozen: SharedStatus | null;
+}
+
+const describe = (row: Omit<Row, 'frozen'>): Share => ({
+  id: row.id,
+  title: row.title,
+  scope: (JSON.parse(row.scope) as Subject).scope,
+  mode: row.mode as ShareMode,
+  messages: row.messages,
+  note: row.note,
+  owner: ownerName(row.owner),
+  createdAt: new Date(row.createdAt).toISOString(),
+  expiresAt: new Date(row.expiresAt).toISOString(),
+});
+
+/** Status links, in the database. With a longest life of 0 they are turned off, those made earlier too. */
+export class Shares {
+  constructor(
+    private readonly db: Db,
+    private readonly audit: AuditLog,
+    readonly maxLifetimeMs: number,
+  ) {}
+
+  /** The link that a request asks for, not yet stored. */
+  draft(subject: Subject, { mode, messages, note, expiresIn }: ShareRequest): Link {
+    const expiresAt = expiryOf(expiresIn, DEFAULT_LIFETIME_MS, this.maxLifetimeMs).toISOString();
+    return { subject, mode, messages, note: note ? storable(note) : null, expiresAt };
+  }
+
+  async create(maker: Viewer, link: Link, frozen: SharedStatus | null): Promise<{ share: Share; token: string }> {
+    const owner = ownerOf(maker.caller);
+    if ((await this.db.share.count({ where: { owner, expiresAt: { gt: Date.now() } } })) >= MAX_PER_OWNER) {
+      throw new HttpError(429, 'too-many-links', `One owner may have ${MAX_PER_OWNER} status links; revoke one first.`);
+    }
+    const { subject, mode, messages, note, expiresAt } = link;
+    const token = newSecret();
+    const data: Row = {
+      id: randomUUID(),
+      hash: hashSecret(token),
+      owner,
+      caller: JSON.stringify(maker.caller),
+      scope: JSON.stringify(subject),
+      title: storable(subject.title),
+      mode,
+      messages,
+      note,
+      frozen: frozen && JSON.stringify(frozen),
+      createdAt: Date.now(),
+      expiresAt: Date.parse(expiresAt),
+    };
+    const detail = `${subject.title}: ${mode}${messages ? ', with raw messages' : ''}, until ${expiresAt.slice(0, 16).replace('T', ' ')} UTC`;
+    const event = { who: maker.name, what: 'share-created', target: targetOf(subject.scope), why: note, detail };
+    await this.audit.along({ ...event, subject: data.id }, (tx) => tx.share.create({ data }));
+    return { share: describe(data), token };
+  }
+
+  async find(token: string): Promise<StoredLink | null> {
+    if (!looksLikeSecret(token)) return null;
+    const row = await this.db.share.findUnique({ where: { hash: hashSecret(token) } });
+    if (!row || Math.min(row.expiresAt, row.createdAt + this.maxLifetimeMs) <= Date.now()) return null;
+    const { id, mode, messages, note, expiresAt } = describe(row);
+    const [subject, maker, frozen] = [row.scope, row.caller, row.frozen ?? 'null'].map((json) => JSON.parse(json));
+    return { id, mode, messages, note, expiresAt, subject, maker, frozen };
+  }
+
+  /** Newest first; everyone's where `owner` is undefined. */
+  async list(owner: string | undefined): Promise<Share[]> {
+    const where = { owner, expiresAt: { gt: Date.now() } };
+    return (await this.db.share.findMany({ where, omit: { frozen: true }, orderBy: { createdAt: 'desc' } })).map(
+      describe,
+    );
+  }
+
+  async revoke(who: string, id: string, owner: string | undefined): Promise<void> {
+    const row = await this.db.share.findFirst({ where: { id, owner }, omit: { frozen: true } });
+    if (!row) throw notFound('That status link');
+    const share = describe(row);
+    const detail = `${share.title}: made by ${share.owner}`;
+    await this.audit.along({ who, what: 'share-revoked', target: targetOf(share.scope), subject: id, detail }, (tx) =>
+      tx.share.deleteMany({ where: { id } }),
+    );
+  }
+}

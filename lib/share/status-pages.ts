@@ -1,0 +1,76 @@
+import { LRUCache } from 'lru-cache';
+import type { Viewer } from '../access/viewer';
+import type { Sight } from '../analysis/discretion';
+import { overviewOf } from '../analysis/overview';
+import { restrict } from '../analysis/restrict';
+import type { FleetView } from '../analysis/view';
+import type { Ref } from '../api/ref';
+import type { SharedChange, SharedStatus } from '../api/share';
+import { type Focus, focusOf } from './focus';
+import { publicMessage } from './public-text';
+import { clusterRow, incidentRow, objectRows, type Wording } from './rows';
+import type { Link, StoredLink } from './shares';
+import { targetOf } from './subject';
+
+/** However many people have a link open, its page is worked out this often at most. */
+const REUSE_MS = 1000;
+
+export interface StatusSources {
+  view(viewer: Viewer): FleetView;
+  /** Null where history cannot be read. */
+  changes(sight: Sight, filter: Partial<Ref> & { commit?: string }): Promise<SharedChange[] | null>;
+  commitFocus(view: FleetView, sha: string): Promise<Focus>;
+}
+
+const both = (a: Sight, b: Sight): Sight => ({
+  canSeeCluster: (cluster) => a.canSeeCluster(cluster) && b.canSeeCluster(cluster),
+  canSee: (ref) => a.canSee(ref) && b.canSee(ref),
+});
+
+/** A cluster's warnings are about Headway's own connection, and the verdict would quote them. */
+function scoped(whole: FleetView, sight: Sight): FleetView {
+  const view = restrict(whole, sight);
+  const clusters = view.clusters().map((cluster) => ({ ...cluster, warnings: [] }));
+  return { ...view, clusters: () => clusters };
+}
+
+/** Works out what a status link shows: its scope, within what its maker may see. */
+export class StatusPages {
+  private readonly recent = new LRUCache<string, Promise<SharedStatus>>({ max: 500, ttl: REUSE_MS });
+
+  constructor(private readonly sources: StatusSources) {}
+
+  live(link: StoredLink, maker: Viewer): Promise<SharedStatus> {
+    const key = `${link.id} ${maker.key}`;
+    const page = this.recent.get(key) ?? this.compose(link, maker);
+    if (!this.recent.has(key)) this.recent.set(key, page);
+    return page;
+  }
+
+  async compose({ subject, mode, note, expiresAt, messages }: Link, maker: Viewer): Promise<SharedStatus> {
+    const { scope, title } = subject;
+    const whole = this.sources.view(maker);
+    const focus = scope.commit ? await this.sources.commitFocus(whole, scope.commit) : focusOf(whole, subject, maker);
+    const now = Date.now();
+    const view = scoped(whole, focus.sight);
+    const overview = overviewOf(view, now);
+    const servers = messages ? whole.clusters() : [];
+    const wording: Wording = { whole, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
+    const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
+    const entries = overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
+    return {
+      title,
+      note,
+      mode,
+      at: new Date(now).toISOString(),
+      expiresAt,
+      verdict: focus.verdict(overview),
+      clusters: overview.clusters.map(clusterRow).map((row) => focus.cluster?.(row) ?? row),
+      incidents,
+      objects: objectRows(entries, wording, incidents),
+      counts: overview.counts,
+      total: overview.total,
+      timeline: await this.sources.changes(both(maker, focus.sight), { ...targetOf(scope), commit: focus.commit }),
+    };
+  }
+}
