@@ -4,9 +4,12 @@ import { refPath } from '@/lib/flux/ref';
 import { pastedCommit } from '@/lib/flux/revision';
 import { type Params, withQuery } from './url';
 
+/** CloudNativePG and Cluster API have a kind `Cluster` too, in a namespace. */
+export const isWholeCluster = (ref: Ref): boolean => ref.kind === 'Cluster' && ref.namespace === '';
+
 /** The page that says most about an object; null for one that has none, such as a Pod. */
 export function refHref(ref: Ref, params?: Params): string | null {
-  if (ref.kind === 'Cluster') return clusterHref(ref.cluster);
+  if (isWholeCluster(ref)) return clusterHref(ref.cluster);
   return fluxKind(ref.kind) ? resourceHref(ref, params) : null;
 }
 

@@ -6,7 +6,7 @@ import type { ComponentProps, ReactNode } from 'react';
 import type { Ref } from '@/lib/api/ref';
 import { describeRef } from '@/lib/flux/ref';
 import { useAt } from '../_data/clock';
-import { keepAt, refHref } from '../_data/href';
+import { isWholeCluster, keepAt, refHref } from '../_data/href';
 
 export type LinkProps = Omit<ComponentProps<typeof NextLink>, 'href'> & { href: string };
 
@@ -32,7 +32,7 @@ export function RefLink({ to, show = ['kind', 'namespace'], plain, className }: 
       {show.includes('kind') && <span className="text-muted">{to.kind} </span>}
       {show.includes('namespace') && to.namespace && <span className="text-muted">{to.namespace}/</span>}
       <span className="font-medium text-ink">{to.name}</span>
-      {show.includes('cluster') && to.kind !== 'Cluster' && <span className="text-muted"> on {to.cluster}</span>}
+      {show.includes('cluster') && !isWholeCluster(to) && <span className="text-muted"> on {to.cluster}</span>}
     </>
   );
   const shared = { title: `${describeRef(to)} on ${to.cluster}`, className: clsx('wrap-anywhere', className) };

@@ -1,9 +1,9 @@
 import { CircleX, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
+import { ActionButton } from '@/app/_actions/buttons';
 import { incidentHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
-import { ActionButton } from '@/app/_ui/pending';
 import { plural } from '@/app/_ui/plural';
 import type { Incident } from '@/lib/api/incident';
 import { refKey } from '@/lib/flux/ref';

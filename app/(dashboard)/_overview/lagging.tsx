@@ -1,8 +1,8 @@
 import { ArrowRight, ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ActionButton } from '@/app/_actions/buttons';
 import { resourceHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
-import { ActionButton } from '@/app/_ui/pending';
 import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import type { Overview } from '@/lib/api/overview';

@@ -4,6 +4,7 @@ import clsx from 'clsx';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
+import { RolloutButton } from '@/app/_actions/buttons';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
@@ -30,7 +31,8 @@ function VerdictLine({ verdict }: { verdict: Verdict }): ReactNode {
       <h1 className="min-w-0 text-pretty font-semibold text-base/6 tracking-tight wrap-anywhere md:text-xl/7">
         <Prose>{verdict.sentence}</Prose>
       </h1>
-      <div data-chrome aria-live="off" className="-my-0.5 ml-auto max-md:hidden">
+      <div data-chrome aria-live="off" className="-my-0.5 ml-auto flex items-start gap-2 pl-4 max-md:hidden">
+        <RolloutButton />
         <ShareButton scope={{}} />
       </div>
     </div>

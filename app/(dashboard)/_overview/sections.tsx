@@ -1,8 +1,8 @@
 import { PackageOpen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { ActionButton } from '@/app/_actions/buttons';
 import { resourceHref } from '@/app/_data/href';
 import { Link, RefLink } from '@/app/_ui/link';
-import { ActionButton } from '@/app/_ui/pending';
 import { STATUS_LOOK, StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
 import type { Overview } from '@/lib/api/overview';

@@ -1,5 +1,6 @@
-import { CirclePause, CirclePlay, History, Keyboard, Pin, RefreshCw, SunMoon, Tv } from 'lucide-react';
+import { History, Keyboard, Pause, Pin, Play, RefreshCw, Rocket, SunMoon, Tv } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { openAction } from '@/app/_actions/open-action';
 import { resourceHref } from '@/app/_data/href';
 import { withQuery } from '@/app/_data/url';
 import { Keys } from '@/app/_ui/kbd';
@@ -9,7 +10,7 @@ import type { Ref } from '@/lib/api/ref';
 import type { Resource } from '@/lib/api/resource';
 import { fluxKind } from '@/lib/flux/kinds';
 import { refKey, toRef } from '@/lib/flux/ref';
-import { askedAction, overlay } from './overlay';
+import { overlay } from './overlay';
 import { PLACES, WALL_HREF } from './places';
 
 /** A row of the palette. Choosing it goes to `href`, calls `run`, or types `fill`. */
@@ -26,8 +27,8 @@ export interface Entry {
 
 const ACTIONS = {
   reconcile: { label: 'Reconcile', icon: <RefreshCw /> },
-  suspend: { label: 'Suspend', icon: <CirclePause /> },
-  resume: { label: 'Resume', icon: <CirclePlay /> },
+  suspend: { label: 'Suspend', icon: <Pause /> },
+  resume: { label: 'Resume', icon: <Play /> },
 };
 type Action = keyof typeof ACTIONS;
 const ACTION_NAMES = Object.keys(ACTIONS) as Action[];
@@ -59,6 +60,7 @@ export const objectEntry = (resource: Resource): Entry => ({
 export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
   const suspended = resource.status === 'suspended';
   const action = asked ?? (suspended ? 'resume' : 'reconcile');
+  const target = toRef(resource);
   const kind = fluxKind(resource.kind);
   if (suspended !== (action === 'resume') || !(action === 'reconcile' ? kind?.controller : kind?.suspend)) return [];
   return [
@@ -67,7 +69,7 @@ export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
       icon: ACTIONS[action].icon,
       label: `${ACTIONS[action].label} ${resource.name}`,
       detail: placeOf(resource),
-      run: () => askedAction.set({ action, target: toRef(resource) }),
+      run: () => openAction(action === 'reconcile' ? { action, target, withSource: true } : { action, target }),
     },
   ];
 }
@@ -87,6 +89,9 @@ export function commandEntries(text: string, mayAct: boolean): Entry[] {
       label: `${ACTIONS[name].label}…`,
       fill: `${name} `,
     })),
+    ...(mayAct
+      ? [{ label: 'Roll out…', icon: <Rocket />, run: () => openAction({ action: 'rollout', clusters: [] }) }]
+      : []),
     { label: 'View the past', detail: 'an hour ago', icon: <History />, href: withQuery('/', { at: anHourAgo }) },
     { label: 'Wall display', icon: <Tv />, href: WALL_HREF, aside: <Keys>g w</Keys> },
     ...THEMES.map((theme) => ({ label: `Use the ${theme} theme`, icon: <SunMoon />, run: () => setTheme(theme) })),

@@ -4,6 +4,7 @@ import { useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
 import { lazy, type ReactNode, Suspense, useEffect } from 'react';
 import { RequireAccess } from '@/app/_access/require-access';
+import { ActionHost } from '@/app/_actions/open-action';
 import { useStore } from '@/app/_data/store';
 import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
 import { createRefresher } from '@/app/_live/refresher';
@@ -39,6 +40,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         <RequireAccess>{children}</RequireAccess>
       </main>
       <BottomBar />
+      <ActionHost />
       {open === 'menu' && <Menu />}
       {open === 'help' && <HelpSheet />}
       <Suspense>{open === 'palette' && <Palette />}</Suspense>

@@ -3,6 +3,7 @@
 import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
+import { ActionButton } from '@/app/_actions/buttons';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
@@ -12,7 +13,6 @@ import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { Link, RefLink } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Fact, Facts, Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { ActionButton } from '@/app/_ui/pending';
 import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { Query } from '@/app/_ui/states';

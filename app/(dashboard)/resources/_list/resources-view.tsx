@@ -3,12 +3,12 @@
 import { SearchX, X } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { type ReactNode, useMemo } from 'react';
+import { BulkActions } from '@/app/_actions/buttons';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { BulkActions } from '@/app/_ui/pending';
 import { Empty } from '@/app/_ui/states';
 import type { Facets } from '@/lib/api/resource';
 import { removalHref } from '../../terminating/hrefs';

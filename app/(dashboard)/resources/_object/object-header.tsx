@@ -1,6 +1,7 @@
 import { Pin, PinOff, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
+import { ActionButtons } from '@/app/_actions/buttons';
 import { MAX_PINS, pins, togglePin } from '@/app/_data/pins';
 import { useStore } from '@/app/_data/store';
 import { withQuery } from '@/app/_data/url';
@@ -79,6 +80,9 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
           <ShareButton scope={detail} />
           <ButtonLink href={withQuery('/graph', { cluster })} icon={Workflow} aria-label="Show in the graph" />
           <PinButton target={detail} />
+          <div className="flex flex-wrap gap-2 max-sm:order-first max-sm:basis-full max-sm:*:flex-1">
+            <ActionButtons detail={detail} />
+          </div>
         </>
       }
     />
