@@ -43,7 +43,7 @@ export const Terminating = Ref.extend({
 });
 export type Terminating = z.infer<typeof Terminating>;
 
-export const Leftover = Ref.extend({ owner: Ref, diagnosis: Diagnosis });
+export const Leftover = Ref.extend({ group: Terminating.shape.group.optional(), owner: Ref, diagnosis: Diagnosis });
 export type Leftover = z.infer<typeof Leftover>;
 
 export const Unchecked = z.object({
@@ -84,6 +84,7 @@ export const LeftoverList = listOf(Leftover).extend({ coverage });
 export type LeftoverList = z.infer<typeof LeftoverList>;
 
 export const ChainStep = Ref.extend({
+  group: Terminating.shape.group.optional(),
   depth: z.number().int(),
   relation: z.string().nullable().describe('How it holds the step above; null at the top.'),
   blocker: z.boolean().describe('The chain ends here.'),

@@ -16,6 +16,7 @@ export const RemovalQuery = z.object({
 });
 
 export const Fate = Ref.extend({
+  group: z.string().describe('Its API group; empty for the core group.'),
   by: Ref.describe('The object whose removal decides its fate.'),
   note: z.string().nullable().describe('Why it stays, or what data it holds.'),
 });

@@ -2,7 +2,6 @@ import clsx from 'clsx';
 import { CornerDownRight, Hourglass, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Remedy } from '@/app/_ui/diagnosis';
-import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
 import { plural } from '@/app/_ui/plural';
 import { Tag } from '@/app/_ui/status';
@@ -10,6 +9,7 @@ import { Duration } from '@/app/_ui/time';
 import type { Chain, ChainStep } from '@/lib/api/deletion';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { Finalizer } from './finalizer';
+import { ObjectName } from './object-name';
 
 const INDENTS = ['', '', 'pl-5', 'pl-10'];
 
@@ -22,7 +22,7 @@ function Step({ step, loud }: { step: ChainStep; loud: boolean }): ReactNode {
       >
         <div className="flex items-baseline justify-between gap-3">
           <p className="min-w-0">
-            <RefLink to={step} plain={!step.since} /> <span className="text-muted">{step.relation}</span>
+            <ObjectName of={step} /> <span className="text-muted">{step.relation}</span>
           </p>
           {loud && <span className="shrink-0 font-medium text-warn text-xs">Blocker</span>}
         </div>

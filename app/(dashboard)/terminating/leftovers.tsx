@@ -7,6 +7,7 @@ import { Panel } from '@/app/_ui/panel';
 import type { LeftoverList, PruneOffList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { Fold } from './fold';
+import { ObjectName } from './object-name';
 
 /** So few can be read at once. */
 const UNFOLDED = 2;
@@ -20,13 +21,13 @@ export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string
           const isWanted = refKey(leftover) === wanted;
           const summary = (
             <>
-              <RefLink to={leftover} show={['kind', 'namespace', 'cluster']} plain />
+              <ObjectName of={leftover} withCluster plain />
               <span className="text-muted md:ml-auto">{diagnosis.title.replace(/^Left behind: /, '')}</span>
             </>
           );
           return (
             <li
-              key={refKey(leftover) + diagnosis.commands[0]}
+              key={`${leftover.group} ${refKey(leftover)}`}
               aria-current={isWanted || undefined}
               className={clsx(isWanted && 'shadow-[inset_2px_0_var(--color-ink)]')}
             >

@@ -111,4 +111,13 @@ export function clusterWideCases(rig: () => DeletionRig): void {
     expect(blockedBy.map(idOf)).toEqual(['APIService/v1.metrics.example.com']);
     expect(diagnosis?.remedy).toContain('Service default/absent');
   });
+
+  test('when the server dies, findings stay as the last known, and coverage says so', async () => {
+    const { folly, headway, terminating, leftover } = rig();
+    await folly.server.kill();
+    const isStale = ({ stale }: { stale: boolean }): boolean => stale;
+    await headway.waitFor('terminating', ({ items, coverage }) => coverage[0].problem && items.every(isStale), 90_000);
+    expect((await terminating('Namespace/empty')).stale).toBe(true);
+    await leftover('Namespace/departed');
+  });
 }

@@ -14,12 +14,10 @@ export interface Marks {
   labelled(cluster: string, item: InventoryItem): Labelled | undefined;
 }
 
-export type Outcome = Fate & { group: string };
-
 export const sentence = (text: string): string =>
   `${text.charAt(0).toUpperCase()}${text.slice(1)}`.replace(/\.?$/, '.');
 
-const keyOf = (outcome: Outcome): string => `${outcome.cluster} ${inventoryId(outcome)}`;
+const keyOf = (fate: Fate): string => `${fate.cluster} ${inventoryId(fate)}`;
 
 /** Why this object outlives its owner; null if it does not. */
 function whyStays(owner: FluxObject, found: Labelled | undefined): string | null {
@@ -37,25 +35,25 @@ export function cascade(
   view: FleetView,
   marks: Marks,
   targets: FluxObject[],
-): { going: Set<FluxObject>; pruned: Outcome[]; orphaned: Outcome[] } {
+): { going: Set<FluxObject>; pruned: Fate[]; orphaned: Fate[] } {
   const going = new Set(targets);
-  const pruned = new Map<string, Outcome>();
-  const orphaned = new Map<string, Outcome>();
+  const pruned = new Map<string, Fate>();
+  const orphaned = new Map<string, Fate>();
   const doomed = new Map<string, Ref>();
   /** Flux objects that a Namespace takes with it. */
-  const swept: Outcome[] = [];
+  const swept: Fate[] = [];
 
-  function prune(outcome: Outcome, remote: boolean): void {
-    if (pruned.has(keyOf(outcome))) return;
-    pruned.set(keyOf(outcome), outcome);
+  function prune(fate: Fate, remote: boolean): void {
+    if (pruned.has(keyOf(fate))) return;
+    pruned.set(keyOf(fate), fate);
     if (remote) return;
-    const flux = isFlux(outcome) && view.get(outcome)?.object;
+    const flux = isFlux(fate) && view.get(fate)?.object;
     if (flux) going.add(flux);
-    if (!isCore(outcome, 'Namespace')) return;
-    const by = toRef(outcome);
-    doomed.set(`${outcome.cluster} ${outcome.name}`, by);
-    for (const { object } of view.entries(outcome.cluster)) {
-      if (object.namespace !== outcome.name) continue;
+    if (!isCore(fate, 'Namespace')) return;
+    const by = toRef(fate);
+    doomed.set(`${fate.cluster} ${fate.name}`, by);
+    for (const { object } of view.entries(fate.cluster)) {
+      if (object.namespace !== fate.name) continue;
       going.add(object);
       swept.push({ ...toRef(object), group: locate(object).group, by, note: null });
     }
@@ -68,15 +66,15 @@ export function cascade(
     for (const item of items) {
       const { group, kind, namespace, name } = item;
       const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item));
-      const outcome = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
-      if (note) orphaned.set(keyOf(outcome), outcome);
-      else prune(outcome, remote);
+      const fate = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
+      if (note) orphaned.set(keyOf(fate), fate);
+      else prune(fate, remote);
     }
   }
-  for (const outcome of swept) if (!pruned.has(keyOf(outcome))) pruned.set(keyOf(outcome), outcome);
-  for (const outcome of orphaned.values()) {
-    const by = doomed.get(`${outcome.cluster} ${outcome.namespace}`);
-    if (by) pruned.set(keyOf(outcome), { ...outcome, by, note: 'Flux would leave it, but its Namespace is deleted.' });
+  for (const fate of swept) if (!pruned.has(keyOf(fate))) pruned.set(keyOf(fate), fate);
+  for (const fate of orphaned.values()) {
+    const by = doomed.get(`${fate.cluster} ${fate.namespace}`);
+    if (by) pruned.set(keyOf(fate), { ...fate, by, note: 'Flux would leave it, but its Namespace is deleted.' });
   }
   return {
     going,

@@ -100,7 +100,7 @@ export function explainLeftover(
     remedy: remedy.filter(Boolean).join(' '),
     commands: [kubectlOn(object, 'get', '-o', 'wide'), kubectlOn(object, 'delete')],
   });
-  return { ...toRef(object), owner: object.owner, diagnosis };
+  return { ...toRef(object), group: object.group, owner: object.owner, diagnosis };
 }
 
 /** helm-controller names a chart `<namespace>-<name>`, which cannot be split for certain. */

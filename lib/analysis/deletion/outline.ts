@@ -20,9 +20,10 @@ function outline(id: string, members: [Terminating, ...Terminating[]], wanted: s
   function visit(item: Terminating, depth: number, relation: string | null): void {
     if (shown.has(item) || (shown.size >= MAX_STEPS && item !== asked)) return;
     shown.add(item);
-    const { since, advice: finalizers, heldBy } = item;
+    const { group, since, advice: finalizers, heldBy } = item;
     steps.push({
       ...toRef(item),
+      group,
       depth,
       relation,
       since,

@@ -6,8 +6,8 @@ import type { FluxObject } from '../../flux/object';
 import { refKey, sameRef, toRef } from '../../flux/ref';
 import { components, isCycle, waves } from '../order';
 import type { FleetView } from '../view';
-import { cascade, type Marks, type Outcome, sentence } from './cascade';
-import { isCore } from './findings';
+import { cascade, type Marks, sentence } from './cascade';
+import { isCore, locate } from './findings';
 import { nameSome } from './hold';
 import { dataIn } from './prune-rules';
 
@@ -18,7 +18,7 @@ function caveats(
   marks: Marks,
   targets: FluxObject[],
   going: Set<FluxObject>,
-  pruned: Outcome[],
+  pruned: Fate[],
 ): Warning[] {
   const warnings: Warning[] = [];
   const warn = (code: string, about: Ref[], words: (subjects: string) => string): void => {
@@ -104,12 +104,17 @@ export function previewRemoval(
       const note = object.dependsOn.some((ref) => sameRef(ref, needed))
         ? 'It would stop reconciling.'
         : 'It would lose its source.';
-      dependents.set(`${refKey(object)} ${refKey(needed)}`, { ...toRef(object), by: toRef(needed), note });
+      dependents.set(`${refKey(object)} ${refKey(needed)}`, {
+        ...toRef(object),
+        group: locate(object).group,
+        by: toRef(needed),
+        note,
+      });
     }
   }
-  const data = pruned.flatMap((outcome) => {
-    const note = dataIn(outcome);
-    return note ? { ...outcome, note: sentence(note) } : [];
+  const data = pruned.flatMap((fate) => {
+    const note = dataIn(fate);
+    return note ? { ...fate, note: sentence(note) } : [];
   });
   const warnings = caveats(view, marks, targets, going, pruned);
   for (const cycle of components(going, needs)
@@ -118,7 +123,7 @@ export function previewRemoval(
     warnings.push({ code: 'cycle', summary: `${nameSome(cycle)} depend on each other, so they share a wave.` });
   }
   const fates = (items: Fate[]): RemovalPreview['pruned'] => ({
-    items: items.slice(0, MAX_FATES).map(({ by, note, ...ref }) => ({ ...toRef(ref), by, note })),
+    items: items.slice(0, MAX_FATES),
     total: items.length,
   });
   const ordered = [...going].filter((object) => targets.includes(object) || !isOwnChart(object));

@@ -5,6 +5,7 @@ import { Panel } from '@/app/_ui/panel';
 import { plural } from '@/app/_ui/plural';
 import type { Fate, RemovalPreview } from '@/lib/api/removal';
 import { refKey } from '@/lib/flux/ref';
+import { ObjectName } from '../object-name';
 
 type Show = ('kind' | 'namespace' | 'cluster')[];
 
@@ -23,11 +24,13 @@ function Fates({ title, through, fates: { items, total }, show }: FatesProps): R
   return (
     <Panel title={title} count={total} flush>
       <ul className="divide-y">
-        {items.map((fate, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: two groups may have a kind of the same name
-          <li key={index} className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2">
+        {items.map((fate) => (
+          <li
+            key={`${fate.group} ${refKey(fate)} ${refKey(fate.by)}`}
+            className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2"
+          >
             <p>
-              <RefLink to={fate} show={show} />
+              <ObjectName of={fate} withCluster={show.includes('cluster')} />
             </p>
             <p className="text-muted wrap-anywhere">
               {through} {fate.by.kind} {fate.by.name}. {fate.note}
@@ -81,9 +84,11 @@ export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
     <>
       <p className="font-semibold text-base/6 tracking-tight">
         This would delete {plural(pruned.total, 'object')} and orphan {orphaned.total || 'none'}.{' '}
-        {data.total > 0 && <span className="text-warn">{plural(data.total, 'object')} may hold data. </span>}
+        {data.total > 0 && (
+          <span className="inline-block text-warn">{plural(data.total, 'object')} may hold data.</span>
+        )}{' '}
         {needing > 0 && (
-          <span className="text-bad">
+          <span className="inline-block text-bad">
             {dependents.total > dependents.items.length && 'At least '}
             {plural(needing, 'Flux object still depends', 'Flux objects still depend')} on what goes.
           </span>
