@@ -1,4 +1,5 @@
-export type Level = 'ok' | 'warning' | 'error';
+/** A note tells of something optional that is off. */
+export type Level = 'ok' | 'note' | 'warning' | 'error';
 
 export interface Check {
   /** What was checked, such as `connection`. */

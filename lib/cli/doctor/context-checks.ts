@@ -87,7 +87,7 @@ async function examine(
   const problem = coverageProblem(context, { kinds, failedGroups, error: null });
   if (problem) return [...checks, failed('flux', problem)];
 
-  const subject = { client, context: context.name, user, namespaces };
+  const subject = { client, user, namespaces };
   const permissions = await checkPermissions(subject, needsOf(resources, options)).catch((error): Check[] => [
     { name: 'permissions', level: 'warning', code: 'unchecked', summary: `not checked: ${asKubeError(error).message}` },
   ]);

@@ -43,5 +43,5 @@ async function checkRepository(location: GitLocation): Promise<Check> {
 
 export async function checkGit(locations: GitLocation[]): Promise<Check[]> {
   if (locations.length > 0) return Promise.all(locations.map(checkRepository));
-  return [passed('commits', 'not read. Optional: with --git, lag is also counted in commits.')];
+  return [{ name: 'commits', level: 'note', summary: 'not read. With --git, lag is also counted in commits.' }];
 }

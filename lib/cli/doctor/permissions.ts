@@ -1,12 +1,14 @@
 import pLimit from 'p-limit';
 import { record, text } from '../../flux/json';
-import { command } from '../../flux/shell';
+import { quote } from '../../flux/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Check, passed } from './check';
 import type { Need, Permission } from './needs';
 
 const CONCURRENCY = 8;
 const MAX_NAMED = 3;
+/** The context that lacks a permission cannot grant it. Unset, the shell refuses, and no other cluster is changed. */
+const AS_ADMIN = `kubectl --context "\${ADMIN_CONTEXT:?}"`;
 
 async function isAllowed(client: KubeClient, permission: Permission, namespace?: string): Promise<boolean> {
   const [resource, subresource] = permission.resource.split('/');
@@ -34,14 +36,13 @@ function describe(missing: Permission[]): string {
   const names = distinct(missing.map(({ resource, name }) => (name ? `${resource}/${name}` : resource)));
   const rest = names.length - MAX_NAMED;
   const resources = rest > 1 ? `${names.slice(0, MAX_NAMED).join(', ')} and ${rest} more` : names.join(', ');
-  return `may not ${verbsOf(missing).join(' or ')} ${resources.replace('*', 'every kind')}`;
+  return `may not ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(verbsOf(missing))} ${resources.replace('*', 'every kind')}`;
 }
 
 /** Applied and not created, so that the fix also works a second time, after Flux has gained a kind. */
-function fixFor({ role, permissions }: Need, context: string, user: string | null): string[] {
+function fixFor({ role, permissions }: Need, user: string | null): string[] {
   const apply = (...args: string[]): string =>
-    `${command('kubectl', context, 'create', ...args, '--dry-run=client', '-o', 'yaml')} | ` +
-    command('kubectl', context, 'apply', '-f', '-');
+    `${AS_ADMIN} create ${args.map(quote).join(' ')} --dry-run=client -o yaml | ${AS_ADMIN} apply -f -`;
   const names = permissions.flatMap(({ name }) => (name ? [`--resource-name=${name}`] : []));
   const subject = (user ?? 'user').toLowerCase().replace(/[^a-z0-9]+/g, '-');
   return [
@@ -52,14 +53,13 @@ function fixFor({ role, permissions }: Need, context: string, user: string | nul
 
 interface Subject {
   client: KubeClient;
-  context: string;
   user: string | null;
   /** Where Headway falls back to when it may not act cluster-wide. */
   namespaces: string[];
 }
 
 /** Asks the cluster itself about each permission, so that any authoriser is covered, not RBAC alone. */
-export function checkPermissions({ client, context, user, namespaces }: Subject, needs: Need[]): Promise<Check[]> {
+export function checkPermissions({ client, user, namespaces }: Subject, needs: Need[]): Promise<Check[]> {
   const limit = pLimit(CONCURRENCY);
   async function lacking(permissions: Permission[], namespace?: string): Promise<Permission[]> {
     const allowed = await limit.map(permissions, (permission) => isAllowed(client, permission, namespace));
@@ -72,14 +72,14 @@ export function checkPermissions({ client, context, user, namespaces }: Subject,
     const allowedIn = namespaces.filter((_, index) => narrow[index]?.length === 0);
     const outside = allowedIn.length > 0 ? ` outside ${allowedIn.join(', ')}` : '';
     const summary = `${describe(missing)}${outside}. ${need.lacking}`;
-    if (need.level === 'ok') return passed(need.name, summary);
+    if (need.level === 'note') return { name: need.name, level: 'note', summary };
     return {
       name: need.name,
       level: outside ? 'warning' : need.level,
       code: 'permission-missing',
       summary,
-      remedy: `To grant it, run with an administrator's credentials${user ? '' : ", with USER replaced by this context's"}:`,
-      commands: fixFor(need, context, user),
+      remedy: `Set ADMIN_CONTEXT to an administrator's context on this cluster${user ? '' : ', replace USER'} and run:`,
+      commands: fixFor(need, user),
     };
   }
   return Promise.all(needs.filter(({ permissions }) => permissions.length > 0).map(check));

@@ -1,7 +1,7 @@
 import { count } from '../../analysis/words';
 import type { Check, Level, Section } from './check';
 
-const MARKS: Record<Level, string> = { ok: 'ok   ', warning: 'warn ', error: 'ERROR' };
+const MARKS: Record<Level, string> = { ok: 'ok   ', note: 'note ', warning: 'warn ', error: 'ERROR' };
 const INDENT = ' '.repeat(9);
 
 /** Names and messages come from clusters, and must not steer the terminal. */

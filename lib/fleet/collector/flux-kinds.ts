@@ -1,4 +1,4 @@
-import { FLUX_KINDS, fluxKind } from '../../flux/kinds';
+import { FLUX_KINDS } from '../../flux/kinds';
 import { pause } from '../../kube/backoff';
 import type { KubeClient } from '../../kube/client';
 import { type ApiResource, type Discovery, discover, type FailedGroup } from '../../kube/discovery';
@@ -9,11 +9,12 @@ import { type FollowerHost, KindFollower } from './kind-follower';
 
 const GROUPS = new Set(FLUX_KINDS.map(({ group }) => group));
 
-const isFlux = ({ group, kind }: ApiResource): boolean => fluxKind(kind)?.group === group;
-
 export async function discoverFlux(client: KubeClient, signal?: AbortSignal): Promise<Discovery> {
   const { resources, failed } = await discover(client, { groups: GROUPS, signal });
-  return { resources: resources.filter(isFlux), failed };
+  const served = FLUX_KINDS.flatMap(({ group, kind }) =>
+    resources.filter((each) => each.group === group && each.kind === kind),
+  );
+  return { resources: served, failed };
 }
 
 /** Follows whichever Flux kinds one cluster serves, as their CRDs come, change and go. */
