@@ -5,11 +5,13 @@ import type { Ref } from '../api/ref';
 import { fluxKind, isSource } from '../flux/kinds';
 import { retriesExhausted } from '../flux/object';
 import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
-import { command } from '../flux/shell';
-import { incidentId } from './incident-id';
+import type { Obstacle } from './advisors';
+import { diagnose } from './diagnosis/diagnose';
+import { earliest, type Facts, incident, largest } from './incident';
 import { upstreamOf } from './links';
 import { perCluster } from './memo';
 import { compareRefs } from './name-order';
+import { connectionIncident, controllerIncident } from './outage-incidents';
 import type { Entry, FleetView } from './view';
 import { downController } from './warnings';
 
@@ -17,33 +19,6 @@ interface Group {
   root: Ref;
   held: Entry[];
 }
-
-type Facts = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
-
-function incident(facts: Facts, discriminator = ''): Incident {
-  const { root, diagnosis, affected = [] } = facts;
-  return {
-    id: incidentId(root, diagnosis.cause + discriminator),
-    cause: diagnosis.cause,
-    roots: [root],
-    clusters: [root.cluster],
-    message: null,
-    since: null,
-    revision: null,
-    queuedCommits: null,
-    stale: false,
-    action: null,
-    ...facts,
-    affected,
-    affectedCount: affected.length,
-  };
-}
-
-export const earliest = (times: (string | null)[]): string | null =>
-  times.reduce((first, time) => (time && (!first || Date.parse(time) < Date.parse(first)) ? time : first), null);
-
-export const largest = (counts: (number | null | undefined)[]): number | null =>
-  counts.reduce<number | null>((most, each) => (each == null ? most : Math.max(most ?? 0, each)), null);
 
 /** One cluster's incidents, one for each root cause. */
 export const clusterIncidents = perCluster((view, name): Incident[] => {
@@ -76,51 +51,19 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
         ?.push(entry);
   }
 
+  const controllers = [...unattended].map(([controller, entries]) => controllerIncident(cluster, controller, entries));
   const deletions = view.deletions(name).incidents;
   const deleting = new Set(deletions.flatMap(({ root, affected }) => [root, ...affected].map(refKey)));
   return [
     ...connectionIncident(cluster),
-    ...[...unattended].map(([controller, entries]) => controllerIncident(cluster, controller, entries)),
-    ...[...groups].flatMap(([key, group]) => (deleting.has(key) ? [] : [rootIncident(view, group)])),
-    ...deletions,
+    ...controllers,
+    ...[...groups].flatMap(([key, group]) => (deleting.has(key) ? [] : [rootIncident(view, cluster, group)])),
+    // Deletions that a stopped controller holds up are part of that one incident.
+    ...deletions.filter(({ root }) => !controllers.some((each) => sameRef(each.root, root))),
   ];
 });
 
-function connectionIncident({ name, state, problem }: Cluster): Incident[] {
-  if (state !== 'unreachable' || !problem) return [];
-  const { code, title, summary, remedy, commands, since } = problem;
-  const diagnosis = { cause: code, title, summary, remedy, commands, reconcileHelps: false };
-  const root = { cluster: name, kind: 'Cluster', namespace: '', name };
-  return [incident({ type: 'cluster', severity: 'critical', root, diagnosis, since })];
-}
-
-function controllerIncident(cluster: Cluster, name: string, entries: Entry[]): Incident {
-  const controller = cluster.controllers?.find((each) => each.name === name);
-  const namespace = controller?.namespace ?? cluster.controllers?.[0]?.namespace ?? 'flux-system';
-  const kubectl = (...args: string[]): string => command('kubectl', cluster.name, '-n', namespace, ...args);
-  return incident({
-    type: 'controller',
-    severity: 'critical',
-    root: { cluster: cluster.name, kind: 'Deployment', namespace, name },
-    diagnosis: {
-      cause: 'controller-down',
-      title: 'A Flux controller is down',
-      summary: `${name} is ${controller ? 'not running' : 'not installed'}, so its objects keep their last status and nothing new is applied.`,
-      remedy: controller
-        ? 'See why its Pod is not available, and bring it back. No reconcile is handled until then.'
-        : 'Install it again with the rest of Flux. No reconcile is handled until then.',
-      commands: controller
-        ? [kubectl('describe', `deployment/${name}`), kubectl('logs', `deployment/${name}`, '--tail=50')]
-        : [command('flux', cluster.name, 'check')],
-      reconcileHelps: false,
-    },
-    message: controller?.message ?? null,
-    affected: entries.map(({ resource }) => toRef(resource)).sort(compareRefs),
-    stale: cluster.state === 'unreachable',
-  });
-}
-
-function rootIncident(view: FleetView, { root, held: waiting }: Group): Incident {
+function rootIncident(view: FleetView, cluster: Cluster, { root, held: waiting }: Group): Incident {
   const entry = view.get(root);
   const held = [...new Set([...waiting, ...(entry?.resource.status === 'failed' ? starvedBy(view, root) : [])])].sort(
     (a, b) => compareRefs(a.resource, b.resource),
@@ -132,7 +75,10 @@ function rootIncident(view: FleetView, { root, held: waiting }: Group): Incident
   const speaker = (
     ownFault ? entry : (direct.find((each) => each.resource.blockedBy.length === 1) ?? direct[0] ?? held[0])
   ) as Entry;
-  const diagnosis = speaker.resource.diagnosis ?? undiagnosed(speaker.resource);
+  const shared = !ownFault && speaker.resource.blockedBy.length > 1;
+  const diagnosis =
+    (shared ? diagnoseAlone(view, cluster, speaker, type, root) : speaker.resource.diagnosis) ??
+    undiagnosed(speaker.resource);
   const involved = ownFault ? [speaker, ...held] : held;
   const facts: Facts = {
     type,
@@ -151,7 +97,28 @@ function rootIncident(view: FleetView, { root, held: waiting }: Group): Incident
   return incident(facts, diagnosis.cause === 'unknown' ? ` ${speaker.resource.reason}` : '');
 }
 
-function typeOf(entry: Entry | undefined): Incident['type'] {
+/** An object that waits on several things is diagnosed by the most urgent; this words one of the others. */
+function diagnoseAlone(
+  view: FleetView,
+  cluster: Cluster,
+  { object, resource }: Entry,
+  type: Obstacle['type'],
+  ref: Ref,
+): Diagnosis | null {
+  const via = object.dependsOn.some((each) => sameRef(each, ref)) ? 'dependsOn' : 'source';
+  return diagnose(
+    object,
+    { ...resource, obstacles: [{ type, ref, via }] },
+    {
+      cluster,
+      now: Date.parse(view.at ?? cluster.lastSeenAt ?? ''),
+      get: (each) => view.get(each)?.object,
+      all: () => [...view.entries(cluster.name)].map((entry) => entry.object),
+    },
+  );
+}
+
+function typeOf(entry: Entry | undefined): Exclude<Obstacle['type'], 'failed'> | 'failure' {
   if (!entry) return 'missing';
   const { status } = entry.resource;
   if (status === 'suspended' || status === 'terminating') return status;

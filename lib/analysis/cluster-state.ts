@@ -71,7 +71,7 @@ export class ClusterState {
     const replaced = new Map<string, Entry | undefined>();
     // A second round is for the parents of those that began or ceased to fail.
     for (let round = 0; round < 2 && this.isDirty; round++) {
-      const keys = round === 0 ? this.reach(this.dirty) : this.dirty;
+      const keys = this.reach(this.dirty);
       this.dirty = new Set();
       for (const [key, entry] of this.assessAll(keys, now, advisors)) {
         const old = this.entries.get(key);

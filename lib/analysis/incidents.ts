@@ -1,7 +1,8 @@
 import type { Incident } from '../api/incident';
 import type { Ref } from '../api/ref';
 import { sameRef } from '../flux/ref';
-import { clusterIncidents, earliest, largest } from './cluster-incidents';
+import { clusterIncidents } from './cluster-incidents';
+import { earliest, largest } from './incident';
 import { compareText } from './name-order';
 import type { FleetView } from './view';
 

@@ -58,11 +58,20 @@ export function warningsOf(
         code: 'spec-unobserved',
         summary: 'Its spec changed more than 5 minutes ago, and no controller has looked at it.',
       });
-    } else if (age > Math.max(SLOW_AFTER_MS, (object.timeoutSeconds ?? 0) * 1000)) {
+    } else if (age > slowAfterMs(object)) {
       warnings.push({ code: 'slow', summary: 'It has been in progress for longer than a run or a wait should take.' });
     }
   }
   return warnings;
+}
+
+const slowAfterMs = ({ timeoutSeconds }: FluxObject): number => Math.max(SLOW_AFTER_MS, (timeoutSeconds ?? 0) * 1000);
+
+/** When an object that is reconciling may next earn a warning by its age alone; null once it is past them all. */
+export function nextWarningAt(object: FluxObject, since: string, now: number): number | null {
+  return (
+    [UNOBSERVED_AFTER_MS, slowAfterMs(object)].map((age) => Date.parse(since) + age + 1).find((at) => at > now) ?? null
+  );
 }
 
 /** The name of the kind's controller, if it is known not to run. */

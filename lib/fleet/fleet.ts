@@ -4,6 +4,7 @@ import type { Advisors } from '../analysis/advisors';
 import { ClusterState } from '../analysis/cluster-state';
 import { isCovered } from '../analysis/coverage';
 import type { Deletions, Entry, FleetView } from '../analysis/view';
+import { nextWarningAt } from '../analysis/warnings';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
@@ -25,13 +26,13 @@ export class Fleet implements FleetSink {
   private readonly listeners = new Set<(batch: FleetBatch) => void>();
   private readonly remembered = new Map<string, { lastSeenAt: string | null; entries: Entry[] }>();
   private readonly forgotten = new Set<string>();
-  /** Entries whose verdict can change with time alone. */
-  private readonly timed = new Map<string, Ref>();
+  /** Entries whose verdict can change with time alone, and when to look again. */
+  private readonly timed = new Map<string, { entry: Entry; due: number }>();
   private changedSources: FluxObject[] = [];
   private batch = emptyBatch();
   private timer: NodeJS.Timeout | undefined;
   private pause = 0;
-  private readonly ticker = setInterval(() => this.refresh(this.timed.values()), TICK_MS).unref();
+  private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
 
   constructor(private readonly log: Pick<Logger, 'error'>) {}
 
@@ -169,10 +170,23 @@ export class Fleet implements FleetSink {
       const resource = (after ?? before)?.resource;
       if (!resource) continue;
       this.live.order.set(key, resource, after);
-      const aging = after && (resource.status === 'reconciling' || resource.lag?.behind);
-      if (aging) this.timed.set(key, resource);
-      else this.timed.delete(key);
+      this.arm(key, after, now);
       this.batch.entries.push({ before, after, forgotten: this.forgotten.delete(key) });
+    }
+  }
+
+  private arm(key: string, entry: Entry | undefined, now: number): void {
+    const due = entry && nextLook(entry, now);
+    if (entry && due) this.timed.set(key, { entry, due });
+    else this.timed.delete(key);
+  }
+
+  private tick(): void {
+    const now = Date.now();
+    for (const [key, { entry, due }] of this.timed) {
+      if (due > now) continue;
+      this.refresh([entry.resource]);
+      this.arm(key, entry, now);
     }
   }
 
@@ -197,6 +211,12 @@ export class Fleet implements FleetSink {
       return null;
     }
   }
+}
+
+function nextLook({ object, resource }: Entry, now: number): number | null {
+  const { lag } = resource;
+  if (lag?.behind) return now + (lag.overdue ? 12 : 2) * TICK_MS;
+  return resource.status === 'reconciling' && resource.since ? nextWarningAt(object, resource.since, now) : null;
 }
 
 const emptyBatch = (): FleetBatch => ({ at: 0, entries: [], clusters: [], deletions: [] });
