@@ -1,4 +1,5 @@
 import { accessSettings } from './access';
+import { actionSettings } from './actions';
 import { clusterSettings } from './clusters';
 import { deletionSettings } from './deletion';
 import { gitSettings } from './git';
@@ -12,6 +13,7 @@ export const SETTINGS = {
   ...storageSettings,
   ...gitSettings,
   ...deletionSettings,
+  ...actionSettings,
   ...accessSettings,
 };
 

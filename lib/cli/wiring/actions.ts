@@ -1,6 +1,40 @@
+import type { Audit } from '../../access/audit';
+import { Actions } from '../../actions/actions';
+import { Runner } from '../../actions/runner';
+import { RunStore } from '../../actions/store';
+import type { Run } from '../../api/action';
+import type { Storage } from '../../db/storage';
+import type { Clusters } from '../../fleet/collector/clusters';
 import type { Route } from '../../server/route';
+import { actionRoutes } from '../../server/routes/actions';
+import type { Views } from '../../server/views';
 import type { Core } from './core';
 
-export async function wireActions(_core: Core): Promise<{ routes: Route[] }> {
-  return { routes: [] };
+const FORGET_EVERY_MS = 3_600_000;
+
+type Parts = Core & { storage: Storage; clusters: Clusters; audit: Audit; views: Views };
+
+export async function wireActions(parts: Parts): Promise<{ routes: Route[] }> {
+  const { settings, fleet, clusters, storage, audit, views, topics, log } = parts;
+  const store = new RunStore(storage.db);
+  const commits = { head: async () => null, resolve: async () => null, contains: async () => null };
+  const tools = { fleet, clusters, commits, timeoutMs: settings.actionTimeout };
+  const record = async (run: Run): Promise<void> => {
+    if (run.state === 'running') return;
+    await audit
+      .conclude(run.id, run.state, run.message)
+      .catch((error: unknown) => log.warn({ err: error }, "cannot audit an action's outcome"));
+  };
+  const runner = new Runner({ store, tools, leadership: storage.leadership, topics, log, record });
+  await runner.takeUp();
+
+  const forgetting = setInterval(
+    () => store.forgetBefore(Date.now() - settings.retention).catch(() => {}),
+    FORGET_EVERY_MS,
+  ).unref();
+  parts.onStop(() => {
+    clearInterval(forgetting);
+    return runner.stop();
+  });
+  return { routes: actionRoutes(new Actions({ views, audit, store, runner, tools, topics }), views) };
 }

@@ -1,0 +1,62 @@
+'use client';
+
+import { Rocket } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { RolloutButton } from '@/app/_actions/buttons';
+import { RunState } from '@/app/_actions/steps';
+import { useApi } from '@/app/_data/use-api';
+import { Link } from '@/app/_ui/link';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import { RelativeTime } from '@/app/_ui/time';
+import type { RunSummary } from '@/lib/api/action';
+import type { List } from '@/lib/api/list';
+
+function RunRow({ run }: { run: RunSummary }): ReactNode {
+  return (
+    <li data-row className="grid grid-cols-1 gap-x-4 gap-y-0.5 px-4 py-2.5 md:grid-cols-[7rem_minmax(0,1fr)_auto]">
+      <span>
+        <RunState run={run} />
+      </span>
+      <div className="min-w-0">
+        <Link href={`/actions/${run.id}`} className="link font-medium wrap-anywhere">
+          {run.title}
+        </Link>
+        {run.message && <p className="line-clamp-2 text-muted wrap-anywhere">{run.message}</p>}
+      </div>
+      <span className="text-muted wrap-anywhere">
+        {run.who}, <RelativeTime time={run.startedAt} />
+      </span>
+    </li>
+  );
+}
+
+export function RunsView({ url }: { url: string }): ReactNode {
+  const query = useApi<List<RunSummary>>(url, { topic: 'actions' });
+  return (
+    <Page>
+      <PageHeader
+        title="Actions"
+        description="The last 200 reconciles, suspensions and rollouts, with what Flux did."
+        actions={<RolloutButton variant="primary" />}
+      />
+      <Panel flush>
+        <Query query={query}>
+          {({ items }) =>
+            items.length === 0 ? (
+              <Empty title="Nothing has been run yet" icon={Rocket}>
+                A rollout fetches a commit, applies it and checks its Pods, one cluster after the other.
+              </Empty>
+            ) : (
+              <ul className="divide-y">
+                {items.map((run) => (
+                  <RunRow key={run.id} run={run} />
+                ))}
+              </ul>
+            )
+          }
+        </Query>
+      </Panel>
+    </Page>
+  );
+}

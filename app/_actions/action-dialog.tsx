@@ -1,0 +1,131 @@
+'use client';
+
+import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
+import { useRouter } from 'next/navigation';
+import { type ReactNode, useState } from 'react';
+import { postApi } from '@/app/_data/request';
+import { apiUrl } from '@/app/_data/url';
+import { Button, ButtonLink } from '@/app/_ui/button';
+import { Dialog } from '@/app/_ui/dialog';
+import { Field, Input } from '@/app/_ui/form';
+import { Notice } from '@/app/_ui/notice';
+import { plural } from '@/app/_ui/plural';
+import { Loading, Query } from '@/app/_ui/states';
+import type { ActionRequest, Plan } from '@/lib/api/action';
+import { ReconcileChoices, RolloutChoices } from './choices';
+import { CancelButton, Outcome, useRun, Warnings } from './run-progress';
+import { Steps } from './steps';
+
+const VERBS = { reconcile: 'Reconcile', suspend: 'Suspend', resume: 'Resume', rollout: 'Roll out' };
+
+function verbOf(request: ActionRequest): string {
+  if (request.action === 'reconcile' && (request.force || request.reset)) return request.force ? 'Force' : 'Reset';
+  return VERBS[request.action];
+}
+
+/** The plan first, with its clusters named; then, in the same place, what Flux did. */
+export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onClose(): void }): ReactNode {
+  const [request, setRequest] = useState(initial);
+  const [reason, setReason] = useState('');
+  const router = useRouter();
+  const plan = useQuery({
+    queryKey: ['plan', request],
+    queryFn: () => postApi<Plan>(apiUrl('actions/plan'), request),
+    enabled: request.action !== 'rollout' || request.clusters.length > 0,
+    placeholderData: keepPreviousData,
+    gcTime: 0,
+    retry: false,
+  });
+  const start = useMutation({
+    // A rollout is of the commit that was previewed, even if the head has moved since.
+    mutationFn: () =>
+      postApi<{ id: string }>(apiUrl('actions'), {
+        ...request,
+        reason,
+        ...(plan.data?.commit && { commit: plan.data.commit }),
+      }),
+    onSuccess: ({ id }) => request.action === 'rollout' && router.push(`/actions/${id}`),
+  });
+  const title = plan.data?.title ?? verbOf(request);
+  if (start.data) return <RunDialog id={start.data.id} title={title} onClose={onClose} />;
+
+  const clusters = plan.data?.clusters ?? [];
+  const where = clusters.length > 2 ? plural(clusters.length, 'cluster') : clusters.join(' and ');
+  const refusal = (start.error ?? plan.error)?.message;
+  const ready = plan.isSuccess && !plan.isPlaceholderData;
+  const change = (next: ActionRequest): void => {
+    start.reset();
+    setRequest(next);
+  };
+  return (
+    <Dialog
+      open
+      onClose={onClose}
+      title={title}
+      footer={
+        <>
+          <Button onClick={onClose}>Cancel</Button>
+          <Button
+            variant="primary"
+            className="max-w-full"
+            disabled={!ready}
+            busy={start.isPending}
+            onClick={() => start.mutate()}
+          >
+            <span className="truncate">{where ? `${verbOf(request)} on ${where}` : verbOf(request)}</span>
+          </Button>
+        </>
+      }
+    >
+      {request.action === 'rollout' && <RolloutChoices request={request} onChange={change} />}
+      {request.action === 'reconcile' && <ReconcileChoices request={request} onChange={change} />}
+      {refusal && (
+        <div role="alert">
+          <Notice tone="bad">{refusal}</Notice>
+        </div>
+      )}
+      {plan.data && <Warnings warnings={plan.data.warnings} />}
+      {plan.data ? <Steps steps={plan.data.steps} /> : !plan.error && <Loading rows={2} />}
+      <Field
+        label={request.action === 'suspend' ? 'Why? Whoever finds it suspended will read this.' : 'Why? (optional)'}
+      >
+        <Input
+          maxLength={500}
+          value={reason}
+          data-autofocus={request.action === 'suspend' || undefined}
+          onChange={(event) => setReason(event.target.value)}
+          onKeyDown={(event) => event.key === 'Enter' && ready && !start.isPending && start.mutate()}
+        />
+      </Field>
+    </Dialog>
+  );
+}
+
+function RunDialog({ id, title, onClose }: { id: string; title: string; onClose(): void }): ReactNode {
+  const query = useRun(id);
+  return (
+    <Dialog
+      open
+      onClose={onClose}
+      title={title}
+      footer={
+        <>
+          <ButtonLink variant="ghost" href={`/actions/${id}`} className="mr-auto">
+            Open its page
+          </ButtonLink>
+          {query.data && <CancelButton run={query.data} />}
+          <Button onClick={onClose}>Done</Button>
+        </>
+      }
+    >
+      <Query query={query}>
+        {(run) => (
+          <>
+            <Outcome run={run} />
+            <Steps steps={run.steps} />
+          </>
+        )}
+      </Query>
+    </Dialog>
+  );
+}

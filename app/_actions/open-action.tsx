@@ -1,0 +1,24 @@
+'use client';
+
+import dynamic from 'next/dynamic';
+import { usePathname } from 'next/navigation';
+import { type ReactNode, useEffect } from 'react';
+import { createStore, useStore } from '@/app/_data/store';
+import type { ActionRequest } from '@/lib/api/action';
+
+const ActionDialog = dynamic(() => import('./action-dialog').then((module) => module.ActionDialog), { ssr: false });
+
+const opened = createStore<ActionRequest | null>(null);
+
+/** Shows what the action would do, and where; nothing runs until that is confirmed. */
+export const openAction = (request: ActionRequest): void => opened.set(request);
+
+const close = (): void => opened.set(null);
+
+/** It lives in the shell, because a success often takes the button that began it off the page. */
+export function ActionHost(): ReactNode {
+  const request = useStore(opened);
+  const pathname = usePathname();
+  useEffect(() => (pathname ? close : undefined), [pathname]);
+  return request && <ActionDialog initial={request} onClose={close} />;
+}

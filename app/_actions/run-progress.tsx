@@ -1,0 +1,59 @@
+'use client';
+
+import { useMutation } from '@tanstack/react-query';
+import type { ReactNode } from 'react';
+import { postApi } from '@/app/_data/request';
+import { apiUrl } from '@/app/_data/url';
+import { type ApiQuery, useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Notice } from '@/app/_ui/notice';
+import { toast } from '@/app/_ui/toast';
+import type { Plan, Run } from '@/lib/api/action';
+import { toneOfRun } from './steps';
+
+const OUTCOME_CHARS = 400;
+
+const runUrl = (id: string): string => apiUrl(`actions/${encodeURIComponent(id)}`);
+
+export const useRun = (id: string): ApiQuery<Run> => useApi<Run>(runUrl(id), { topic: 'actions', keepPrevious: false });
+
+export function Warnings({ warnings }: Pick<Plan, 'warnings'>): ReactNode {
+  return warnings.map(({ summary }) => (
+    <Notice key={summary} tone="warn">
+      {summary}
+    </Notice>
+  ));
+}
+
+/** What Flux did; a success that comes with a caveat is not shown as plain green. */
+export function Outcome({ run }: { run: Run }): ReactNode {
+  const { message, warnings } = run;
+  const told = warnings.filter(({ summary }) => message?.includes(summary));
+  return (
+    <>
+      <div role="status">
+        <Notice tone={told.length > 0 ? 'warn' : toneOfRun(run)}>
+          {message === null
+            ? 'Waiting for Flux. This goes on if you leave the page.'
+            : message.length > OUTCOME_CHARS
+              ? `${message.slice(0, OUTCOME_CHARS)}…`
+              : message}
+        </Notice>
+      </div>
+      {run.state !== 'succeeded' && <Warnings warnings={warnings} />}
+    </>
+  );
+}
+
+export function CancelButton({ run }: { run: Run }): ReactNode {
+  const cancel = useMutation({
+    mutationFn: () => postApi(`${runUrl(run.id)}/cancel`),
+    onError: (error) => toast(error.message, 'bad'),
+  });
+  if (run.state !== 'running') return null;
+  return (
+    <Button variant="danger" busy={cancel.isPending || cancel.isSuccess} onClick={() => cancel.mutate()}>
+      Stop
+    </Button>
+  );
+}

@@ -1,0 +1,122 @@
+import { CircleCheck, CircleDashed, CircleMinus, CircleX, Clock, LoaderCircle, type LucideIcon } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { refHref } from '@/app/_data/href';
+import { Link } from '@/app/_ui/link';
+import { Message } from '@/app/_ui/message';
+import { plural } from '@/app/_ui/plural';
+import { StateLabel } from '@/app/_ui/status';
+import { TONE_TEXT, type Tone } from '@/app/_ui/tone';
+import type { RunSummary, Step } from '@/lib/api/action';
+import { formatDuration } from '@/lib/flux/duration';
+import { refKey } from '@/lib/flux/ref';
+
+const LOOKS: Record<Step['state'], { label: string; tone: Tone; icon: LucideIcon }> = {
+  pending: { label: 'To do', tone: 'neutral', icon: CircleDashed },
+  running: { label: 'Running', tone: 'info', icon: LoaderCircle },
+  succeeded: { label: 'Succeeded', tone: 'good', icon: CircleCheck },
+  failed: { label: 'Failed', tone: 'bad', icon: CircleX },
+  'timed-out': { label: 'Timed out', tone: 'warn', icon: Clock },
+  skipped: { label: 'Skipped', tone: 'neutral', icon: CircleMinus },
+};
+
+/** More steps of one operation than this fold into a line. */
+const FOLD_FROM = 4;
+const FOLDED: Partial<Record<Step['operation'], (n: number) => string>> = {
+  apply: (n) => `Apply ${plural(n, 'Kustomization')}, in dependency order`,
+  upgrade: (n) => `Upgrade those of ${plural(n, 'HelmRelease')} that are due`,
+};
+
+export const toneOfRun = ({ state, stopped }: RunSummary): Tone => (stopped ? 'warn' : LOOKS[state].tone);
+
+export function RunState({ run }: { run: RunSummary }): ReactNode {
+  if (!run.stopped) return <StateLabel {...LOOKS[run.state]} />;
+  return (
+    <StateLabel label={run.stopped === 'cancelled' ? 'Cancelled' : 'Interrupted'} tone="warn" icon={CircleMinus} />
+  );
+}
+
+function StateIcon({ state }: Pick<Step, 'state'>): ReactNode {
+  const { label, tone, icon: Icon } = LOOKS[state];
+  const spin = state === 'running' ? 'motion-safe:animate-spin' : '';
+  return <Icon role="img" aria-label={label} className={`mt-0.5 size-4 shrink-0 ${TONE_TEXT[tone]} ${spin}`} />;
+}
+
+const needsReading = ({ state }: Step): boolean => state === 'running' || state === 'failed' || state === 'timed-out';
+
+function StepRow({ step }: { step: Step }): ReactNode {
+  const { state, title, message, target, startedAt, endedAt } = step;
+  const href = target.kind === 'Cluster' ? null : refHref(target);
+  const seconds = startedAt && endedAt ? (Date.parse(endedAt) - Date.parse(startedAt)) / 1000 : 0;
+  return (
+    <li className="flex gap-2 py-1.5">
+      <StateIcon state={state} />
+      <div className="min-w-0 flex-1">
+        {href ? (
+          <Link href={href} className="wrap-anywhere hover:underline">
+            {title}
+          </Link>
+        ) : (
+          title
+        )}
+        {message &&
+          (state === 'failed' ? (
+            <Message>{message}</Message>
+          ) : (
+            <p className="text-muted text-xs/5 wrap-anywhere">{message}</p>
+          ))}
+      </div>
+      {seconds >= 1 && <span className="text-muted text-xs/5 tabular-nums">{formatDuration(seconds)}</span>}
+    </li>
+  );
+}
+
+const rows = (steps: Step[]): ReactNode =>
+  steps.map((step) => <StepRow key={refKey(step.target) + step.operation} step={step} />);
+
+function Folded({ steps, title }: { steps: Step[]; title: string }): ReactNode {
+  const done = steps.filter(({ state }) => state === 'succeeded').length;
+  const open = steps.filter(needsReading);
+  const states = new Set(steps.map(({ state }) => state));
+  const underWay = states.has('running') || (states.has('pending') && states.size > 1);
+  const ended = (['failed', 'timed-out', 'pending', 'succeeded'] as const).find((state) => states.has(state));
+  return (
+    <li>
+      <details className="peer">
+        <summary className="flex cursor-pointer list-none gap-2 py-1.5">
+          <StateIcon state={underWay ? 'running' : (ended ?? 'skipped')} />
+          <span className="min-w-0 flex-1">{title}</span>
+          <span className="link text-muted text-xs/5 tabular-nums">
+            {ended === 'pending' && !underWay ? 'Show' : `${done} of ${steps.length}`}
+          </span>
+        </summary>
+        <ol className="pl-6">{rows(steps)}</ol>
+      </details>
+      {open.length > 0 && <ol className="pl-6 peer-open:hidden">{rows(open.slice(0, 3))}</ol>}
+    </li>
+  );
+}
+
+function group<K>(steps: Step[], keyOf: (step: Step) => K): [K, Step[]][] {
+  const groups = new Map<K, Step[]>();
+  for (const step of steps)
+    groups
+      .set(keyOf(step), groups.get(keyOf(step)) ?? [])
+      .get(keyOf(step))
+      ?.push(step);
+  return [...groups];
+}
+
+/** Each cluster's steps under its name. */
+export function Steps({ steps }: { steps: Step[] }): ReactNode {
+  return group(steps, ({ target }) => target.cluster).map(([cluster, own]) => (
+    <div key={cluster}>
+      <p className="border-b pb-1 font-medium wrap-anywhere">On {cluster}</p>
+      <ol aria-label={`Steps on ${cluster}`} className="pt-1">
+        {group(own, ({ operation }) => operation).map(([operation, alike]) => {
+          const title = alike.length >= FOLD_FROM && FOLDED[operation]?.(alike.length);
+          return title ? <Folded key={operation} steps={alike} title={title} /> : rows(alike);
+        })}
+      </ol>
+    </div>
+  ));
+}

@@ -1,0 +1,169 @@
+import { createHash, randomUUID } from 'node:crypto';
+import pLimit from 'p-limit';
+import type { Audit, AuditEvent } from '../access/audit';
+import { RateLimit } from '../access/rate-limit';
+import type { Viewer } from '../access/viewer';
+import type { ActionRequest, Plan, Run } from '../api/action';
+import type { Topics } from '../fleet/topics';
+import { redactText } from '../flux/redact';
+import { HttpError, notFound } from '../server/http';
+import type { Views } from '../server/views';
+import type { Tools } from './context';
+import { planObjects } from './plan-objects';
+import { planRollout } from './plan-rollout';
+import { conflict, forbidden } from './refusal';
+import type { Runner } from './runner';
+import type { RunStore } from './store';
+
+const LISTED_RUNS = 200;
+/** A rollout with nothing to do can end between the two clicks of a double click. */
+const DOUBLE_CLICK_MS = 1000;
+
+interface Parts {
+  views: Views;
+  audit: Audit;
+  store: RunStore;
+  runner: Runner;
+  tools: Tools;
+  topics: Topics;
+}
+
+const canSeeRun = (viewer: Viewer, { steps }: Run): boolean =>
+  viewer.seesAll ||
+  steps.every(({ target }) =>
+    target.kind === 'Cluster' ? viewer.canSeeCluster(target.cluster) : viewer.canSee(target),
+  );
+
+const unrecorded = (): HttpError =>
+  new HttpError(503, 'not-recorded', 'The action was not run, because the database cannot record it just now.');
+
+/** Requests for actions: who may, whether it is a repeat, and the record of it. */
+export class Actions {
+  private readonly rate = new RateLimit({ what: 'actions', burst: 60, perMinute: 120 });
+  private readonly inTurn = pLimit(1);
+  private lastRollout: { key: string; id: string; at: number } | undefined;
+
+  constructor(private readonly parts: Parts) {}
+
+  plan(request: ActionRequest, viewer: Viewer): Promise<Plan> {
+    const { views, tools } = this.parts;
+    const view = views.live(viewer);
+    return request.action === 'rollout'
+      ? planRollout(request, { view, fleet: tools.fleet.view, viewer, commits: tools.commits })
+      : planObjects(request, view, viewer, tools.clusters);
+  }
+
+  /** Gives the run's id; for a request that is running already, that run's. */
+  async start(request: ActionRequest, viewer: Viewer): Promise<string> {
+    this.rate.take(viewer.name);
+    const why = request.reason ? redactText(request.reason) : null;
+    const event = { who: viewer.name, what: request.action, why };
+    try {
+      const plan = await this.plan(request, viewer);
+      return await this.inTurn(() => this.admit(plan, viewer, event));
+    } catch (error) {
+      if (error instanceof HttpError && error.status < 500) {
+        const target =
+          request.action === 'rollout'
+            ? { cluster: request.clusters[0] }
+            : (request.target ?? request.targets?.[0] ?? {});
+        await this.parts.audit
+          .record({ ...event, target, outcome: 'refused', detail: error.message, subject: null })
+          .catch(() => {});
+      }
+      throw error;
+    }
+  }
+
+  async get(id: string, viewer: Viewer): Promise<Run> {
+    const run = this.parts.runner.current(id) ?? (await this.parts.store.get(id));
+    if (!run || !canSeeRun(viewer, run)) throw notFound('That action');
+    return run;
+  }
+
+  async list(viewer: Viewer): Promise<Run[]> {
+    return (await this.parts.store.latest(LISTED_RUNS)).filter((run) => canSeeRun(viewer, run));
+  }
+
+  async cancel(id: string, viewer: Viewer): Promise<void> {
+    const { audit, store, topics, tools } = this.parts;
+    const run = await this.get(id, viewer);
+    const event = { who: viewer.name, what: 'cancel', target: { cluster: run.clusters[0] }, why: null, subject: id };
+    const objects = run.steps.flatMap(({ target }) => tools.fleet.view.get(target)?.object ?? []);
+    const refusals = await Promise.all(objects.map((object) => forbidden(viewer, object)));
+    const refusal =
+      refusals.find(Boolean) ?? (run.state === 'running' ? null : conflict('ended', 'That action has ended already.'));
+    await audit.record({ ...event, outcome: refusal ? 'refused' : 'succeeded', detail: refusal?.message ?? run.title });
+    if (refusal) throw refusal;
+    await store.cancel(id, viewer.name);
+    topics.publish('actions');
+  }
+
+  private async admit(plan: Plan, viewer: Viewer, event: Pick<AuditEvent, 'who' | 'what' | 'why'>): Promise<string> {
+    const { audit, store, topics } = this.parts;
+    const key = keyOf(plan, viewer);
+    if (this.lastRollout?.key === key && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS) return this.lastRollout.id;
+    const open = await store.open().catch(() => Promise.reject(unrecorded()));
+    const same = open.find(({ liveKey }) => liveKey === key);
+    if (same) return same.run.id;
+    const rival = open.find(
+      ({ run }) =>
+        plan.action === 'rollout' &&
+        run.action === 'rollout' &&
+        run.clusters.some((name) => plan.clusters.includes(name)),
+    );
+    if (rival)
+      throw conflict(
+        'rollout-running',
+        `Another rollout is running on one of these clusters: /actions/${rival.run.id}`,
+      );
+
+    const id = randomUUID();
+    const run: Run = {
+      id,
+      ...plan,
+      state: 'running',
+      stopped: null,
+      message: null,
+      who: event.who,
+      reason: event.why,
+      startedAt: new Date().toISOString(),
+      endedAt: null,
+    };
+    try {
+      for (const target of subjectsOf(run))
+        await audit.record({ ...event, target, outcome: 'started', detail: plan.title, subject: id });
+      await store.create(run, key, viewer.impersonate);
+    } catch {
+      // Another replica may have stored the same request a moment sooner.
+      const winner = (await store.open().catch(() => [])).find(({ liveKey }) => liveKey === key);
+      await audit
+        .conclude(id, 'refused', winner ? 'It was running already.' : 'It could not be stored.')
+        .catch(() => {});
+      if (winner) return winner.run.id;
+      throw unrecorded();
+    }
+    if (plan.action === 'rollout') this.lastRollout = { key, id, at: Date.now() };
+    topics.publish('actions');
+    return id;
+  }
+}
+
+/** What was asked for, without the sources that it brings along; for a rollout, its clusters. */
+export function subjectsOf({ action, steps }: Run): Run['steps'][number]['target'][] {
+  const needed = new Set(steps.map(({ needs }) => needs));
+  return steps
+    .filter(({ operation }, i) => (action === 'rollout' ? operation === 'check-ready' : !needed.has(i)))
+    .map(({ target }) => target);
+}
+
+/** A rollout's steps change as it goes, so its key is its commit and its clusters. */
+function keyOf({ action, commit, clusters, steps }: Plan, viewer: Viewer): string {
+  const asked =
+    action === 'rollout'
+      ? [commit, clusters]
+      : [viewer.name, steps.map(({ target, force, reset }) => [target, force, reset])];
+  return createHash('sha256')
+    .update(JSON.stringify([action, asked]))
+    .digest('hex');
+}

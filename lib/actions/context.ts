@@ -1,0 +1,60 @@
+import type { FleetView } from '../analysis/view';
+import type { Run } from '../api/action';
+import type { Clusters } from '../fleet/collector/clusters';
+import type { Fleet } from '../fleet/fleet';
+import { formatDuration } from '../flux/duration';
+import type { Impersonation } from '../kube/client';
+import type { Commits } from './commits';
+import type { Judgement, Outcome } from './step';
+
+export interface Tools {
+  fleet: Pick<Fleet, 'view' | 'subscribe'>;
+  clusters: Clusters;
+  commits: Commits;
+  /** How long a step waits for Flux. */
+  timeoutMs: number;
+}
+
+export interface StepContext extends Tools {
+  run: Run;
+  impersonate: Impersonation | undefined;
+  signal: AbortSignal;
+  /** Says what the step is waiting for. */
+  report(message: string): void;
+}
+
+const RECHECK_MS = 1000;
+
+/** Judges again on every change of the fleet, and each second, until there is an outcome or the time is up. */
+export async function awaitOutcome(
+  { fleet, signal, timeoutMs, report }: StepContext,
+  probe: (view: FleetView) => Judgement | Promise<Judgement>,
+  options: { onChange: boolean } = { onChange: true },
+): Promise<Outcome> {
+  const deadline = performance.now() + timeoutMs;
+  for (;;) {
+    signal.throwIfAborted();
+    const version = fleet.view.version;
+    const judgement = await probe(fleet.view);
+    if (!('waiting' in judgement)) return judgement;
+    if (performance.now() >= deadline) {
+      return {
+        state: 'timed-out',
+        message: `No outcome after ${formatDuration(timeoutMs / 1000)}. ${judgement.waiting}`,
+      };
+    }
+    report(judgement.waiting);
+    if (options.onChange && version !== fleet.view.version) continue;
+    await new Promise<void>((resolve) => {
+      const wake = (): void => {
+        clearTimeout(timer);
+        unsubscribe?.();
+        signal.removeEventListener('abort', wake);
+        resolve();
+      };
+      const timer = setTimeout(wake, RECHECK_MS);
+      const unsubscribe = options.onChange ? fleet.subscribe(wake) : undefined;
+      signal.addEventListener('abort', wake);
+    });
+  }
+}

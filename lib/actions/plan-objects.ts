@@ -1,0 +1,90 @@
+import pLimit from 'p-limit';
+import type { Viewer } from '../access/viewer';
+import type { Entry, FleetView } from '../analysis/view';
+import { count, nameClusters } from '../analysis/words';
+import type { ObjectRequest, Plan, Step } from '../api/action';
+import type { Warning } from '../api/cluster';
+import type { Clusters } from '../fleet/collector/clusters';
+import { describeRef, refKey } from '../flux/ref';
+import { badParameter, notFound } from '../server/http';
+import { controllerCautions, distinct, parentCautions, reconcileCautions } from './cautions';
+import { readObject } from './live-object';
+import { refusalOf, sourcesOf } from './refusal';
+import { newStep } from './step';
+
+const VERBS = { reconcile: 'Reconcile', suspend: 'Suspend', resume: 'Resume' };
+const READS_AT_ONCE = 8;
+
+/** Throws the refusal if no target can be acted on; among several, a refused one is a step that has failed. */
+export async function planObjects(
+  request: ObjectRequest,
+  view: FleetView,
+  viewer: Viewer,
+  clusters: Clusters,
+): Promise<Plan> {
+  const { action, withSource = false, force = false, reset = false } = request;
+  const entries = targetsOf(request, view);
+  if ((force || reset) && (action !== 'reconcile' || entries.some(({ object }) => !object.release))) {
+    throw badParameter(force ? 'force' : 'reset', 'it applies only to the reconcile of a HelmRelease.');
+  }
+  const refusals = await Promise.all(entries.map((entry) => refusalOf(view, viewer, entry, request)));
+  if (refusals.every(Boolean)) throw refusals[0];
+
+  const verb = force ? 'Force' : reset ? 'Reset' : VERBS[action];
+  const steps: Step[] = [];
+  const indexes = new Map<string, number>();
+  const warnings: Warning[] = [];
+  const accepted = entries.filter((_, i) => !refusals[i]);
+  const chosen = new Set(accepted);
+  for (const entry of accepted) {
+    const chain = [...(action === 'reconcile' && withSource ? sourcesOf(view, entry) : []), entry];
+    let needs: number | null = null;
+    for (const [stage, link] of chain.entries()) {
+      if (!indexes.has(link.key)) {
+        const title = `${chosen.has(link) ? verb : VERBS.reconcile} ${describeRef(link.object)}`;
+        indexes.set(link.key, steps.length);
+        steps.push(newStep(action, link.object, title, stage, { needs, ...(chosen.has(link) && { force, reset }) }));
+      }
+      needs = indexes.get(link.key) ?? null;
+      if (action !== 'suspend') warnings.push(...controllerCautions(link));
+    }
+    if (action === 'reconcile') warnings.push(...reconcileCautions(view, entry, request));
+  }
+  if (action !== 'reconcile') {
+    const cautionsOf = async (entry: Entry): Promise<Warning[]> =>
+      entry.object.owner
+        ? parentCautions(entry, await readObject(clusters, entry.object).catch(() => ({})), action)
+        : [];
+    warnings.push(...(await pLimit(READS_AT_ONCE).map(accepted, cautionsOf)).flat());
+  }
+  for (const [i, { object }] of entries.entries()) {
+    const message = refusals[i]?.message;
+    if (message)
+      steps.push(
+        newStep(action, object, `${verb} ${describeRef(object)}`, 0, {
+          state: 'failed',
+          message: `Refused: ${message}`,
+        }),
+      );
+  }
+
+  const names = [...new Set(entries.map(({ object }) => object.cluster))];
+  const [only] = entries;
+  const what = only && entries.length === 1 ? only.object.name : count(entries.length, 'object');
+  return {
+    action,
+    title: `${verb} ${what} on ${nameClusters(names)}`,
+    clusters: names,
+    commit: null,
+    warnings: distinct(warnings),
+    steps,
+  };
+}
+
+function targetsOf({ target, targets = target ? [target] : [] }: ObjectRequest, view: FleetView): Entry[] {
+  return [...new Map(targets.map((ref) => [refKey(ref), ref])).values()].map((ref) => {
+    const entry = view.get(ref);
+    if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
+    return entry;
+  });
+}

@@ -1,0 +1,163 @@
+import type { Viewer } from '../access/viewer';
+import { compareRefs } from '../analysis/name-order';
+import { waves } from '../analysis/order';
+import type { Entry, FleetView } from '../analysis/view';
+import { count } from '../analysis/words';
+import type { Plan, RolloutRequest, Step } from '../api/action';
+import type { Warning } from '../api/cluster';
+import type { FluxObject } from '../flux/object';
+import { describeRef } from '../flux/ref';
+import { repositoryKey } from '../flux/repository';
+import { commitOf, pastedCommit, shortRef, shortSha } from '../flux/revision';
+import { badParameter, HttpError, notFound } from '../server/http';
+import { controllerCautions, distinct } from './cautions';
+import type { Commits } from './commits';
+import { conflict, forbidden, refusalOf } from './refusal';
+import { newStep } from './step';
+
+interface Planning {
+  view: FleetView;
+  /** The whole fleet: a rollout checks every object, so its maker must see every one. */
+  fleet: FleetView;
+  viewer: Viewer;
+  commits: Commits;
+}
+
+export const isApplier = ({ object }: Entry): boolean => object.kustomization !== null || object.release !== null;
+
+/** The runbook, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
+export async function planRollout(request: RolloutRequest, planning: Planning): Promise<Plan> {
+  const { view, fleet, viewer } = planning;
+  const clusters = [...new Set(request.clusters)];
+  for (const name of clusters) {
+    if (!view.clusters().some((cluster) => cluster.name === name)) throw notFound(`The cluster ${name}`);
+    if ([...fleet.entries(name)].some((entry) => isApplier(entry) && !viewer.canSee(entry.object))) {
+      throw new HttpError(
+        403,
+        'forbidden',
+        `A rollout checks every Kustomization and HelmRelease on ${name}, and you may not list them all.`,
+      );
+    }
+  }
+  const { source: lead, commit } = await chooseCommit(request, clusters[0] ?? '', planning);
+
+  const steps: Step[] = [];
+  const warnings: Warning[] = [];
+  const addStage = (stage: Omit<Step, 'stage'>[]): void => {
+    const number = (steps.at(-1)?.stage ?? -1) + 1;
+    for (const step of stage) steps.push({ ...step, stage: number });
+  };
+  for (const name of clusters) {
+    const sources = sourcesLike(view, name, lead);
+    if (sources.length === 0)
+      throw conflict('no-source', `No GitRepository on ${name} follows ${lead.source?.url} at the same ref.`);
+    for (const source of sources) {
+      const refusal = await refusalOf(view, viewer, source, { action: 'reconcile' });
+      if (refusal) throw refusal;
+    }
+    const appliers = [...view.entries(name)].filter(isApplier);
+    const readers = new Set(sources.flatMap(({ object }) => view.dependents(object)));
+    const active = appliers.filter(({ object }) => !object.suspended && !object.deletedAt);
+    const kustomizations = active.filter((entry) => entry.object.kustomization && readers.has(entry));
+    const releases = active.filter(({ object }) => object.release);
+    for (const { object } of [...kustomizations, ...releases]) {
+      const refusal = await forbidden(viewer, object);
+      if (refusal) throw refusal;
+    }
+
+    const stepsOf = (operation: Step['operation'], verb: string, entries: Entry[]): Step[] =>
+      entries.map(({ object }) => newStep(operation, object, `${verb} ${describeRef(object)}`, 0));
+    addStage(stepsOf('fetch', 'Fetch', sources));
+    for (const wave of inDependencyOrder(view, kustomizations)) addStage(stepsOf('apply', 'Apply', wave));
+    for (const wave of inDependencyOrder(view, releases)) addStage(stepsOf('upgrade', 'Upgrade if due:', wave));
+    const cluster = { cluster: name, kind: 'Cluster', namespace: '', name };
+    addStage([newStep('check-ready', cluster, 'Check that every Kustomization and HelmRelease is ready', 0)]);
+    addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
+    warnings.push(...[...sources, ...active].flatMap(controllerCautions), ...standingCautions(name, appliers));
+  }
+  const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? count(clusters.length, 'cluster') : clusters.join(', then ')}`;
+  return { action: 'rollout', title, clusters, commit, warnings: distinct(warnings), steps };
+}
+
+/** The branch or ref that it follows; null for one that is pinned. */
+function followed({ source }: FluxObject): string | null {
+  const { branch, name, tag, semver, commit } = source?.ref ?? {};
+  if (commit || name?.startsWith('refs/tags/') || (!name && (tag || semver))) return null;
+  return shortRef(name ?? branch ?? 'master');
+}
+
+const repositoryOf = ({ source }: FluxObject): string | null => (source?.url ? repositoryKey(source.url) : null);
+
+/** The most read first. */
+function gitSources(view: FleetView, cluster: string): Entry[] {
+  return [...view.entries(cluster)]
+    .filter(({ object }) => object.kind === 'GitRepository' && followed(object) !== null)
+    .map((entry) => ({ entry, readers: view.dependents(entry.object).length }))
+    .sort((a, b) => b.readers - a.readers || compareRefs(a.entry.object, b.entry.object))
+    .map(({ entry }) => entry);
+}
+
+const sourcesLike = (view: FleetView, cluster: string, lead: FluxObject): Entry[] =>
+  gitSources(view, cluster).filter(
+    ({ object }) => repositoryOf(object) === repositoryOf(lead) && followed(object) === followed(lead),
+  );
+
+async function chooseCommit(
+  request: RolloutRequest,
+  cluster: string,
+  { view, commits }: Planning,
+): Promise<{ source: FluxObject; commit: string | null }> {
+  const wanted = request.repository && repositoryKey(request.repository);
+  const candidates = gitSources(view, cluster)
+    .map(({ object }) => object)
+    .filter((object) => !wanted || repositoryOf(object) === wanted);
+  const [first] = candidates;
+  if (!first)
+    throw conflict(
+      'no-source',
+      `${cluster} has no GitRepository that follows a branch${wanted ? ' of that repository' : ''}.`,
+    );
+  const head = await commits.head(first);
+  if (!request.commit || request.commit.toLowerCase() === 'head')
+    return { source: first, commit: head && (commitOf(head) ?? head) };
+
+  const prefix = pastedCommit(request.commit);
+  if (!prefix) throw badParameter('commit', "expected a SHA, at least 4 of its digits, or a commit's URL.");
+  for (const source of candidates) {
+    const commit = await commits.resolve(source, prefix);
+    if (commit) return { source, commit };
+  }
+  if (head) throw badParameter('commit', `${prefix} is not one commit of ${first.source?.url}.`);
+  // With no git access, a commit that no cluster has fetched yet cannot be known: the fetch will tell.
+  return { source: first, commit: prefix };
+}
+
+/** A parent comes before what it applied, since it may change that. */
+function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
+  const before = ({ object }: Entry): Entry[] => object.dependsOn.flatMap((ref) => view.get(ref) ?? []);
+  const after = new Map<Entry, Entry[]>(entries.map((entry) => [entry, []]));
+  for (const entry of entries) {
+    const parent = entry.object.owner && view.get(entry.object.owner);
+    // A parent that waits for its children's health cannot end before they have run.
+    const leads = parent && parent !== entry && !parent.object.kustomization?.checksHealth ? [parent] : [];
+    for (const earlier of [...before(entry), ...leads]) after.get(earlier)?.push(entry);
+  }
+  return waves(entries, (entry) => after.get(entry) ?? []).map((wave) =>
+    wave.sort((a, b) => compareRefs(a.object, b.object)),
+  );
+}
+
+function standingCautions(cluster: string, appliers: Entry[]): Warning[] {
+  const caution = (code: string, statuses: string[], consequence: string): Warning[] => {
+    const names = appliers
+      .filter(({ resource }) => statuses.includes(resource.status))
+      .map(({ object }) => object.name)
+      .sort();
+    const listed = names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
+    return names.length > 0 ? [{ code, summary: `${consequence} on ${cluster}: ${listed}.` }] : [];
+  };
+  return [
+    ...caution('suspended', ['suspended'], 'Suspended, and so left out'),
+    ...caution('failing', ['failed', 'blocked'], 'Unless this commit mends them, the rollout stops at what is failing'),
+  ];
+}

@@ -1,0 +1,66 @@
+import type { Viewer } from '../access/viewer';
+import { sourceChain } from '../analysis/detail';
+import type { Entry, FleetView } from '../analysis/view';
+import type { ObjectRequest } from '../api/action';
+import { fluxKind } from '../flux/kinds';
+import type { FluxObject } from '../flux/object';
+import { describeRef } from '../flux/ref';
+import { HttpError } from '../server/http';
+
+export const conflict = (code: string, detail: string): HttpError => new HttpError(409, code, detail);
+
+const hasController = (object: FluxObject): boolean => !object.static && fluxKind(object.kind)?.controller != null;
+
+export async function forbidden(
+  viewer: Viewer,
+  { cluster, kind, namespace, name }: FluxObject,
+): Promise<HttpError | null> {
+  const { group = '', plural: resource = '' } = fluxKind(kind) ?? {};
+  const right = { cluster, verb: 'patch', group, resource, namespace } as const;
+  // The wider question is asked first because its answer serves every object of the namespace.
+  const decision = (await viewer.may(right)).allowed ? null : await viewer.may({ ...right, name });
+  return decision && !decision.allowed ? new HttpError(403, 'forbidden', decision.reason) : null;
+}
+
+/** Why Flux would do nothing with the request, or harm. */
+function unfit(action: ObjectRequest['action'], { object, resource }: Entry): HttpError | null {
+  const name = describeRef(object);
+  if (resource.stale)
+    return conflict('stale', `${object.cluster} is not being heard from, so the outcome could not be seen.`);
+  if (object.deletedAt)
+    return conflict('terminating', `${name} is terminating: it is being deleted, and Flux only cleans up after it.`);
+  if (action === 'reconcile') {
+    if (object.suspended)
+      return conflict('suspended', `${name} is suspended, so Flux would ignore the request. Resume it first.`);
+    return hasController(object) ? null : conflict('static', `${name} is static: no Flux controller reconciles it.`);
+  }
+  if (!fluxKind(object.kind)?.suspend) return conflict('not-suspendable', `A ${object.kind} cannot be suspended.`);
+  return action === 'suspend' && object.suspended ? conflict('suspended', `${name} is suspended already.`) : null;
+}
+
+/** The sources that `--with-source` reconciles first, in order. Static ones have nothing to fetch. */
+export function sourcesOf(view: FleetView, entry: Entry): Entry[] {
+  return sourceChain(view, entry)
+    .flatMap((ref) => view.get(ref) ?? [])
+    .filter(({ object }) => hasController(object));
+}
+
+export async function refusalOf(
+  view: FleetView,
+  viewer: Viewer,
+  entry: Entry,
+  { action, withSource }: Pick<ObjectRequest, 'action' | 'withSource'>,
+): Promise<HttpError | null> {
+  const own = (await forbidden(viewer, entry.object)) ?? unfit(action, entry);
+  if (own || action !== 'reconcile' || !withSource) return own;
+
+  const [first] = sourceChain(view, entry);
+  if (first && !view.get(first)) {
+    return conflict('source-missing', `Its source, ${describeRef(first)}, does not exist, or you may not see it.`);
+  }
+  for (const source of sourcesOf(view, entry)) {
+    const refusal = (await forbidden(viewer, source.object)) ?? unfit(action, source);
+    if (refusal) return refusal;
+  }
+  return null;
+}

@@ -1,0 +1,105 @@
+import { isStale } from '../analysis/coverage';
+import type { Entry, FleetView } from '../analysis/view';
+import { count } from '../analysis/words';
+import type { Ref } from '../api/ref';
+import type { FluxObject } from '../flux/object';
+import { describeRef } from '../flux/ref';
+import { commitOf, labelRevision, shortSha } from '../flux/revision';
+import { ownState } from '../flux/state';
+import { hasStatus } from '../kube/error';
+import { awaitOutcome, type StepContext } from './context';
+import { describeSuccess, judge, runsArtifactOf } from './judge';
+import { read, reconcile, sourceOf } from './operations';
+import { isApplier } from './plan-rollout';
+import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
+
+/** Reconciles a source, and fails unless what it fetched holds the commit: else the old one would be applied with success. */
+export async function fetchCommit(
+  context: StepContext,
+  ref: Ref,
+  commit: string | null,
+  mustBeSure: boolean,
+): Promise<Outcome> {
+  const outcome = await reconcile(context, ref);
+  const source = context.fleet.view.get(ref)?.object;
+  const { revision } = outcome;
+  if (outcome.state !== 'succeeded' || !commit || !source || !revision || commitOf(revision)?.startsWith(commit))
+    return outcome;
+  const contains = await context.commits.contains(source, revision, commit);
+  if (contains || (contains === null && !mustBeSure)) return outcome;
+  const why = contains === null ? `and it cannot be told whether that contains` : 'which does not contain';
+  return {
+    ...failed(`It fetched ${labelRevision(revision)}, ${why} ${shortSha(commit)}. Nothing further was reconciled.`),
+    revision,
+  };
+}
+
+/** The commit may have removed or suspended what the plan named. */
+async function ifActive(
+  context: StepContext,
+  ref: Ref,
+  act: (object: FluxObject) => Promise<Outcome>,
+): Promise<Outcome> {
+  const object = await read(context, ref).catch((error: unknown) =>
+    hasStatus(error, 404) ? null : Promise.reject(error),
+  );
+  if (!object || object.deletedAt) return skipped('It has been removed.');
+  return object.suspended ? skipped('It has been suspended.') : act(object);
+}
+
+const isCurrent = (view: FleetView, object: FluxObject): boolean =>
+  ownState(object).phase === 'ready' && runsArtifactOf(object, sourceOf(view, object));
+
+export const applyKustomization = (context: StepContext, ref: Ref): Promise<Outcome> =>
+  ifActive(context, ref, async (object) =>
+    isCurrent(context.fleet.view, object)
+      ? succeeded(describeSuccess(object), object.revision)
+      : reconcile(context, ref),
+  );
+
+/** A release that is ready on its chart is left alone. For any other, the chart is built anew and the release reconciled. */
+export const upgradeRelease = (context: StepContext, ref: Ref): Promise<Outcome> =>
+  ifActive(context, ref, async (release) => {
+    const { view } = context.fleet;
+    const chart = sourceOf(view, release);
+    const chartIsCurrent = !chart || (ownState(chart).phase === 'ready' && !view.get(chart)?.resource.lag?.behind);
+    if (chartIsCurrent && isCurrent(view, release)) return succeeded(describeSuccess(release), release.revision);
+
+    // A chart version that the commit asks for may be newer than the repository's index.
+    const repository = chart && sourceOf(view, chart);
+    const sources = [repository?.kind === 'HelmRepository' ? repository : undefined, chart];
+    for (const source of sources) {
+      if (!source || source.static || source.suspended || source.kind === 'ExternalArtifact') continue;
+      const outcome = await reconcile(context, source);
+      if (outcome.state !== 'succeeded') return { ...outcome, message: `${describeRef(source)}: ${outcome.message}` };
+    }
+    return reconcile(context, ref);
+  });
+
+/** It reads the cluster anew, and so covers what the commit added. */
+export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outcome> {
+  return awaitOutcome(context, (view): Judgement => {
+    const state = view.clusters().find(({ name }) => name === cluster);
+    if (!state || isStale(state, 'Kustomization')) return { waiting: `${cluster} is not being heard from.` };
+    const active = [...view.entries(cluster)].filter(
+      (entry) => isApplier(entry) && !entry.object.suspended && !entry.object.deletedAt,
+    );
+    const open = active
+      .map((entry) => ({ entry, judgement: readiness(view, entry) }))
+      .filter(({ judgement }) => 'waiting' in judgement || judgement.state !== 'succeeded');
+    const broken = open.find(({ entry }) => entry.fault) ?? open.find(({ judgement }) => !('waiting' in judgement));
+    if (broken && !('waiting' in broken.judgement))
+      return failed(`${describeRef(broken.entry.object)}: ${broken.judgement.message}`);
+    const [first] = open;
+    if (!first) return succeeded(`${count(active.length, 'object is', 'objects are')} ready.`);
+    return {
+      waiting: `Waiting for ${describeRef(first.entry.object)}${open.length > 1 ? ` and ${open.length - 1} more` : ''}.`,
+    };
+  });
+}
+
+function readiness(view: FleetView, entry: Entry): Judgement {
+  const judgement = judge(entry);
+  const outdated = !runsArtifactOf(entry.object, sourceOf(view, entry.object));
+  return 'state' in judgement && judgement.state === 'succeeded' && outdated ? { waiting: 'outdated' } : judgement;
+}

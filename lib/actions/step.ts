@@ -1,0 +1,44 @@
+import type { Step } from '../api/action';
+import type { Ref } from '../api/ref';
+import { toRef } from '../flux/ref';
+
+export const newStep = (
+  operation: Step['operation'],
+  target: Ref,
+  title: string,
+  stage: number,
+  more?: Partial<Step>,
+): Step => ({
+  operation,
+  target: toRef(target),
+  title,
+  stage,
+  needs: null,
+  force: false,
+  reset: false,
+  state: 'pending',
+  message: null,
+  revision: null,
+  startedAt: null,
+  endedAt: null,
+  ...more,
+});
+
+export interface Outcome {
+  state: Exclude<Step['state'], 'pending' | 'running'>;
+  message: string;
+  revision?: string | null;
+}
+
+export const succeeded = (message: string, revision: string | null = null): Outcome => ({
+  state: 'succeeded',
+  message,
+  revision,
+});
+
+export const failed = (message: string): Outcome => ({ state: 'failed', message });
+
+export const skipped = (message: string): Outcome => ({ state: 'skipped', message });
+
+/** No outcome yet, with what is being waited for. */
+export type Judgement = Outcome | { waiting: string };

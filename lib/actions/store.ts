@@ -1,0 +1,63 @@
+import type { Run } from '../api/action';
+import type { Db } from '../db/storage';
+import type { Impersonation } from '../kube/client';
+
+export interface OpenRun {
+  run: Run;
+  liveKey: string;
+  runner: string | null;
+  cancelledBy: string | null;
+  identity: Impersonation | undefined;
+}
+
+/** Runs are kept in the database, so that any replica can start, show or cancel one. */
+export class RunStore {
+  constructor(private readonly db: Db) {}
+
+  async create(run: Run, liveKey: string, identity: Impersonation | null): Promise<void> {
+    const json = { run: JSON.stringify(run), identity: identity && JSON.stringify(identity) };
+    await this.db.actionRun.create({ data: { id: run.id, liveKey, startedAt: Date.parse(run.startedAt), ...json } });
+  }
+
+  async save(run: Run): Promise<void> {
+    const ended = run.state !== 'running' && { liveKey: null, identity: null };
+    await this.db.actionRun.updateMany({
+      where: { id: run.id, liveKey: { not: null } },
+      data: { run: JSON.stringify(run), ...ended },
+    });
+  }
+
+  /** Whether this runner got it. */
+  async claim(id: string, runner: string): Promise<boolean> {
+    return (await this.db.actionRun.updateMany({ where: { id, runner: null }, data: { runner } })).count === 1;
+  }
+
+  async cancel(id: string, cancelledBy: string): Promise<void> {
+    await this.db.actionRun.updateMany({ where: { id, liveKey: { not: null } }, data: { cancelledBy } });
+  }
+
+  async get(id: string): Promise<Run | null> {
+    const row = await this.db.actionRun.findUnique({ where: { id }, select: { run: true } });
+    return row && JSON.parse(row.run);
+  }
+
+  async open(): Promise<OpenRun[]> {
+    const rows = await this.db.actionRun.findMany({ where: { liveKey: { not: null } }, orderBy: { startedAt: 'asc' } });
+    return rows.map(({ run, liveKey, runner, cancelledBy, identity }) => ({
+      run: JSON.parse(run),
+      liveKey: liveKey ?? '',
+      runner,
+      cancelledBy,
+      identity: identity ? JSON.parse(identity) : undefined,
+    }));
+  }
+
+  async latest(take: number): Promise<Run[]> {
+    const rows = await this.db.actionRun.findMany({ orderBy: { startedAt: 'desc' }, take, select: { run: true } });
+    return rows.map(({ run }) => JSON.parse(run));
+  }
+
+  async forgetBefore(time: number): Promise<void> {
+    await this.db.actionRun.deleteMany({ where: { startedAt: { lt: time }, liveKey: null } });
+  }
+}

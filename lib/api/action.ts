@@ -1,0 +1,78 @@
+import { z } from 'zod';
+import { Warning } from './cluster';
+import { Ref, Time } from './ref';
+
+export const MAX_TARGETS = 500;
+
+const reason = z.string().trim().max(500).optional().describe('Why; kept in the audit, and on a suspended object.');
+
+const ObjectRequest = z
+  .object({
+    action: z.enum(['reconcile', 'suspend', 'resume']),
+    target: Ref.optional(),
+    targets: z.array(Ref).min(1).max(MAX_TARGETS).optional().describe('Several objects, instead of `target`.'),
+    withSource: z.boolean().optional().describe('Reconcile its source, and its HelmChart, first.'),
+    force: z.boolean().optional().describe('HelmRelease: install or upgrade once, whatever its state.'),
+    reset: z.boolean().optional().describe('HelmRelease: forget its failures, so that it tries again.'),
+    reason,
+  })
+  .refine(({ target, targets }) => !target !== !targets, { path: ['target'], error: 'Give one of target and targets' });
+export type ObjectRequest = z.infer<typeof ObjectRequest>;
+
+const RolloutRequest = z.object({
+  action: z.literal('rollout'),
+  clusters: z.array(z.string()).min(1).max(MAX_TARGETS).describe('In the order in which they are rolled out.'),
+  commit: z.string().max(500).nullish().describe("A SHA, a prefix or a commit's URL; the head if absent."),
+  repository: z.string().max(500).optional().describe('Its URL; by default the one that most Kustomizations read.'),
+  reason,
+});
+export type RolloutRequest = z.infer<typeof RolloutRequest>;
+
+export const ActionRequest = z.discriminatedUnion('action', [ObjectRequest, RolloutRequest]);
+export type ActionRequest = z.infer<typeof ActionRequest>;
+
+export const Step = z.object({
+  operation: z.enum(['reconcile', 'suspend', 'resume', 'fetch', 'apply', 'upgrade', 'check-ready', 'check-pods']),
+  target: Ref.describe('For a check of a whole cluster, its kind is `Cluster`.'),
+  title: z.string(),
+  stage: z.number().int().describe('Steps of one stage run together, after the stage before.'),
+  needs: z.number().int().nullable().describe('The index of a step without whose success this one is skipped.'),
+  force: z.boolean(),
+  reset: z.boolean(),
+  state: z.enum(['pending', 'running', 'succeeded', 'failed', 'timed-out', 'skipped']),
+  message: z.string().nullable().describe("What happened, in Flux's words where it failed."),
+  revision: z.string().nullable(),
+  startedAt: Time.nullable(),
+  endedAt: Time.nullable(),
+});
+export type Step = z.infer<typeof Step>;
+
+export const Plan = z.object({
+  action: z.enum(['reconcile', 'suspend', 'resume', 'rollout']),
+  title: z.string(),
+  clusters: z.array(z.string()),
+  commit: z.string().nullable().describe("A rollout's commit; without git access, null until the first fetch."),
+  warnings: z.array(Warning),
+  steps: z.array(Step),
+});
+export type Plan = z.infer<typeof Plan>;
+
+export const Run = Plan.extend({
+  id: z.string(),
+  state: z.enum(['running', 'succeeded', 'failed', 'timed-out']),
+  stopped: z.enum(['cancelled', 'interrupted']).nullable().describe('Why a failed run did not reach its end.'),
+  message: z.string().nullable(),
+  who: z.string(),
+  reason: z.string().nullable(),
+  startedAt: Time,
+  endedAt: Time.nullable(),
+});
+export type Run = z.infer<typeof Run>;
+
+export const RunSummary = Run.omit({ steps: true });
+export type RunSummary = z.infer<typeof RunSummary>;
+
+const refusal = z.string().nullable().describe('Why it would be refused; null if it would run.');
+
+export const Refusals = z.object({ reconcile: refusal, withSource: refusal, suspend: refusal, resume: refusal });
+export type Refusals = z.infer<typeof Refusals>;
