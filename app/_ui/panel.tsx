@@ -16,7 +16,12 @@ interface HeaderProps {
 
 export function PageHeader({ title, above, description, actions }: HeaderProps): ReactNode {
   return (
-    <header className="flex flex-wrap items-end justify-between gap-x-6 gap-y-3">
+    <header
+      className={clsx(
+        'flex flex-wrap justify-between gap-x-6 gap-y-3',
+        above || description ? 'items-end' : 'items-center',
+      )}
+    >
       <div className="grid min-w-0 grid-cols-1 gap-1">
         {above && <div className="text-muted">{above}</div>}
         <h1 className="font-semibold text-xl tracking-tight wrap-anywhere">{title}</h1>

@@ -39,29 +39,27 @@ function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): 
     const limited = group.filter((kind) => kind.namespaces);
     const namespaces = [...new Set(limited.flatMap((kind) => kind.namespaces ?? []))];
     return (
-      <details key={mode} open={mode !== 'watch'}>
-        <summary className="marker:text-muted">
-          <StateLabel
-            {...look}
-            tone={stale ? 'neutral' : look.tone}
-            label={`${look.label}: ${plural(group.length, 'kind')}`}
-            className="ml-1 align-top"
-          />
-          {limited.length > 0 && (
-            <span className="block font-medium text-warn text-xs/5">
-              {limited.length < group.length ? `${plural(limited.length, 'kind')} only` : 'Only'} in{' '}
-              {namespaces.join(', ')}. Other namespaces are not covered.
+      <div key={mode} className="grid grid-cols-1 gap-1">
+        <StateLabel
+          {...look}
+          tone={stale ? 'neutral' : look.tone}
+          label={`${look.label}: ${plural(group.length, 'kind')}`}
+        />
+        <p className="text-muted text-xs/5">
+          {group.map(({ kind, version }, index) => (
+            <span key={kind} title={version}>
+              {index > 0 && ', '}
+              {kind}
             </span>
-          )}
-        </summary>
-        <ul className="mt-1 text-xs/5">
-          {group.map(({ kind, version, namespaces: only }) => (
-            <li key={kind}>
-              {kind} <span className="text-muted">{[version, only?.join(', ')].filter(Boolean).join(' in ')}</span>
-            </li>
           ))}
-        </ul>
-      </details>
+        </p>
+        {limited.length > 0 && (
+          <p className="font-medium text-warn text-xs/5">
+            {limited.length < group.length ? `${limited.map(({ kind }) => kind).join(', ')}: only` : 'Only'} in{' '}
+            {namespaces.join(', ')}. Other namespaces are not covered.
+          </p>
+        )}
+      </div>
     );
   });
 }

@@ -24,9 +24,10 @@ function Cell({ resource }: { resource: Resource | undefined }): ReactNode {
       title={diagnosis?.summary ?? warnings[0]?.summary}
       className="grid grid-cols-1 justify-items-start rounded"
     >
-      <span className="flex items-center gap-1.5">
+      <span className="flex max-w-full items-center gap-1.5">
         <StatusBadge status={status} stale={stale} />
         {warnings.length > 0 && <TriangleAlert role="img" aria-label="Warning" className="size-3.5 text-warn" />}
+        {diagnosis && <span className="truncate text-muted text-xs max-md:hidden">{diagnosis.title}</span>}
       </span>
       <span className="flex h-5 max-w-full items-center gap-2 *:last:min-w-0">
         <Revision value={revision} plain className="max-w-full shrink-0 truncate" />

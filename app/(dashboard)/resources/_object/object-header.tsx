@@ -46,6 +46,8 @@ function PinButton({ target }: { target: Ref }): ReactNode {
   return (
     <Button
       data-pin
+      variant="ghost"
+      size="sm"
       icon={pinned ? PinOff : Pin}
       aria-label={pinned ? 'Unpin' : 'Pin to the overview'}
       onClick={() => togglePin(target) || toast(`At most ${MAX_PINS} objects can be pinned.`, 'warn')}
@@ -72,17 +74,23 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
           {detail.prune === false && <Tag title="What is removed from git stays in the cluster.">Prune off</Tag>}
           {detail.remote && <Tag title="It applies through spec.kubeConfig.">Remote cluster</Tag>}
           {detail.static && <Tag title="No controller reconciles it.">Static</Tag>}
-          <CopyButton text={name} label="Copy name" />
+          <span className="flex">
+            <CopyButton text={name} label="Copy name" />
+            <PinButton target={detail} />
+            <ButtonLink
+              variant="ghost"
+              size="sm"
+              href={withQuery('/graph', { cluster })}
+              icon={Workflow}
+              aria-label="Show in the graph"
+            />
+          </span>
         </div>
       }
       actions={
         <>
           <ShareButton scope={detail} />
-          <ButtonLink href={withQuery('/graph', { cluster })} icon={Workflow} aria-label="Show in the graph" />
-          <PinButton target={detail} />
-          <div className="flex flex-wrap gap-2 max-sm:order-first max-sm:basis-full max-sm:*:flex-1">
-            <ActionButtons detail={detail} />
-          </div>
+          <ActionButtons detail={detail} />
         </>
       }
     />
