@@ -1,0 +1,128 @@
+import pLimit from 'p-limit';
+import type { FleetView } from '../analysis/view';
+import type { Inventory, InventoryQuery } from '../api/evidence';
+import { type InventoryItem, parseInventoryId } from '../flux/inventory';
+import { record, text } from '../flux/json';
+import { fluxKind } from '../flux/kinds';
+import type { FluxObject } from '../flux/object';
+import { OWNER_LABELS } from '../flux/owner';
+import type { Discovery } from '../kube/discovery';
+import { pageOf } from '../server/paging';
+import { core, orNote, type Reader } from './reader';
+import { type Branch, bareNode, byHealth, growBranch, isCustom, WORKLOADS } from './tree';
+
+const CONCURRENCY = 8;
+/** Large, and with no status worth the transfer. */
+const METADATA_ONLY = new Set(['ConfigMap', 'CustomResourceDefinition']);
+
+const isFlux = ({ group, kind }: InventoryItem): boolean => fluxKind(kind)?.group === group;
+
+export const isWorkload = ({ group, kind }: InventoryItem): boolean =>
+  (group === '' && kind === 'Pod') || WORKLOADS.some((each) => each.kind === kind && each.group === group);
+
+/** What can fail comes first, so that it is on the first page of a long inventory. */
+const rank = (item: InventoryItem): number => (isWorkload(item) ? 0 : isFlux(item) ? 1 : isCustom(item.group) ? 2 : 3);
+
+const label = ({ kind, namespace, name }: InventoryItem): string => `${kind} ${namespace}/${name}`;
+
+export const recordedItems = (object: FluxObject): InventoryItem[] =>
+  (object.inventory ?? []).flatMap((id) => parseInventoryId(id) ?? []);
+
+/** For a release before Flux 2.8, and for anything whose first apply failed: neither has an inventory. */
+export async function labelledItems(reader: Reader, notes: Set<string>, object: FluxObject): Promise<InventoryItem[]> {
+  const labels = OWNER_LABELS.find(({ kind }) => kind === object.kind);
+  if (!labels) return [];
+  const labelSelector = `${labels.name}=${object.name},${labels.namespace}=${object.namespace}`;
+  const namespace = object.targetNamespace ?? object.namespace;
+  const found = [...WORKLOADS, { ...core('services'), kind: 'Service' }].map(async (resource) => {
+    const listed = await orNote(notes, reader.list(resource, namespace, { labelSelector, metadataOnly: true }));
+    const { group, kind } = resource;
+    return (listed?.items ?? []).map(({ metadata }) => ({
+      group,
+      kind,
+      namespace,
+      name: text(record(metadata).name) ?? '',
+    }));
+  });
+  return (await Promise.all(found)).flat();
+}
+
+const leaf = (...args: Parameters<typeof bareNode>): Branch => ({
+  node: bareNode(...args),
+  descendants: [],
+  troubles: [],
+});
+
+async function readBranch(
+  reader: Reader,
+  notes: Set<string>,
+  discovery: Discovery,
+  item: InventoryItem,
+): Promise<Branch> {
+  // Even a Secret's metadata can hold its data.
+  if (item.group === '' && item.kind === 'Secret') return leaf(item, 'unknown', 'Secrets are not read');
+  const resource = discovery.resources.find(({ group, kind }) => group === item.group && kind === item.kind);
+  if (!resource) {
+    const silent = discovery.failed.some(({ group }) => group === item.group);
+    return silent
+      ? leaf(item, 'unknown', 'Its API does not answer')
+      : leaf(item, 'missing', 'The cluster does not serve this kind');
+  }
+  const namespace = resource.namespaced ? item.namespace : '';
+  const found = await orNote(notes, reader.named(resource, namespace, item.name, METADATA_ONLY.has(item.kind)));
+  if (!found) return leaf(item, 'unknown', 'Not read');
+  return found[0] ? growBranch(reader, notes, item, found[0]) : leaf(item, 'missing');
+}
+
+export async function readBranches(reader: Reader, notes: Set<string>, items: InventoryItem[]): Promise<Branch[]> {
+  const discovery = items.length > 0 ? await orNote(notes, reader.discovery()) : undefined;
+  if (!discovery) return items.map((item) => leaf(item, 'unknown', 'Not read'));
+  return pLimit(CONCURRENCY).map(items, (item) => readBranch(reader, notes, discovery, item));
+}
+
+function fluxBranch(view: FleetView, cluster: string, item: InventoryItem): Branch {
+  const ref = { cluster, kind: item.kind, namespace: item.namespace, name: item.name };
+  const resource = view.get(ref)?.resource;
+  if (!resource || resource.stale) return leaf(item, view.isMissing(ref) ? 'missing' : 'unknown');
+  return leaf(item, resource.status, resource.diagnosis?.title ?? null);
+}
+
+/** One page of what the object applied. Only that page is read from the cluster. */
+export async function readInventory(
+  reader: Reader,
+  view: FleetView,
+  object: FluxObject,
+  query: InventoryQuery,
+): Promise<Inventory> {
+  const notes = new Set<string>();
+  const byLabels = object.inventory === null && !object.remote;
+  if (byLabels)
+    notes.add(
+      `Flux has recorded no inventory, so these are the workloads and Services in ${object.targetNamespace ?? object.namespace} that carry its labels.`,
+    );
+  const words = (query.q ?? '').toLowerCase().split(/\s+/);
+  const all = (byLabels ? await labelledItems(reader, notes, object) : recordedItems(object))
+    .map((item) => ({ item, key: `${rank(item)}${label(item).toLowerCase()}` }))
+    .filter(({ key }) => words.every((word) => key.includes(word, 1)))
+    .sort((a, b) => (a.key < b.key ? -1 : 1));
+  const page = pageOf(all, query);
+  const items = page.items.map(({ item }) => item);
+  const branches = object.remote
+    ? items.map((item) => leaf(item, 'unknown'))
+    : [
+        ...(await readBranches(
+          reader,
+          notes,
+          items.filter((item) => !isFlux(item)),
+        )),
+        ...items.filter(isFlux).map((item) => fluxBranch(view, object.cluster, item)),
+      ];
+  const trees = branches.map(({ node, descendants }) => ({ ...node, descendants }));
+  const troubled = ({ health }: (typeof trees)[number]): boolean => byHealth({ health }, { health: 'unknown' }) < 0;
+  return {
+    ...page,
+    items: [...trees.filter(troubled).sort(byHealth), ...trees.filter((tree) => !troubled(tree))],
+    remote: object.remote,
+    notes: [...notes],
+  };
+}

@@ -1,0 +1,214 @@
+import { z } from 'zod';
+import type { Audit } from '../../access/audit';
+import type { Viewer } from '../../access/viewer';
+import {
+  Diff,
+  Events,
+  HelmDiff,
+  HelmDiffQuery,
+  HelmHistory,
+  Inventory,
+  InventoryQuery,
+  Log,
+  LogQuery,
+  OriginQuery,
+  Origins,
+  PodParams,
+  Yaml,
+} from '../../api/evidence';
+import { type Ref, RefParams } from '../../api/ref';
+import { readEvents } from '../../evidence/events';
+import { helmDiff } from '../../evidence/helm-diff';
+import { readHelmHistory, storedRelease } from '../../evidence/helm-storage';
+import { readInventory } from '../../evidence/inventory';
+import { podOf } from '../../evidence/lineage';
+import { readControllerLog, readPodLog } from '../../evidence/logs';
+import { objectYaml, specDiff } from '../../evidence/object-yaml';
+import { findOrigins } from '../../evidence/origin';
+import { Reader } from '../../evidence/reader';
+import type { Clusters } from '../../fleet/collector/clusters';
+import { type JsonObject, record } from '../../flux/json';
+import type { FluxObject } from '../../flux/object';
+import { describeRef, toRef } from '../../flux/ref';
+import { HttpError, notFound } from '../http';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+const OBJECT = '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}';
+const OfPod = RefParams.extend(PodParams.shape);
+
+interface Subject {
+  object: FluxObject;
+  reader: Reader;
+}
+
+async function bothReleases(
+  { object, reader }: Subject,
+  { from, to }: HelmDiffQuery,
+): Promise<[JsonObject | null, JsonObject]> {
+  const read = async (version: number): Promise<JsonObject> => {
+    const stored = await storedRelease(reader, object, version);
+    if (!stored) throw notFound(`Version ${version} of release ${object.name}`);
+    return stored;
+  };
+  return Promise.all([from === 0 ? null : read(from), read(to)]);
+}
+
+/** These read the cluster when they are asked, unlike the routes for state. */
+export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): Route[] {
+  const readerOf = (viewer: Viewer, cluster: string): Reader =>
+    new Reader(clusters, cluster, (right) => viewer.may(right));
+
+  function open(viewer: Viewer, ref: Ref): Subject {
+    const object = views.live(viewer).get(toRef(ref))?.object;
+    if (!object) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
+    return { object, reader: readerOf(viewer, ref.cluster) };
+  }
+
+  return [
+    route({
+      method: 'GET',
+      path: `${OBJECT}/inventory`,
+      summary: 'What an object applied, down to Pods, with health and images',
+      params: RefParams,
+      query: InventoryQuery,
+      response: Inventory,
+      handle: ({ viewer, params, query }) => {
+        const { object, reader } = open(viewer, params);
+        return readInventory(reader, views.live(viewer), object, query);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/events`,
+      summary: "An object's Kubernetes events",
+      params: RefParams,
+      response: Events,
+      handle: ({ viewer, params }) => readEvents(open(viewer, params).reader, params),
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/controller-log`,
+      summary: "The lines of its controller's log that are about an object",
+      params: RefParams,
+      response: Log,
+      handle: ({ viewer, params }) => {
+        const cluster = views
+          .live(viewer)
+          .clusters()
+          .find(({ name }) => name === params.cluster);
+        return readControllerLog(open(viewer, params).reader, cluster, params);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/pods/{podNamespace}/{pod}/log`,
+      summary: "The last lines of the log of one of an object's Pods",
+      params: OfPod,
+      query: LogQuery,
+      response: Log,
+      handle: async ({ viewer, params, query }) => {
+        const { object, reader } = open(viewer, params);
+        const { podNamespace, pod } = params;
+        return readPodLog(reader, podNamespace, pod, await podOf(reader, object, podNamespace, pod), query);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/pods/{podNamespace}/{pod}/events`,
+      summary: "The events of one of an object's Pods",
+      params: OfPod,
+      response: Events,
+      handle: async ({ viewer, params }) => {
+        const { object, reader } = open(viewer, params);
+        await podOf(reader, object, params.podNamespace, params.pod);
+        return readEvents(reader, { kind: 'Pod', namespace: params.podNamespace, name: params.pod });
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/yaml`,
+      summary: 'An object as YAML, redacted',
+      params: RefParams,
+      response: Yaml,
+      handle: async ({ viewer, params }) => objectYaml(await open(viewer, params).reader.fluxObject(params)),
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/spec-diff`,
+      summary: "How an object's spec differs on another cluster",
+      params: RefParams,
+      query: z.object({ with: z.string().describe('The other cluster.') }),
+      response: Diff,
+      handle: async ({ viewer, params, query }) => {
+        const [here, there] = [open(viewer, params), open(viewer, { ...params, cluster: query.with })];
+        return specDiff(
+          ...(await Promise.all([here.reader.fluxObject(here.object), there.reader.fluxObject(there.object)])),
+        );
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/helm-history`,
+      summary: "A HelmRelease's last releases",
+      params: RefParams,
+      response: HelmHistory,
+      handle: ({ viewer, params }) => {
+        const { object, reader } = open(viewer, params);
+        return readHelmHistory(reader, object);
+      },
+    }),
+    route({
+      method: 'GET',
+      path: `${OBJECT}/helm-diff`,
+      summary: 'The values and manifests that differ between two releases, with values masked',
+      params: RefParams,
+      query: HelmDiffQuery,
+      response: HelmDiff,
+      handle: async ({ viewer, params, query }) => helmDiff(...(await bothReleases(open(viewer, params), query)), null),
+    }),
+    route({
+      method: 'POST',
+      path: `${OBJECT}/helm-diff/reveal`,
+      summary: 'The same with values revealed, which is audited; Secret data stays masked',
+      params: RefParams,
+      body: HelmDiffQuery,
+      response: HelmDiff,
+      handle: async ({ viewer, params, body }) => {
+        const subject = open(viewer, params);
+        const event = { who: viewer.name, what: 'values-revealed', target: toRef(params), why: null, subject: null };
+        const releases = await bothReleases(subject, body).catch(async (error: unknown) => {
+          if (error instanceof HttpError && error.status === 403)
+            await audit.record({ ...event, outcome: 'refused', detail: error.message });
+          throw error;
+        });
+        const { spec } = await subject.reader.fluxObject(params);
+        await audit.record({
+          ...event,
+          outcome: 'succeeded',
+          detail: `Release ${body.to}${body.from ? ` against ${body.from}` : ''}`,
+        });
+        return helmDiff(...releases, record(spec));
+      },
+    }),
+    route({
+      method: 'GET',
+      path: '/api/v1/origin',
+      summary: 'Which Flux object, path and commit put a Deployment, Service or other object there',
+      query: OriginQuery,
+      response: Origins,
+      handle: async ({ viewer, query }) => {
+        const view = views.live(viewer);
+        const chosen = view.clusters().filter(({ name }) => query.cluster === undefined || name === query.cluster);
+        if (query.cluster !== undefined && chosen.length === 0) throw notFound(`Cluster ${query.cluster}`);
+        const silent = chosen.filter(({ state }) => state === 'unreachable');
+        const names = chosen.filter((cluster) => !silent.includes(cluster)).map(({ name }) => name);
+        const { items, notes } = await findOrigins(names, (cluster) => readerOf(viewer, cluster), view, query);
+        return {
+          items,
+          notes: [...silent.map(({ name }) => `${name} cannot be reached, so it was not searched.`), ...notes],
+        };
+      },
+    }),
+  ];
+}
