@@ -1,0 +1,103 @@
+import { RefreshCw } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { apiUrl, type Params } from '@/app/_data/url';
+import { type ApiQuery, useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Notice } from '@/app/_ui/notice';
+import { Panel } from '@/app/_ui/panel';
+import { Query } from '@/app/_ui/states';
+import { RelativeTime } from '@/app/_ui/time';
+import type { Ref } from '@/lib/api/ref';
+import type { ResourceDetail } from '@/lib/api/resource';
+import { refPath } from '@/lib/flux/ref';
+
+export interface PanelProps {
+  detail: ResourceDetail;
+}
+
+export const evidenceUrl = (ref: Ref, part: string, params?: Params): string =>
+  apiUrl(`resources/${refPath(ref)}/${part}`, params);
+
+/** Each answer costs the cluster a read, so it is not fetched again whenever the fleet changes. */
+export const useEvidence = <T,>(url: string | null, keepPrevious = false): ApiQuery<T> =>
+  useApi<T>(url, { topic: null, keepPrevious });
+
+export function Notes({ notes }: { notes: string[] }): ReactNode {
+  if (notes.length === 0) return null;
+  return (
+    <div className="grid grid-cols-1 gap-2 border-b p-3">
+      {notes.map((note) => (
+        <Notice key={note}>{note}</Notice>
+      ))}
+    </div>
+  );
+}
+
+interface EvidencePanelProps<T> {
+  title: string;
+  query: ApiQuery<T>;
+  /** Filters and choices, which stay while the answer loads or is refused. */
+  controls?: ReactNode;
+  children(data: T): ReactNode;
+}
+
+/** One read of the cluster: when it was made, what it left out, and its refusal if it was refused. */
+export function EvidencePanel<T extends { notes?: string[] }>({
+  title,
+  query,
+  controls,
+  children,
+}: EvidencePanelProps<T>): ReactNode {
+  const actions = (
+    <>
+      {query.dataUpdatedAt > 0 && (
+        <span className="text-muted text-xs">
+          Read <RelativeTime time={new Date(query.dataUpdatedAt).toISOString()} />
+        </span>
+      )}
+      <Button
+        variant="ghost"
+        size="sm"
+        icon={RefreshCw}
+        busy={query.isFetching}
+        aria-label={`Read again: ${title}`}
+        onClick={() => query.refetch()}
+      />
+    </>
+  );
+  return (
+    <Panel title={title} actions={actions} flush>
+      {controls && <div className="flex flex-wrap items-center gap-x-3 gap-y-2 border-b px-4 py-2">{controls}</div>}
+      <Query query={query}>
+        {(data) => (
+          <>
+            <Notes notes={data.notes ?? []} />
+            {children(data)}
+          </>
+        )}
+      </Query>
+    </Panel>
+  );
+}
+
+/** Long text scrolls within its panel, and can be reached by keyboard. */
+export function TextBox({
+  label,
+  fromEnd,
+  children,
+}: {
+  label: string;
+  fromEnd?: boolean;
+  children: ReactNode;
+}): ReactNode {
+  return (
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
+    <section
+      aria-label={label}
+      tabIndex={0}
+      className={`relative flex max-h-[70vh] overflow-y-auto font-mono text-xs/5 -outline-offset-2 ${fromEnd ? 'flex-col-reverse' : 'flex-col'}`}
+    >
+      <div className="whitespace-pre-wrap py-2 wrap-anywhere">{children}</div>
+    </section>
+  );
+}

@@ -1,0 +1,84 @@
+import { useMutation } from '@tanstack/react-query';
+import { Eye, EyeOff } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { postApi } from '@/app/_data/request';
+import { Button } from '@/app/_ui/button';
+import { Select } from '@/app/_ui/form';
+import type { Diff, HelmDiff, HelmDiffQuery } from '@/lib/api/evidence';
+import { DiffView } from './diff-view';
+import { EvidencePanel, evidenceUrl, Notes, type PanelProps, useEvidence } from './evidence-panel';
+
+interface ComparisonProps extends PanelProps, HelmDiffQuery {
+  versions: number[];
+  choose(pair: HelmDiffQuery): void;
+}
+
+function Part({ title, diff }: { title: string; diff: Diff }): ReactNode {
+  return (
+    <div>
+      <h3 className="px-4 pt-3 font-medium">{title}</h3>
+      <Notes notes={diff.notes} />
+      <DiffView label={`${title} difference`} diff={diff} same="No difference." />
+    </div>
+  );
+}
+
+export function HelmComparison({ detail, versions, from, to, choose }: ComparisonProps): ReactNode {
+  const query = useEvidence<HelmDiff>(evidenceUrl(detail, 'helm-diff', { from, to }));
+  // Revealed values stay out of the query cache, and go when the tab does.
+  const reveal = useMutation({
+    mutationFn: (pair: HelmDiffQuery) => postApi<HelmDiff>(evidenceUrl(detail, 'helm-diff/reveal'), pair),
+    gcTime: 0,
+  });
+  const revealed = reveal.variables?.from === from && reveal.variables.to === to ? reveal.data : undefined;
+  const options = versions.map((version) => (
+    <option key={version} value={version}>
+      v{version}
+    </option>
+  ));
+  const controls = (
+    <>
+      <span className="flex items-center gap-2">
+        <Select
+          aria-label="From release"
+          value={from}
+          onChange={(event) => choose({ from: Number(event.target.value), to })}
+        >
+          {options}
+          <option value={0}>nothing</option>
+        </Select>
+        to
+        <Select
+          aria-label="To release"
+          value={to}
+          onChange={(event) => choose({ from, to: Number(event.target.value) })}
+        >
+          {options}
+        </Select>
+      </span>
+      <span className="ml-auto text-muted text-xs">
+        {revealed ? 'Secret data stays masked.' : 'Revealing is audited.'}
+      </span>
+      <Button
+        size="sm"
+        icon={revealed ? EyeOff : Eye}
+        busy={reveal.isPending}
+        disabled={!query.data}
+        onClick={() => (revealed ? reveal.reset() : reveal.mutate({ from, to }))}
+      >
+        {revealed ? 'Mask values' : 'Reveal values'}
+      </Button>
+    </>
+  );
+  return (
+    <EvidencePanel<HelmDiff & { notes?: string[] }> title="What changed" query={query} controls={controls}>
+      {(masked) => (
+        <div className="divide-y">
+          <Notes notes={reveal.error ? [reveal.error.message] : []} />
+          <Part title="Values" diff={(revealed ?? masked).values} />
+          <Part title="Manifests" diff={(revealed ?? masked).manifest} />
+        </div>
+      )}
+    </EvidencePanel>
+  );
+}

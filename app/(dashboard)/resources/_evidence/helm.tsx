@@ -1,0 +1,62 @@
+import { parseAsInteger, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Message } from '@/app/_ui/message';
+import { Empty } from '@/app/_ui/states';
+import { type AnyStatus, STATUS_LOOK, StateLabel } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { HelmHistory, HelmRevision } from '@/lib/api/evidence';
+import { EvidencePanel, evidenceUrl, type PanelProps, useEvidence } from './evidence-panel';
+import { HelmComparison } from './helm-comparison';
+
+const LOOK: Record<string, AnyStatus> = {
+  deployed: 'ready',
+  failed: 'failed',
+  superseded: 'deleted',
+  uninstalled: 'deleted',
+  unknown: 'unknown',
+};
+
+function Release({ version, status, chartVersion, appVersion, at, description }: HelmRevision): ReactNode {
+  return (
+    <li className="grid grid-cols-1 gap-0.5 px-4 py-2">
+      <div className="flex flex-wrap items-center gap-x-3">
+        <span className="min-w-6 font-medium tabular-nums">v{version}</span>
+        <StateLabel {...STATUS_LOOK[LOOK[status] ?? 'reconciling']} label={status} className="min-w-24 capitalize" />
+        <span className="font-mono text-xs wrap-anywhere">
+          chart {chartVersion}
+          {appVersion && <span className="text-muted">, app {appVersion}</span>}
+        </span>
+        <RelativeTime time={at} className="ml-auto text-muted" />
+      </div>
+      {description && <Message>{description}</Message>}
+    </li>
+  );
+}
+
+export function HelmPanels({ detail }: PanelProps): ReactNode {
+  const query = useEvidence<HelmHistory>(evidenceUrl(detail, 'helm-history'));
+  const [chosen, choose] = useQueryStates({ from: parseAsInteger, to: parseAsInteger });
+  const versions = (query.data?.items ?? []).filter(({ stored }) => stored).map(({ version }) => version);
+  const to = chosen.to ?? versions[0];
+  const from = chosen.from ?? versions.find((version) => to !== undefined && version < to) ?? 0;
+  return (
+    <>
+      <EvidencePanel<HelmHistory> title="Helm history" query={query}>
+        {({ items }) =>
+          items.length === 0 ? (
+            <Empty title="No release yet" />
+          ) : (
+            <ol className="divide-y">
+              {items.map((item) => (
+                <Release key={item.version} {...item} />
+              ))}
+            </ol>
+          )
+        }
+      </EvidencePanel>
+      {to !== undefined && versions.length > 0 && (
+        <HelmComparison detail={detail} versions={versions} from={from} to={to} choose={choose} />
+      )}
+    </>
+  );
+}

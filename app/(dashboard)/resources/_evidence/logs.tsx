@@ -1,0 +1,80 @@
+import clsx from 'clsx';
+import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Checkbox, Select } from '@/app/_ui/form';
+import { Empty } from '@/app/_ui/states';
+import type { InventoryNode, Log } from '@/lib/api/evidence';
+import { fluxKind } from '@/lib/flux/kinds';
+import { EventList } from './events';
+import { EvidencePanel, evidenceUrl, type PanelProps, TextBox, useEvidence } from './evidence-panel';
+
+export const POD_PARAMS = { pod: parseAsString, container: parseAsString, previous: parseAsBoolean.withDefault(false) };
+
+const CLOCK = new Intl.DateTimeFormat('en-GB', { timeStyle: 'medium' });
+const EXACT = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium', timeStyle: 'long' });
+const DAY = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });
+
+const dayOf = (at: string | null | undefined): string => (at ? DAY.format(new Date(at)) : '');
+
+function LogLines({ label, log: { lines }, empty }: { label: string; log: Log; empty: string }): ReactNode {
+  if (lines.length === 0) return <Empty title={empty} />;
+  return (
+    <TextBox label={label} fromEnd>
+      {lines.map(({ at, level, text }, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: lines have no other identity
+        <div key={index} className="px-4">
+          {dayOf(at) !== dayOf(lines[index - 1]?.at) && <div className="font-sans text-muted">{dayOf(at)}</div>}
+          <div className="flex gap-3">
+            {at && (
+              <time dateTime={at} title={EXACT.format(new Date(at))} className="shrink-0 text-muted">
+                {CLOCK.format(new Date(at))}
+              </time>
+            )}
+            <span className="min-w-0">
+              {level && level !== 'info' && (
+                <span className={clsx('font-medium', level === 'error' ? 'text-bad' : 'text-muted')}>{level} </span>
+              )}
+              {text}
+            </span>
+          </div>
+        </div>
+      ))}
+    </TextBox>
+  );
+}
+
+export function ControllerLog({ detail }: PanelProps): ReactNode {
+  const query = useEvidence<Log>(evidenceUrl(detail, 'controller-log'));
+  return (
+    <EvidencePanel<Log> title={`Log of ${fluxKind(detail.kind)?.controller}`} query={query}>
+      {(log) => <LogLines label="Log lines" log={log} empty="The recent log says nothing of this object" />}
+    </EvidencePanel>
+  );
+}
+
+export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }): ReactNode {
+  const [{ container: chosen, previous }, choose] = useQueryStates(POD_PARAMS);
+  const container = chosen ?? pod.containers[0] ?? '';
+  const path = `pods/${encodeURIComponent(pod.namespace)}/${encodeURIComponent(pod.name)}`;
+  const query = useEvidence<Log>(evidenceUrl(detail, `${path}/log`, { container, previous: previous || null }));
+  const controls = (
+    <>
+      <Select aria-label="Container" value={container} onChange={(event) => choose({ container: event.target.value })}>
+        {pod.containers.map((name) => (
+          <option key={name}>{name}</option>
+        ))}
+      </Select>
+      <Checkbox checked={previous} onChange={(event) => choose({ previous: event.target.checked })}>
+        Previous run
+      </Checkbox>
+    </>
+  );
+  return (
+    <div className="grid grid-cols-1 gap-3 bg-sunken p-3">
+      <EvidencePanel<Log> title="Pod log" query={query} controls={controls}>
+        {(log) => <LogLines label="Log lines" log={log} empty="The container has printed nothing" />}
+      </EvidencePanel>
+      <EventList title="Pod events" url={evidenceUrl(detail, `${path}/events`)} />
+    </div>
+  );
+}

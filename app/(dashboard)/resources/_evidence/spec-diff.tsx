@@ -1,0 +1,38 @@
+import { useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Select } from '@/app/_ui/form';
+import type { Diff } from '@/lib/api/evidence';
+import { DiffView } from './diff-view';
+import { EvidencePanel, evidenceUrl, type PanelProps, useEvidence } from './evidence-panel';
+
+export function SpecDiff({ detail }: PanelProps): ReactNode {
+  const others = detail.siblings.filter(({ status }) => status !== 'missing').map(({ cluster }) => cluster);
+  const [other, choose] = useQueryState('with', { defaultValue: others[0] ?? '' });
+  const query = useEvidence<Diff>(evidenceUrl(detail, 'spec-diff', { with: other }));
+  const controls = (
+    <>
+      <span className="wrap-anywhere">
+        <span className="font-mono">−</span> {detail.cluster}
+      </span>
+      <span className="flex min-w-0 items-center gap-1.5">
+        <span className="font-mono">+</span>
+        <Select aria-label="Compare with cluster" value={other} onChange={(event) => choose(event.target.value)}>
+          {others.map((cluster) => (
+            <option key={cluster}>{cluster}</option>
+          ))}
+        </Select>
+      </span>
+    </>
+  );
+  return (
+    <EvidencePanel<Diff> title="Spec on another cluster" query={query} controls={controls}>
+      {(diff) => (
+        <DiffView
+          label="Difference of the specs"
+          diff={diff}
+          same={`The spec is the same on ${detail.cluster} and ${other}.`}
+        />
+      )}
+    </EvidencePanel>
+  );
+}
