@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Ref } from '@/lib/api/ref';
 import type { SharedChange, SharedCluster, SharedIncident, SharedObject } from '@/lib/api/share';
 import { LEVEL_LOOK } from '../_ui/level';
 import { RefLink } from '../_ui/link';
@@ -35,7 +36,7 @@ export function IncidentRow({ incident }: { incident: SharedIncident }): ReactNo
       <p className={clsx('font-semibold text-base', severity === 'critical' ? 'text-bad' : 'text-warn')}>{cause}</p>
       <p>
         <RefLink to={root} plain />
-        {root.kind !== 'Cluster' && (
+        {(root.kind !== 'Cluster' || root.namespace !== '') && (
           <span className="text-muted">
             {' '}
             on {clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', ')}
@@ -79,22 +80,35 @@ interface Placed {
   several: boolean;
 }
 
+function Name({ object: { cluster, kind, namespace, name }, several }: Placed & { object: Ref }): ReactNode {
+  return (
+    <div className="wrap-anywhere">
+      <p className="font-medium">{name}</p>
+      <p className="text-muted text-xs">{[kind, namespace, several && cluster].filter(Boolean).join(' · ')}</p>
+    </div>
+  );
+}
+
 export function ObjectRow({ object, several }: Placed & { object: SharedObject }): ReactNode {
   const { status, stale, since, revision, lag, cause, message } = object;
   return (
     <li className={ROW}>
-      <RefLink to={object} plain show={several ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace']} />
-      <StatusBadge status={status} stale={stale} />
-      {cause && <p className="col-span-2">{cause}</p>}
-      <p className={FACTS}>
-        {revision && <Revision value={revision} withRef plain />}
-        <Behind lag={lag} />
+      <Name object={object} several={several} />
+      <div className="grid justify-items-end">
+        <StatusBadge status={status} stale={stale} />
         {since && (
-          <span>
-            For <Duration since={since} />
+          <span className="text-muted text-xs">
+            for <Duration since={since} />
           </span>
         )}
-      </p>
+      </div>
+      {cause && <p className="col-span-2">{cause}</p>}
+      {(revision || lag) && (
+        <p className={FACTS}>
+          {revision && <Revision value={revision} withRef plain />}
+          <Behind lag={lag} />
+        </p>
+      )}
       {message && <Message className="col-span-2">{message}</Message>}
     </li>
   );
@@ -103,12 +117,14 @@ export function ObjectRow({ object, several }: Placed & { object: SharedObject }
 export function ChangeRow({ change, several }: Placed & { change: SharedChange }): ReactNode {
   return (
     <li className={ROW}>
-      <RefLink to={change} plain show={several ? ['kind', 'cluster'] : ['kind']} />
-      <StatusBadge status={change.status} />
-      <p className={FACTS}>
-        <RelativeTime time={change.at} />
-        {change.revision && <Revision value={change.revision} plain />}
-      </p>
+      <Name object={change} several={several} />
+      <div className="grid justify-items-end">
+        <StatusBadge status={change.status} />
+        <span className="flex gap-2 text-muted text-xs">
+          {change.revision && <Revision value={change.revision} plain />}
+          <RelativeTime time={change.at} />
+        </span>
+      </div>
     </li>
   );
 }

@@ -13,8 +13,7 @@ export interface Focus {
   sight: Sight;
   verdict(overview: Overview): Verdict;
   cluster?(row: SharedCluster): SharedCluster;
-  /** Only changes to this commit belong in the timeline. */
-  commit?: string;
+  title?: string;
 }
 
 const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };

@@ -73,7 +73,7 @@ export class Shares {
       createdAt: Date.now(),
       expiresAt: Date.parse(expiresAt),
     };
-    const detail = `${subject.title}: ${mode}${messages ? ', with raw messages' : ''}, until ${expiresAt.slice(0, 16).replace('T', ' ')} UTC`;
+    const detail = `${subject.scope.cluster ? '' : `${subject.title}. `}A ${mode} link${messages ? ', with raw messages' : ''}, until ${expiresAt.slice(0, 16).replace('T', ' ')} UTC`;
     const event = { who: maker.name, what: 'share-created', target: targetOf(subject.scope), why: note, detail };
     await this.audit.along({ ...event, subject: data.id }, (tx) => tx.share.create({ data }));
     return { share: describe(data), token };
@@ -100,7 +100,7 @@ export class Shares {
     const row = await this.db.share.findFirst({ where: { id, owner }, omit: { frozen: true } });
     if (!row) throw notFound('That status link');
     const share = describe(row);
-    const detail = `${share.title}: made by ${share.owner}`;
+    const detail = `${share.scope.cluster ? '' : `${share.title}. `}Made by ${share.owner}`;
     await this.audit.along({ who, what: 'share-revoked', target: targetOf(share.scope), subject: id, detail }, (tx) =>
       tx.share.deleteMany({ where: { id } }),
     );

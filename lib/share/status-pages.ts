@@ -4,9 +4,11 @@ import type { Sight } from '../analysis/discretion';
 import { overviewOf } from '../analysis/overview';
 import { restrict } from '../analysis/restrict';
 import type { FleetView } from '../analysis/view';
+import type { CommitProgress } from '../api/commit';
 import type { Ref } from '../api/ref';
 import type { SharedChange, SharedStatus } from '../api/share';
-import { type Focus, focusOf } from './focus';
+import { commitFocus } from './commit-focus';
+import { focusOf } from './focus';
 import { publicMessage } from './public-text';
 import { clusterRow, incidentRow, objectRows, type Wording } from './rows';
 import type { Link, StoredLink } from './shares';
@@ -18,8 +20,8 @@ const REUSE_MS = 1000;
 export interface StatusSources {
   view(viewer: Viewer): FleetView;
   /** Null where history cannot be read. */
-  changes(sight: Sight, filter: Partial<Ref> & { commit?: string }): Promise<SharedChange[] | null>;
-  commitFocus(view: FleetView, sha: string): Promise<Focus>;
+  changes(sight: Sight, filter: Partial<Ref>): Promise<SharedChange[] | null>;
+  progress(view: FleetView, sha: string): Promise<CommitProgress>;
 }
 
 const both = (a: Sight, b: Sight): Sight => ({
@@ -50,7 +52,9 @@ export class StatusPages {
   async compose({ subject, mode, note, expiresAt, messages }: Link, maker: Viewer): Promise<SharedStatus> {
     const { scope, title } = subject;
     const whole = this.sources.view(maker);
-    const focus = scope.commit ? await this.sources.commitFocus(whole, scope.commit) : focusOf(whole, subject, maker);
+    const focus = scope.commit
+      ? commitFocus(await this.sources.progress(whole, scope.commit))
+      : focusOf(whole, subject, maker);
     const now = Date.now();
     const view = scoped(whole, focus.sight);
     const overview = overviewOf(view, now);
@@ -59,7 +63,7 @@ export class StatusPages {
     const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
     const entries = overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
     return {
-      title,
+      title: focus.title ?? title,
       note,
       mode,
       at: new Date(now).toISOString(),
@@ -70,7 +74,7 @@ export class StatusPages {
       objects: objectRows(entries, wording, incidents),
       counts: overview.counts,
       total: overview.total,
-      timeline: await this.sources.changes(both(maker, focus.sight), { ...targetOf(scope), commit: focus.commit }),
+      timeline: await this.sources.changes(both(maker, focus.sight), targetOf(scope)),
     };
   }
 }

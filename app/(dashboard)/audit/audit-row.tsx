@@ -19,6 +19,7 @@ const DEEDS: Record<string, string> = {
   'share-revoked': 'Revoke link',
   'token-created': 'Create token',
   'token-revoked': 'Revoke token',
+  'values-revealed': 'Reveal values',
   rollout: 'Roll out',
 };
 

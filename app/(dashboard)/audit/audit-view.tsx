@@ -31,7 +31,7 @@ export function AuditView(): ReactNode {
         <Input
           type="search"
           aria-label="Search the audit"
-          placeholder="Search by user, object or reason"
+          placeholder="User, object or reason"
           maxLength={200}
           value={filter.q}
           onChange={(event) => setFilter({ q: event.target.value, cursor: null })}

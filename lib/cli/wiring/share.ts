@@ -1,4 +1,6 @@
-import { HttpError } from '../../server/http';
+import { UserError } from '../../files/user-error';
+import type { Revisions } from '../../revisions/revisions';
+import { badParameter } from '../../server/http';
 import type { Route } from '../../server/route';
 import { shareRoutes } from '../../server/routes/shares';
 import { statusLinkRoutes } from '../../server/routes/status-links';
@@ -7,17 +9,21 @@ import { StatusPages } from '../../share/status-pages';
 import type { Access } from './access';
 import type { Core } from './core';
 
-export function wireShare(parts: Core & Omit<Access, 'routes'> & { views: Views }): { routes: Route[] } {
-  const { views, settings } = parts;
+type Parts = Core & Omit<Access, 'routes'> & { views: Views; lag: Revisions };
+
+export function wireShare(parts: Parts): { routes: Route[] } {
+  const { views, lag, settings } = parts;
   const pages = new StatusPages({
     view: (viewer) => views.live(viewer),
     changes: async () => null,
-    commitFocus: () => Promise.reject(new HttpError(501, 'not-implemented', 'Commits cannot be shared yet.')),
+    progress: (view, sha) =>
+      lag.progress(view, sha).catch((error: unknown) => {
+        throw error instanceof UserError ? badParameter('scope.commit', error.message) : error;
+      }),
   });
-  return {
-    routes: [
-      ...shareRoutes({ ...parts, pages, publicUrl: settings.publicUrl }),
-      ...statusLinkRoutes({ ...parts, pages }),
-    ],
-  };
+  const routes = [
+    ...shareRoutes({ ...parts, pages, publicUrl: settings.publicUrl }),
+    ...statusLinkRoutes({ ...parts, pages }),
+  ];
+  return { routes };
 }
