@@ -1,8 +1,58 @@
-import { notFound } from '../../server/http';
+import type { Storage } from '../../db/storage';
+import type { Clusters } from '../../fleet/collector/clusters';
+import type { Sweeps } from '../../fleet/sweep/sweeps';
+import { History } from '../../history/history';
+import { watchWarnings } from '../../history/warning-events';
+import type { Revisions } from '../../revisions/revisions';
 import type { Route } from '../../server/route';
-import type { Past } from '../../server/views';
+import { historyRoutes } from '../../server/routes/history';
+import { reportRoutes } from '../../server/routes/history-reports';
+import { timelineRoutes } from '../../server/routes/history-timeline';
+import type { Views } from '../../server/views';
 import type { Core } from './core';
 
-export async function wireHistory(_core: Core): Promise<{ history: Past; routes: Route[] }> {
-  return { history: { viewAt: () => Promise.reject(notFound('History')) }, routes: [] };
+/** Browsers fetch the feed again for each announcement, so a stream of rows makes no more than this many. */
+const ANNOUNCE_MS = 500;
+
+export async function wireHistory(
+  parts: Core & { storage: Storage; views: Views },
+): Promise<{ history: History; routes: Route[] }> {
+  const { settings, storage, fleet, log, topics, views } = parts;
+  let announcing: NodeJS.Timeout | undefined;
+  const announce = (): void => {
+    announcing = undefined;
+    topics.publish('history');
+  };
+  const history = new History({
+    storage,
+    fleet,
+    log,
+    retentionMs: settings.retention,
+    maxBytes: settings.maxHistorySize,
+    slowAfterMs: settings.stuckAfter,
+    onStored: () => {
+      announcing ??= setTimeout(announce, ANNOUNCE_MS);
+    },
+  });
+  await history.start();
+  parts.addNotices(() => history.notices());
+  parts.onStop(async () => {
+    await history.stop();
+    clearTimeout(announcing);
+  });
+  return {
+    history,
+    routes: [...historyRoutes(history), ...timelineRoutes(history, views), ...reportRoutes(history, views)],
+  };
+}
+
+/** What history learns from the parts that start after it. */
+export function wireWarningEvents(
+  parts: Core & { history: History; clusters: Clusters; sweeps: Sweeps; lag: Revisions },
+): object {
+  const { history, clusters, sweeps, lag } = parts;
+  history.commitTime = (commit) => lag.commit(commit)?.time ?? null;
+  history.isSwept = (name) => sweeps.coverage().some(({ cluster, sweptAt }) => cluster === name && sweptAt !== null);
+  parts.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
+  return {};
 }

@@ -58,18 +58,40 @@ CREATE TABLE "AuditEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "ActionRun" (
+    "id" TEXT NOT NULL,
+    "liveKey" TEXT,
+    "runner" TEXT,
+    "cancelledBy" TEXT,
+    "startedAt" DOUBLE PRECISION NOT NULL,
+    "run" TEXT NOT NULL,
+    "identity" TEXT,
+
+    CONSTRAINT "ActionRun_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
 CREATE TABLE "HistorySubject" (
     "id" SERIAL NOT NULL,
+    "key" TEXT NOT NULL,
     "track" TEXT NOT NULL,
     "cluster" TEXT NOT NULL,
     "kind" TEXT NOT NULL,
     "namespace" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "facet" TEXT NOT NULL,
-    "base" TEXT,
     "listed" INTEGER NOT NULL DEFAULT 0,
+    "endedAt" DOUBLE PRECISION,
 
     CONSTRAINT "HistorySubject_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "HistoryBase" (
+    "subjectId" INTEGER NOT NULL,
+    "state" TEXT NOT NULL,
+
+    CONSTRAINT "HistoryBase_pkey" PRIMARY KEY ("subjectId")
 );
 
 -- CreateTable
@@ -85,6 +107,8 @@ CREATE TABLE "HistoryRow" (
     "revision" TEXT,
     "newRevision" BOOLEAN NOT NULL DEFAULT false,
     "actor" TEXT,
+    "note" TEXT,
+    "since" DOUBLE PRECISION,
     "gapFrom" DOUBLE PRECISION,
     "count" INTEGER NOT NULL DEFAULT 1,
     "lastAt" DOUBLE PRECISION NOT NULL,
@@ -119,12 +143,45 @@ CREATE TABLE "HistoryGap" (
 -- CreateTable
 CREATE TABLE "HistoryWriter" (
     "id" INTEGER NOT NULL,
+    "startedAt" DOUBLE PRECISION NOT NULL,
     "holder" TEXT NOT NULL,
     "batch" INTEGER NOT NULL,
     "aliveAt" DOUBLE PRECISION NOT NULL,
     "horizon" DOUBLE PRECISION NOT NULL,
 
     CONSTRAINT "HistoryWriter_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "RevisionFetch" (
+    "id" SERIAL NOT NULL,
+    "cluster" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "track" TEXT NOT NULL,
+    "revision" TEXT NOT NULL,
+    "origin" TEXT,
+    "storedAt" DOUBLE PRECISION NOT NULL,
+    "seenAt" DOUBLE PRECISION NOT NULL,
+    "witnessed" BOOLEAN NOT NULL,
+
+    CONSTRAINT "RevisionFetch_pkey" PRIMARY KEY ("id")
+);
+
+-- CreateTable
+CREATE TABLE "LagSpan" (
+    "id" TEXT NOT NULL,
+    "cluster" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "from" DOUBLE PRECISION NOT NULL,
+    "to" DOUBLE PRECISION NOT NULL,
+    "since" DOUBLE PRECISION,
+    "overdue" BOOLEAN NOT NULL,
+
+    CONSTRAINT "LagSpan_pkey" PRIMARY KEY ("id")
 );
 
 -- CreateIndex
@@ -146,7 +203,16 @@ CREATE INDEX "AuditEntry_subject_idx" ON "AuditEntry"("subject");
 CREATE INDEX "AuditEntry_at_idx" ON "AuditEntry"("at");
 
 -- CreateIndex
-CREATE UNIQUE INDEX "HistorySubject_track_cluster_kind_namespace_name_facet_key" ON "HistorySubject"("track", "cluster", "kind", "namespace", "name", "facet");
+CREATE UNIQUE INDEX "ActionRun_liveKey_key" ON "ActionRun"("liveKey");
+
+-- CreateIndex
+CREATE INDEX "ActionRun_startedAt_idx" ON "ActionRun"("startedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "HistorySubject_key_key" ON "HistorySubject"("key");
+
+-- CreateIndex
+CREATE INDEX "HistorySubject_name_idx" ON "HistorySubject"("name");
 
 -- CreateIndex
 CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
@@ -156,3 +222,6 @@ CREATE INDEX "HistoryRow_line_subjectId_idx" ON "HistoryRow"("line", "subjectId"
 
 -- CreateIndex
 CREATE INDEX "HistoryLine_category_line_idx" ON "HistoryLine"("category", "line");
+
+-- CreateIndex
+CREATE INDEX "LagSpan_to_idx" ON "LagSpan"("to");

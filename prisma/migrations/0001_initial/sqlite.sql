@@ -50,16 +50,34 @@ CREATE TABLE "AuditEntry" (
 );
 
 -- CreateTable
+CREATE TABLE "ActionRun" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "liveKey" TEXT,
+    "runner" TEXT,
+    "cancelledBy" TEXT,
+    "startedAt" REAL NOT NULL,
+    "run" TEXT NOT NULL,
+    "identity" TEXT
+);
+
+-- CreateTable
 CREATE TABLE "HistorySubject" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "key" TEXT NOT NULL,
     "track" TEXT NOT NULL,
     "cluster" TEXT NOT NULL,
     "kind" TEXT NOT NULL,
     "namespace" TEXT NOT NULL,
     "name" TEXT NOT NULL,
     "facet" TEXT NOT NULL,
-    "base" TEXT,
-    "listed" INTEGER NOT NULL DEFAULT 0
+    "listed" INTEGER NOT NULL DEFAULT 0,
+    "endedAt" REAL
+);
+
+-- CreateTable
+CREATE TABLE "HistoryBase" (
+    "subjectId" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "state" TEXT NOT NULL
 );
 
 -- CreateTable
@@ -75,6 +93,8 @@ CREATE TABLE "HistoryRow" (
     "revision" TEXT,
     "newRevision" BOOLEAN NOT NULL DEFAULT false,
     "actor" TEXT,
+    "note" TEXT,
+    "since" REAL,
     "gapFrom" REAL,
     "count" INTEGER NOT NULL DEFAULT 1,
     "lastAt" REAL NOT NULL,
@@ -109,10 +129,39 @@ CREATE TABLE "HistoryGap" (
 -- CreateTable
 CREATE TABLE "HistoryWriter" (
     "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "startedAt" REAL NOT NULL,
     "holder" TEXT NOT NULL,
     "batch" INTEGER NOT NULL,
     "aliveAt" REAL NOT NULL,
     "horizon" REAL NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "RevisionFetch" (
+    "id" INTEGER NOT NULL PRIMARY KEY AUTOINCREMENT,
+    "cluster" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "track" TEXT NOT NULL,
+    "revision" TEXT NOT NULL,
+    "origin" TEXT,
+    "storedAt" REAL NOT NULL,
+    "seenAt" REAL NOT NULL,
+    "witnessed" BOOLEAN NOT NULL
+);
+
+-- CreateTable
+CREATE TABLE "LagSpan" (
+    "id" TEXT NOT NULL PRIMARY KEY,
+    "cluster" TEXT NOT NULL,
+    "kind" TEXT NOT NULL,
+    "namespace" TEXT NOT NULL,
+    "name" TEXT NOT NULL,
+    "from" REAL NOT NULL,
+    "to" REAL NOT NULL,
+    "since" REAL,
+    "overdue" BOOLEAN NOT NULL
 );
 
 -- CreateIndex
@@ -134,7 +183,16 @@ CREATE INDEX "AuditEntry_subject_idx" ON "AuditEntry"("subject");
 CREATE INDEX "AuditEntry_at_idx" ON "AuditEntry"("at");
 
 -- CreateIndex
-CREATE UNIQUE INDEX "HistorySubject_track_cluster_kind_namespace_name_facet_key" ON "HistorySubject"("track", "cluster", "kind", "namespace", "name", "facet");
+CREATE UNIQUE INDEX "ActionRun_liveKey_key" ON "ActionRun"("liveKey");
+
+-- CreateIndex
+CREATE INDEX "ActionRun_startedAt_idx" ON "ActionRun"("startedAt");
+
+-- CreateIndex
+CREATE UNIQUE INDEX "HistorySubject_key_key" ON "HistorySubject"("key");
+
+-- CreateIndex
+CREATE INDEX "HistorySubject_name_idx" ON "HistorySubject"("name");
 
 -- CreateIndex
 CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
@@ -144,3 +202,6 @@ CREATE INDEX "HistoryRow_line_subjectId_idx" ON "HistoryRow"("line", "subjectId"
 
 -- CreateIndex
 CREATE INDEX "HistoryLine_category_line_idx" ON "HistoryLine"("category", "line");
+
+-- CreateIndex
+CREATE INDEX "LagSpan_to_idx" ON "LagSpan"("to");

@@ -1,0 +1,155 @@
+import { z } from 'zod';
+import { listOf, PageQuery } from './list';
+import { Ref, Time } from './ref';
+import { Status } from './resource';
+
+export const ObjectEvent = z.enum([...Status.options, 'deleted']);
+export type ObjectEvent = z.infer<typeof ObjectEvent>;
+
+export const HistoryType = z.enum(['change', 'action', 'warning', 'outage', 'deletion', 'incident']);
+export type HistoryType = z.infer<typeof HistoryType>;
+
+export const HistoryEvent = z.enum([
+  ...ObjectEvent.options,
+  'action',
+  'warning',
+  'unreachable',
+  'reconnected',
+  'deleting',
+  'stuck',
+  'released',
+  'opened',
+  'closed',
+]);
+export type HistoryEvent = z.infer<typeof HistoryEvent>;
+
+export const HistoryItem = Ref.extend({
+  type: HistoryType,
+  at: Time,
+  status: HistoryEvent.describe('For a change, the new status or `deleted`; for the other types, what happened.'),
+  reason: z.string().nullable().describe("Flux's reason; an action's verb; the title of an incident or outage."),
+  message: z.string().nullable().describe('For an action, why it was taken.'),
+  revision: z.string().nullable(),
+  uid: z.string().nullable().describe("Tells an object from an earlier one of the same name; an action's id."),
+  previous: Status.nullable().describe('The last status other than `reconciling`; null for an object first seen.'),
+  newRevision: z.boolean().describe('It became ready at another revision than the last time.'),
+  cause: z.string().nullable().describe("The diagnosis' cause; an action's outcome."),
+  actor: z.string().nullable().describe('Who acted or suspended.'),
+  note: z.string().nullable().describe('Why it was suspended, what blocks it, or how an action ended.'),
+  since: Time.nullable().describe('When this status began; on the last row of an episode, when the episode did.'),
+  gapFrom: Time.nullable().describe('Set when it happened unseen, at some time between this and `at`.'),
+  count: z.number().int().describe('1, plus the idle reconciles, retries or repeats since.'),
+  lastAt: Time.describe('The last of those.'),
+});
+export type HistoryItem = z.infer<typeof HistoryItem>;
+
+export const Gap = z.object({
+  cluster: z.string(),
+  from: Time,
+  to: Time.nullable().describe('Null while it lasts.'),
+  cause: z
+    .enum(['headway-away', 'cluster-unreachable', 'overflow', 'partly-unread'])
+    .describe('`overflow`: the database was away for too long. `partly-unread`: only some kinds could not be read.'),
+});
+export type Gap = z.infer<typeof Gap>;
+
+export const Gaps = z.array(Gap).describe('Times of which nothing is known, newest first; the newest 1,000.');
+
+/** A parameter that may be repeated, or hold several values with commas. */
+const several = <T extends z.ZodType>(item: T) =>
+  z.preprocess((value) => [value].flat().flatMap((each) => String(each).split(',')), z.array(item)).optional();
+
+const repeated = z.preprocess((value) => [value].flat(), z.array(z.string()).max(500)).optional();
+
+export const HistoryFilter = z.object({
+  cluster: repeated,
+  kind: repeated,
+  namespace: repeated,
+  name: z.string().optional(),
+  q: z.string().optional().describe('Part of a name or namespace.'),
+  from: Time.optional(),
+  to: Time.optional(),
+});
+export type HistoryFilter = z.infer<typeof HistoryFilter>;
+
+export const RowFilter = HistoryFilter.extend({
+  type: several(HistoryType).describe('Changes alone, unless given or implied by `status`.'),
+  status: several(HistoryEvent),
+});
+export type RowFilter = z.infer<typeof RowFilter>;
+
+export const HistoryQuery = RowFilter.extend(PageQuery.shape);
+export type HistoryQuery = z.infer<typeof HistoryQuery>;
+
+export const HistoryList = listOf(HistoryItem).extend({ gaps: Gaps });
+export type HistoryList = z.infer<typeof HistoryList>;
+
+export const ExportQuery = RowFilter.extend({ format: z.enum(['json', 'csv']).default('json') });
+
+export const FeedCategory = z.enum([
+  'delivery',
+  'failed',
+  'blocked',
+  'recovered',
+  'suspended',
+  'resumed',
+  'updated',
+  'slow',
+  'unknown',
+  'discovered',
+  'created',
+  'terminating',
+  'deleted',
+  'stuck',
+  'released',
+  'unreachable',
+  'reconnected',
+  'action',
+  'warning',
+]);
+export type FeedCategory = z.infer<typeof FeedCategory>;
+
+/** The same thing happening to any number of objects at about the same time. */
+export const FeedLine = z.object({
+  id: z.string(),
+  category: FeedCategory,
+  title: z.string().describe('One sentence, such as `main@1a2b3c4 reached 60 objects`.'),
+  at: Time,
+  lastAt: Time,
+  count: z.number().int().describe('Objects in it, each once.'),
+  clusters: z.array(z.string()),
+  revision: z.string().nullable().describe('Of a delivery.'),
+  items: z.array(HistoryItem).describe('Up to 3 of its rows; history/feed/{id} has them all.'),
+});
+export type FeedLine = z.infer<typeof FeedLine>;
+
+export const FeedQuery = HistoryFilter.extend({
+  category: several(FeedCategory).describe('All but `warning`, unless given.'),
+  cursor: PageQuery.shape.cursor,
+  limit: z.coerce.number().int().min(1).max(200).default(50),
+});
+export type FeedQuery = z.infer<typeof FeedQuery>;
+
+export const Feed = listOf(FeedLine).extend({
+  total: z.number().int().describe('Lines from this page on, counted no further than the first of the next page.'),
+  gaps: Gaps,
+});
+export type Feed = z.infer<typeof Feed>;
+
+export const LineQuery = HistoryFilter.omit({ from: true, to: true }).extend(PageQuery.shape);
+export type LineQuery = z.infer<typeof LineQuery>;
+
+export const Period = z.object({
+  from: Time,
+  to: Time,
+  begins: Time.nullable().describe('The earliest moment of which history knows; null while it is empty.'),
+  gaps: Gaps,
+});
+export type Period = z.infer<typeof Period>;
+
+export const HistorySpan = z.object({
+  begins: Period.shape.begins,
+  retentionSeconds: z.number(),
+  gaps: Gaps,
+});
+export type HistorySpan = z.infer<typeof HistorySpan>;

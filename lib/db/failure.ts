@@ -1,0 +1,24 @@
+import { codeOf, messageOf } from '../files/user-error';
+
+const CAUSES: [RegExp, string][] = [
+  [/SQLITE_FULL|disk is full|No space left|53100/i, 'the disk is full'],
+  [
+    /SQLITE_(BUSY|LOCKED)|database is locked|SocketTimeout|Operation has timed out/i,
+    'another program has locked the database',
+  ],
+  [/SQLITE_IOERR|disk I\/O error/i, 'the disk cannot be written to, and may be full'],
+  [/SQLITE_READONLY|read-?only/i, 'the database is read-only'],
+  [/SQLITE_(CORRUPT|NOTADB)|malformed/i, 'the database is corrupt'],
+  [
+    /ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|reach database|timeout|terminat|closed the connection|57P0/i,
+    'the database cannot be reached',
+  ],
+];
+
+/** Whether a failed query is the database's trouble, as opposed to a fault in the query. */
+export const outageOf = (error: unknown): string | undefined =>
+  CAUSES.find(([pattern]) => pattern.test(`${codeOf(error)} ${messageOf(error)}`))?.[1];
+
+/** Why a query failed, as a clause. Prisma puts the cause on the last line. */
+export const describeFailure = (error: unknown): string =>
+  outageOf(error) ?? (messageOf(error).trim().split('\n').at(-1) ?? '').slice(0, 200);

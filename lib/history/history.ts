@@ -1,0 +1,134 @@
+import { LRUCache } from 'lru-cache';
+import type { Sight } from '../access/viewer';
+import type { Entry, FleetView } from '../analysis/view';
+import type { Cluster, Warning } from '../api/cluster';
+import type { HistoryList, RowFilter } from '../api/history';
+import { Queries } from '../db/sql';
+import type { Fleet } from '../fleet/fleet';
+import { type Journey, journeysIn } from './read/deliveries';
+import type { CommitTime } from './read/figures';
+import { pastView } from './read/past';
+import type { Range } from './read/period';
+import { listRows } from './read/rows';
+import type { Reader, Scope } from './read/selection';
+import { lastSeenOf } from './record/cluster-ledger';
+import type { ActionRecord, WarningRecord } from './record/note-ledger';
+import { Recorder, type RecorderOptions } from './recorder';
+import type { Baseline } from './store/baseline';
+import { isoOrNull } from './time';
+
+export interface HistoryOptions extends Omit<RecorderOptions, 'view' | 'isSwept'> {
+  fleet: Pick<Fleet, 'view' | 'subscribe' | 'restore'>;
+}
+
+const TICK_MS = 1000;
+/** A moment this recent may have rows that are still on their way. */
+const SETTLING_MS = 10_000;
+const MAX_FLUSH_MS = 5000;
+
+/** Records the fleet, and answers for its past. */
+export class History {
+  /** Set by whatever reads git. */
+  commitTime: CommitTime = () => null;
+  /** Set by whatever sweeps for Terminating objects. */
+  isSwept: (cluster: string) => boolean = () => false;
+  readonly retentionMs: number;
+  private readonly queries: Queries;
+  private readonly recorder: Recorder;
+  private readonly stops: (() => void)[] = [];
+  /** A page of the past asks for the same moment several times. */
+  private readonly moments = new LRUCache<number, Promise<FleetView>>({ max: 2, ttl: 20_000, ttlAutopurge: true });
+
+  constructor(private readonly options: HistoryOptions) {
+    this.retentionMs = options.retentionMs;
+    this.queries = new Queries(options.storage.db, options.storage.provider);
+    this.recorder = new Recorder({ ...options, view: options.fleet.view, isSwept: (cluster) => this.isSwept(cluster) });
+  }
+
+  /** Gives the fleet its last known state, so call it before the collectors start. */
+  async start(): Promise<void> {
+    const { fleet, storage, log } = this.options;
+    const baseline = await this.recorder.start();
+    if (baseline) restore(fleet, baseline);
+    const tick = (): void => void this.recorder.tick().catch((err) => log.warn({ err }, 'history failed to record'));
+    const ticker = setInterval(tick, TICK_MS).unref();
+    this.stops.push(
+      () => clearInterval(ticker),
+      fleet.subscribe((batch) => this.recorder.onBatch(batch)),
+      storage.leadership.subscribe(tick),
+    );
+  }
+
+  async stop(): Promise<void> {
+    for (const stop of this.stops.splice(0)) stop();
+    await this.recorder.flush();
+    this.moments.clear();
+  }
+
+  /** Resolves once all that was seen so far is stored, or the database has refused it. */
+  flush(): Promise<void> {
+    return this.recorder.flush();
+  }
+
+  notices(): Warning[] {
+    return this.recorder.notices();
+  }
+
+  /** Call it again with the same id for the outcome. */
+  recordAction(record: ActionRecord): void {
+    this.recorder.action(record);
+  }
+
+  recordWarning(record: WarningRecord): void {
+    this.recorder.warning(record);
+  }
+
+  reader(sight: Sight): Reader {
+    return { queries: this.queries, sight };
+  }
+
+  /** The newest rows that the viewer may see. */
+  list(sight: Sight, filter: RowFilter, limit: number): Promise<HistoryList> {
+    return listRows(this.reader(sight), filter, limit);
+  }
+
+  /** When each commit was fetched and applied on each cluster. */
+  journeys(sight: Sight, scope: Scope, range: Range): Promise<Journey[]> {
+    return journeysIn(this.reader(sight), scope, range);
+  }
+
+  /** The whole fleet at a moment; restrict it before showing it. A moment yet to come is the present. */
+  async viewAt(time: string): Promise<FleetView> {
+    const now = Date.now();
+    const at = Math.min(Date.parse(time), now);
+    const read = (): Promise<FleetView> => pastView(this.queries, at, this.options.fleet.view.clusters());
+    if (now - at < SETTLING_MS) {
+      await Promise.race([this.flush(), new Promise((resolve) => setTimeout(resolve, MAX_FLUSH_MS).unref())]);
+      return read();
+    }
+    const known = this.moments.get(at);
+    if (known) return known;
+    const view = read();
+    this.moments.set(at, view);
+    view.catch(() => this.moments.delete(at));
+    return view;
+  }
+}
+
+function restore(fleet: HistoryOptions['fleet'], { lasts, openGaps, aliveAt }: Baseline): void {
+  const seen = lasts.filter(({ event, state }) => event !== 'unseen' && state !== null);
+  const entries = new Map(
+    seen.filter(({ subject }) => subject.track === 'outage').map(({ subject }) => [subject.cluster, [] as Entry[]]),
+  );
+  for (const { subject, state } of seen)
+    if (subject.track === 'change') entries.get(subject.cluster)?.push(state as Entry);
+  for (const { subject, state } of seen) {
+    if (subject.track !== 'outage') continue;
+    const gap = openGaps.find(({ cluster, cause }) => cluster === subject.cluster && cause !== 'partly-unread');
+    fleet.restore(
+      subject.cluster,
+      isoOrNull(lastSeenOf(state as Cluster, gap, aliveAt)),
+      entries.get(subject.cluster) ?? [],
+    );
+  }
+}

@@ -1,0 +1,39 @@
+import { count } from '../../analysis/words';
+import type { FeedCategory, HistoryItem } from '../../api/history';
+import { isSource } from '../../flux/kinds';
+import { describeRef } from '../../flux/ref';
+import { labelRevision } from '../../flux/revision';
+
+const HAPPENED: Partial<Record<FeedCategory, [one: string, many?: string]>> = {
+  failed: ['failed'],
+  blocked: ['became blocked'],
+  recovered: ['recovered'],
+  suspended: ['was suspended', 'were suspended'],
+  resumed: ['was resumed', 'were resumed'],
+  updated: ['was updated', 'were updated'],
+  slow: ['began an unusually long reconcile'],
+  unknown: ['went to an unknown state'],
+  discovered: ['was first seen', 'were first seen'],
+  created: ['was created', 'were created'],
+  terminating: ['began terminating'],
+  deleted: ['was deleted', 'were deleted'],
+  stuck: ['got stuck terminating'],
+  released: ['finished terminating'],
+  unreachable: ['became unreachable'],
+  reconnected: ['answered again'],
+};
+
+/** A line of the feed in one sentence, given one of its rows and how many there are. */
+export function titleOf(category: FeedCategory, first: HistoryItem, size: number): string {
+  const outage = first.type === 'outage';
+  const one = outage ? first.cluster : describeRef(first);
+  const who = size === 1 ? one : count(size, outage ? 'cluster' : 'object');
+  if (category === 'action') return `${first.actor} asked for a ${first.reason} of ${who}`;
+  if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
+  if (category === 'delivery') {
+    const revision = labelRevision(first.revision ?? '');
+    return size === 1 && isSource(first.kind) ? `${who} fetched ${revision}` : `${revision} reached ${who}`;
+  }
+  const [singular, plural = singular] = HAPPENED[category] ?? [category];
+  return `${who} ${size === 1 ? singular : plural}`;
+}

@@ -1,0 +1,74 @@
+import type { FleetView } from '../../analysis/view';
+import type { FeedCategory, FeedLine, HistoryItem } from '../../api/history';
+import type { Handover } from '../../api/history-reports';
+import { toRef } from '../../flux/ref';
+import { iso } from '../time';
+import { episodesIn } from './episodes';
+import { findLines, readLine } from './feed';
+import { handoverMarkdown } from './handover-markdown';
+import { toItem } from './items';
+import { periodOf, type Range } from './period';
+import { countRows, findRows, searchFor } from './rows';
+import { inScope, type Reader, type Scope } from './selection';
+
+const LISTED = 200;
+
+const firstOf = <T>(all: T[], total = all.length): { items: T[]; total: number } => ({
+  items: all.slice(0, LISTED),
+  total,
+});
+
+async function everyLine(reader: Reader, scope: Scope, range: Range, category: FeedCategory): Promise<FeedLine[]> {
+  const lines: FeedLine[] = [];
+  for (;;) {
+    const before = lines.length > 0 ? Number(lines.at(-1)?.id) : undefined;
+    const page = await findLines(reader, { ...scope, category: [category] }, range, LISTED, before);
+    lines.push(...page);
+    if (page.length < LISTED) return lines;
+  }
+}
+
+async function suspensionsIn(reader: Reader, scope: Scope, range: Range): Promise<Handover['suspensions']> {
+  const search = await searchFor(reader, scope, range, ['suspended']);
+  const items: HistoryItem[] = (await findRows(reader, search, LISTED)).map(toItem);
+  let total = await countRows(reader, search);
+  for (const [i, line] of (await everyLine(reader, scope, range, 'resumed')).entries()) {
+    total += line.count;
+    if (i >= LISTED) continue;
+    const whole = line.count === line.items.length;
+    items.push(...(whole ? line : await readLine(reader, Number(line.id), scope, LISTED, 0)).items);
+  }
+  return firstOf(
+    items.sort((a, b) => b.at.localeCompare(a.at)),
+    total,
+  );
+}
+
+/** What the next person on call needs to know of a period. `atEnd` is the fleet at its end, as the viewer may see it. */
+export async function handoverOf(reader: Reader, scope: Scope, range: Range, atEnd: FleetView): Promise<Handover> {
+  const { open, closed } = await episodesIn(reader, scope, range);
+  const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
+  const deliveries = await everyLine(reader, scope, range, 'delivery');
+  const actions = await searchFor(reader, scope, range, ['action']);
+  const suspended = [...atEnd.entries()].filter(
+    ({ resource }) => resource.status === 'suspended' && inScope(scope, resource),
+  );
+  const handover = {
+    ...(await periodOf(reader, scope, range)),
+    stillOpen: firstOf(open),
+    opened: firstOf(opened.sort((a, b) => b.openedAt.localeCompare(a.openedAt))),
+    closed: firstOf(closed),
+    deliveries: firstOf(deliveries.map(({ items: _, ...line }) => line)),
+    suspensions: await suspensionsIn(reader, scope, range),
+    stillSuspended: firstOf(
+      suspended.map(({ resource, object: { suspension } }) => ({
+        ...toRef(resource),
+        by: suspension?.by ?? null,
+        reason: suspension?.reason ?? null,
+        at: suspension?.at ?? resource.since,
+      })),
+    ),
+    actions: firstOf((await findRows(reader, actions, LISTED)).map(toItem), await countRows(reader, actions)),
+  };
+  return { ...handover, markdown: handoverMarkdown(handover) };
+}

@@ -1,0 +1,94 @@
+import { isStale } from '../../analysis/coverage';
+import { compareText } from '../../analysis/name-order';
+import { snapshotView } from '../../analysis/snapshot';
+import type { Deletions, Entry, FleetView } from '../../analysis/view';
+import type { Cluster, ClusterProblem } from '../../api/cluster';
+import type { Leftover, Terminating } from '../../api/deletion';
+import type { Incident } from '../../api/incident';
+import type { Queries } from '../../db/sql';
+import { lastSeenOf } from '../record/cluster-ledger';
+import type { StoredGap } from '../record/outbox';
+import { notEndedBy, standingAt } from '../store/standing';
+import type { Track } from '../subject';
+import { iso, isoOrNull } from '../time';
+import { beginning, storedGaps } from './period';
+
+const TRACKS: Track[] = ['change', 'outage', 'deletion', 'leftover', 'removal'];
+
+const UNRECORDED: Partial<Record<StoredGap['cause'], string>> = {
+  'headway-away': 'Headway was not watching',
+  overflow: 'History could not be stored',
+  'cluster-unreachable': 'The cluster was not heard from',
+};
+
+function notRecorded(cluster: Cluster, title: string, summary: string, since: number): Cluster {
+  const remedy = 'Choose another moment.';
+  const problem: ClusterProblem = { code: 'not-recorded', title, summary, remedy, commands: [], since: iso(since) };
+  return { ...cluster, state: 'unreachable', problem };
+}
+
+/** Within a gap, what was last recorded is only the last known, and must not look current. */
+function clusterAt(recorded: Cluster, gap: StoredGap | undefined, at: number): Cluster {
+  const cluster = { ...recorded, lastSeenAt: isoOrNull(lastSeenOf(recorded, gap, at)) };
+  const title = gap && UNRECORDED[gap.cause];
+  if (!gap || !title || recorded.state === 'unreachable') return cluster;
+  return notRecorded(cluster, title, `${title} at that moment, so this is the last known state.`, gap.from);
+}
+
+/** The fleet as it was. `present` names the clusters of which to say that nothing is known, before history begins. */
+export async function pastView(queries: Queries, at: number, present: Cluster[]): Promise<FleetView> {
+  const recorded: Cluster[] = [];
+  const entries: Entry[] = [];
+  const deletions = new Map<string, Deletions>();
+  const deletionsOf = (cluster: string): Deletions => {
+    const found = deletions.get(cluster) ?? { terminating: [], leftovers: [], incidents: [] };
+    deletions.set(cluster, found);
+    return found;
+  };
+  for await (const chunk of standingAt(queries, at, TRACKS, notEndedBy(at))) {
+    for (const { subject, event, state } of chunk) {
+      if (state === null || event === 'unseen') continue;
+      if (subject.track === 'change') entries.push(state as Entry);
+      else if (subject.track === 'outage') recorded.push(state as Cluster);
+      else if (subject.track === 'deletion') deletionsOf(subject.cluster).terminating.push(state as Terminating);
+      else if (subject.track === 'leftover') deletionsOf(subject.cluster).leftovers.push(state as Leftover);
+      else deletionsOf(subject.cluster).incidents.push(state as Incident);
+    }
+  }
+
+  // Read last, since retention may have passed this moment in the meantime.
+  const begins = await beginning(queries);
+  if (begins === null || at < begins || recorded.length === 0) {
+    const summary = begins && at < begins ? `History begins at ${iso(begins)}.` : 'Nothing was recorded by then.';
+    const blank = { lastSeenAt: null, synced: false, kinds: [], warnings: [], controllers: null };
+    const clusters = present.map((each) => notRecorded({ ...each, ...blank }, 'Before history begins', summary, at));
+    return snapshotView({ at: iso(at), clusters, entries: [], deletions: new Map() });
+  }
+
+  const gaps = (await storedGaps(queries, undefined, { from: at, to: at }, Date.now())).filter(
+    ({ from, to, cause }) => cause !== 'partly-unread' && from < at && (to === null || at < to),
+  );
+  const clusters = new Map(
+    recorded.map((each) => [
+      each.name,
+      clusterAt(
+        each,
+        gaps.find(({ cluster }) => cluster === each.name),
+        at,
+      ),
+    ]),
+  );
+  for (const { resource } of entries) {
+    const cluster = clusters.get(resource.cluster);
+    resource.stale = !cluster || isStale(cluster, resource.kind);
+  }
+  for (const [name, { terminating, incidents }] of deletions) {
+    for (const each of [...terminating, ...incidents]) each.stale = clusters.get(name)?.state === 'unreachable';
+  }
+  return snapshotView({
+    at: iso(at),
+    clusters: [...clusters.values()].sort((a, b) => compareText(a.name, b.name)),
+    entries: entries.filter(({ resource }) => clusters.has(resource.cluster)),
+    deletions,
+  });
+}

@@ -1,0 +1,100 @@
+import type { Last } from '../store/baseline';
+import { type Event, type Subject, subjectKey } from '../subject';
+import type { Topic } from './lines';
+import type { Draft, Facts, Outbox } from './outbox';
+
+/** How one track turns its items into rows. */
+export interface EpisodeRules<T> {
+  subject(item: T): Subject;
+  /** A listed row is added when this changes. */
+  phase(item: T): Event;
+  /** The event of an episode's last row. */
+  end: Event;
+  /** An unlisted row is added when this changes. */
+  print(item: T): number;
+  facts(item: T): Facts;
+  topic?(event: Event, item: T): Topic | null;
+  /** Whether the second carries on the episode of the first; it does unless this says otherwise. */
+  continues?(before: T, after: T): boolean;
+}
+
+interface Known<T> {
+  item: T;
+  at: number;
+  since: number;
+}
+
+/** Follows things that come and go, given all of one cluster's at a time. */
+export class EpisodeLedger<T extends object> {
+  private readonly clusters = new Map<string, Map<string, Known<T>>>();
+  /** The time of the newest last row, which a new episode of the same subject must come after. */
+  private endedAt = 0;
+
+  constructor(
+    private readonly outbox: Outbox,
+    private readonly rules: EpisodeRules<T>,
+  ) {}
+
+  load({ subject, state, at, event, listed }: Last): void {
+    if (event === 'unseen') return;
+    this.of(subject.cluster).set(subjectKey(subject), { item: state as T, at, since: listed?.since ?? at });
+  }
+
+  /** What is recorded and not among `items` has ended, unless `mayEnd` says that its absence proves nothing yet. */
+  sync(
+    cluster: string,
+    items: T[],
+    at: number,
+    gapOf = (_item: T): number | null => null,
+    mayEnd = (_item: T) => true,
+  ): void {
+    const { rules } = this;
+    const known = this.of(cluster);
+    const present = new Map(items.map((item) => [subjectKey(rules.subject(item)), item]));
+    for (const [key, last] of known) {
+      const item = present.get(key);
+      if (item ? (rules.continues?.(last.item, item) ?? true) : !mayEnd(last.item)) continue;
+      this.add(last, at, { event: rules.end, state: null, gapFrom: gapOf(last.item) });
+      this.endedAt = Math.max(this.endedAt, last.at);
+      known.delete(key);
+    }
+    for (const [key, item] of present) {
+      const last = known.get(key);
+      const listed = !last || rules.phase(last.item) !== rules.phase(item);
+      if (!listed && (last.item === item || rules.print(last.item) === rules.print(item))) continue;
+      const next = {
+        item,
+        at: last?.at ?? this.endedAt,
+        since: last?.since ?? Math.min(rules.facts(item).since ?? at, at),
+      };
+      this.add(next, at, { event: listed ? rules.phase(item) : 'detail', state: item, gapFrom: gapOf(item) });
+      known.set(key, next);
+    }
+  }
+
+  /** Its cluster is no longer watched, so how these ended will not be known. */
+  lose(cluster: string, at: number): void {
+    for (const last of this.of(cluster).values()) this.add(last, at, { event: 'unseen', state: null });
+    this.clusters.delete(cluster);
+  }
+
+  private add(known: Known<T>, at: number, draft: Pick<Draft, 'event' | 'state' | 'gapFrom'>): void {
+    const { item, since } = known;
+    known.at = Math.max(at, known.at + 1);
+    const topic = this.rules.topic?.(draft.event, item);
+    this.outbox.add({
+      ...this.rules.facts(item),
+      ...draft,
+      subject: this.rules.subject(item),
+      at: known.at,
+      since,
+      topic,
+    });
+  }
+
+  private of(cluster: string): Map<string, Known<T>> {
+    const known = this.clusters.get(cluster) ?? new Map<string, Known<T>>();
+    this.clusters.set(cluster, known);
+    return known;
+  }
+}

@@ -1,0 +1,69 @@
+import type { Leftover, Terminating } from '../../api/deletion';
+import type { Diagnosis } from '../../api/diagnosis';
+import type { Incident } from '../../api/incident';
+import { fingerprint, subjectOf } from '../subject';
+import { msOrNull } from '../time';
+import type { EpisodeRules } from './episode-ledger';
+
+export const TERMINATING: EpisodeRules<Terminating> = {
+  subject: (item) => subjectOf('deletion', item, item.group),
+  phase: ({ stuck }) => (stuck ? 'stuck' : 'deleting'),
+  end: 'released',
+  continues: (before, after) => before.uid === after.uid,
+  print: (item) => fingerprint(item.finalizers, item.blockedBy, item.chain, item.diagnosis?.cause),
+  facts: ({ uid, since, diagnosis, finalizers }) => ({
+    uid,
+    since: msOrNull(since),
+    reason: diagnosis?.title,
+    cause: diagnosis?.cause,
+    note: finalizers.join(', ') || null,
+  }),
+  // Pods are Terminating in every rollout, so the feed tells only of what got stuck.
+  topic: (event, { stuck, chain }) =>
+    stuck && (event === 'stuck' || event === 'released') ? { category: event, about: chain } : null,
+};
+
+export const LEFTOVERS: EpisodeRules<Leftover> = {
+  subject: (item) => subjectOf('leftover', item),
+  phase: () => 'detail',
+  end: 'detail',
+  print: ({ owner, diagnosis }) => fingerprint(owner, diagnosis.cause),
+  facts: () => ({}),
+};
+
+export const REMOVALS: EpisodeRules<Incident> = {
+  subject: ({ root, id }) => subjectOf('removal', root, id),
+  phase: () => 'detail',
+  end: 'detail',
+  print: ({ severity, affectedCount, diagnosis }) => fingerprint(severity, affectedCount, diagnosis.cause),
+  facts: () => ({}),
+};
+
+/** An incident on one cluster. What it holds up is not kept: time travel derives that from the objects. */
+export type Fault = Pick<Incident, 'root' | 'type' | 'cause' | 'since' | 'revision'> &
+  Pick<Diagnosis, 'title' | 'summary'>;
+
+/** A connection's summary names the server and the kubeconfig file, which a handover has no use for. */
+export const faultOf = ({ root, type, cause, since, revision, diagnosis: { title, summary } }: Incident): Fault => ({
+  root,
+  type,
+  cause,
+  since,
+  revision,
+  title,
+  summary: type === 'cluster' ? '' : summary,
+});
+
+export const FAULTS: EpisodeRules<Fault> = {
+  subject: ({ root, type }) => subjectOf('incident', root, type),
+  phase: () => 'opened',
+  end: 'closed',
+  print: ({ cause }) => fingerprint(cause),
+  facts: ({ cause, title, summary, since, revision }) => ({
+    cause,
+    reason: title,
+    message: summary || null,
+    revision,
+    since: msOrNull(since),
+  }),
+};

@@ -1,0 +1,225 @@
+import type { Entry, FleetView } from '../../analysis/view';
+import type { Ref } from '../../api/ref';
+import type { Status } from '../../api/resource';
+import { describeRef, refKey, toRef } from '../../flux/ref';
+import { ownState } from '../../flux/state';
+import type { Last } from '../store/baseline';
+import { subjectOf } from '../subject';
+import { msOrNull } from '../time';
+import { attemptPrint, changePrint, detailPrint, runPrint, slim } from './object-prints';
+import { type Arrival, topicOf } from './object-topic';
+import type { Draft, Facts, Outbox } from './outbox';
+
+/** What was last recorded of an object. There is one for each object of the fleet, so it is small. */
+interface Known {
+  ref: Ref;
+  uid: string;
+  status: Status;
+  /** The last status other than `reconciling`. */
+  settled: Status | null;
+  reason: string | null;
+  readyRevision: string | null;
+  change: number;
+  detail: number;
+  attempt: number;
+  run: number | null;
+  /** When a run began that has no row of its own. */
+  runningSince: number | null;
+  /** Since when it has been only the last known, or out of sight altogether. */
+  blindSince: number | null;
+  unseen: boolean;
+  /** Its last row. */
+  at: number;
+  /** Its last listed row, on which runs are counted. */
+  listedAt: number;
+  count: number;
+}
+
+/** Decides which changes of Flux objects get a row. */
+export class ObjectLedger {
+  private readonly clusters = new Map<string, Map<string, Known>>();
+  private readonly running = new Set<Known>();
+  /** When objects were deleted lately, so that a successor's first row comes after. */
+  private readonly buried = new Map<string, number>();
+
+  constructor(private readonly outbox: Outbox) {}
+
+  load({ state, at, event, listed }: Last): void {
+    const entry = state as Entry;
+    const unseen = event === 'unseen';
+    const known = remember(entry, at, undefined);
+    Object.assign(known, { run: null, unseen, blindSince: unseen ? at : null });
+    Object.assign(known, { listedAt: listed?.at ?? at, count: listed?.count ?? 1 });
+    known.settled = entry.settled?.status ?? null;
+    known.readyRevision = entry.resource.revision;
+    this.of(entry.resource.cluster).set(entry.key, known);
+  }
+
+  observe(entry: Entry, at: number, gapFrom: number | null, first: Arrival['first'] = 'created'): void {
+    let known = this.of(entry.resource.cluster).get(entry.key);
+    if (entry.resource.stale) {
+      if (known) known.blindSince ??= gapFrom ?? at;
+      return;
+    }
+    const blindSince = known?.blindSince ?? gapFrom;
+    if (known && known.uid !== entry.object.uid) {
+      this.remove(known.ref, at, blindSince);
+      known = undefined;
+    }
+    if (!known) {
+      this.list(entry, undefined, at, blindSince, first);
+    } else if (isIdleRun(known, entry)) {
+      known.runningSince ??= at;
+      this.running.add(known);
+    } else if (changePrint(entry) !== known.change) {
+      this.list(entry, known, at, blindSince, null);
+    } else {
+      this.repeat(entry, known, at);
+    }
+  }
+
+  remove(ref: Ref, at: number, gapFrom: number | null): void {
+    const key = refKey(ref);
+    const known = this.of(ref.cluster).get(key);
+    if (!known) return;
+    this.of(ref.cluster).delete(key);
+    this.running.delete(known);
+    const facts = { uid: known.uid, previous: known.settled, revision: known.readyRevision };
+    const topic = { category: 'deleted' as const, about: '' };
+    this.add(known, at, { ...facts, event: 'deleted', state: null, gapFrom: known.blindSince ?? gapFrom, topic });
+    this.buried.set(key, known.at);
+  }
+
+  /** It can no longer be read. That is no deletion, and if it comes back as it was, no list shows a change. */
+  lose(ref: Ref, at: number, last: Entry | undefined): void {
+    const known = this.of(ref.cluster).get(refKey(ref));
+    if (!known || known.unseen) return;
+    this.running.delete(known);
+    Object.assign(known, { unseen: true, runningSince: null, blindSince: known.blindSince ?? at });
+    const kept = last && changePrint(last) === known.change ? slim(last) : null;
+    this.add(known, at, { event: 'unseen', state: kept, previous: known.status });
+  }
+
+  loseCluster(cluster: string, at: number): void {
+    for (const { ref } of this.of(cluster).values()) this.lose(ref, at, undefined);
+  }
+
+  /** Compares a whole cluster with what is recorded, after a time in which its changes were not followed. */
+  resync(view: FleetView, cluster: string, at: number, gapFrom: number | null): void {
+    for (const entry of view.entries(cluster)) {
+      const created = gapFrom !== null && (msOrNull(entry.object.createdAt) ?? at) >= gapFrom - 1000;
+      this.observe(entry, at, gapFrom, created ? 'created' : 'discovered');
+    }
+    for (const { ref } of this.of(cluster).values()) {
+      if (view.get(ref)) continue;
+      if (view.isMissing(ref)) this.remove(ref, at, gapFrom);
+      else this.lose(ref, at, undefined);
+    }
+  }
+
+  /** An idle run that has gone on for too long gets its row after all, dated when it began. */
+  tick(view: FleetView, now: number, slowAfterMs: number): void {
+    for (const known of this.running) {
+      if (known.runningSince === null || now - known.runningSince < slowAfterMs) continue;
+      this.running.delete(known);
+      const entry = view.get(known.ref);
+      if (entry?.resource.status !== 'reconciling' || entry.resource.stale) continue;
+      this.list(entry, known, known.runningSince, null, null, true);
+    }
+    for (const [key, at] of this.buried) if (at < now - 1000) this.buried.delete(key);
+  }
+
+  private list(
+    entry: Entry,
+    before: Known | undefined,
+    seenAt: number,
+    gapFrom: number | null,
+    first: Arrival['first'],
+    slow = false,
+  ): void {
+    const { status, revision } = entry.resource;
+    const previous = before?.settled ?? null;
+    const newRevision = status === 'ready' && Boolean(before?.readyRevision) && revision !== before?.readyRevision;
+    const topic = slow ? { category: 'slow' as const, about: '' } : topicOf(entry, { first, previous, newRevision });
+    const known = remember(entry, before?.at ?? this.buried.get(entry.key) ?? 0, before);
+    this.add(known, seenAt, { ...factsOf(entry), event: status, previous, newRevision, gapFrom, topic });
+    known.listedAt = known.at;
+    if (before) this.running.delete(before);
+    this.of(entry.resource.cluster).set(entry.key, known);
+  }
+
+  /** The same status, cause and revision again. */
+  private repeat(entry: Entry, known: Known, at: number): void {
+    const [detail, run] = [detailPrint(entry), runPrint(entry)];
+    if (detail !== known.detail || known.unseen) {
+      this.add(known, at, { ...factsOf(entry), event: 'detail', previous: known.status });
+    }
+    const ran = known.runningSince !== null || (known.run !== null && run !== known.run);
+    if (ran && known.status !== 'reconciling') {
+      this.outbox.amend(subjectOf('change', known.ref), { at: known.listedAt, count: ++known.count, lastAt: at });
+    }
+    this.running.delete(known);
+    Object.assign(known, { detail, run, attempt: attemptPrint(entry) });
+    Object.assign(known, { runningSince: null, blindSince: null, unseen: false });
+  }
+
+  /** No two rows of one subject have the same time. */
+  private add(known: Known, at: number, draft: Omit<Draft, 'subject' | 'at'>): void {
+    known.at = Math.max(at, known.at + 1);
+    this.outbox.add({ ...draft, subject: subjectOf('change', known.ref), at: known.at });
+  }
+
+  private of(cluster: string): Map<string, Known> {
+    const known = this.clusters.get(cluster) ?? new Map<string, Known>();
+    this.clusters.set(cluster, known);
+    return known;
+  }
+}
+
+/** Every run passes through Ready=Unknown, and an idle one makes its dependents wait as well. */
+function isIdleRun(known: Known, entry: Entry): boolean {
+  const { status, reason, lag } = entry.resource;
+  if (known.unseen) return false;
+  if (status === 'failed') return known.status === 'failed' && ownState(entry.object).phase === 'progressing';
+  if (status !== 'reconciling' || attemptPrint(entry) !== known.attempt) return false;
+  if (known.status === 'blocked') return reason !== known.reason;
+  return known.status === 'ready' && !(lag?.behind && lag.stage === 'apply');
+}
+
+function remember(entry: Entry, at: number, before: Known | undefined): Known {
+  const { status, reason, revision, uid } = entry.resource;
+  return {
+    ref: before?.ref ?? toRef(entry.resource),
+    uid,
+    status,
+    settled: status === 'reconciling' ? (before?.settled ?? null) : status,
+    reason,
+    readyRevision: status === 'ready' || !before ? revision : before.readyRevision,
+    change: changePrint(entry),
+    detail: detailPrint(entry),
+    attempt: attemptPrint(entry),
+    run: runPrint(entry),
+    runningSince: null,
+    blindSince: null,
+    unseen: false,
+    at,
+    listedAt: at,
+    count: 1,
+  };
+}
+
+function factsOf(entry: Entry): Facts & { state: Entry } {
+  const { uid, reason, message, revision, since, diagnosis, blockedBy } = entry.resource;
+  const { suspension } = entry.object;
+  return {
+    state: slim(entry),
+    uid,
+    reason,
+    message,
+    revision,
+    since: msOrNull(since),
+    cause: diagnosis?.cause,
+    actor: suspension?.by,
+    note: suspension?.reason ?? (blockedBy.slice(0, 3).map(describeRef).join(', ') || null),
+  };
+}

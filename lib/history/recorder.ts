@@ -1,0 +1,237 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import type { Logger } from 'pino';
+import type { FleetView } from '../analysis/view';
+import type { Warning } from '../api/cluster';
+import { describeFailure } from '../db/failure';
+import { Queries } from '../db/sql';
+import type { Storage } from '../db/storage';
+import type { FleetBatch } from '../fleet/batch';
+import { Backlog } from './record/backlog';
+import { Ledger } from './record/ledger';
+import type { ActionRecord, WarningRecord } from './record/note-ledger';
+import type { Batch } from './record/outbox';
+import { type Baseline, loadBaseline } from './store/baseline';
+import { type Limits, Retention } from './store/retention';
+import { ReplacedError, Writer } from './store/writer';
+import { msOrNull } from './time';
+
+export interface RecorderOptions extends Limits {
+  storage: Storage;
+  view: FleetView;
+  log: Pick<Logger, 'info' | 'warn'>;
+  /** Whether the search for Terminating objects has been through that cluster once. */
+  isSwept(cluster: string): boolean;
+  onStored(): void;
+  /** How long an idle reconcile may take before it gets a row. */
+  slowAfterMs: number;
+  /** Rows kept in memory while the database takes none. */
+  bufferRows?: number;
+}
+
+/** SQLite's calls block, so a transaction is kept to a few tens of milliseconds. */
+const BATCH_ROWS = 250;
+const BUFFER_ROWS = 20_000;
+/** While the database works, the buffer must hold the first list of a whole fleet. */
+const WORKING_BUFFER_FACTOR = 15;
+const HEARTBEAT_MS = 5000;
+const RETENTION_EVERY = { ms: 10_000, rows: 1000 };
+
+interface Term {
+  writer: Writer;
+  ledger: Ledger;
+  /** Taken from the outbox and not yet known to be stored. */
+  batch: Batch | null;
+}
+
+/** Stores what the ledger decides, in one loop: claiming history, writing, retention, and waiting out a bad database. */
+export class Recorder {
+  private term: Term | null = null;
+  private backlog: Backlog | null;
+  private readonly waitingActions: [ActionRecord, number][] = [];
+  private readonly queries: Queries;
+  private readonly retention: Retention;
+  private readonly bound: number;
+  private failure: unknown = null;
+  private overflowed = false;
+  private pumping: Promise<void> | null = null;
+  private beatAt = 0;
+  private retained = { at: 0, rows: 0, more: false };
+  private tickedAt = 0;
+  /** The version at which each cluster was last reviewed. */
+  private readonly reviewed = new Map<string, number>();
+
+  constructor(private readonly options: RecorderOptions) {
+    this.queries = new Queries(options.storage.db, options.storage.provider);
+    this.retention = new Retention(this.queries, options);
+    this.bound = options.bufferRows ?? BUFFER_ROWS;
+    this.backlog = new Backlog(this.bound);
+  }
+
+  /** Answers what was last recorded, if the database can tell. Call it before the fleet has any cluster. */
+  async start(): Promise<Baseline | null> {
+    const claimed = this.options.storage.leadership.isWriter() ? await this.attempt(() => this.claim()) : null;
+    return claimed ?? (await loadBaseline(this.queries, Date.now()).catch(() => null));
+  }
+
+  onBatch(batch: FleetBatch): void {
+    if (!this.term) return this.backlog?.add(batch);
+    if (!this.hasRoom(this.term, batch.at)) return;
+    this.term.ledger.apply(batch, () => this.options.view);
+    if (this.term.ledger.outbox.size > 0) this.wake();
+  }
+
+  action(record: ActionRecord): void {
+    if (this.term) this.term.ledger.notes.action(record, Date.now());
+    else if (this.waitingActions.length < this.bound) this.waitingActions.push([record, Date.now()]);
+    this.wake();
+  }
+
+  warning(record: WarningRecord): void {
+    const now = Date.now();
+    if (!this.term || !this.hasRoom(this.term, now) || record.at < now - this.options.retentionMs) return;
+    this.term.ledger.notes.warning(record, msOrNull(this.options.view.get(record.ref)?.resource.since), now);
+  }
+
+  /** Call it about once a second; it is also when a failed write is tried again. */
+  async tick(): Promise<void> {
+    const { storage, view, slowAfterMs, isSwept } = this.options;
+    const now = Date.now();
+    if (storage.leadership.isFollower()) this.standDown();
+    const ledger = this.overflowed ? undefined : this.term?.ledger;
+    if (ledger && Math.abs(now - this.tickedAt) >= HEARTBEAT_MS) {
+      this.tickedAt = now;
+      this.reviewed.clear();
+      ledger.tick(view, now, slowAfterMs);
+    }
+    for (const cluster of ledger ? view.clusters() : []) {
+      const version = view.versionOf(cluster.name);
+      if (this.reviewed.get(cluster.name) !== version) ledger?.review(cluster, view, isSwept(cluster.name), now);
+      this.reviewed.set(cluster.name, version);
+    }
+    return this.pump();
+  }
+
+  /** Resolves once all that was seen so far is stored, or the database has refused it. */
+  async flush(): Promise<void> {
+    await this.pumping;
+    this.beatAt = 0;
+    await this.tick();
+  }
+
+  notices(): Warning[] {
+    if (this.retention.overSize) {
+      const summary =
+        "The fleet's present state alone is larger than --max-history-size, so no past is kept. Raise it.";
+      return [{ code: 'history-over-size', summary }, ...this.writeNotices()];
+    }
+    return this.writeNotices();
+  }
+
+  private writeNotices(): Warning[] {
+    const { leadership } = this.options.storage;
+    if (leadership.isFollower() || (!this.failure && leadership.isWriter())) return [];
+    const cause = this.failure ? describeFailure(this.failure) : 'the database cannot be reached';
+    const lost = this.overflowed || (!this.term && (!this.backlog || this.backlog.overflowedAt !== null));
+    const fate = lost
+      ? 'No more changes can be kept, so history will have a gap.'
+      : 'Changes are kept in memory for now.';
+    return [{ code: 'history-not-stored', summary: `History is not being stored: ${cause}. ${fate}` }];
+  }
+
+  private hasRoom({ ledger }: Term, at: number): boolean {
+    const working = !this.failure && this.options.storage.leadership.isWriter();
+    if (!this.overflowed && ledger.outbox.size >= this.bound * (working ? WORKING_BUFFER_FACTOR : 1)) {
+      this.overflowed = true;
+      ledger.overflow(at);
+    }
+    return !this.overflowed;
+  }
+
+  private wake(): void {
+    if (!this.failure) void this.pump();
+  }
+
+  private pump(): Promise<void> {
+    this.pumping ??= (async () => {
+      await breathe();
+      while (this.options.storage.leadership.isWriter() && (await this.attempt(() => this.work()))) await breathe();
+      this.pumping = null;
+    })();
+    return this.pumping;
+  }
+
+  /** Does one thing; answers whether there may be more. */
+  private async work(): Promise<boolean> {
+    const { term, retained } = this;
+    if (!term) return Boolean(await this.claim());
+    const { outbox } = term.ledger;
+    const now = Date.now();
+    const writing = term.batch !== null || !outbox.isEmpty || Math.abs(now - this.beatAt) >= HEARTBEAT_MS;
+    const retaining = retained.more || now - retained.at >= RETENTION_EVERY.ms;
+    if (retained.rows >= RETENTION_EVERY.rows || (retaining && !writing)) {
+      this.retained = { at: now, rows: 0, more: false };
+      this.retained.more = await this.retention.step(term.writer, now);
+      // While there is more to remove, it takes turns with writing, so that neither starves.
+      if (this.retained.more) this.retained.rows = RETENTION_EVERY.rows - 1;
+      return true;
+    }
+    if (!writing) return this.overflowed && (await this.catchUp(term));
+    term.batch ??= outbox.take(BATCH_ROWS, now);
+    await term.writer.store(term.batch);
+    const { rows, amendments, gaps, aliveAt } = term.batch;
+    term.batch = null;
+    this.beatAt = aliveAt ?? now;
+    retained.rows += rows.length;
+    if (this.failure) this.options.log.info('history is being stored again');
+    this.failure = null;
+    if (rows.length + amendments.length + gaps.length > 0) this.options.onStored();
+    return true;
+  }
+
+  private async claim(): Promise<Baseline> {
+    const startedAt = this.backlog?.startedAt ?? Date.now();
+    const writer = await Writer.claim(this.options.storage, startedAt);
+    const baseline = await loadBaseline(this.queries, startedAt);
+    const ledger = new Ledger(baseline, Date.now());
+    this.backlog?.replay(ledger, baseline.aliveAt);
+    this.backlog = null;
+    for (const [record, at] of this.waitingActions.splice(0)) ledger.notes.action(record, at);
+    this.term = { writer, ledger, batch: null };
+    this.beatAt = 0;
+    await this.catchUp(this.term);
+    return baseline;
+  }
+
+  /** Compares each cluster with what is recorded, one cluster to a turn of the event loop. */
+  private async catchUp({ ledger }: Term): Promise<true> {
+    const { view } = this.options;
+    this.overflowed = false;
+    for (const { name } of view.clusters()) {
+      const cluster = view.clusters().find((each) => each.name === name);
+      if (cluster && !this.overflowed) ledger.observeCluster(cluster, () => view, Date.now());
+      await breathe();
+    }
+    return true;
+  }
+
+  private standDown(): void {
+    this.term = null;
+    this.backlog = null;
+    this.failure = null;
+    this.overflowed = false;
+  }
+
+  private async attempt<T>(work: () => Promise<T>): Promise<T | null> {
+    try {
+      return await work();
+    } catch (error) {
+      if (error instanceof ReplacedError) {
+        this.standDown();
+        return null;
+      }
+      if (!this.failure) this.options.log.warn({ cause: describeFailure(error) }, 'history is not being stored');
+      this.failure = error;
+      return null;
+    }
+  }
+}

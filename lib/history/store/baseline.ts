@@ -1,0 +1,40 @@
+import { all, oneOf, type Queries, sql } from '../../db/sql';
+import type { StoredGap } from '../record/outbox';
+import { HIDDEN, type Track } from '../subject';
+import { DAY } from '../time';
+import { type Standing, standingAt } from './standing';
+
+/** A subject's last row, and its last listed one. */
+export interface Last extends Standing {
+  listed: { at: number; count: number; lastAt: number; since: number | null } | undefined;
+}
+
+/** Where the last writer stopped. */
+export interface Baseline {
+  lasts: Last[];
+  openGaps: StoredGap[];
+  aliveAt: number;
+}
+
+const TRACKS: Track[] = ['change', 'outage', 'deletion', 'leftover', 'removal', 'incident', 'action', 'warning'];
+const END_OF_TIME = Number.MAX_SAFE_INTEGER;
+
+export async function loadBaseline(queries: Queries, now: number): Promise<Baseline> {
+  const aliveAt = (await queries.db.historyWriter.findFirst())?.aliveAt ?? now;
+  const lasts: Last[] = [];
+  const current = sql`(r."state" IS NOT NULL OR (s."track" IN ('action', 'warning') AND r."lastAt" > ${aliveAt - 7 * DAY}))`;
+  for await (const chunk of standingAt(queries, END_OF_TIME, TRACKS, current)) {
+    const ids = chunk.map(({ id }) => id);
+    const rows = await queries.tuples<[number, number, number, number, number | null]>(
+      ['subjectId', 'at', 'count', 'lastAt', 'since'],
+      sql`SELECT r."subjectId", r."at", r."count", r."lastAt", r."since" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
+        WHERE ${all(queries.among('s."id"', ids))} AND r."subjectId" = s."id" AND r."at" = (
+          SELECT x."at" FROM "HistoryRow" x WHERE x."subjectId" = s."id" AND NOT ${oneOf('x."event"', HIDDEN)}
+          ORDER BY x."at" DESC LIMIT 1)`,
+    );
+    const listed = new Map(rows.map(([id, at, count, lastAt, since]) => [id, { at, count, lastAt, since }]));
+    for (const standing of chunk) lasts.push({ ...standing, listed: listed.get(standing.id) });
+  }
+  const openGaps = (await queries.db.historyGap.findMany({ where: { to: null } })) as StoredGap[];
+  return { lasts, openGaps, aliveAt };
+}

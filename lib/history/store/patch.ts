@@ -1,0 +1,41 @@
+/** `[value]` replaces, `[]` removes, and an object patches the members that it names. */
+export type Patch = [] | [unknown] | { [member: string]: Patch };
+
+type Members = Record<string, unknown>;
+
+function haveSameShape(a: unknown, b: unknown): boolean {
+  if (typeof a !== 'object' || typeof b !== 'object' || a === null || b === null) return false;
+  // Assigning to this name would set a prototype instead of a member.
+  if (Object.hasOwn(a, '__proto__') || Object.hasOwn(b, '__proto__')) return false;
+  return Array.isArray(a) ? Array.isArray(b) && a.length === b.length : !Array.isArray(b);
+}
+
+const member = (value: unknown, name: string): unknown =>
+  Object.hasOwn(value as Members, name) ? (value as Members)[name] : undefined;
+
+/** What turns one JSON value into another; undefined where they are equal. */
+export function diff(base: unknown, value: unknown): Patch | undefined {
+  if (base === value) return undefined;
+  if (value === undefined) return [];
+  if (!haveSameShape(base, value)) return [value];
+  let patch: Record<string, Patch> | undefined;
+  for (const name of new Set([...Object.keys(base as Members), ...Object.keys(value as Members)])) {
+    const change = diff(member(base, name), member(value, name));
+    if (!change) continue;
+    patch ??= {};
+    patch[name] = change;
+  }
+  return patch;
+}
+
+/** Changes `base` in place where it can. */
+export function applyPatch(base: unknown, patch: Patch): unknown {
+  if (Array.isArray(patch)) return patch[0];
+  const members = base as Members;
+  for (const name in patch) {
+    const value = applyPatch(members[name], patch[name] as Patch);
+    if (value === undefined) delete members[name];
+    else members[name] = value;
+  }
+  return base;
+}

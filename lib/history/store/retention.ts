@@ -1,0 +1,111 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { HistoryEvent } from '../../api/history';
+import { join, oneOf, type Queries, sql } from '../../db/sql';
+import { LINES_PER_MS } from '../record/lines';
+import { HIDDEN } from '../subject';
+import { historyBytes, releaseSpace } from './size';
+import type { Writer } from './writer';
+
+export interface Limits {
+  retentionMs: number;
+  maxBytes: number;
+}
+
+const STEP_ROWS = 500;
+const STEP_SUBJECTS = 250;
+/** Taken as large, so that too little is removed before the size is measured again, and not too much. */
+const ROW_BYTES = 2000;
+/** Room for what is written between two checks. */
+const HEADROOM = 0.9;
+
+const EVERY_EVENT = [...HistoryEvent.options, ...HIDDEN];
+
+/** Moves the horizon forward. Before it, each subject keeps only the row that stands at the horizon. */
+export class Retention {
+  /** The present state alone is larger than the limit. */
+  overSize = false;
+  private rowsOwed = 0;
+
+  constructor(
+    private readonly queries: Queries,
+    private readonly limits: Limits,
+  ) {}
+
+  /** Does a little; answers whether there is more to do. */
+  async step(writer: Writer, now: number): Promise<boolean> {
+    const { maxBytes, retentionMs } = this.limits;
+    const horizon = (await this.queries.db.historyWriter.findFirst())?.horizon ?? 0;
+    let bytes = 0;
+    if (this.rowsOwed <= 0) {
+      bytes = await historyBytes(this.queries);
+      this.rowsOwed = Math.ceil((bytes - maxBytes * HEADROOM) / ROW_BYTES);
+      this.overSize &&= bytes > maxBytes;
+    }
+    const forSize = this.rowsOwed > 0;
+    const limit = forSize ? Math.min(STEP_ROWS, Math.max(this.rowsOwed, 50)) : STEP_ROWS;
+    const oldest = await this.oldest(horizon, forSize ? now : now - retentionMs, limit);
+    if (oldest.length === 0) {
+      this.overSize ||= bytes > maxBytes;
+      const remeasure = forSize && bytes === 0;
+      this.rowsOwed = 0;
+      await this.forgetGaps(writer, now - retentionMs, horizon);
+      return remeasure || releaseSpace(this.queries);
+    }
+    this.rowsOwed -= oldest.length;
+    await this.advance(writer, horizon, Math.max(...oldest));
+    return true;
+  }
+
+  /** The times of the first rows after the horizon. */
+  private async oldest(horizon: number, until: number, limit: number): Promise<number[]> {
+    const branches = EVERY_EVENT.map(
+      (event) => sql`SELECT * FROM (SELECT "at" FROM "HistoryRow"
+        WHERE "event" = ${event} AND "at" > ${horizon} AND "at" <= ${until} ORDER BY "at" LIMIT ${limit}) e`,
+    );
+    const query = sql`${join(branches, ' UNION ALL ')} ORDER BY "at" LIMIT ${limit}`;
+    return (await this.queries.tuples<[number]>(['at'], query)).map(([at]) => at);
+  }
+
+  /** Every step can be done again, so one that is cut short loses nothing. */
+  private async advance(writer: Writer, from: number, to: number): Promise<void> {
+    const touched = await this.queries.tuples<[number]>(
+      ['subjectId'],
+      sql`SELECT DISTINCT "subjectId" FROM "HistoryRow" WHERE ${oneOf('"event"', EVERY_EVENT)} AND "at" > ${from} AND "at" <= ${to}`,
+    );
+    for (let start = 0; start < touched.length; start += STEP_SUBJECTS) {
+      const ids = touched.slice(start, start + STEP_SUBJECTS).map(([id]) => id);
+      await writer.transaction((queries) => trim(queries, ids, to));
+      await breathe();
+    }
+    await writer.transaction(async ({ db }) => {
+      await db.historyLine.deleteMany({ where: { line: { lt: (to + 2) * LINES_PER_MS }, lastAt: { lte: to } } });
+      await db.historyGap.deleteMany({ where: { to: { lte: to } } });
+      await db.historyWriter.updateMany({ data: { horizon: to } });
+    });
+  }
+
+  /** A gap takes the horizon with it, or the time within it would seem known. */
+  private async forgetGaps(writer: Writer, before: number, horizon: number): Promise<void> {
+    const last = await this.queries.db.historyGap.findFirst({
+      where: { to: { lte: before } },
+      orderBy: { to: 'desc' },
+    });
+    if (last?.to) await this.advance(writer, horizon, Math.max(horizon, last.to));
+  }
+}
+
+async function trim(queries: Queries, ids: number[], horizon: number): Promise<void> {
+  const doomed = sql`r."at" <= ${horizon} AND (r."state" IS NULL OR r."event" = 'unseen' OR EXISTS (
+    SELECT 1 FROM "HistoryRow" x WHERE x."subjectId" = r."subjectId" AND x."at" > r."at" AND x."at" <= ${horizon}))`;
+  await queries.db.$executeRaw`
+    UPDATE "HistorySubject" SET "listed" = "listed" - (SELECT COUNT(*) FROM "HistoryRow" r
+      WHERE r."subjectId" = "id" AND NOT ${oneOf('r."event"', HIDDEN)} AND ${doomed})
+    WHERE ${queries.among('"id"', ids)}`;
+  await queries.db
+    .$executeRaw`DELETE FROM "HistoryRow" AS r WHERE ${queries.among('r."subjectId"', ids)} AND ${doomed}`;
+  const gone = await queries.rows<{ id: number }>(sql`
+    DELETE FROM "HistorySubject" WHERE ${queries.among('"id"', ids)}
+      AND NOT EXISTS (SELECT 1 FROM "HistoryRow" WHERE "subjectId" = "id") RETURNING "id"`);
+  if (gone.length > 0)
+    await queries.db.historyBase.deleteMany({ where: { subjectId: { in: gone.map(({ id }) => id) } } });
+}

@@ -1,0 +1,62 @@
+import { randomUUID } from 'node:crypto';
+import { Queries, sql } from '../../db/sql';
+import type { Storage } from '../../db/storage';
+import type { Batch } from '../record/outbox';
+import { amendRows, insertRows } from './insert';
+
+/** Another process has claimed history since this one did. */
+export class ReplacedError extends Error {
+  override name = 'ReplacedError';
+}
+
+/** One claim on history. All its writes check the claim in their own transaction. */
+export class Writer {
+  private readonly holder = randomUUID();
+  private stored = 0;
+
+  private constructor(private readonly storage: Storage) {}
+
+  static async claim(storage: Storage, now: number): Promise<Writer> {
+    const writer = new Writer(storage);
+    const claim = { holder: writer.holder, batch: 0 };
+    await storage.db.historyWriter.upsert({
+      where: { id: 1 },
+      create: { ...claim, id: 1, startedAt: now, aliveAt: now, horizon: 0 },
+      update: claim,
+    });
+    return writer;
+  }
+
+  /** After a failure, call it again with the same batch: it is stored once even if the first try did succeed. */
+  async store(batch: Batch): Promise<void> {
+    const number = (this.stored + 1) % 2 ** 30;
+    await this.transaction(async (queries, last) => {
+      if (last === number) return;
+      await insertRows(queries, batch.rows);
+      await amendRows(queries, batch.amendments);
+      for (const { cluster, cause, from, to } of batch.gaps) {
+        const gap = { cluster, cause, from };
+        await queries.db.historyGap.upsert({
+          where: { cluster_cause_from: gap },
+          create: { ...gap, to },
+          update: { to },
+        });
+      }
+      await queries.db
+        .$executeRaw`UPDATE "HistoryWriter" SET "batch" = ${number}, "aliveAt" = COALESCE(${batch.aliveAt}, "aliveAt")`;
+    });
+    this.stored = number;
+  }
+
+  transaction<T>(work: (queries: Queries, lastBatch: number) => Promise<T>): Promise<T> {
+    return this.storage.db.$transaction(async (tx) => {
+      const queries = new Queries(tx, this.storage.provider);
+      // A write, so that a rival's claim waits for this transaction, and so that SQLite takes its lock first.
+      const [claim] = await queries.rows<{ batch: number }>(
+        sql`UPDATE "HistoryWriter" SET "holder" = "holder" WHERE "holder" = ${this.holder} RETURNING "batch"`,
+      );
+      if (!claim) throw new ReplacedError('Another Headway now records history.');
+      return work(queries, claim.batch);
+    });
+  }
+}

@@ -1,0 +1,39 @@
+import { HistoryFilter } from '../../api/history';
+import { Figures, Handover, HandoverQuery } from '../../api/history-reports';
+import type { History } from '../../history/history';
+import { figuresOf } from '../../history/read/figures';
+import { handoverOf } from '../../history/read/handover';
+import { boundedRange } from '../../history/read/period';
+import { DAY, HOUR } from '../../history/time';
+import { Reply } from '../http';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+import { answering } from './history-input';
+
+export const reportRoutes = (history: History, views: Views): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/history/handover',
+    summary: 'Incidents, deliveries, suspensions and actions of a period; the last 12 hours by default',
+    query: HandoverQuery,
+    response: Handover,
+    handle: ({ viewer, query }) =>
+      answering(query, async () => {
+        const range = boundedRange(query, Date.now(), 12 * HOUR);
+        const handover = await handoverOf(history.reader(viewer), query, range, await views.open(viewer, query.to));
+        if (query.format === 'json') return handover;
+        return new Reply(200, { 'content-type': 'text/markdown; charset=utf-8' }, handover.markdown);
+      }),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/history/figures',
+    summary: 'For each cluster: time from commit to applied, time to recover, and what fails most; 30 days by default',
+    query: HistoryFilter,
+    response: Figures,
+    handle: ({ viewer, query }) =>
+      answering(query, () =>
+        figuresOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), history.commitTime),
+      ),
+  }),
+];

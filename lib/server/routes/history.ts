@@ -1,0 +1,105 @@
+import { pipeline } from 'node:stream/promises';
+import { z } from 'zod';
+import {
+  ExportQuery,
+  Feed,
+  FeedQuery,
+  HistoryItem,
+  HistoryList,
+  HistoryQuery,
+  HistorySpan,
+  LineQuery,
+} from '../../api/history';
+import { listOf } from '../../api/list';
+import { codeOf } from '../../files/user-error';
+import type { History } from '../../history/history';
+import { csvExport, jsonExport } from '../../history/read/export';
+import { readFeed, readLine } from '../../history/read/feed';
+import { beginning, gapsOf, rangeOf } from '../../history/read/period';
+import { eventsOf, listRows, searchFor, walkRows } from '../../history/read/rows';
+import { isoOrNull } from '../../history/time';
+import { notFound, Reply } from '../http';
+import { type Route, route } from '../route';
+import { answering, readCursor } from './history-input';
+
+const EXPORTS = {
+  json: { type: 'application/json', write: jsonExport },
+  csv: { type: 'text/csv; charset=utf-8', write: csvExport },
+};
+
+export const historyRoutes = (history: History): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/history',
+    summary: 'Changes of status, cause or revision, newest first, with the gaps in the record',
+    query: HistoryQuery,
+    response: HistoryList,
+    handle: ({ viewer, query }) =>
+      answering(query, () => {
+        const [at, subjectId] = readCursor(query.cursor, /^(\d{1,15})\.(\d{1,9})$/);
+        const before = at === undefined || subjectId === undefined ? undefined : { at, subjectId };
+        return listRows(history.reader(viewer), query, query.limit, before);
+      }),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/history/span',
+    summary: 'How far back history goes, and its gaps',
+    response: HistorySpan,
+    handle: ({ viewer }) =>
+      answering({}, async () => {
+        const reader = history.reader(viewer);
+        const begins = isoOrNull(await beginning(reader.queries));
+        return { begins, retentionSeconds: history.retentionMs / 1000, gaps: await gapsOf(reader, {}, rangeOf({})) };
+      }),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/history/feed',
+    summary: 'What happened, newest first, with one line for the same thing happening to many objects',
+    query: FeedQuery,
+    response: Feed,
+    handle: ({ viewer, query }) =>
+      answering(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/history/feed/{id}',
+    summary: 'The rows behind one line of the feed',
+    params: z.object({ id: z.string() }),
+    query: LineQuery,
+    response: listOf(HistoryItem),
+    handle: ({ viewer, params: { id }, query }) =>
+      answering({}, async () => {
+        const [offset = 0] = readCursor(query.cursor, /^(\d{1,9})$/);
+        const rows =
+          /^\d{1,16}$/.test(id) && (await readLine(history.reader(viewer), Number(id), query, query.limit, offset));
+        if (!rows || rows.total === 0) throw notFound('That line');
+        return rows;
+      }),
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/history/export',
+    summary: 'Every row that a filter matches, as a JSON or CSV file',
+    query: ExportQuery,
+    produces: 'application/json',
+    handle: ({ viewer, query }) =>
+      answering(query, async () => {
+        const reader = history.reader(viewer);
+        const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
+        const gaps = await gapsOf(reader, query, search);
+        const { type, write } = EXPORTS[query.format];
+        const headers = {
+          'content-type': type,
+          'content-disposition': `attachment; filename="headway-history.${query.format}"`,
+        };
+        // A failure cuts the connection, so that half an export cannot pass for a whole one.
+        return new Reply(200, headers, (response) =>
+          pipeline(write(walkRows(reader, search), gaps), response).catch((error: unknown) => {
+            if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+          }),
+        );
+      }),
+  }),
+];
