@@ -5,29 +5,23 @@ import { overviewOf } from '../analysis/overview';
 import { restrict } from '../analysis/restrict';
 import type { FleetView } from '../analysis/view';
 import type { CommitProgress } from '../api/commit';
-import type { Ref } from '../api/ref';
-import type { SharedChange, SharedStatus } from '../api/share';
+import type { SharedStatus } from '../api/share';
+import type { History } from '../history/history';
 import { commitFocus } from './commit-focus';
 import { focusOf } from './focus';
 import { publicMessage } from './public-text';
 import { clusterRow, incidentRow, objectRows, type Wording } from './rows';
 import type { Link, StoredLink } from './shares';
-import { targetOf } from './subject';
+import { timelineOf } from './timeline';
 
 /** However many people have a link open, its page is worked out this often at most. */
 const REUSE_MS = 1000;
 
 export interface StatusSources {
   view(viewer: Viewer): FleetView;
-  /** Null where history cannot be read. */
-  changes(sight: Sight, filter: Partial<Ref>): Promise<SharedChange[] | null>;
+  history: Pick<History, 'list'>;
   progress(view: FleetView, sha: string): Promise<CommitProgress>;
 }
-
-const both = (a: Sight, b: Sight): Sight => ({
-  canSeeCluster: (cluster) => a.canSeeCluster(cluster) && b.canSeeCluster(cluster),
-  canSee: (ref) => a.canSee(ref) && b.canSee(ref),
-});
 
 /** A cluster's warnings are about Headway's own connection, and the verdict would quote them. */
 function scoped(whole: FleetView, sight: Sight): FleetView {
@@ -74,7 +68,7 @@ export class StatusPages {
       objects: objectRows(entries, wording, incidents),
       counts: overview.counts,
       total: overview.total,
-      timeline: await this.sources.changes(both(maker, focus.sight), targetOf(scope)),
+      timeline: await timelineOf(this.sources.history, maker, scope, focus.sight),
     };
   }
 }

@@ -1,0 +1,37 @@
+import { FULL_SIGHT, type Viewer } from '../access/viewer';
+import type { Sight } from '../analysis/discretion';
+import { ObjectEvent } from '../api/history';
+import type { SharedChange, ShareScope } from '../api/share';
+import { toRef } from '../flux/ref';
+import type { History } from '../history/history';
+
+const ROWS = 20;
+/** Passing through `reconciling` is not news. */
+const STATUSES = ObjectEvent.options.filter((status) => status !== 'reconciling');
+
+/** The last changes of what both the maker and the link's scope allow; null while history cannot be read. */
+export async function timelineOf(
+  history: Pick<History, 'list'>,
+  maker: Viewer,
+  scope: ShareScope,
+  within: Sight,
+): Promise<SharedChange[] | null> {
+  const { cluster, kind, namespace, name, incident, commit } = scope;
+  const filter = {
+    status: STATUSES,
+    cluster: cluster === undefined ? undefined : [cluster],
+    kind: kind === undefined ? undefined : [kind],
+    namespace: namespace === undefined ? undefined : [namespace],
+    name,
+  };
+  const canSee: Sight['canSee'] = (ref) => maker.canSee(ref) && within.canSee(ref);
+  // Where the filter says it all, the database can skip asking about each object.
+  const sight = maker.seesAll && !incident && !commit ? FULL_SIGHT : { ...maker, seesAll: false, canSee };
+  const rows = await history.list(sight, filter, ROWS).catch(() => null);
+  return (
+    rows?.items.flatMap((row) => {
+      const status = STATUSES.find((each) => each === row.status);
+      return status && canSee(row) ? { ...toRef(row), at: row.at, status, revision: row.revision } : [];
+    }) ?? null
+  );
+}
