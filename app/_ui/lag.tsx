@@ -1,13 +1,20 @@
-import { ClockAlert, ClockArrowDown } from 'lucide-react';
+import { CircleQuestionMark, ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Lag } from '@/lib/api/lag';
 import { plural } from './plural';
 import { Tag } from './status';
 
-/** Currency, apart from health. Nothing for an object that is not behind; quiet while its interval explains the lag. */
+/** Currency, apart from health. Nothing for an object that is current; quiet while its interval explains the lag. */
 export function LagTag({ lag }: { lag: Lag | null }): ReactNode {
-  if (!lag?.behind) return null;
-  const count = lag.commits ? `${plural(lag.commits, 'commit')} behind` : 'Behind';
+  if (!lag?.behind)
+    return (
+      lag?.reason === 'unknown' && (
+        <Tag icon={CircleQuestionMark} title={lag.summary ?? undefined}>
+          Lag unknown
+        </Tag>
+      )
+    );
+  const count = lag.commits ? `${lag.stale ? '≥ ' : ''}${plural(lag.commits, 'commit')} behind` : 'Behind';
   return (
     <Tag
       tone={lag.overdue ? 'warn' : 'neutral'}

@@ -59,7 +59,8 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
       </div>
       <div className="flex min-h-5 flex-wrap items-center justify-between gap-x-2 gap-y-1 text-muted text-xs">
         <Revision value={revision} plain withRef className="truncate" />
-        {lag?.behind ? <LagTag lag={lag} /> : behind > 0 && <span>{plural(behind, 'object')} behind</span>}
+        <LagTag lag={lag} />
+        {!lag?.behind && behind > 0 && <span>{plural(behind, 'object')} behind</span>}
         <span className="sm:ml-auto">
           <DataAge cluster={cluster} />
         </span>

@@ -5,6 +5,7 @@ import { resourceHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
 import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
+import { RelativeTime } from '@/app/_ui/time';
 import type { Overview } from '@/lib/api/overview';
 import { refKey, toRef } from '@/lib/flux/ref';
 import { Finding, Section } from './finding';
@@ -32,8 +33,14 @@ function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }
         <Revision value={revision} /> <ArrowRight role="img" aria-label="should be" className="inline size-3" />{' '}
         <Revision value={lag.wanted} />
       </span>
-      {lag.commits ? ` · ${plural(lag.commits, 'commit')} behind` : null}
+      {lag.commits ? ` · ${lag.stale ? 'at least ' : ''}${plural(lag.commits, 'commit')} behind` : null}
       {lag.relevantCommits !== null && `, ${lag.relevantCommits} relevant`}
+      {lag.dueAt && !lag.overdue && (
+        <>
+          {' '}
+          · next poll <RelativeTime time={lag.dueAt} />
+        </>
+      )}
       {followers > 0 && ` · holds up ${plural(followers, 'object')}`}
     </Finding>
   );

@@ -1,4 +1,4 @@
-import { History, Keyboard, Pause, Pin, Play, RefreshCw, Rocket, SunMoon, Tv } from 'lucide-react';
+import { History, Keyboard, Pause, Pin, Play, RefreshCw, Rocket, ScanSearch, SunMoon, Tv } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { openAction } from '@/app/_actions/open-action';
 import { resourceHref } from '@/app/_data/href';
@@ -54,6 +54,13 @@ export const objectEntry = (resource: Resource): Entry => ({
   ...refEntry(resource),
   id: refKey(resource),
   icon: <StatusIcon status={resource.status} stale={resource.stale} />,
+});
+
+export const originEntry = (name: string): Entry => ({
+  id: 'origin',
+  icon: <ScanSearch />,
+  label: `Who put ${name} here?`,
+  href: withQuery('/origin', { name }),
 });
 
 /** The action on this object, if it can take it; for null, the likeliest. */

@@ -15,7 +15,15 @@ import type { List } from '@/lib/api/list';
 import type { Resource } from '@/lib/api/resource';
 import { pastedCommit } from '@/lib/flux/revision';
 import { closeOverlay } from './overlay';
-import { actionEntry, commandEntries, type Entry, objectEntry, parseInput, pinEntry } from './palette-entries';
+import {
+  actionEntry,
+  commandEntries,
+  type Entry,
+  objectEntry,
+  originEntry,
+  parseInput,
+  pinEntry,
+} from './palette-entries';
 
 const OBJECTS = 8;
 
@@ -79,6 +87,7 @@ function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolea
           ['Objects', [...objects.map(objectEntry), ...rest]],
           ['Perhaps a commit', commitIn(text) ? [] : commit],
           ['Actions', mayAct ? objects.slice(0, 2).flatMap((resource) => actionEntry(null, resource)) : []],
+          ['Workloads and other objects', /^[a-z0-9.-]+$/.test(words) && !at ? [originEntry(words)] : []],
         ]
       : [
           ['Pinned', pinned.map(pinEntry)],

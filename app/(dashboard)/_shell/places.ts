@@ -8,6 +8,7 @@ import {
   Link2,
   type LucideIcon,
   Play,
+  ScanSearch,
   ScrollText,
   Server,
   Workflow,
@@ -35,6 +36,7 @@ export const MAIN_PLACES: Place[] = [
 
 export const MENU_PLACES: Place[] = [
   { href: '/actions', label: 'Actions', icon: Play, key: 'a' },
+  { href: '/origin', label: 'Who put this here?', icon: ScanSearch },
   { href: '/audit', label: 'Audit', icon: ScrollText },
   { href: '/shares', label: 'Shared links', icon: Link2 },
   { href: '/tokens', label: 'API tokens', icon: KeyRound },

@@ -54,7 +54,7 @@ const ResourceRow = memo(function ResourceRow({ resource, index, selected, selec
       <td className="grid justify-items-end max-lg:col-start-3 max-lg:row-start-1 lg:justify-items-start">
         <StatusBadge status={status} stale={stale} />
         <span className="text-xs lg:hidden">
-          {resource.lag?.behind ? (
+          {resource.lag?.behind || resource.lag?.reason === 'unknown' ? (
             <LagTag lag={resource.lag} />
           ) : (
             <Revision value={resource.revision} plain className="line-clamp-1 max-w-24 text-muted" />

@@ -4,6 +4,7 @@ import { SearchX, X } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { type ReactNode, useMemo } from 'react';
 import { BulkActions } from '@/app/_actions/buttons';
+import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
@@ -53,7 +54,14 @@ export function ResourcesView(): ReactNode {
     <Empty
       icon={SearchX}
       title="Nothing matches"
-      action={<Button onClick={() => setFilters(NO_FILTERS)}>Clear filters</Button>}
+      action={
+        <>
+          <Button onClick={() => setFilters(NO_FILTERS)}>Clear filters</Button>
+          {filters.q && (
+            <ButtonLink href={withQuery('/origin', { name: filters.q.trim() })}>Look among workloads</ButtonLink>
+          )}
+        </>
+      }
     >
       No Flux object that you may see matches these filters.
     </Empty>

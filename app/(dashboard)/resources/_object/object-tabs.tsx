@@ -2,6 +2,7 @@ import type { ReactNode } from 'react';
 import { Page } from '@/app/_ui/panel';
 import { type Tab, Tabs } from '@/app/_ui/tabs';
 import type { ResourceDetail } from '@/lib/api/resource';
+import { evidenceTabs } from '../_evidence/evidence-tabs';
 import { Conditions } from './conditions';
 import { RelatedList } from './related';
 
@@ -19,6 +20,7 @@ export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
         </Page>
       ),
     },
+    ...evidenceTabs(detail),
   ];
   return <Tabs label="About this object" tabs={tabs} />;
 }

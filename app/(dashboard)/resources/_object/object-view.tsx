@@ -2,8 +2,10 @@
 
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
+import { resourceHref } from '@/app/_data/href';
 import { resourceUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
+import { ButtonLink } from '@/app/_ui/button';
 import { Page } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import type { Ref } from '@/lib/api/ref';
@@ -16,7 +18,8 @@ import { Chain, RelatedList } from './related';
 import { Trouble } from './trouble';
 
 export function ObjectView({ target }: { target: Ref }): ReactNode {
-  const query = useApi<ResourceDetail>(resourceUrl(target, useAt()));
+  const at = useAt();
+  const query = useApi<ResourceDetail>(resourceUrl(target, at));
   if (query.error?.status === 404) return <ObjectMissing target={target} />;
   return (
     <Page>
@@ -32,7 +35,24 @@ export function ObjectView({ target }: { target: Ref }): ReactNode {
               </Page>
               <Page>
                 <ObjectRevisions detail={detail} />
-                <RelatedList title="On other clusters" items={detail.siblings} byCluster />
+                <RelatedList
+                  title="On other clusters"
+                  items={detail.siblings}
+                  byCluster
+                  actions={
+                    !at && (
+                      <ButtonLink
+                        variant="ghost"
+                        size="sm"
+                        className="-mr-2"
+                        href={resourceHref(detail, { tab: 'compare' })}
+                        scroll={false}
+                      >
+                        Compare
+                      </ButtonLink>
+                    )
+                  }
+                />
                 <ObjectFacts detail={detail} />
               </Page>
             </div>

@@ -72,13 +72,21 @@ interface RelatedProps {
   stale?: boolean;
   /** They differ only in their cluster. */
   byCluster?: boolean;
+  actions?: ReactNode;
 }
 
-export function RelatedList({ title, items, total = items.length, stale, byCluster }: RelatedProps): ReactNode {
+export function RelatedList({
+  title,
+  items,
+  total = items.length,
+  stale,
+  byCluster,
+  actions,
+}: RelatedProps): ReactNode {
   const [open, setOpen] = useState(false);
   if (items.length === 0) return null;
   return (
-    <Panel title={title} count={total} flush>
+    <Panel title={title} count={total} actions={actions} flush>
       <ul className="divide-y">
         {(open ? items : items.slice(0, FOLDED)).map((item) => (
           <li key={refKey(item)} data-row className="flex items-center gap-3 px-4 py-2">
@@ -92,7 +100,7 @@ export function RelatedList({ title, items, total = items.length, stale, byClust
               )}
             </span>
             <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
-            <StatusBadge status={item.status} stale={stale} className="min-w-24" />
+            <StatusBadge status={item.status} stale={stale} className="min-w-20" />
           </li>
         ))}
         {open && total > items.length && (

@@ -84,7 +84,7 @@ export function Trouble({ detail }: { detail: ResourceDetail }): ReactNode {
           <Prose>{summary}</Prose>
         </Notice>
       ))}
-      {lag?.behind && lag.summary && status === 'ready' && (
+      {lag?.summary && (lag.behind || lag.reason === 'unknown') && status === 'ready' && (
         <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
           <Prose>{lag.summary}</Prose>
         </Notice>
