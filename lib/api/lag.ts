@@ -25,7 +25,9 @@ export const Lag = z.object({
     .describe('Those that touch what this object builds; null where unknown.'),
   wanted: z.string().nullable().describe('The newest revision known for what this object tracks.'),
   stage: z.enum(['fetch', 'apply']).nullable().describe('Where the delay is.'),
-  reason: LagReason.nullable(),
+  reason: LagReason.nullable().describe('`unknown` while not behind means that it cannot be told to be current.'),
   summary: z.string().nullable().describe('The reason as a sentence.'),
+  dueAt: Time.optional().describe('For `next-poll`: when the source will have polled, at the latest.'),
+  stale: z.boolean().optional().describe('Git cannot be read just now, so the counts may be too low.'),
 });
 export type Lag = z.infer<typeof Lag>;

@@ -1,10 +1,21 @@
 import { z } from 'zod';
-import { repeatable } from './setting';
+import { parseLocation } from '../../git/location';
+import { duration, option, repeatable } from './setting';
+
+const location = z.string().superRefine((value, context) => {
+  const parsed = parseLocation(value);
+  if (typeof parsed === 'string') context.addIssue(parsed);
+});
 
 export const gitSettings = {
-  git: repeatable(
-    'source-url[=path-or-url]',
-    "Read that source's commits, from the place after = if given",
-    z.string(),
+  git: {
+    ...repeatable('source-url[=path-or-url]', "Read that source's commits, from the place after = if given", location),
+    // A URL may hold a token.
+    secret: true,
+  },
+  gitInterval: option(
+    'duration',
+    'How often a repository given with --git is fetched (default: 1m)',
+    duration.refine((ms) => ms >= 1000 && ms <= 86_400_000, 'expected 1s to 24h').prefault('1m'),
   ),
 };

@@ -1,6 +1,66 @@
+import { FetchLog } from '../../analysis/lag/fetch-log';
+import { Knowledge } from '../../analysis/lag/knowledge';
+import { sourcesOf } from '../../analysis/lag/sources';
+import { trackOf } from '../../analysis/lag/track';
+import type { FleetView } from '../../analysis/view';
+import type { Storage } from '../../db/storage';
+import { messageOf } from '../../files/user-error';
+import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
+import { Mirror } from '../../git/mirror';
+import { FetchStore } from '../../revisions/fetch-store';
+import { LagAdvisor } from '../../revisions/lag-advisor';
+import { LagSpans } from '../../revisions/lag-spans';
+import { Revisions } from '../../revisions/revisions';
 import type { Route } from '../../server/route';
+import { commitRoutes } from '../../server/routes/commits';
+import { revisionRoutes } from '../../server/routes/revisions';
+import type { Views } from '../../server/views';
 import type { Core } from './core';
 
-export async function wireLag(_core: Core): Promise<{ routes: Route[] }> {
-  return { routes: [] };
+export async function wireLag(
+  parts: Core & { storage: Storage; views: Views },
+): Promise<{ routes: Route[]; lag: Revisions }> {
+  const { settings, fleet, log, storage, views } = parts;
+  const warn =
+    (what: string) =>
+    (error: unknown): void =>
+      log.warn({ cause: messageOf(error) }, what);
+  const mirrors = new Map<string, Mirror>();
+  const known = new Knowledge(new FetchLog(), mirrors);
+  const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
+  for (const fetch of await fetches.load()) known.log.add(fetch);
+  parts.onStop(() => fetches.stop());
+  const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.add(fetch));
+
+  let readings = 0;
+  for (const location of locationsOf(settings.git)) {
+    const mirror = new Mirror({
+      location,
+      folder: mirrorsFolder(settings.dataDir),
+      intervalMs: settings.gitInterval,
+      warn: warn(`git cannot read ${location.repository}`),
+      changed(moved) {
+        readings++;
+        if (moved) advisor.gitChanged(location.repository);
+        parts.topics.publish('fleet');
+      },
+    });
+    mirrors.set(location.repository, mirror);
+    parts.onStop(() => mirror.stop());
+    mirror.start();
+  }
+  parts.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
+
+  const lag = new Revisions(known, mirrors);
+  const version = (): number => views.version() + readings;
+  const spans = new LagSpans(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
+  parts.onStop(() => spans.stop());
+  return { lag, routes: [...revisionRoutes(views, lag, spans, version), ...commitRoutes(views, lag, version)] };
+}
+
+/** Null until every cluster has been heard. */
+function isUsed(view: FleetView, repository: string): boolean | null {
+  const clusters = view.clusters();
+  if (clusters.length === 0 || clusters.some(({ synced, state }) => !synced || state !== 'connected')) return null;
+  return sourcesOf(view).some(({ object }) => trackOf(object).repository === repository);
 }

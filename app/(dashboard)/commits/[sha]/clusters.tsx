@@ -1,0 +1,65 @@
+'use client';
+
+import clsx from 'clsx';
+import { useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { Panel } from '@/app/_ui/panel';
+import { StateLabel } from '@/app/_ui/status';
+import type { ClusterProgress, CommitState } from '@/lib/api/commit';
+import { ClusterCard } from './cluster-card';
+import { COMMIT_LOOK } from './look';
+
+/** Of more clusters than this, one is shown at a time. */
+const MAX_CARDS = 6;
+const STATES = Object.keys(COMMIT_LOOK) as CommitState[];
+
+export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNode {
+  const [chosen, choose] = useQueryState('cluster');
+  const concerned = clusters.filter(({ sources, stale }) => sources.length > 0 || stale);
+  const others = clusters.filter((cluster) => !concerned.includes(cluster));
+  const groups = STATES.map((state) => ({
+    state,
+    members: concerned.filter((cluster) => cluster.state === state),
+  })).filter(({ members }) => members.length > 0);
+  const current = concerned.find(({ name }) => name === chosen) ?? groups[0]?.members[0];
+  const many = concerned.length > MAX_CARDS;
+  return (
+    <>
+      <div className={clsx('grid grid-cols-1 items-start gap-4', concerned.length > 1 && 'xl:grid-cols-2')}>
+        {(many && current ? [current] : concerned).map((cluster) => (
+          <ClusterCard key={cluster.name} cluster={cluster} />
+        ))}
+        {many && (
+          <Panel title="Clusters" count={concerned.length}>
+            <div className="grid grid-cols-1 gap-4">
+              {groups.map(({ state, members }) => (
+                <div key={state} className="grid grid-cols-1 gap-2">
+                  <StateLabel {...COMMIT_LOOK[state]} label={`${COMMIT_LOOK[state].label}: ${members.length}`} />
+                  <div className="grid grid-cols-[repeat(auto-fill,minmax(6rem,1fr))] gap-1">
+                    {members.map(({ name }) => (
+                      <button
+                        key={name}
+                        type="button"
+                        title={name}
+                        aria-pressed={name === current?.name}
+                        onClick={() => choose(name, { scroll: true })}
+                        className="h-7 truncate rounded border px-2 text-left text-xs hover:bg-sunken aria-pressed:border-ink"
+                      >
+                        {name}
+                      </button>
+                    ))}
+                  </div>
+                </div>
+              ))}
+            </div>
+          </Panel>
+        )}
+      </div>
+      {others.length > 0 && (
+        <p className="text-muted wrap-anywhere">
+          Not deployed from this repository: {others.map(({ name }) => name).join(', ')}.
+        </p>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,123 @@
+'use client';
+
+import clsx from 'clsx';
+import { ExternalLink, SearchX } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { ShareButton } from '@/app/_access/share-button';
+import { RolloutButton } from '@/app/_actions/buttons';
+import { useApi } from '@/app/_data/use-api';
+import { buttonClass } from '@/app/_ui/button';
+import { CopyButton } from '@/app/_ui/copy';
+import { Link } from '@/app/_ui/link';
+import { Notice } from '@/app/_ui/notice';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { SearchInput } from '@/app/_ui/search';
+import { Empty, Query } from '@/app/_ui/states';
+import { RelativeTime } from '@/app/_ui/time';
+import { TONE_FILL, TONE_TEXT } from '@/app/_ui/tone';
+import type { CommitDetails, CommitProgress } from '@/lib/api/commit';
+import { shortSha } from '@/lib/flux/revision';
+import { Clusters } from './clusters';
+import { COMMIT_LOOK } from './look';
+
+const ABOVE = (
+  <Link href="/revisions" className="link">
+    Revisions
+  </Link>
+);
+
+export function CommitView({ url }: { url: string }): ReactNode {
+  const query = useApi<CommitProgress>(url, { keepPrevious: false });
+  if (query.error?.status === 400) {
+    return (
+      <NoCommit
+        title="That does not name one commit"
+        why={query.error.message.replace(/^Parameter "sha": ./, (start) => start.slice(-1).toUpperCase())}
+      />
+    );
+  }
+  return (
+    <Query query={query}>
+      {(progress) =>
+        progress.commit ? (
+          <Progress progress={progress} commit={progress.commit} />
+        ) : (
+          <NoCommit
+            title={`${shortSha(progress.sha)} is not known yet`}
+            why={`${progress.summary} This page follows it as soon as it appears.`}
+          />
+        )
+      }
+    </Query>
+  );
+}
+
+function NoCommit({ title, why }: { title: string; why: string }): ReactNode {
+  const [text, setText] = useState('');
+  return (
+    <Page>
+      <PageHeader above={ABOVE} title="Where is my commit?" />
+      <Panel>
+        <Empty
+          title={title}
+          icon={SearchX}
+          action={<SearchInput label="Paste a SHA or commit URL" value={text} onChange={setText} className="w-72" />}
+        >
+          {why}
+        </Empty>
+      </Panel>
+    </Page>
+  );
+}
+
+function Progress({ progress, commit }: { progress: CommitProgress; commit: CommitDetails }): ReactNode {
+  const { sha, state, repositories } = progress;
+  const { tone, icon: Icon } = COMMIT_LOOK[state];
+  return (
+    <Page>
+      <PageHeader
+        above={ABOVE}
+        title={commit.subject || `Commit ${shortSha(sha)}`}
+        description={
+          <span className="flex flex-wrap items-center gap-x-3">
+            <span className="flex items-center">
+              <span title={sha} className="font-mono text-ink text-xs">
+                {shortSha(sha)}
+              </span>
+              <CopyButton text={sha} label="Copy SHA" />
+            </span>
+            {commit.time && (
+              <span className="wrap-anywhere">
+                {commit.author}, <RelativeTime time={commit.time} />
+              </span>
+            )}
+            <span className="wrap-anywhere">{repositories.join(', ')}</span>
+          </span>
+        }
+        actions={
+          <>
+            {state !== 'applied' && <RolloutButton commit={sha} repository={repositories[0]} variant="primary" />}
+            {commit.url && (
+              <a href={commit.url} target="_blank" rel="noreferrer" className={buttonClass({})}>
+                <ExternalLink aria-hidden className="size-3.5" />
+                Open on forge
+              </a>
+            )}
+            <ShareButton scope={{ commit: sha }} />
+          </>
+        }
+      />
+      <p role="status" className={clsx('flex gap-2.5 rounded-lg px-4 py-3 font-medium text-base', TONE_FILL[tone])}>
+        <Icon aria-hidden className={clsx('mt-0.5 size-5', TONE_TEXT[tone])} />
+        <span className="min-w-0 wrap-anywhere">{progress.summary}</span>
+      </p>
+      <Clusters clusters={progress.clusters} />
+      {progress.basis === 'observed' && (
+        <Notice>
+          Git has not told Headway about this commit, so every object counts as affected, and a revision that a cluster
+          fetched later counts as containing it.
+        </Notice>
+      )}
+    </Page>
+  );
+}

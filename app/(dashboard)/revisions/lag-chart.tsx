@@ -1,0 +1,99 @@
+'use client';
+
+import clsx from 'clsx';
+import { type ReactNode, useState } from 'react';
+import { Button } from '@/app/_ui/button';
+import { plural } from '@/app/_ui/plural';
+import type { LagTimeline } from '@/lib/api/revisions';
+import { formatDuration } from '@/lib/flux/duration';
+
+const SHOWN = 8;
+/** The scale's least top, so that a minute's lag does not look like a mountain. */
+const MIN_TOP_SECONDS = 600;
+
+const LEGEND = [
+  ['h-0.5 bg-good', 'Current'],
+  ['h-2.5 bg-muted/60', 'Behind'],
+  ['h-2.5 bg-warn', 'Overdue'],
+  ['h-0.5 bg-line', 'Not watched'],
+];
+
+/** For each cluster, how long its oldest undelivered change had been waiting. All rows share one scale. */
+export function LagChart({ timeline: { clusters, bucketSeconds } }: { timeline: LagTimeline }): ReactNode {
+  const [all, setAll] = useState(false);
+  const rows =
+    clusters.length > SHOWN ? clusters.toSorted((a, b) => (b.worstSeconds ?? -1) - (a.worstSeconds ?? -1)) : clusters;
+  const top = Math.max(MIN_TOP_SECONDS, ...clusters.map(({ worstSeconds }) => worstSeconds ?? 0));
+  const buckets = clusters[0]?.seconds.length ?? 0;
+  if (buckets === 0) return <p className="text-muted">There is no cluster to show.</p>;
+  return (
+    <div className="grid grid-cols-1 gap-3">
+      {(all ? rows : rows.slice(0, SHOWN)).map(({ name, seconds, overdue, worstSeconds }) => {
+        const worst =
+          worstSeconds === null
+            ? 'not watched'
+            : worstSeconds === 0
+              ? 'no lag seen'
+              : `waited up to ${formatDuration(worstSeconds)}`;
+        return (
+          <div key={name}>
+            <p className="flex items-baseline justify-between gap-4">
+              <span className="truncate font-medium">{name}</span>
+              <span className="shrink-0 text-muted text-xs tabular-nums">{worst}</span>
+            </p>
+            <div
+              role="img"
+              aria-label={`Lag of ${name}: ${worst}${overdue.length > 0 ? ', at times overdue' : ''}`}
+              className="mt-1 flex h-10 gap-px md:gap-0.5"
+            >
+              {seconds.map((waited, bucket) => {
+                const late = overdue.includes(bucket);
+                const state =
+                  waited === null
+                    ? 'not watched'
+                    : waited === 0
+                      ? 'current'
+                      : `${formatDuration(waited)} behind${late ? ', overdue' : ''}`;
+                const ago = formatDuration((buckets - bucket) * bucketSeconds);
+                return (
+                  // biome-ignore lint/suspicious/noArrayIndexKey: a bucket is its position
+                  <div
+                    key={bucket}
+                    title={`From ${ago} ago: ${state}`}
+                    className="flex flex-1 items-end hover:bg-sunken"
+                  >
+                    <div
+                      style={{ height: waited ? `max(0.375rem, ${(100 * waited) / top}%)` : 2 }}
+                      className={clsx(
+                        'w-full rounded-t-xs',
+                        waited === null ? 'bg-line' : waited === 0 ? 'bg-good' : late ? 'bg-warn' : 'bg-muted/60',
+                      )}
+                    />
+                  </div>
+                );
+              })}
+            </div>
+          </div>
+        );
+      })}
+      <p className="-mt-1.5 flex justify-between text-muted text-xs">
+        <span>{formatDuration(buckets * bucketSeconds)} ago</span>
+        <span>now</span>
+      </p>
+      <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted text-xs">
+        {LEGEND.map(([look, label]) => (
+          <span key={label} className="flex items-center gap-1.5">
+            <span className={clsx('w-2.5', look)} />
+            {label}
+          </span>
+        ))}
+        <span>Height is how long a relevant change had waited.</span>
+        {!all && rows.length > SHOWN && (
+          <Button size="sm" variant="ghost" className="ml-auto" onClick={() => setAll(true)}>
+            Show {plural(rows.length - SHOWN, 'more cluster')}
+          </Button>
+        )}
+      </div>
+    </div>
+  );
+}

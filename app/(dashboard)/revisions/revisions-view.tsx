@@ -1,0 +1,117 @@
+'use client';
+
+import { GitBranch } from 'lucide-react';
+import { useQueryStates } from 'nuqs';
+import { type ReactNode, useState } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Chip, Segmented } from '@/app/_ui/form';
+import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { SearchInput } from '@/app/_ui/search';
+import { Empty, Query } from '@/app/_ui/states';
+import type { List } from '@/lib/api/list';
+import type { LagTimeline, Matrix, RevisionLine } from '@/lib/api/revisions';
+import { LagChart } from './lag-chart';
+import { Line } from './line';
+import { MatrixTable } from './matrix-table';
+import { MAX_DEPTH, PARAMS, urlsOf, WINDOWS } from './params';
+
+const WINDOW_OPTIONS = WINDOWS.map((value) => ({ value, label: value }));
+
+export function RevisionsView(): ReactNode {
+  const [params, set] = useQueryStates(PARAMS);
+  const at = useAt();
+  const urls = urlsOf(params, at);
+  const lines = useApi<List<RevisionLine>>(urls.lines);
+  const matrix = useApi<Matrix>(urls.matrix);
+  const charts = useApi<Matrix>(urls.charts).data;
+  const lag = useApi<LagTimeline>(urls.lag, { topic: null, everyMs: at ? undefined : 15_000 });
+  const [commit, setCommit] = useState('');
+  const deeper = params.depth < MAX_DEPTH ? () => set({ depth: Math.min(params.depth * 5, MAX_DEPTH) }) : null;
+
+  return (
+    <Page>
+      <PageHeader
+        title="Revisions"
+        description="What each cluster has fetched and applied."
+        actions={
+          <SearchInput
+            label="Where is my commit?"
+            placeholder="Where is my commit? Paste a SHA or URL"
+            value={commit}
+            onChange={setCommit}
+            className="w-88 max-w-full"
+          />
+        }
+      />
+      <Query query={lines}>
+        {({ items, total }) => (
+          <>
+            {total === 0 && (
+              <Panel>
+                <Empty title="No repositories" icon={GitBranch}>
+                  No GitRepository or OCIRepository is visible on the clusters that have answered.
+                </Empty>
+              </Panel>
+            )}
+            {items.map((line) => (
+              <Line key={line.id} line={line} deeper={deeper} />
+            ))}
+            {total > items.length && (
+              <Button className="justify-self-center" onClick={() => set({ repositories: items.length + 20 })}>
+                {plural(total - items.length, 'more repository', 'more repositories')}
+              </Button>
+            )}
+          </>
+        )}
+      </Query>
+
+      <Panel title="Objects by cluster" count={matrix.data?.total} flush>
+        <div className="flex items-center gap-2 border-b px-4 py-2">
+          <SearchInput
+            label="Filter objects"
+            value={params.q}
+            onChange={(q) => set({ q })}
+            className="flex-1 md:max-w-72"
+          />
+          <Chip pressed={params.differences} onClick={() => set({ differences: !params.differences })}>
+            Differences only
+          </Chip>
+        </div>
+        <Query query={matrix}>
+          {(data) =>
+            data.total > 0 ? (
+              <MatrixTable label="Objects by cluster" matrix={data} more={(rows) => set({ rows })} />
+            ) : (
+              <Empty title={params.differences && !params.q ? 'No differences' : 'No objects match'}>
+                {params.differences && !params.q && 'No object is known to be behind, or to differ between clusters.'}
+              </Empty>
+            )
+          }
+        </Query>
+      </Panel>
+
+      {charts && charts.total > 0 && (
+        <Panel title="Chart version skew" count={charts.total} flush>
+          <MatrixTable label="Chart version skew" matrix={charts} more={(rows) => set({ charts: rows })} />
+        </Panel>
+      )}
+
+      <Panel
+        title="Lag over time"
+        actions={
+          <Segmented
+            label="Window"
+            value={params.window}
+            options={WINDOW_OPTIONS}
+            onChange={(window) => set({ window })}
+          />
+        }
+      >
+        <Query query={lag}>{(timeline) => <LagChart timeline={timeline} />}</Query>
+      </Panel>
+    </Page>
+  );
+}

@@ -1,0 +1,221 @@
+import type { CommitObject, CommitSource, CommitState } from '../../api/commit';
+import { describeRef, toRef } from '../../flux/ref';
+import { parseChartVersion, sameRevision, shortRevision } from '../../flux/revision';
+import type { Entry, FleetView } from '../view';
+import { timeOf } from './delay';
+import { fetchTime, storedAtOf } from './fetch-log';
+import type { CommitChange } from './git-facts';
+import { commitAt, earliest, type Knowledge } from './knowledge';
+import { deployedArtifact } from './lag';
+import { buildOf } from './scope';
+import { revisionsUsed } from './sources';
+import { describeTrack, isPinned, trackOf } from './track';
+
+export interface Search {
+  view: FleetView;
+  known: Knowledge;
+  sha: string;
+  /** Null without git. */
+  change: CommitChange | null;
+}
+
+const MESSAGE_CHARS = 2000;
+const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
+
+/** One commit's way through one source, and through all that reads from it. */
+export class Passage {
+  private readonly answers = new Map<string | null, boolean | null>();
+  readonly fetched: boolean | null;
+  /** False where the source follows a tag or a branch that the commit is not on. */
+  readonly expected: boolean;
+  private readonly fetchedAt: number | null;
+
+  constructor(
+    private readonly source: Entry,
+    private readonly search: Search,
+  ) {
+    const { object } = source;
+    const { known, sha, view } = search;
+    const track = trackOf(object);
+    const usedBefore = (): boolean =>
+      track.follows === 'branch' &&
+      !known.log.order(track.key)?.get(sha)?.dropped &&
+      [...revisionsUsed(view, source)].some((revision) => commitAt(track, { revision, origin: null }) === sha);
+    this.fetched = known.contains(object, object.revision, sha) ?? (usedBefore() || null);
+    this.answers.set(object.revision, this.fetched);
+    const newest = known.newest(track)?.revision;
+    this.expected = this.fetched === true || (newest ? this.includes(newest) !== false : !isPinned(track));
+    const first = known.log.fetchesOf(object).find(({ revision }) => this.includes(revision));
+    this.fetchedAt = this.fetched ? (first ? fetchTime(first) : storedAtOf(object)) : null;
+  }
+
+  step(): CommitSource {
+    const { object, resource } = this.source;
+    const state = this.fetched ? 'fetched' : this.fetched === false ? 'not-fetched' : 'unknown';
+    const { revision, lag } = resource;
+    return { ...toRef(object), state, at: iso(this.fetchedAt), revision, summary: this.sourceSummary(), lag };
+  }
+
+  /** Kustomizations, the releases that they change, and releases of charts in the repository. */
+  objects(): CommitObject[] {
+    const { view, known } = this.search;
+    return view.dependents(this.source.resource).flatMap((entry) => {
+      const { object } = entry;
+      if (object.kind === 'HelmChart') return this.chartReleases(entry);
+      if (object.release) {
+        const applied = this.includes(deployedArtifact(object, this.source.object, known));
+        return this.progress(entry, null, applied, this.deployedAt(entry));
+      }
+      if (!object.kustomization) return [];
+      const own = this.progress(entry, this.affects(entry), this.includes(object.revision), this.appliedAt(entry));
+      return own.affected === false ? own : [own, ...this.childReleases(entry, own)];
+    });
+  }
+
+  private includes(revision: string | null): boolean | null {
+    if (!this.answers.has(revision)) {
+      const { object } = this.source;
+      const held = sameRevision(revision, object.revision) && this.answers.has(object.revision);
+      this.answers.set(revision, held ? this.fetched : this.search.known.contains(object, revision, this.search.sha));
+    }
+    return this.answers.get(revision) ?? null;
+  }
+
+  private sourceSummary(): string {
+    const { object, resource } = this.source;
+    const track = trackOf(object);
+    const [name, held] = [describeRef(object), shortRevision(object.revision ?? 'nothing')];
+    const exact = commitAt(track, { revision: object.revision, origin: object.originRevision }) === this.search.sha;
+    if (this.fetched) return exact ? `${name} holds it.` : `${name} holds ${held}, which contains it.`;
+    if (this.fetched === null) return `${name} holds ${held}, and nothing shows whether that contains it.`;
+    if (isPinned(track)) return `${name} is pinned to ${describeTrack(track)}, which does not contain it.`;
+    if (!this.expected) return `${name} follows ${track.name}, which does not contain it.`;
+    return (resource.lag?.behind && resource.lag.summary) || `${name} holds ${held}, which does not contain it.`;
+  }
+
+  private affects({ object }: Entry): boolean | null {
+    const build = buildOf(object);
+    const { change } = this.search;
+    const measurable = this.source.object.kind === 'GitRepository' && !this.source.object.source?.includes;
+    return change && build && measurable ? change.touches(build) : null;
+  }
+
+  private progress(
+    { object, resource }: Entry,
+    affected: boolean | null,
+    applied: boolean | null,
+    at: number | null,
+  ): CommitObject {
+    const { status, revision, blockedBy } = resource;
+    const base = { ...toRef(object), revision, affected, message: null, blockedBy: [] };
+    const as = (state: CommitState, summary: string, time: number | null = null): CommitObject => ({
+      ...base,
+      state,
+      summary,
+      at: iso(time),
+    });
+    if (applied) return as('applied', 'Applied.', at);
+    if (this.fetched === false) return as('not-fetched', 'Its source has not fetched the commit.');
+    if (this.fetched === null) return as('unknown', 'Nothing shows whether its revision contains the commit.');
+    if (applied === null && status === 'ready')
+      return as('unknown', 'Nothing shows whether its revision contains the commit.');
+    const since = Math.max(timeOf(resource.since) ?? 0, this.fetchedAt ?? 0) || null;
+    const message = resource.message?.slice(0, MESSAGE_CHARS) ?? null;
+    if (status === 'failed') {
+      const fallback = resource.reason === 'HealthCheckFailed' ? 'It is applied, but not healthy.' : 'It fails.';
+      return { ...as('failed', resource.diagnosis?.summary ?? fallback, since), message };
+    }
+    if (status === 'blocked') {
+      const by = blockedBy[0] ? describeRef(blockedBy[0]) : 'what it waits on';
+      return { ...as('blocked', `Blocked by ${by}.`, since), message, blockedBy };
+    }
+    if (status === 'suspended' || status === 'terminating') return as('blocked', `It is ${status}.`, since);
+    const waiting = resource.lag?.stage === 'apply' ? resource.lag.summary : null;
+    return as('fetched', waiting ?? 'It is being applied.', this.fetchedAt);
+  }
+
+  /** An entry of its history is reused while the manifests stay the same, so it may have begun before the fetch. */
+  private appliedAt({ object }: Entry): number | null {
+    const first = earliest(
+      ...(object.kustomization?.history ?? [])
+        .filter(({ status, revision }) => status === 'ReconciliationSucceeded' && this.includes(revision))
+        .map(({ firstReconciled }) => timeOf(firstReconciled)),
+    );
+    return first && Math.max(first, this.fetchedAt ?? 0);
+  }
+
+  /** Its first good deployment since the fetch. */
+  private deployedAt({ object }: Entry): number | null {
+    const times = (object.release?.history ?? [])
+      .filter(({ status }) => status === 'deployed' || status === 'superseded')
+      .map(({ lastDeployed }) => timeOf(lastDeployed));
+    return earliest(...times.filter((time) => this.fetchedAt !== null && (time ?? 0) >= this.fetchedAt));
+  }
+
+  private chartReleases(chart: Entry): CommitObject[] {
+    const { object } = chart;
+    const affected = this.affects(chart);
+    const built = chart.resource.status !== 'failed' && this.includes(object.source?.observedSourceRevision ?? null);
+    // Unless it is versioned by revision, a chart is packaged again only when Chart.yaml has a new version.
+    const commitTime = this.search.known.git(trackOf(this.source.object))?.graph.get(this.search.sha)?.time ?? 0;
+    const skipped =
+      built &&
+      affected &&
+      !parseChartVersion(object.revision ?? '').hash &&
+      (storedAtOf(object) ?? commitTime) < commitTime;
+    return this.search.view.dependents(chart.resource).map((release) => {
+      const applied = built && release.object.revision === object.revision;
+      const own = this.progress(
+        chart.resource.status === 'failed'
+          ? { ...release, resource: { ...chart.resource, revision: release.resource.revision } }
+          : release,
+        affected,
+        applied,
+        this.deployedAt(release),
+      );
+      if (!skipped) return own;
+      return {
+        ...own,
+        state: 'blocked',
+        at: iso(this.fetchedAt),
+        summary: 'The commit changes the chart but not its version, so Flux has not packaged it again.',
+      };
+    });
+  }
+
+  /** A release whose manifest the commit changes has the commit only once Helm has acted on it. */
+  private childReleases(parent: Entry, own: CommitObject): CommitObject[] {
+    const { view, change, sha } = this.search;
+    const current =
+      commitAt(trackOf(this.source.object), {
+        revision: parent.object.revision,
+        origin: parent.object.originRevision,
+      }) === sha;
+    return view.children(parent.resource).flatMap((child) => {
+      const { object, resource } = child;
+      if (!object.release) return [];
+      const named =
+        change?.releases.has(object.name) || change?.paths.some((path) => path.split(/[/.]/).includes(object.name));
+      const settled = resource.status === 'ready' && !resource.lag?.behind;
+      const upsetSince =
+        current && !settled && this.fetchedAt !== null && (timeOf(resource.since) ?? 0) >= this.fetchedAt;
+      if (!named && (change || !upsetSince)) return [];
+      const deployedAt = this.deployedAt(child);
+      const reached =
+        own.state === 'applied' ||
+        (this.includes(parent.object.attemptedRevision) && parent.resource.reason === 'HealthCheckFailed');
+      const applied = reached && (settled || (!current && own.state === 'applied' && deployedAt !== null));
+      if (reached || !this.fetched)
+        return this.progress(child, named ? true : null, Boolean(applied), deployedAt ?? timeOf(own.at));
+      const held = own.state === 'failed' || own.state === 'blocked';
+      return {
+        ...this.progress(child, true, false, null),
+        state: held ? 'blocked' : own.state,
+        at: own.at,
+        summary: `${held ? 'Blocked by' : 'Waits for'} ${describeRef(parent.object)}, which applies it.`,
+        message: null,
+        blockedBy: held ? [toRef(parent.object)] : [],
+      };
+    });
+  }
+}

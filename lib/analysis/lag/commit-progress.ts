@@ -1,0 +1,122 @@
+import type { Cluster } from '../../api/cluster';
+import { type ClusterProgress, type CommitObject, type CommitProgress, CommitState } from '../../api/commit';
+import { describeRef, refKey } from '../../flux/ref';
+import { originCommitOf } from '../../flux/revision';
+import { compareRefs } from '../name-order';
+import type { Entry } from '../view';
+import { count, nameClusters } from '../words';
+import { Passage, type Search } from './commit-objects';
+import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from './sources';
+import { trackOf } from './track';
+
+const rank = ({ state }: { state: CommitState }): number => CommitState.options.indexOf(state);
+const worstOf = (items: { state: CommitState }[]): CommitState =>
+  CommitState.options.find((state) => items.some((item) => item.state === state)) ?? 'unknown';
+const latest = (times: (string | null)[]): string | null =>
+  times.includes(null) ? null : (times.toSorted().at(-1) ?? null);
+
+/** Where a commit is on each cluster. `found` is null for one that nothing knows. */
+export function commitProgress(found: FoundCommit | null, search: Search): CommitProgress {
+  const { view, known, sha } = search;
+  const repositories = found?.repositories ?? [];
+  const mirror = known.mirrorWith(sha);
+  const carries = ({ object }: Entry): boolean => {
+    const track = trackOf(object);
+    const origin = track.type === 'oci' ? originCommitOf(object.originRevision) : null;
+    return repositories.includes(track.repository) || Boolean(found && origin && mirror?.graph.get(origin));
+  };
+  const gitSources = sourcesOf(view).filter((source) => source.object.kind === 'GitRepository' && carries(source));
+  const described = gitSources.find(({ object }) => known.git(trackOf(object))?.graph.get(sha)) ?? gitSources[0];
+  const commit = found && describeCommit(sha, described, known);
+  const clusters = view
+    .clusters()
+    .map((cluster) => progressOn(cluster, sourcesOn(view, cluster.name).filter(carries), found !== null, search));
+  const concerned = clusters.filter(({ sources, stale }) => sources.length > 0 || stale);
+  const unknown =
+    known.mirrors.size > 0
+      ? 'Neither git nor any cluster knows this commit.'
+      : 'No cluster has been seen to fetch this commit. Without --git, Headway cannot tell whether a later one contains it.';
+  return {
+    sha,
+    commit,
+    repositories,
+    basis: commit?.time ? 'git' : 'observed',
+    state: worstOf(concerned),
+    summary: found ? summarise(concerned) : unknown,
+    clusters,
+  };
+}
+
+const PHRASES: Record<CommitState, string> = {
+  failed: 'failed on',
+  blocked: 'blocked on',
+  'not-fetched': 'not fetched by',
+  unknown: 'unknown on',
+  fetched: 'being applied on',
+  applied: 'applied on',
+};
+
+function summarise(clusters: ClusterProgress[]): string {
+  const parts = CommitState.options.flatMap((state) => {
+    const names = clusters.filter((cluster) => cluster.state === state).map(({ name }) => name);
+    return names.length > 0 ? `${PHRASES[state]} ${nameClusters(names)}` : [];
+  });
+  const sentence = parts.join('; ') || 'no cluster deploys from its repository';
+  return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
+}
+
+function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: Search): ClusterProgress {
+  const all = entries.map((entry) => new Passage(entry, search));
+  // A source that follows another branch, or is pinned, holds nothing up where another brings the commit.
+  const passages = all.some(({ expected }) => expected) ? all.filter(({ expected }) => expected) : all;
+  const sources = passages.map((passage) => passage.step()).sort((a, b) => rank(a) - rank(b) || compareRefs(a, b));
+  const reading = worstOfEach(passages.flatMap((passage) => passage.objects()));
+  const affected = reading.filter((object) => object.affected !== false);
+  const objects = affected.length > 0 ? affected : reading;
+  const counts = Object.fromEntries(CommitState.options.map((state) => [state, 0])) as ClusterProgress['counts'];
+  for (const { state } of objects) counts[state]++;
+
+  const stale = cluster.state === 'unreachable' || !cluster.synced || entries.some(({ resource }) => resource.stale);
+  const known = worstOf(objects.length > 0 ? objects : sources);
+  // What was applied stays applied; anything short of that may have moved on unseen.
+  const state = stale && (known !== 'applied' || !cluster.synced) ? 'unknown' : known;
+
+  const summary = (): string => {
+    if (state !== known || (stale && sources.length === 0)) return 'The cluster is not being heard from.';
+    if (sources.length === 0) return found ? 'It does not deploy from this repository.' : 'The commit is not known.';
+    const [worst] = objects;
+    const untouched =
+      affected.length === 0 && reading.length > 0 ? 'The commit touches nothing that is built here. ' : '';
+    if (!worst || state === 'not-fetched' || state === 'unknown') return `${untouched}${sources[0]?.summary}`;
+    const share = `${counts.applied.toLocaleString('en')} of ${count(objects.length, 'object')}`;
+    if (state === 'applied')
+      return (
+        untouched.trim() ||
+        `Applied by ${objects.length === 1 ? describeRef(worst) : `all ${count(objects.length, 'object')}`}.`
+      );
+    if (state === 'fetched') return `${untouched}Fetched, and applied by ${share} so far.`;
+    return `${untouched}${describeRef(worst)} ${state === 'failed' ? 'fails' : 'is held up'}; applied by ${share}.`;
+  };
+  return {
+    name: cluster.name,
+    state,
+    summary: summary(),
+    stale,
+    fetchedAt: latest(sources.map(({ at }) => at)),
+    appliedAt: state === 'applied' ? latest(objects.map(({ at }) => at)) : null,
+    sources,
+    objects,
+    counts,
+    unaffected: reading.length - affected.length,
+  };
+}
+
+/** A release can be reached both through its chart and through the Kustomization that applies it. */
+function worstOfEach(objects: CommitObject[]): CommitObject[] {
+  const kept = new Map<string, CommitObject>();
+  const untouched = ({ affected }: CommitObject): number => Number(affected === false);
+  for (const object of objects.toSorted((a, b) => untouched(a) - untouched(b) || rank(a) - rank(b))) {
+    if (!kept.has(refKey(object))) kept.set(refKey(object), object);
+  }
+  return [...kept.values()].sort((a, b) => rank(a) - rank(b) || compareRefs(a, b));
+}

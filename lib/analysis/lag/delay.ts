@@ -1,0 +1,151 @@
+import type { Lag, LagReason } from '../../api/lag';
+import { formatDuration } from '../../flux/duration';
+import { fluxKind } from '../../flux/kinds';
+import { conditionOf, type FluxObject, standing } from '../../flux/object';
+import { describeRef } from '../../flux/ref';
+import { sameRevision, shortRevision } from '../../flux/revision';
+import type { Assessment, Surroundings } from '../advisors';
+
+/** Why something is behind, and until when that is to be expected. */
+export interface Delay {
+  stage: 'fetch' | 'apply';
+  reason: LagReason;
+  summary: string;
+  wanted: string;
+  since: number | null;
+  overdue: boolean;
+  dueAt?: number;
+}
+
+export type Counts = Pick<Lag, 'commits' | 'relevantCommits'>;
+export const UNCOUNTED: Counts = { commits: null, relevantCommits: null };
+
+const DEFAULT_INTERVAL_SECONDS = 600;
+/** Dependents poll every 30 seconds, level by level, however short their interval. */
+const DEPENDENCY_SECONDS = 600;
+
+const iso = (time: number): string => new Date(time).toISOString();
+
+export const timeOf = (time: string | null | undefined): number | null => (time ? Date.parse(time) : null);
+
+export const intervalOf = (object: FluxObject): number => object.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS;
+
+/** An interval in milliseconds, with room for the controllers' jitter and for the run itself. */
+export const allowance = (seconds: number): number => (seconds * 1.1 + Math.min(seconds, 60)) * 1000;
+
+/** Of a cluster that is not heard from, nothing is known past the last contact. */
+export const knownUntil = ({ cluster, now }: Surroundings): number =>
+  cluster.state === 'unreachable' ? (timeOf(cluster.lastSeenAt) ?? 0) : now;
+
+export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): Lag {
+  const calm = counts.relevantCommits === 0;
+  return {
+    behind: true,
+    overdue: overdue && !calm,
+    since: since === null ? null : iso(since),
+    ...counts,
+    wanted,
+    stage,
+    reason,
+    summary: calm ? `${summary} No missing commit touches what is built here.` : summary,
+    ...(dueAt !== undefined && { dueAt: iso(dueAt) }),
+  };
+}
+
+/** `counted` where it is known that no commit is missing, and not only that none was seen. */
+export function level(wanted: string | null, counted: boolean, doubt: string | null = null): Lag {
+  const count = counted ? 0 : null;
+  return {
+    behind: false,
+    overdue: false,
+    since: null,
+    commits: count,
+    relevantCommits: count,
+    wanted,
+    stage: null,
+    reason: doubt ? 'unknown' : null,
+    summary: doubt,
+  };
+}
+
+function controllerDown(object: FluxObject, { cluster }: Surroundings): string | null {
+  const name = fluxKind(object.kind)?.controller;
+  const deployments = cluster.controllers?.filter((controller) => controller.name === name) ?? [];
+  return deployments.length > 0 && !deployments.some(({ ready }) => ready) ? `${name} is not running.` : null;
+}
+
+export const isFailing = (source: FluxObject): boolean =>
+  conditionOf(source, 'Ready')?.status === 'False' || standing(source, 'FetchFailed') !== undefined;
+
+const NOT_HEARD = 'The cluster is not being heard from, so this is the last known position.';
+
+/** Why a source has not fetched `wanted`. `seconds` is how long its polling can take. */
+export function fetchDelay(
+  source: FluxObject,
+  wanted: string,
+  since: number | null,
+  around: Surroundings,
+  seconds = intervalOf(source),
+): Delay {
+  const overdue = since !== null && knownUntil(around) > since + allowance(seconds);
+  const delay = (reason: LagReason, summary: string): Delay => ({
+    stage: 'fetch',
+    reason,
+    summary,
+    wanted,
+    since,
+    overdue,
+  });
+  const [name, revision] = [describeRef(source), shortRevision(wanted)];
+  if (around.cluster.state === 'unreachable') return delay('unknown', NOT_HEARD);
+  if (source.suspended) return delay('suspended', `${name} is suspended, so it does not fetch ${revision}.`);
+  if (isFailing(source)) return delay('source-failing', `${name} is failing, so it has not fetched ${revision}.`);
+  const down = controllerDown(source, around);
+  if (down) return delay('unknown', `${name} has not fetched ${revision}: ${down}`);
+  const every = formatDuration(seconds);
+  if (overdue) return delay('unknown', `${name} polls every ${every} and should have fetched ${revision} by now.`);
+  const waiting = delay('next-poll', `${name} has not fetched ${revision} yet; it polls every ${every}.`);
+  return since === null ? waiting : { ...waiting, dueAt: since + seconds * 1000 };
+}
+
+/** Why an object has not applied what its source holds. It could have begun at `startedAt`. */
+export function applyDelay(
+  object: FluxObject,
+  { status, reason, obstacles }: Assessment,
+  { wanted, since, startedAt }: { wanted: string; since: number | null; startedAt: number | null },
+  around: Surroundings,
+): Delay {
+  const revision = shortRevision(wanted);
+  const interval = intervalOf(object);
+  const delay = (why: LagReason, summary: string, seconds = interval): Delay => {
+    const overdue = startedAt !== null && knownUntil(around) > startedAt + allowance(seconds);
+    return { stage: 'apply', reason: why, summary, wanted, since, overdue };
+  };
+  if (around.cluster.state === 'unreachable') return delay('unknown', NOT_HEARD);
+  if (status === 'suspended') return delay('suspended', `It is suspended, so ${revision} is not applied.`);
+  if (status === 'blocked') {
+    const by = obstacles[0] ? describeRef(obstacles[0].ref) : 'what it waits on';
+    return delay('blocked', `${revision} is fetched, but blocked by ${by}.`);
+  }
+  if (status === 'failed') {
+    const retry = object.retryIntervalSeconds ?? interval;
+    const unhealthy = reason === 'HealthCheckFailed' && sameRevision(object.attemptedRevision, wanted);
+    if (unhealthy) return delay('unhealthy', `${revision} is applied, but not healthy.`, retry);
+    return delay(
+      'apply-failing',
+      `${revision} is fetched, but ${object.release ? 'releasing' : 'applying'} it fails.`,
+      retry,
+    );
+  }
+  const down = controllerDown(object, around);
+  if (down) return delay('unknown', `${revision} is fetched, but ${down}`);
+  const waits = reason === 'DependencyNotReady';
+  const timeout = object.timeoutSeconds ?? (object.release ? 300 : interval);
+  const applying = delay(
+    'applying',
+    waits ? `${revision} is fetched and waits for its dependencies.` : `${revision} is fetched and is being applied.`,
+    Math.max(interval, timeout, object.dependsOn.length > 0 ? DEPENDENCY_SECONDS : 0),
+  );
+  if (!applying.overdue || waits) return applying;
+  return { ...applying, reason: 'unknown', summary: `${revision} is fetched and should have been applied by now.` };
+}

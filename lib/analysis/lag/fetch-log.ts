@@ -1,0 +1,97 @@
+import type { Ref } from '../../api/ref';
+import { conditionOf, type FluxObject, isObserved } from '../../flux/object';
+import { refKey, toRef } from '../../flux/ref';
+import { revisionId, sameRevision } from '../../flux/revision';
+import { ObservedOrder, type Sighting } from './observed-order';
+import { isOnTrack, trackOf } from './track';
+
+const MAX_FETCHES_PER_SOURCE = 200;
+
+export interface Fetch extends Sighting {
+  source: Ref;
+  track: string;
+}
+
+export const storedAtOf = ({ source }: FluxObject): number | null =>
+  source?.storedAt ? Date.parse(source.storedAt) : null;
+
+export const fetchTime = ({ storedAt, seenAt }: Sighting): number => Math.min(storedAt, seenAt);
+
+/** What each source was seen to fetch. Adding the same fetches again, in order, rebuilds the same knowledge. */
+export class FetchLog {
+  private readonly orders = new Map<string, ObservedOrder>();
+  private readonly bySource = new Map<string, { fetches: Fetch[]; last: Fetch }>();
+  private readonly watched = new Set<string>();
+
+  /** Gives the fetch that it added, if the source tells of a new one. */
+  observe(source: FluxObject, now: number): Fetch | null {
+    const { revision, originRevision: origin } = source;
+    const key = refKey(source);
+    const watched = this.watched.has(key);
+    this.watched.add(key);
+    const track = trackOf(source);
+    if (!revision || !isOnTrack(track, revision)) return null;
+
+    const last = this.bySource.get(key)?.last;
+    const storedAt = storedAtOf(source) ?? now;
+    const ready = conditionOf(source, 'Ready')?.status === 'True' && isObserved(source);
+    if (last?.track !== track.key) {
+      // An artifact outlives a change of URL, so it is taken as this track's only once the present spec has worked.
+      if (!ready && (source.observedGeneration ?? 0) < source.generation && source.generation > 1) return null;
+    } else if (sameRevision(last.revision, revision)) {
+      const storedAgain = ready && storedAtOf(source) !== null && storedAt > last.storedAt;
+      if (!storedAgain) return null;
+    }
+    const fetch = {
+      source: toRef(source),
+      track: track.key,
+      revision,
+      origin,
+      storedAt,
+      seenAt: now,
+      witnessed: watched,
+    };
+    this.add(fetch);
+    return fetch;
+  }
+
+  add(fetch: Fetch): void {
+    const key = refKey(fetch.source);
+    const { last, fetches = [] } = this.bySource.get(key) ?? {};
+    const previous = last?.track === fetch.track ? revisionId(last.revision) : undefined;
+    const order = this.orders.get(fetch.track) ?? new ObservedOrder();
+    this.orders.set(fetch.track, order);
+    order.add(fetch, previous);
+    if (!sameRevision(last?.revision ?? null, fetch.revision)) fetches.push(fetch);
+    if (fetches.length > MAX_FETCHES_PER_SOURCE) fetches.shift();
+    this.bySource.set(key, { fetches, last: fetch });
+  }
+
+  /** For a source that was deleted. */
+  forget(source: Ref): void {
+    this.bySource.delete(refKey(source));
+    this.watched.delete(refKey(source));
+  }
+
+  /** For a track that no source follows any more. */
+  forgetTrack(track: string): void {
+    this.orders.delete(track);
+  }
+
+  order(track: string): ObservedOrder | undefined {
+    return this.orders.get(track);
+  }
+
+  /** Oldest first. */
+  fetchesOf(source: Ref): readonly Fetch[] {
+    return this.bySource.get(refKey(source))?.fetches ?? [];
+  }
+
+  /** When the source moved on from a revision. Not `exact` where that was before the first fetch seen. */
+  leftAt(source: Ref, revision: string | null): { at: number; exact: boolean } | null {
+    const fetches = this.fetchesOf(source);
+    const held = fetches.findLastIndex((fetch) => sameRevision(fetch.revision, revision));
+    const next = fetches[held + 1];
+    return next ? { at: fetchTime(next), exact: held >= 0 } : null;
+  }
+}

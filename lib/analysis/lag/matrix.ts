@@ -1,0 +1,71 @@
+import type { MatrixCell, MatrixQuery, MatrixRow } from '../../api/revisions';
+import { localKey } from '../../flux/ref';
+import { sameRevision } from '../../flux/revision';
+import { perCluster } from '../memo';
+import { compareText } from '../name-order';
+import type { Entry, FleetView } from '../view';
+import { compareVersions } from './chart-peers';
+
+const KINDS = ['GitRepository', 'OCIRepository', 'Kustomization', 'HelmRelease'];
+
+/** One object on each cluster that has it. */
+type Counterparts = [Entry, ...Entry[]];
+
+const keyed = perCluster((view, cluster): [string, Entry][] =>
+  [...view.entries(cluster)]
+    .filter(({ object }) => KINDS.includes(object.kind))
+    .map((entry) => [localKey(entry.object), entry]),
+);
+
+const differs = ([first, ...others]: Counterparts): boolean =>
+  first.resource.lag?.behind === true ||
+  others.some(
+    ({ resource: { revision, lag } }) =>
+      lag?.behind || (revision !== first.resource.revision && !sameRevision(revision, first.resource.revision)),
+  );
+
+/** Sources first, then by name. */
+export function counterpartsOf(
+  view: FleetView,
+  query: Pick<MatrixQuery, 'differences' | 'kind' | 'q'>,
+): Counterparts[] {
+  const rows = new Map<string, Counterparts>();
+  for (const { name } of view.clusters()) {
+    for (const [key, entry] of keyed(view, name)) {
+      if (!query.kind || entry.object.kind === query.kind) rows.get(key)?.push(entry) ?? rows.set(key, [entry]);
+    }
+  }
+  const words = query.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
+  const matches = ([{ object }]: Counterparts): boolean =>
+    words.every((word) => `${localKey(object)} ${object.release?.chart ?? ''}`.toLowerCase().includes(word));
+  return [...rows.values()]
+    .filter((row) => matches(row) && (!query.differences || differs(row)))
+    .sort(
+      ([{ object: a }], [{ object: b }]) =>
+        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
+        compareText(a.name, b.name) ||
+        compareText(a.namespace, b.namespace),
+    );
+}
+
+export function rowOf(counterparts: Counterparts): MatrixRow {
+  const { kind, namespace, name, release } = counterparts[0].object;
+  const versions = new Set(
+    counterparts.flatMap(({ object }) => (release && object.release?.chart === release.chart && object.revision) || []),
+  );
+  const cells = new Map<string, MatrixCell>();
+  for (const { resource } of counterparts) {
+    const { revision, status, stale } = resource;
+    const lag = resource.lag?.behind ? resource.lag : null;
+    const key = JSON.stringify([revision, status, stale, lag && { ...lag, since: null, dueAt: null }]);
+    const older = (): boolean =>
+      revision !== null &&
+      versions.has(revision) &&
+      [...versions].some((other) => (compareVersions(other, revision) ?? 0) > 0);
+    const cell = cells.get(key) ?? { clusters: [], revision, status, stale, lag, older: older() };
+    cells.set(key, cell);
+    cell.clusters.push(resource.cluster);
+  }
+  const common = [...cells.values()].sort((a, b) => b.clusters.length - a.clusters.length);
+  return { kind, namespace, name, chart: release?.chart ?? null, differs: differs(counterparts), cells: common };
+}

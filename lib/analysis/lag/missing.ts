@@ -1,0 +1,28 @@
+import type { Entry, FleetView } from '../view';
+import type { Range } from './commit-graph';
+import type { Knowledge } from './knowledge';
+import { type Build, buildOf } from './scope';
+import { trackOf } from './track';
+
+export interface MissingRange {
+  source: Entry;
+  range: Range;
+  /** Null where relevance cannot be told. */
+  builds: Build[] | null;
+}
+
+/** The commits by which an object is behind its GitRepository's newest, where the view has that source and git has both. */
+export function missingRange(view: FleetView, entry: Entry, known: Knowledge): MissingRange | null {
+  const upstream = (each: Entry | undefined): Entry | undefined =>
+    each?.object.sourceRef ? view.get(each.object.sourceRef) : undefined;
+  const reader = entry.object.release ? upstream(entry) : entry;
+  const source = entry.object.kind === 'GitRepository' ? entry : upstream(reader);
+  const { lag } = entry.resource;
+  if (!reader || source?.object.kind !== 'GitRepository' || !lag?.commits) return null;
+
+  const revision = reader.object.source?.observedSourceRevision ?? reader.object.revision;
+  const range = known.range(trackOf(source.object), { revision, origin: null }, { revision: lag.wanted, origin: null });
+  const readers = reader === source ? view.dependents(source.resource) : [reader];
+  const builds = readers.flatMap(({ object }) => buildOf(object) ?? []);
+  return range && { source, range, builds: builds.length > 0 && !source.object.source?.includes ? builds : null };
+}

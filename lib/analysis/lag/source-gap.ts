@@ -1,0 +1,90 @@
+import type { Lag } from '../../api/lag';
+import type { FluxObject } from '../../flux/object';
+import { describeRef } from '../../flux/ref';
+import { parseRevision, revisionId, shortRef, shortRevision } from '../../flux/revision';
+import type { Surroundings } from '../advisors';
+import type { Range } from './commit-graph';
+import { behind, type Counts, type Delay, fetchDelay, level, timeOf, UNCOUNTED } from './delay';
+import { storedAtOf } from './fetch-log';
+import type { Knowledge, Newest, Position } from './knowledge';
+import type { Build } from './scope';
+import { describeTrack, isOnTrack, isPinned, trackOf } from './track';
+
+/** How a source stands to the newest revision of its track. */
+export interface SourceGap {
+  /** What everything that reads the source should come to run. */
+  target: Position;
+  /** Null unless the source is behind. */
+  delay: Delay | null;
+  /** The lag of whatever has caught up with the source, while the source is not behind. */
+  level: Lag;
+}
+
+/** In the source's own spelling of the ref. */
+function spell(newest: Newest, held: string): string {
+  const { ref, algorithm } = parseRevision(held);
+  const same = ref !== null && newest.ref !== null && shortRef(ref) === shortRef(newest.ref);
+  return same ? `${ref}@${algorithm}:${newest.id}` : newest.revision;
+}
+
+/** `held` is its artifact's revision, or for a source that lost its artifact, what was last applied from it. */
+export function sourceGap(source: FluxObject, held: string, known: Knowledge, around: Surroundings): SourceGap {
+  const track = trackOf(source);
+  const git = known.git(track);
+  const own = { revision: held, origin: source.originRevision };
+  const newest = track.type === 'other' || track.follows === 'commit' ? null : known.newest(track);
+  const current = newest?.id === revisionId(held);
+  const waitFor = (target: Position, since: number | null): SourceGap => {
+    const wanted = target.revision ?? track.name;
+    const until = since === null ? null : Math.min(since, around.now);
+    return { target, delay: fetchDelay(source, wanted, until, around), level: level(wanted, false) };
+  };
+
+  if (!current && !isOnTrack(track, held)) {
+    const pinned = track.follows === 'commit' ? `${track.type === 'git' ? 'sha1' : 'sha256'}:${track.name}` : null;
+    return waitFor({ revision: newest?.revision ?? pinned, origin: newest?.origin ?? null }, timeOf(source.editedAt));
+  }
+  if (newest && !current && known.isOlder(source, held, newest)) {
+    const target = { revision: spell(newest, held), origin: newest.origin };
+    const superseded = known.supersededAt(track, held, known.range(track, own, target));
+    const order = known.log.order(track.key);
+    const since = superseded ?? git?.landedAt(track, newest.id) ?? order?.get(newest.id)?.firstAt ?? null;
+    // Whatever a commit's own date says, it was not there when the source last stored its artifact.
+    return waitFor(target, since === null ? null : Math.max(since, storedAtOf(source) ?? 0));
+  }
+
+  const settled = (lag: Lag): SourceGap => ({ target: own, delay: null, level: lag });
+  if (isPinned(track)) {
+    const summary = `${describeRef(source)} is pinned to ${describeTrack(track)}.`;
+    return settled({ ...level(held, track.follows === 'commit' || (current && newest.basis === 'git')), summary });
+  }
+  if (newest && (!current || newest.rivals.length > 0)) {
+    const doubt =
+      newest.basis === 'git'
+        ? `Git does not have ${shortRevision(held)}; the head of ${track.name} is ${shortRevision(newest.revision)}.`
+        : 'Clusters hold different revisions, and nothing shows yet which is newer.';
+    return settled(level(null, false, doubt));
+  }
+  if (git?.problem) {
+    return settled({ ...level(held, false, 'Git cannot be read, so there may be newer commits.'), stale: true });
+  }
+  return settled(level(held, newest?.basis === 'git'));
+}
+
+/** The commits from a position to the gap's target. Without `builds`, their relevance is unknown. */
+export function countRange(source: FluxObject, range: Range | null, builds: Build[] | null, known: Knowledge): Counts {
+  if (!range) return UNCOUNTED;
+  const commits = range.added.length;
+  // A branch that only went back has no commit to count, and is a change all the same.
+  if (commits === 0) return UNCOUNTED;
+  const git = known.git(trackOf(source));
+  if (!git || !builds) return { commits, relevantCommits: null };
+  // What another repository adds to the artifact may refer to anything in this one.
+  return { commits, relevantCommits: source.source?.includes ? commits : git.relevant(range, builds) };
+}
+
+/** The lag of something at `range`'s start. Counts from a git that cannot be read never make it calm. */
+export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: Knowledge): Lag {
+  if (!known.git(trackOf(source))?.problem) return behind(delay, counts);
+  return { ...behind(delay, { ...counts, relevantCommits: counts.relevantCommits || null }), stale: true };
+}

@@ -1,0 +1,62 @@
+import type { FluxObject, SourceFields } from '../../flux/object';
+import { refKey } from '../../flux/ref';
+import { repositoryKey } from '../../flux/repository';
+import { parseRevision, shortRef, shortSha } from '../../flux/revision';
+
+/** What a source follows. Sources on one track want the same revision, however they spell it. */
+export interface Track {
+  key: string;
+  /** `other` is a source that cannot be told from its counterparts, such as a Bucket: it has a track to itself. */
+  type: 'git' | 'oci' | 'other';
+  repository: string;
+  follows: 'branch' | 'tag' | 'semver' | 'ref' | 'commit';
+  name: string;
+}
+
+type Followed = Pick<Track, 'follows' | 'name'>;
+
+/** In source-controller's order of precedence, with its defaults. */
+function followedInGit({ commit, name, semver, tag, branch }: SourceFields['ref']): Followed {
+  if (commit) return { follows: 'commit', name: commit.toLowerCase() };
+  if (name?.startsWith('refs/heads/')) return { follows: 'branch', name: shortRef(name) };
+  if (name?.startsWith('refs/tags/')) return { follows: 'tag', name: shortRef(name) };
+  if (name) return { follows: 'ref', name };
+  if (semver) return { follows: 'semver', name: semver };
+  return tag ? { follows: 'tag', name: tag } : { follows: 'branch', name: branch ?? 'master' };
+}
+
+function followedInRegistry({ digest, semver, tag }: SourceFields['ref']): Followed {
+  if (digest) return { follows: 'commit', name: digest.slice(digest.indexOf(':') + 1) };
+  return semver ? { follows: 'semver', name: semver } : { follows: 'tag', name: tag ?? 'latest' };
+}
+
+function readTrack(object: FluxObject): Track {
+  const { url, ref = {} } = object.source ?? {};
+  const type = object.kind === 'GitRepository' ? 'git' : object.kind === 'OCIRepository' ? 'oci' : 'other';
+  if (!url || type === 'other') return { key: refKey(object), type: 'other', repository: '', follows: 'ref', name: '' };
+  const repository = repositoryKey(url);
+  const { follows, name } = type === 'git' ? followedInGit(ref) : followedInRegistry(ref);
+  return { key: `${type} ${repository} ${follows} ${name}`, type, repository, follows, name };
+}
+
+const tracks = new WeakMap<FluxObject, Track>();
+
+export function trackOf(source: FluxObject): Track {
+  const track = tracks.get(source) ?? readTrack(source);
+  tracks.set(source, track);
+  return track;
+}
+
+/** A registry's tag is moved by every push, and a git tag is meant to stay. */
+export const isPinned = ({ type, follows }: Track): boolean =>
+  follows === 'commit' || (type === 'git' && follows === 'tag');
+
+export const describeTrack = ({ follows, name }: Track): string => (follows === 'commit' ? shortSha(name) : name);
+
+/** False for an artifact that is left from before `spec.ref` was changed. */
+export function isOnTrack({ type, follows, name }: Track, revision: string): boolean {
+  const { ref, hash } = parseRevision(revision);
+  if (follows === 'commit') return hash?.startsWith(name) ?? false;
+  if (type === 'other' || follows === 'semver' || ref === null) return true;
+  return shortRef(ref).replace(/\^\{\}$/, '') === name.replace(/\^\{\}$/, '');
+}

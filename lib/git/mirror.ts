@@ -1,0 +1,190 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { LRUCache } from 'lru-cache';
+import semver from 'semver';
+import { CommitGraph, type Range } from '../analysis/lag/commit-graph';
+import type { CommitChange, GitFacts } from '../analysis/lag/git-facts';
+import type { Build } from '../analysis/lag/scope';
+import type { Track } from '../analysis/lag/track';
+import { messageOf } from '../files/user-error';
+import { shortRef } from '../flux/revision';
+import { Contents } from './contents';
+import type { GitLocation } from './location';
+import { readCommits } from './read';
+import { openStore, type Store } from './store';
+
+/** A folder's refs are watched with a few stat calls, which cost next to nothing. */
+const WATCH_MS = 250;
+/** However often a fetch is asked for, the git server gets this much rest between two. */
+const MIN_PAUSE_MS = 1000;
+
+export interface MirrorOptions {
+  location: GitLocation;
+  /** Where mirrors of remote repositories are kept. */
+  folder: string;
+  intervalMs: number;
+  /** Hears that answers have changed; `moved` where a source's lag may have. */
+  changed(moved: boolean): void;
+  warn(error: unknown): void;
+}
+
+/** One repository given with `--git`, kept up to date and held in memory. */
+export class Mirror implements GitFacts {
+  readonly graph = new CommitGraph();
+  readonly location: GitLocation;
+  readAt: number | null = null;
+  problem: string | null = null;
+  private readonly stopped = new AbortController();
+  private readonly store: Store;
+  private readonly contents: Contents;
+  private refs = new Map<string, string>();
+  private readonly tagsByRange = new LRUCache<string, { tag: string | null }>({ max: 1000 });
+  private readonly followed = new Set<string>();
+  private readonly arrivals = new LRUCache<string, number>({ max: 20_000 });
+  private readonly sought = new Set<string>();
+  private fingerprint: string | null = null;
+  private endedAt = 0;
+  private running: Promise<void> | null = null;
+  private queued: Promise<void> | null = null;
+  private timers: NodeJS.Timeout[] = [];
+
+  constructor(private readonly options: MirrorOptions) {
+    this.location = options.location;
+    this.store = openStore(options.location, options.folder, this.stopped.signal);
+    this.contents = new Contents(this.store.git, this.graph, (error) => {
+      if (this.stopped.signal.aborted) return;
+      if (error) options.warn(error);
+      else options.changed(true);
+    });
+  }
+
+  get authoritative(): boolean {
+    return this.store.authoritative;
+  }
+
+  start(): void {
+    void this.sync();
+    const watch = (): void => {
+      if (this.running || this.queued) return;
+      if (this.store.fingerprint(this.followed) !== this.fingerprint) void this.sync();
+      else if (!this.problem) this.readAt = Date.now();
+    };
+    this.timers = [setInterval(() => void this.sync(), this.options.intervalMs).unref()];
+    if (this.location.local) this.timers.push(setInterval(watch, WATCH_MS).unref());
+  }
+
+  async stop(): Promise<void> {
+    for (const timer of this.timers) clearInterval(timer);
+    this.stopped.abort();
+    await (this.queued ?? this.running);
+  }
+
+  /** Resolves after a reading that began after this call, whether or not it worked. Calls share one. */
+  sync(): Promise<void> {
+    this.queued ??= (async () => {
+      await this.running;
+      const rest = this.location.local ? 0 : this.endedAt + MIN_PAUSE_MS - Date.now();
+      if (rest > 0) await sleep(rest, undefined, { signal: this.stopped.signal }).catch(() => {});
+      this.queued = null;
+      this.running = this.read();
+      await this.running;
+      this.running = null;
+    })();
+    return this.queued;
+  }
+
+  /** Looks for a commit that a cluster holds: it may be new, or left over from a force-push. */
+  seek(sha: string): Promise<void> {
+    this.sought.add(sha);
+    return this.sync();
+  }
+
+  head({ follows, name }: Track): { ref: string; sha: string } | null {
+    const ref = this.refOf(follows, name);
+    const sha = ref === null ? undefined : this.refs.get(ref);
+    if (ref === null || sha === undefined) return null;
+    this.followed.add(ref);
+    return { ref: shortRef(ref), sha };
+  }
+
+  landedAt({ follows, name }: Track, sha: string): number | null {
+    return this.arrivals.get(`${this.refOf(follows, name)} ${sha}`) ?? this.graph.get(sha)?.time ?? null;
+  }
+
+  relevant(range: Range, builds: Build[]): number | null {
+    return this.contents.relevant(range, builds);
+  }
+
+  touching(range: Range, builds: Build[]): Promise<ReadonlySet<number>> {
+    return this.contents.touching(range, builds);
+  }
+
+  change(sha: string): Promise<CommitChange | null> {
+    return this.contents.change(sha);
+  }
+
+  /** A name from a cluster is only ever looked up among the refs that were read; git never sees it. */
+  private refOf(follows: Track['follows'], name: string): string | null {
+    if (follows === 'branch') return `refs/heads/${name}`;
+    if (follows === 'tag') return `refs/tags/${name}`;
+    if (follows !== 'semver') return null;
+    const { tag } = this.tagsByRange.get(name) ?? {
+      tag: semver.maxSatisfying(
+        [...this.refs.keys()].filter((ref) => ref.startsWith('refs/tags/')).map(shortRef),
+        name.replaceAll(',', ' '),
+      ),
+    };
+    this.tagsByRange.set(name, { tag });
+    return tag && `refs/tags/${tag}`;
+  }
+
+  private async read(): Promise<void> {
+    const before = { problem: this.problem, unread: this.readAt === null, size: this.graph.size };
+    const sought = [...this.sought];
+    this.sought.clear();
+    let moved = false;
+    try {
+      // What an earlier run fetched serves until the server answers.
+      const keptAt = before.unread ? this.store.keptAt() : null;
+      if (keptAt !== null && (await this.load([], keptAt))) this.options.changed(true);
+      const startedAt = Date.now();
+      this.fingerprint = this.store.fingerprint(this.followed);
+      await this.store.update();
+      moved = await this.load(sought, startedAt);
+      this.problem = null;
+    } catch (error) {
+      if (this.stopped.signal.aborted) return;
+      this.problem = messageOf(error);
+      if (this.problem !== before.problem) this.options.warn(error);
+      for (const sha of sought) this.sought.add(sha);
+    }
+    this.endedAt = Date.now();
+    const lagChanged = moved || before.unread || sought.length > 0 || this.problem !== before.problem;
+    if (!this.stopped.signal.aborted) this.options.changed(lagChanged);
+  }
+
+  /** New heads show only once their relevance can be counted, so that lag does not flicker through unknown. */
+  private async load(sought: string[], readAt: number): Promise<boolean> {
+    const refs = await this.store.refs();
+    const unknown = [...new Set([...refs.values(), ...sought])].filter((sha) => !this.graph.get(sha));
+    for (const commit of await readCommits(this.store.git, unknown, this.graph.tips())) this.graph.add(commit);
+
+    const moves = [...new Set([...refs.keys(), ...this.followed])].filter(
+      (ref) => refs.get(ref) !== this.refs.get(ref),
+    );
+    const ranges: Range[] = [];
+    for (const ref of this.readAt === null ? [] : moves) {
+      const [from = '', to = ''] = [this.refs.get(ref), refs.get(ref)];
+      const range = this.followed.has(ref) ? this.graph.range(from, to) : null;
+      if (range) ranges.push(range);
+      for (const { sha, time } of this.graph.mainline(to)) {
+        this.arrivals.set(`${ref} ${sha}`, Math.max(time, this.readAt ?? 0));
+        if (!range?.firstAdded || sha === range.firstAdded) break;
+      }
+    }
+    await this.contents.load(ranges).catch((error) => this.stopped.signal.aborted || this.options.warn(error));
+    this.refs = refs;
+    this.readAt = readAt;
+    if (moves.length > 0) this.tagsByRange.clear();
+    return moves.some((ref) => this.followed.has(ref) || ref.startsWith('refs/tags/') || this.followed.size === 0);
+  }
+}

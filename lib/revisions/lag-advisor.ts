@@ -1,0 +1,121 @@
+import type { Assessment, Surroundings } from '../analysis/advisors';
+import { ChartPeers } from '../analysis/lag/chart-peers';
+import type { Fetch } from '../analysis/lag/fetch-log';
+import type { Knowledge } from '../analysis/lag/knowledge';
+import { type LagContext, lagOf } from '../analysis/lag/lag';
+import { type Track, trackOf } from '../analysis/lag/track';
+import type { Lag } from '../api/lag';
+import type { Ref } from '../api/ref';
+import type { FleetBatch } from '../fleet/batch';
+import type { Fleet } from '../fleet/fleet';
+import type { FluxObject } from '../flux/object';
+import { refKey, toRef } from '../flux/ref';
+import { commitOf, revisionId } from '../flux/revision';
+import type { Mirror } from '../git/mirror';
+
+/** Gives the fleet each object's lag, and has it asked again when something beyond the object changes that. */
+export class LagAdvisor {
+  private readonly followers = new Map<string, { track: Track; sources: Map<string, Ref> }>();
+  private readonly context: LagContext;
+
+  constructor(
+    private readonly fleet: Fleet,
+    private readonly known: Knowledge,
+    private readonly mirrors: ReadonlyMap<string, Mirror>,
+    private readonly remember: (fetch: Fetch) => void,
+  ) {
+    const peers = new ChartPeers((charts) => this.refreshSoon(charts));
+    this.context = { known, peers, consumers: (source) => fleet.view.dependents(source).map(({ object }) => object) };
+    fleet.advise({ observeSource: (source, now) => this.observe(source, now), lag: (...args) => this.lag(...args) });
+    fleet.subscribe((batch) => this.tidy(batch));
+  }
+
+  /** Git has news of this repository, which may also be where an OCI artifact comes from. */
+  gitChanged(repository: string): void {
+    for (const { track, sources } of this.followers.values()) {
+      if (track.type === 'git' && track.repository === repository) this.fleet.refresh(sources.values());
+    }
+  }
+
+  private observe(source: FluxObject, now: number): void {
+    // Nothing applies a chart's or an index's revisions in order.
+    if (source.kind === 'HelmChart' || source.kind === 'HelmRepository') return;
+    const track = trackOf(source);
+    const heads = (): string => (this.known.log.order(track.key)?.heads ?? []).map(({ id }) => id).join();
+    const before = heads();
+    const fetch = this.known.log.observe(source, now);
+    if (fetch) this.remember(fetch);
+    if (heads() !== before) this.fleet.refresh(this.followers.get(track.key)?.sources.values() ?? []);
+
+    const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
+    const commit = commitOf(source.revision);
+    if (!mirror || !commit || !fetch) return;
+    const atHead = mirror.head(track)?.sha === commit;
+    if (!mirror.graph.get(commit) || (!atHead && heads() !== before)) void mirror.seek(commit);
+  }
+
+  private lag(object: FluxObject, assessment: Assessment, around: Surroundings): Lag | null {
+    if (object.source && object.kind !== 'HelmChart') this.follow(object);
+    if (object.kustomization) this.breakTie(object, around);
+    return lagOf(object, assessment, around, this.context);
+  }
+
+  private follow(source: FluxObject): void {
+    const track = trackOf(source);
+    const followers = this.followers.get(track.key) ?? { track, sources: new Map<string, Ref>() };
+    this.followers.set(track.key, followers);
+    followers.sources.set(refKey(source), toRef(source));
+  }
+
+  /** What a Kustomization has applied or tried, its source held before what it holds now. */
+  private breakTie({ sourceRef, revision, kustomization }: FluxObject, around: Surroundings): void {
+    const source = sourceRef && around.get(sourceRef);
+    const order = source && this.known.log.order(trackOf(source).key);
+    if (!source?.revision || !order || order.heads.length < 2) return;
+    const held = revisionId(source.revision);
+    // A Kustomization can be heard of before its source is, so only what it did before that fetch counts.
+    const storedAt = source.source?.storedAt ?? '';
+    const earlier = (kustomization?.history ?? []).filter(
+      ({ lastReconciled }) => lastReconciled && lastReconciled <= storedAt,
+    );
+    for (const each of earlier.length > 0
+      ? earlier.map((entry) => entry.revision)
+      : kustomization?.history.length
+        ? []
+        : [revision]) {
+      if (each && order.breakTie(revisionId(each), held)) {
+        this.refreshSoon([...(this.followers.get(trackOf(source).key)?.sources.values() ?? [])]);
+      }
+    }
+  }
+
+  /** Not from inside an assessment, where it would not reach what reads from them. */
+  private refreshSoon(refs: Ref[]): void {
+    queueMicrotask(() => this.fleet.refresh(refs));
+  }
+
+  private tidy({ entries }: FleetBatch): void {
+    for (const { before, after, forgotten } of entries) {
+      if (after && !before && after.object.kustomization && after.object.sourceRef)
+        this.recount(after.object.sourceRef);
+      if (!before?.object.source || before.object === after?.object) continue;
+      if (before.object.kind === 'HelmChart') {
+        if (!after) this.context.peers.forget(before.object);
+        continue;
+      }
+      const { key } = trackOf(before.object);
+      if (after && trackOf(after.object).key === key) continue;
+      if (!after && !forgotten) this.known.log.forget(before.object);
+      const sources = this.followers.get(key)?.sources;
+      sources?.delete(before.key);
+      if (sources?.size !== 0) continue;
+      this.followers.delete(key);
+      if (!forgotten) this.known.log.forgetTrack(key);
+    }
+  }
+
+  /** A source's relevant commits are those of all that reads it. */
+  private recount(source: Ref): void {
+    if (this.fleet.view.get(source)?.resource.lag?.commits) this.fleet.refresh([source]);
+  }
+}

@@ -1,0 +1,30 @@
+import { CommitParams, CommitProgress, CommitQuery } from '../../api/commit';
+import { UserError } from '../../files/user-error';
+import type { Revisions } from '../../revisions/revisions';
+import { badParameter } from '../http';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+const OBJECTS_IN_ALL = 1000;
+
+export const commitRoutes = (views: Views, revisions: Revisions, version: () => number): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/commits/{sha}',
+    summary: 'Where a commit is: fetched, blocked, failed or applied, on each cluster',
+    params: CommitParams,
+    query: CommitQuery,
+    response: CommitProgress,
+    version,
+    async handle({ params, query, viewer }) {
+      const progress = await revisions.progress(views.live(viewer), params.sha).catch((error: unknown) => {
+        throw error instanceof UserError ? badParameter('sha', error.message) : error;
+      });
+      const limit = query.limit ?? Math.ceil(OBJECTS_IN_ALL / progress.clusters.length);
+      return {
+        ...progress,
+        clusters: progress.clusters.map((each) => ({ ...each, objects: each.objects.slice(0, limit) })),
+      };
+    },
+  }),
+];

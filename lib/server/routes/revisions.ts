@@ -1,0 +1,88 @@
+import { lineOf, tracksOf } from '../../analysis/lag/line';
+import { counterpartsOf, rowOf } from '../../analysis/lag/matrix';
+import { timelineOf } from '../../analysis/lag/timeline';
+import { listOf, PageQuery } from '../../api/list';
+import { RefParams } from '../../api/ref';
+import {
+  LagTimeline,
+  LineQuery,
+  Matrix,
+  MatrixQuery,
+  MissingCommit,
+  RevisionLine,
+  TimelineQuery,
+} from '../../api/revisions';
+import { parseDuration } from '../../flux/duration';
+import { describeRef } from '../../flux/ref';
+import type { LagSpans } from '../../revisions/lag-spans';
+import type { Revisions } from '../../revisions/revisions';
+import { notFound } from '../http';
+import { pageOf } from '../paging';
+import { type Route, route } from '../route';
+import type { Views } from '../views';
+
+export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpans, version: () => number): Route[] => [
+  route({
+    method: 'GET',
+    path: '/api/v1/revisions',
+    summary: "Each repository's commits, with each cluster's position on them",
+    query: LineQuery,
+    response: listOf(RevisionLine),
+    version,
+    async handle({ query, viewer }) {
+      const view = await views.open(viewer, query.at);
+      const page = pageOf(tracksOf(view), query);
+      return { ...page, items: page.items.map((followed) => lineOf(view, followed, revisions.known, query.depth)) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/revisions/matrix',
+    summary: 'The revision or chart version of each object on each cluster',
+    query: MatrixQuery,
+    response: Matrix,
+    version: views.version,
+    async handle({ query, viewer }) {
+      const view = await views.open(viewer, query.at);
+      const page = pageOf(counterpartsOf(view, query), query);
+      return { clusters: view.clusters().map(({ name }) => name), ...page, items: page.items.map(rowOf) };
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/revisions/lag',
+    summary: 'How long changes have been waiting on each cluster, over time',
+    query: TimelineQuery,
+    response: LagTimeline,
+    async handle({ query, viewer }) {
+      const from = (to: number): number => to - (parseDuration(query.window) ?? 0) * 1000;
+      const past = query.at ? Date.parse(query.at) : null;
+      const visible = (await spans.since(from(past ?? Date.now()))).filter((span) => viewer.canSee(span));
+      const to = past ?? Date.now();
+      return timelineOf(
+        visible,
+        views
+          .live(viewer)
+          .clusters()
+          .map(({ name }) => name),
+        from(to),
+        to,
+      );
+    },
+  }),
+  route({
+    method: 'GET',
+    path: '/api/v1/revisions/missing/{cluster}/{kind}/{namespace}/{name}',
+    summary: 'The commits that an object is behind by, and which of them touch it (with --git)',
+    params: RefParams,
+    query: PageQuery,
+    response: listOf(MissingCommit),
+    version,
+    async handle({ params, query, viewer }) {
+      const view = views.live(viewer);
+      const entry = view.get(params);
+      if (!entry) throw notFound(describeRef(params));
+      return pageOf(await revisions.missing(view, entry), query);
+    },
+  }),
+];
