@@ -74,8 +74,8 @@ export class Recorder {
   }
 
   onBatch(batch: FleetBatch): void {
-    if (!this.term) return this.backlog?.add(batch);
-    if (!this.hasRoom(this.term, batch.at)) return;
+    this.backlog?.add(batch);
+    if (!this.term || !this.hasRoom(this.term, batch.at)) return;
     this.term.ledger.apply(batch, () => this.options.view);
     if (this.term.ledger.outbox.size > 0) this.wake();
   }
