@@ -74,9 +74,9 @@ const ECHOES: [marker: RegExp, extent: Extent][] = [
 
 const ANY_MARKER = new RegExp(ECHOES.map(([marker]) => `(${marker.source})`).join('|'), 'g');
 
-/** Type names, API versions and empty values, which explain the error and can hold no secret. */
+/** Type names, API versions, placeholders, ciphertext and empty values, which explain the error and can hold no secret. */
 const HARMLESS =
-  /^\s?(?:\\{0,7}"?(?:null|string|integer|number|boolean|object|array|true|false|-?[01]|v\d(?:(?:alpha|beta)\d)?|)\\{0,7}"?)$/;
+  /^\s?(?:\\{0,7}"?(?:null|string|integer|number|boolean|object|array|true|false|\$\{\w{1,100}\}|ENC\[AES256_GCM,[\w+/=,:]{1,400}\]|-?[01]|v\d(?:(?:alpha|beta)\d)?|)\\{0,7}"?)$/;
 
 export function redactEchoes(text: string, mark: string): string {
   let result = '';
@@ -87,7 +87,7 @@ export function redactEchoes(text: string, mark: string): string {
     const extent = ECHOES[found.slice(1).findIndex(Boolean)]?.[1] ?? toEnd;
     const end = extent(text, from);
     const value = text.slice(from, end);
-    if (!(value.length < 32 && HARMLESS.test(value))) {
+    if (!(value.length < 512 && HARMLESS.test(value))) {
       result += `${text.slice(done, from)}${found[0].endsWith(' ') ? '' : ' '}${mark}`;
       done = end;
     }

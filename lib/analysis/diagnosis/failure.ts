@@ -75,4 +75,4 @@ export const upstreamOf = ({ object, message, surroundings }: Failure): string =
   object.source?.url ??
   (object.kind === 'HelmChart' && object.sourceRef ? surroundings.get(object.sourceRef)?.source?.url : null) ??
   capture(message, /\b((?:https?|ssh|oci):\/\/[^\s'"?]{0,200}[\w/])/) ??
-  'its remote';
+  'the remote';

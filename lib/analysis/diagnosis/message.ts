@@ -74,7 +74,7 @@ export function rejectedObject(message: string): Named | null {
 }
 
 const FIELD_ERROR =
-  /: (?:Invalid value|Required value|Forbidden|Unsupported value|Duplicate value|Too long|Too many|Not found|field not declared in schema|expected )/;
+  /: (?:Invalid value|Required value|Forbidden|Unsupported value|Duplicate value|Too long|Too many|Not found|field not declared in schema|field is immutable|expected )/;
 
 /** The field that the API server complains of. */
 export function rejectedField(message: string): string | null {

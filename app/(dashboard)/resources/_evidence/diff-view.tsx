@@ -15,8 +15,8 @@ export function DiffView({ label, diff, same }: { label: string; diff: Diff; sam
   return (
     <TextBox label={label}>
       {diff.lines.map(({ type, text }, index) => (
-        // biome-ignore lint/suspicious/noArrayIndexKey: lines have no other identity
         <div
+          // biome-ignore lint/suspicious/noArrayIndexKey: lines have no other identity
           key={index}
           data-diff={type}
           className={clsx('grid grid-cols-[1rem_minmax(0,1fr)] px-4', LOOK[type].style)}

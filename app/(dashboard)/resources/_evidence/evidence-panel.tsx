@@ -91,9 +91,9 @@ export function TextBox({
   children: ReactNode;
 }): ReactNode {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
     <section
       aria-label={label}
+      // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
       tabIndex={0}
       className={`relative flex max-h-[70vh] overflow-y-auto font-mono text-xs/5 -outline-offset-2 ${fromEnd ? 'flex-col-reverse' : 'flex-col'}`}
     >

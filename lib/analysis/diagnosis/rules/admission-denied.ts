@@ -11,6 +11,10 @@ const POLICIES: [refusal: RegExp, refuser: string][] = [
   ],
   [/violates PodSecurity "([^"]{1,63})":?/, 'Pod security level'],
   [/(?:exceeded|failed) quota: ([\w.-]{1,253})[,:]/, 'ResourceQuota'],
+  [
+    /is forbidden: (?=error looking up service account|no PriorityClass|(?:maximum|minimum) \w{1,20} usage|unable to validate against any|PodSecurityPolicy|pod rejected)/,
+    'Built-in admission',
+  ],
 ];
 
 export const rule: Rule = {
@@ -23,7 +27,7 @@ export const rule: Rule = {
     if (!refusal || /does not support dry[ -]?run/i.test(message)) return null;
     const target = rejectedObject(message);
     return {
-      summary: `${refuser} ${capture(message, refusal)} refuses ${target ? describeRef(target) : 'an object'}${because(after(message, refusal))}.`,
+      summary: `${[refuser, capture(message, refusal)].join(' ').trim()} refuses ${target ? describeRef(target) : 'an object'}${because(after(message, refusal))}.`,
       remedy:
         "Change the object in git so that it meets the rule, or ask the rule's owner for an exception. Retrying the same object gets the same answer.",
       commands: [

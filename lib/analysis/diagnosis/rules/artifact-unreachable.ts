@@ -5,7 +5,7 @@ import { because, networkFault } from '../message';
 import type { Rule } from '../rule';
 
 const DOWNLOAD =
-  /failed to download (?:archive|artifact)|(?:GET|Get) "?http:\/\/source-(?:controller|watcher)|artifact '[^']{1,600}' download failed|Could not load chart: (?:file not found|failed to download|failed to copy and verify)|failed to verify archive/;
+  /faile?d to download (?:archive|artifact)|(?:GET|Get) "?http:\/\/source-(?:controller|watcher)|artifact '[^']{1,600}' download failed|Could not load chart: (?:file not found|failed to download|failed to copy and verify)|failed to verify archive/;
 
 export const rule: Rule = {
   cause: 'artifact-unreachable',

@@ -14,7 +14,12 @@ export const rule: Rule = {
     const { object, message, reason } = failure;
     if (!ABSENT.test(message) || /Verification/.test(reason)) return null;
     const chart =
-      capture(message, /no '([^']{1,253})' chart/, /chart version found for (\S{1,253})/) ??
+      capture(
+        message,
+        /no '([^']{1,253})' chart/,
+        /chart version found for (\S{1,253})/,
+        /reference: (\S{1,300}): not found/,
+      ) ??
       object.source?.chart ??
       object.release?.chart;
     const version =

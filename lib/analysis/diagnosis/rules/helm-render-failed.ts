@@ -13,11 +13,12 @@ export const rule: Rule = {
     const { object, message } = failure;
     if (object.kind !== 'HelmRelease' || !RENDER.test(message)) return null;
     const file = capture(message, /(?:template: |error at \(|error on |error in ")([\w./-]{1,300}(?::\d{1,6})?)/);
+    const error = innermost(message);
     const schema = after(message, /schema\(s\) in the following chart\(s\):/);
     return {
       summary: schema
         ? `The values do not meet the chart's schema: ${schema}.`
-        : `Chart ${object.release?.chart ?? object.name} does not render${file ? ` at ${file}` : ''}: ${innermost(message)}.`,
+        : `Chart ${object.release?.chart ?? object.name} does not render${file && !error.includes(file) ? ` at ${file}` : ''}: ${error}.`,
       remedy: /kubeVersion/.test(message)
         ? "Choose a chart version that supports this cluster's Kubernetes version."
         : "Correct the values or post-renderers in git, or go back to the chart's previous version; its upgrade notes may name values that have changed. Nothing was changed on the cluster.",

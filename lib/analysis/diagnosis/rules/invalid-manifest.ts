@@ -1,10 +1,10 @@
 import { describeRef } from '../../../flux/ref';
-import { onTarget, retryFromGit } from '../commands';
+import { describeApplied, onTarget, retry, retryFromGit } from '../commands';
 import { after, innermost, rejectedField, rejectedObject } from '../message';
 import type { Rule } from '../rule';
 
 const INVALID =
-  /" is invalid|is invalid, error|dry-run failed(?: \(|, reason: )(?:Invalid|BadRequest)|field not declared in schema|failed to create typed patch object|error validating (?:data|")|strict decoding error|cannot be handled as a|namespace not specified|duplicate entries for key|unrecognized type: |Too long: |request entity too large|ValidationError\(|cannot unmarshal \w{1,20} into Go struct field/i;
+  /" is invalid|is invalid, error|dry-run failed(?: \(|, reason: )(?:Invalid|BadRequest)|field not declared in schema|failed to create typed patch object|error validating (?:data|")|strict decoding error|cannot be handled as a|duplicate entries for key|unrecognized type: |Too long: |request entity too large|ValidationError\(|cannot unmarshal \w{1,20} into Go struct field/i;
 
 export const rule: Rule = {
   cause: 'invalid-manifest',
@@ -21,12 +21,12 @@ export const rule: Rule = {
       return null;
     const target = rejectedObject(message);
     const subject = target ? describeRef(target) : 'An object';
-    if (/namespace not specified/.test(message)) {
+    if (/status\.storedVersions/.test(message)) {
       return {
-        summary: `${subject} has no namespace, and Flux assumes none.`,
+        summary: `${subject} drops a version in which objects are still stored.`,
         remedy:
-          'Set `metadata.namespace`, `namespace` in its kustomization.yaml, or `targetNamespace` on the Kustomization.',
-        commands: retryFromGit(failure),
+          "Put that version back, or migrate the stored objects before the upgrade; for Flux's own CRDs, `flux migrate` does it. Do not delete the CRD: its objects go with it.",
+        commands: [...describeApplied(failure, target), ...retry(failure)],
         reconcileHelps: false,
       };
     }

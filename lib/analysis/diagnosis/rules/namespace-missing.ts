@@ -11,8 +11,18 @@ export const rule: Rule = {
     const { object, message } = failure;
     const leaving = capture(message, /new content in namespace ([a-z0-9][\w-]{0,62}) because it is being terminated/);
     const namespace = leaving ?? capture(message, /namespaces? "([a-z0-9][\w-]{0,62})" not found/i);
-    if (!namespace) return null;
     const target = rejectedObject(message);
+    if (/namespace not specified|an empty namespace may not be set/.test(message)) {
+      return {
+        title: 'An object has no namespace',
+        summary: `${target ? describeRef(target) : 'An object'} has no namespace, and Flux assumes none.`,
+        remedy:
+          'Set `metadata.namespace`, `namespace` in its kustomization.yaml, or `targetNamespace` on the Kustomization.',
+        commands: retryFromGit(failure),
+        reconcileHelps: false,
+      };
+    }
+    if (!namespace) return null;
     const create =
       object.kind === 'HelmRelease'
         ? 'Add the Namespace to git, or set `install.createNamespace: true` if it is the `targetNamespace`.'

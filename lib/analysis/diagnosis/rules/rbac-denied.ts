@@ -28,7 +28,7 @@ function adviseDefaultAccount(failure: Failure, name: string, exists: boolean | 
     exists ? `That account exists: bind it to a role that allows this.` : '',
     `${exists ? 'Or move' : 'Move'} the ${object.kind}${together} to the configuration's namespace${home ? `, ${home},` : ''} and set \`targetNamespace: ${targetNamespace(failure)}\`, as Azure's Flux extension expects.`,
     exists
-      ? ''
+      ? 'Or name another account in `serviceAccountName`.'
       : `Or create a service account in ${object.namespace}, grant it a role, and name it in \`serviceAccountName\`.`,
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import { describe, kubectl, retry } from '../commands';
-import { capture, innermost, networkFault } from '../message';
+import { after, capture, innermost, networkFault } from '../message';
 import type { Rule } from '../rule';
 
 const KUBECONFIG =
@@ -21,7 +21,7 @@ export const rule: Rule = {
     const fault = REJECTED.test(message) ? 'it rejects the credentials' : (networkFault(message) ?? innermost(message));
     return {
       summary: secret
-        ? `The kubeconfig in Secret ${secret} cannot be used: ${innermost(message, 100)}.`
+        ? `The kubeconfig in Secret ${secret} cannot be used: ${after(message, /secret '[^']{1,320}':? /i, 120) ?? 'it is not valid'}.`
         : `The cluster that it applies to${server ? `, ${server},` : ''} cannot be reached: ${fault}.`,
       remedy: `Check that the Secret named in \`spec.kubeConfig\` is in ${object.namespace} with a \`value\` or \`value.yaml\` key, that its credentials are current, and that the controller can reach its server; then reconcile.`,
       commands: [describe(object), kubectl(failure, 'get', 'secrets', '-n', object.namespace), ...retry(failure)],

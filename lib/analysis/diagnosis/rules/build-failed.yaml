@@ -1,0 +1,12 @@
+- of: Kustomization BuildFailed
+  message: |-
+    kustomize build failed: accumulating resources: accumulation err='accumulating resources from 'ingress.yaml': open /tmp/kustomization-8812/apps/web/ingress.yaml: no such file or directory'
+  spec: { path: ./apps/web }
+  summary: [./apps/web, ingress.yaml, nothing was applied]
+  commands: [build kustomization web -n shop --path=./apps/web]
+  never: [/tmp/]
+- of: Kustomization BuildFailed
+  message: |-
+    failed to decode Kubernetes YAML from /tmp/kustomization-77/apps/values.yaml: missing Resource metadata
+  summary: [apps/values.yaml]
+  remedy: [must be a Kubernetes manifest]

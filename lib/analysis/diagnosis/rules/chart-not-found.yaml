@@ -1,0 +1,11 @@
+- of: HelmChart InvalidChartReference
+  message: |-
+    invalid chart reference: failed to get chart version for remote reference: no 'redis' chart with version matching '19.x' found
+  spec: { sourceRef: { kind: HelmRepository, name: charts } }
+  summary: [HelmRepository shop/charts has no chart redis with version 19.x]
+  commands: [reconcile source helm charts -n shop]
+- of: HelmRelease SourceNotReady
+  message: |-
+    HelmChart 'shop/shop-web' is not ready: chart pull error: failed to download chart for remote reference: failed to get 'oci://registry.example.com/web:9.9.9': registry.example.com/web:9.9.9: not found
+  spec: { chart: { spec: { chart: web, version: 9.9.9, sourceRef: { name: charts } } } }
+  summary: [no chart web with version 9.9.9]

@@ -1,0 +1,18 @@
+- of: Kustomization HealthCheckFailed
+  message: |-
+    health check failed after 14ms: failed early due to stalled resources: [Deployment/shop/web status: 'Failed', StatefulSet/shop/db status: 'InProgress']
+  pod: { type: crash-loop, detail: exit code 3 }
+  title: [keeps crashing]
+  summary: ["Deployment shop/web, StatefulSet shop/db", exit code 3]
+  commands: [logs web-0 -n shop -c web --previous]
+  reconcileHelps: false
+- of: Kustomization HealthCheckFailed
+  message: |-
+    Health check failed after 5m0s, timeout waiting for: [Deployment/default/web status: 'NotFound']
+  summary: [does not exist]
+  remedy: [healthChecks]
+- of: Kustomization HealthCheckFailed
+  message: |-
+    health check failed after 5m: timeout waiting for: [HelmRelease/shop/db status: 'InProgress']
+  obstacles: [{ type: failed, via: health, ref: HelmRelease/shop/db }]
+  summary: [waits for HelmRelease shop/db]

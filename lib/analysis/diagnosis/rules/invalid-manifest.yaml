@@ -1,0 +1,17 @@
+- of: Kustomization ReconciliationFailed
+  message: |-
+    Service/shop/web dry-run failed (Invalid): Service "web" is invalid: spec.ports[0].port: Invalid value: 70000: must be between 1 and 65535, inclusive
+  summary: [Service shop/web, "spec.ports[0].port", between 1 and 65535]
+- of: Kustomization ReconciliationFailed
+  message: |-
+    Secret/shop/db dry-run failed: failed to create typed patch object (shop/db; /v1, Kind=Secret): .stringData.pin: expected string, got &value.valueUnstructured{Value:482913}
+  summary: [stringData.pin, expected string]
+  never: ["482913"]
+- of: Kustomization ReconciliationFailed
+  message: |-
+    CustomResourceDefinition/widgets.example.com dry-run failed (Invalid): status.storedVersions[0]: Invalid value: "v1alpha1": must appear in spec.versions
+  remedy: [migrate]
+- of: Kustomization ReconciliationFailed
+  message: |-
+    ConfigMap/shop/web dry-run failed: etcdserver: request timed out
+  cause: unknown
