@@ -23,7 +23,7 @@ const LOOKS: Record<Step['state'], { label: string; tone: Tone; icon: LucideIcon
 const FOLD_FROM = 4;
 const FOLDED: Partial<Record<Step['operation'], (n: number) => string>> = {
   apply: (n) => `Apply ${plural(n, 'Kustomization')}, in dependency order`,
-  upgrade: (n) => `Upgrade those of ${plural(n, 'HelmRelease')} that are due`,
+  upgrade: (n) => `Check ${plural(n, 'HelmRelease')}, and upgrade any that are due`,
 };
 
 export const toneOfRun = ({ state, stopped }: RunSummary): Tone => (stopped ? 'warn' : LOOKS[state].tone);
@@ -45,7 +45,7 @@ const needsReading = ({ state }: Step): boolean => state === 'running' || state 
 
 function StepRow({ step }: { step: Step }): ReactNode {
   const { state, title, message, target, startedAt, endedAt } = step;
-  const href = target.kind === 'Cluster' ? null : refHref(target);
+  const href = refHref(target);
   const seconds = startedAt && endedAt ? (Date.parse(endedAt) - Date.parse(startedAt)) / 1000 : 0;
   return (
     <li className="flex gap-2 py-1.5">

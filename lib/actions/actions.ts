@@ -6,6 +6,7 @@ import type { Viewer } from '../access/viewer';
 import type { ActionRequest, Plan, Run } from '../api/action';
 import type { Topics } from '../fleet/topics';
 import { redactText } from '../flux/redact';
+import { isWholeCluster } from '../flux/ref';
 import { HttpError, notFound } from '../server/http';
 import type { Views } from '../server/views';
 import type { Tools } from './context';
@@ -30,9 +31,7 @@ interface Parts {
 
 const canSeeRun = (viewer: Viewer, { steps }: Run): boolean =>
   viewer.seesAll ||
-  steps.every(({ target }) =>
-    target.kind === 'Cluster' ? viewer.canSeeCluster(target.cluster) : viewer.canSee(target),
-  );
+  steps.every(({ target }) => (isWholeCluster(target) ? viewer.canSeeCluster(target.cluster) : viewer.canSee(target)));
 
 const unrecorded = (): HttpError =>
   new HttpError(503, 'not-recorded', 'The action was not run, because the database cannot record it just now.');
@@ -49,7 +48,7 @@ export class Actions {
     const { views, tools } = this.parts;
     const view = views.live(viewer);
     return request.action === 'rollout'
-      ? planRollout(request, { view, fleet: tools.fleet.view, viewer, commits: tools.commits })
+      ? planRollout(request, { view, fleet: tools.fleet.view, viewer, revisions: tools.revisions })
       : planObjects(request, view, viewer, tools.clusters);
   }
 

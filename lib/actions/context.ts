@@ -4,13 +4,13 @@ import type { Clusters } from '../fleet/collector/clusters';
 import type { Fleet } from '../fleet/fleet';
 import { formatDuration } from '../flux/duration';
 import type { Impersonation } from '../kube/client';
-import type { Commits } from './commits';
+import type { Revisions } from '../revisions/revisions';
 import type { Judgement, Outcome } from './step';
 
 export interface Tools {
   fleet: Pick<Fleet, 'view' | 'subscribe'>;
   clusters: Clusters;
-  commits: Commits;
+  revisions: Pick<Revisions, 'head' | 'contains' | 'resolve'>;
   /** How long a step waits for Flux. */
   timeoutMs: number;
 }

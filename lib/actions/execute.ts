@@ -3,7 +3,8 @@ import { count } from '../analysis/words';
 import type { Run, Step } from '../api/action';
 import { messageOf } from '../files/user-error';
 import { redactText } from '../flux/redact';
-import { commitOf } from '../flux/revision';
+import { isWholeCluster } from '../flux/ref';
+import { commitOf, shortSha } from '../flux/revision';
 import { checkPods } from './check-pods';
 import type { StepContext } from './context';
 import { reconcile, resume, suspend } from './operations';
@@ -20,7 +21,7 @@ async function perform(context: StepContext, step: Step): Promise<Outcome> {
     case 'reconcile': {
       const object = context.fleet.view.get(target)?.object;
       if (object?.kind !== 'GitRepository') return reconcile(context, target, step);
-      return fetchCommit(context, target, await context.commits.head(object), false);
+      return fetchCommit(context, target, await context.revisions.head(object), false);
     }
     case 'fetch': {
       const outcome = await fetchCommit(context, target, context.run.commit, true);
@@ -96,7 +97,7 @@ export function conclude(run: Run, stop: { stopped: NonNullable<Run['stopped']>;
 }
 
 function describeFailure({ action, steps }: Run, { target, message }: Step, failures: number): string {
-  const where = target.kind === 'Cluster' ? target.cluster : `${target.name} on ${target.cluster}`;
+  const where = isWholeCluster(target) ? target.cluster : `${target.name} on ${target.cluster}`;
   if (action === 'rollout') return `Stopped at ${where}. ${message}`;
   return steps.length === 1
     ? (message ?? '')
@@ -107,7 +108,7 @@ function describeSuccess({ action, steps, commit, clusters, warnings }: Run): st
   if (action === 'rollout') {
     const unchecked = steps.some(({ operation, state }) => operation === 'check-pods' && state === 'skipped');
     const where = clusters.length > 3 ? count(clusters.length, 'cluster') : clusters.join(' and ');
-    return `${commit?.slice(0, 7) ?? 'The head'} is applied and ready on ${where}.${unchecked ? ' Pods could not be checked.' : ''}`;
+    return `${commit ? shortSha(commit) : 'The head'} is applied and ready on ${where}.${unchecked ? ' Pods could not be checked.' : ''}`;
   }
   const needed = new Set(steps.map(({ needs }) => needs));
   const last = steps.filter((_, i) => !needed.has(i));

@@ -1,17 +1,19 @@
 import type { Viewer } from '../access/viewer';
+import { isPinned, trackOf } from '../analysis/lag/track';
 import { compareRefs } from '../analysis/name-order';
 import { waves } from '../analysis/order';
 import type { Entry, FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
 import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
+import { UserError } from '../files/user-error';
 import type { FluxObject } from '../flux/object';
-import { describeRef } from '../flux/ref';
+import { clusterRef, describeRef } from '../flux/ref';
 import { repositoryKey } from '../flux/repository';
-import { commitOf, pastedCommit, shortRef, shortSha } from '../flux/revision';
+import { pastedCommit, shortSha } from '../flux/revision';
 import { badParameter, HttpError, notFound } from '../server/http';
 import { controllerCautions, distinct } from './cautions';
-import type { Commits } from './commits';
+import type { Tools } from './context';
 import { conflict, forbidden, refusalOf } from './refusal';
 import { newStep } from './step';
 
@@ -20,7 +22,7 @@ interface Planning {
   /** The whole fleet: a rollout checks every object, so its maker must see every one. */
   fleet: FleetView;
   viewer: Viewer;
-  commits: Commits;
+  revisions: Tools['revisions'];
 }
 
 export const isApplier = ({ object }: Entry): boolean => object.kustomization !== null || object.release !== null;
@@ -70,7 +72,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     addStage(stepsOf('fetch', 'Fetch', sources));
     for (const wave of inDependencyOrder(view, kustomizations)) addStage(stepsOf('apply', 'Apply', wave));
     for (const wave of inDependencyOrder(view, releases)) addStage(stepsOf('upgrade', 'Upgrade if due:', wave));
-    const cluster = { cluster: name, kind: 'Cluster', namespace: '', name };
+    const cluster = clusterRef(name);
     addStage([newStep('check-ready', cluster, 'Check that every Kustomization and HelmRelease is ready', 0)]);
     addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
     warnings.push(...[...sources, ...active].flatMap(controllerCautions), ...standingCautions(name, appliers));
@@ -79,55 +81,43 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
   return { action: 'rollout', title, clusters, commit, warnings: distinct(warnings), steps };
 }
 
-/** The branch or ref that it follows; null for one that is pinned. */
-function followed({ source }: FluxObject): string | null {
-  const { branch, name, tag, semver, commit } = source?.ref ?? {};
-  if (commit || name?.startsWith('refs/tags/') || (!name && (tag || semver))) return null;
-  return shortRef(name ?? branch ?? 'master');
-}
-
-const repositoryOf = ({ source }: FluxObject): string | null => (source?.url ? repositoryKey(source.url) : null);
-
 /** The most read first. */
 function gitSources(view: FleetView, cluster: string): Entry[] {
   return [...view.entries(cluster)]
-    .filter(({ object }) => object.kind === 'GitRepository' && followed(object) !== null)
+    .filter(({ object }) => object.kind === 'GitRepository' && !isPinned(trackOf(object)))
     .map((entry) => ({ entry, readers: view.dependents(entry.object).length }))
     .sort((a, b) => b.readers - a.readers || compareRefs(a.entry.object, b.entry.object))
     .map(({ entry }) => entry);
 }
 
 const sourcesLike = (view: FleetView, cluster: string, lead: FluxObject): Entry[] =>
-  gitSources(view, cluster).filter(
-    ({ object }) => repositoryOf(object) === repositoryOf(lead) && followed(object) === followed(lead),
-  );
+  gitSources(view, cluster).filter(({ object }) => trackOf(object).key === trackOf(lead).key);
 
 async function chooseCommit(
   request: RolloutRequest,
   cluster: string,
-  { view, commits }: Planning,
+  { view, revisions }: Planning,
 ): Promise<{ source: FluxObject; commit: string | null }> {
-  const wanted = request.repository && repositoryKey(request.repository);
+  const wanted = request.repository && [request.repository, repositoryKey(request.repository)];
   const candidates = gitSources(view, cluster)
     .map(({ object }) => object)
-    .filter((object) => !wanted || repositoryOf(object) === wanted);
+    .filter((object) => !wanted || wanted.includes(trackOf(object).repository));
   const [first] = candidates;
   if (!first)
     throw conflict(
       'no-source',
       `${cluster} has no GitRepository that follows a branch${wanted ? ' of that repository' : ''}.`,
     );
-  const head = await commits.head(first);
-  if (!request.commit || request.commit.toLowerCase() === 'head')
-    return { source: first, commit: head && (commitOf(head) ?? head) };
+  const head = await revisions.head(first);
+  if (!request.commit || request.commit.toLowerCase() === 'head') return { source: first, commit: head };
 
+  const found = await revisions.resolve(view, request.commit).catch((error: unknown) => {
+    throw error instanceof UserError ? badParameter('commit', error.message) : error;
+  });
+  const source = candidates.find((object) => found?.repositories.includes(trackOf(object).repository));
+  if (found && source) return { source, commit: found.sha };
   const prefix = pastedCommit(request.commit);
-  if (!prefix) throw badParameter('commit', "expected a SHA, at least 4 of its digits, or a commit's URL.");
-  for (const source of candidates) {
-    const commit = await commits.resolve(source, prefix);
-    if (commit) return { source, commit };
-  }
-  if (head) throw badParameter('commit', `${prefix} is not one commit of ${first.source?.url}.`);
+  if (found || head) throw badParameter('commit', `${prefix} is not a commit of ${first.source?.url}.`);
   // With no git access, a commit that no cluster has fetched yet cannot be known: the fetch will tell.
   return { source: first, commit: prefix };
 }

@@ -25,7 +25,11 @@ export async function fetchCommit(
   const { revision } = outcome;
   if (outcome.state !== 'succeeded' || !commit || !source || !revision || commitOf(revision)?.startsWith(commit))
     return outcome;
-  const contains = await context.commits.contains(source, revision, commit);
+  const { revisions, fleet } = context;
+  // The source may have fetched a commit that the mirror has not seen yet.
+  if (revisions.contains(source, revision, commit) === null) await revisions.head(source);
+  const whole = (await revisions.resolve(fleet.view, commit).catch(() => null))?.sha ?? commit;
+  const contains = revisions.contains(source, revision, whole);
   if (contains || (contains === null && !mustBeSure)) return outcome;
   const why = contains === null ? `and it cannot be told whether that contains` : 'which does not contain';
   return {

@@ -84,12 +84,14 @@ export class Runner {
   private begin({ run, identity }: OpenRun): void {
     const abort = new AbortController();
     setMaxListeners(0, abort.signal);
-    let timer: NodeJS.Timeout | undefined;
+    let saving = false;
     const changed = (): void => {
-      timer ??= setTimeout(async () => {
+      if (saving) return;
+      saving = true;
+      setTimeout(async () => {
         // Progress that cannot be stored is still shown from memory, and the end is stored below.
         if (run.state === 'running') await this.parts.store.save(run).catch(() => {});
-        timer = undefined;
+        saving = false;
         this.announce();
       }, SAVE_EVERY_MS);
     };

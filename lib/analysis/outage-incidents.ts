@@ -1,16 +1,16 @@
 import type { Cluster } from '../api/cluster';
 import type { Incident } from '../api/incident';
-import { toRef } from '../flux/ref';
+import { clusterRef, toRef } from '../flux/ref';
 import { command } from '../flux/shell';
 import { incident } from './incident';
 import { compareRefs } from './name-order';
 import type { Entry } from './view';
 
 export function connectionIncident({ name, state, problem }: Cluster): Incident[] {
-  if (state !== 'unreachable' || !problem) return [];
+  if (state !== 'unreachable' || !problem || problem.code === 'not-recorded') return [];
   const { code, title, summary, remedy, commands, since } = problem;
   const diagnosis = { cause: code, title, summary, remedy, commands, reconcileHelps: false };
-  const root = { cluster: name, kind: 'Cluster', namespace: '', name };
+  const root = clusterRef(name);
   return [incident({ type: 'cluster', severity: 'critical', root, diagnosis, since })];
 }
 

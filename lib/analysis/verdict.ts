@@ -23,6 +23,9 @@ export function verdictOf(sections: Sections, now: number): Verdict {
   }
   const unknown = at('unknown');
   if (unknown.length > 0) {
+    if (unknown.every(({ problem }) => problem?.code === 'not-recorded')) {
+      return { level: 'unknown', sentence: `Nothing was recorded of ${names(unknown)} at that moment.` };
+    }
     const loading = unknown.every(({ state }) => state === 'connecting' || state === 'connected');
     const sentence = loading
       ? `Still reading ${names(unknown)}.`
@@ -37,6 +40,13 @@ export function verdictOf(sections: Sections, now: number): Verdict {
   if (moving.length > 0) {
     const sentence = describeUnfetched(sections) ?? `Changes are being applied on ${names(moving)}.`;
     return { level: 'progressing', sentence };
+  }
+  const untold = clusters.filter(({ lag }) => lag && !lag.behind && lag.reason === 'unknown');
+  if (untold.length > 0) {
+    return {
+      level: 'unknown',
+      sentence: `Nothing is failing, but it cannot be told whether ${names(untold)} ${be(untold.length)} current.`,
+    };
   }
   return { level: 'ok', sentence: describeCalm(sections) };
 }

@@ -18,3 +18,10 @@ export const describeRef = (ref: Omit<Ref, 'cluster'>): string =>
 /** The URL segments that address an object; `-` stands for no namespace. */
 export const refPath = (ref: Ref): string =>
   [ref.cluster, ref.kind, ref.namespace || '-', ref.name].map(encodeURIComponent).join('/');
+
+/** Stands for a cluster as a whole, as the root of an outage or the target of a check. */
+export const clusterRef = (cluster: string): Ref => ({ cluster, kind: 'Cluster', namespace: '', name: cluster });
+
+/** CloudNativePG and Cluster API have a kind `Cluster` too, but theirs has a namespace. */
+export const isWholeCluster = (ref: Pick<Ref, 'kind' | 'namespace'>): boolean =>
+  ref.kind === 'Cluster' && ref.namespace === '';

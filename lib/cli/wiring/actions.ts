@@ -1,10 +1,12 @@
 import type { Audit } from '../../access/audit';
-import { Actions } from '../../actions/actions';
+import { Actions, subjectsOf } from '../../actions/actions';
 import { Runner } from '../../actions/runner';
 import { RunStore } from '../../actions/store';
 import type { Run } from '../../api/action';
 import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
+import type { History } from '../../history/history';
+import type { Revisions } from '../../revisions/revisions';
 import type { Route } from '../../server/route';
 import { actionRoutes } from '../../server/routes/actions';
 import type { Views } from '../../server/views';
@@ -12,14 +14,22 @@ import type { Core } from './core';
 
 const FORGET_EVERY_MS = 3_600_000;
 
-type Parts = Core & { storage: Storage; clusters: Clusters; audit: Audit; views: Views };
+type Parts = Core & {
+  storage: Storage;
+  clusters: Clusters;
+  audit: Audit;
+  views: Views;
+  lag: Revisions;
+  history: History;
+};
 
 export async function wireActions(parts: Parts): Promise<{ routes: Route[] }> {
   const { settings, fleet, clusters, storage, audit, views, topics, log } = parts;
   const store = new RunStore(storage.db);
-  const commits = { head: async () => null, resolve: async () => null, contains: async () => null };
-  const tools = { fleet, clusters, commits, timeoutMs: settings.actionTimeout };
+  const tools = { fleet, clusters, revisions: parts.lag, timeoutMs: settings.actionTimeout };
   const record = async (run: Run): Promise<void> => {
+    const { id, action, who, reason: why, state: outcome, message: detail } = run;
+    parts.history.recordAction({ id, action, targets: subjectsOf(run), who, why, outcome, detail });
     if (run.state === 'running') return;
     await audit
       .conclude(run.id, run.state, run.message)

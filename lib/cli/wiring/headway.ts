@@ -21,7 +21,7 @@ import { wireCollectors } from './collectors';
 import type { Core } from './core';
 import { wireDeletion } from './deletion';
 import { wireEvidence } from './evidence';
-import { wireHistory } from './history';
+import { wireHistory, wireWarningEvents } from './history';
 import { wireLag } from './lag';
 import { wireMetrics } from './metrics';
 import { wireShare } from './share';
@@ -101,9 +101,9 @@ async function wireParts(core: Core, first: Route[]) {
   const routes = [...first];
   const add = async <P extends object, A extends object>(
     parts: P,
-    wire: (core: P, parts: P) => A | Promise<A>,
+    wire: (parts: P) => A | Promise<A>,
   ): Promise<P & A> => {
-    const added: A & { routes?: Route[] } = await wire(parts, parts);
+    const added: A & { routes?: Route[] } = await wire(parts);
     routes.push(...(added.routes ?? []));
     return { ...parts, ...added };
   };
@@ -118,6 +118,7 @@ async function wireParts(core: Core, first: Route[]) {
   const guarded = await add(collecting, wireAccess);
   const explaining = await add(guarded, wireEvidence);
   const sweeping = await add(explaining, wireDeletion);
+  await add(sweeping, wireWarningEvents);
   const acting = await add(sweeping, wireActions);
   const sharing = await add(acting, wireShare);
   const streaming = await add(sharing, wireStream);

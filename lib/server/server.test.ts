@@ -1,0 +1,179 @@
+import { request } from 'node:http';
+import { connect } from 'node:net';
+import { pino } from 'pino';
+import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { FULL_SIGHT, type Viewer } from '../access/viewer';
+import { ActionRequest } from '../api/action';
+import { connected, objectOf, refTo, testFleet } from '../fleet/test-fleet';
+import { refPath } from '../flux/ref';
+import { route } from './route';
+import { Router } from './router';
+import { resourceRoutes } from './routes/resources';
+import { listen, serve } from './server';
+import { Streams } from './stream';
+import { Views } from './views';
+
+const { fleet, put } = testFleet();
+const ODD = 'arn:aws:eks:eu-west-1:1:cluster/prod@x';
+const everyone = FULL_SIGHT as Viewer;
+const offsiteOnly = {
+  key: 'offsite',
+  seesAll: false,
+  canSeeCluster: (name) => name === 'offsite',
+  canSee: (ref) => ref.cluster === 'offsite',
+} as Viewer;
+const gate = {
+  admit() {},
+  page: async () => ({}),
+  viewer: async ({ headers }: { headers: { who?: string } }) => (headers.who ? offsiteOnly : everyone),
+};
+const streams = new Streams(gate);
+let listening: Awaited<ReturnType<typeof listen>>;
+const at = (path: string, init?: RequestInit) => fetch(`http://127.0.0.1:${listening.port}/api/v1/${path}`, init);
+const get = async (path: string, init?: RequestInit) => (await at(path, init)).json();
+const names = ({ items }: { items: { name: string }[] }) => items.map(({ name }) => name);
+
+beforeAll(async () => {
+  fleet.setCluster(connected(ODD));
+  put(
+    ...['a', 'b', 'c', 'd'].map((name) => objectOf('Kustomization', name)),
+    objectOf('Kustomization', 'a', { cluster: ODD, ready: ['False', 'BuildFailed', 'No such Widget'] }),
+  );
+  fleet.subscribe((batch) => streams.announce(batch));
+  const routes = [
+    ...resourceRoutes(new Views(fleet.view, vi.fn())),
+    route({
+      method: 'GET',
+      path: '/api/v1/stream',
+      summary: '',
+      handle: ({ request, viewer }) => streams.open(request, viewer),
+    }),
+    route({
+      method: 'POST',
+      path: '/api/v1/echo',
+      summary: '',
+      body: ActionRequest,
+      response: ActionRequest,
+      handle: ({ body }) => body,
+    }),
+  ];
+  listening = await listen('127.0.0.1', 0);
+  await serve(listening.server, new Router(routes, gate, pino({ level: 'silent' })), gate, {
+    dev: false,
+    start: async () => vi.fn(),
+  });
+});
+
+afterAll(() => {
+  streams.close();
+  listening.server.close().closeAllConnections();
+});
+
+describe('requests', () => {
+  it.each([
+    ['resources?limit=0', 'limit'],
+    ['resources?status=green', 'status'],
+    ['resources?cursor=x', 'cursor'],
+    ['resources?at=yesterday', 'at'],
+    ['resources/%ff/Kustomization/x/y', 'cluster'],
+  ])('%s is a 400 that names the parameter', async (path, name) => {
+    const response = await at(path);
+    expect(response.headers.get('content-type')).toBe('application/problem+json');
+    expect(await response.json()).toMatchObject({ status: 400, detail: expect.stringContaining(`"${name}"`) });
+  });
+
+  it('takes only JSON of a bounded size', async () => {
+    const post = async (body: string, type = 'application/json') =>
+      (await at('echo', { method: 'POST', body, headers: { 'content-type': type } })).status;
+    const valid = JSON.stringify({ action: 'resume', target: refTo('a') });
+    expect([
+      await post(valid),
+      await post(valid, 'text/plain'),
+      await post('{'),
+      await post('[]'),
+      await post(' '.repeat(300_000)),
+    ]).toEqual([200, 415, 400, 400, 413]);
+    expect([(await at('echo')).status, (await at('nothing')).status]).toEqual([405, 404]);
+  });
+
+  it('refuses a path that would leave a prefix that a gateway exempts', async () => {
+    const status = await new Promise((resolve) =>
+      request({ port: listening.port, host: '127.0.0.1', path: '/s/%2e%2e/api/v1/resources' }, (response) =>
+        resolve(response.resume().statusCode),
+      ).end(),
+    );
+    expect(status).toBe(400);
+  });
+
+  it('says in one line that the port is taken', async () => {
+    await expect(listen('127.0.0.1', listening.port)).rejects.toThrow(
+      /the port is in use; choose another with --port$/,
+    );
+  });
+});
+
+describe('resources', () => {
+  it('are found under a cluster name with slashes, worst first, and by the words of their message', async () => {
+    expect(await get(`resources/${refPath(refTo('a', 'Kustomization', ODD))}`)).toMatchObject({
+      cluster: ODD,
+      status: 'failed',
+      siblings: [{ cluster: 'folly' }],
+    });
+    expect((await get('resources')).items[0].cluster).toBe(ODD);
+    expect((await get('resources?q=WIDGET+such')).total).toBe(1);
+    expect((await get('resources?status=failed,ready&kind=Kustomization')).total).toBe(5);
+    expect((await get('resources/side-by-side?status=failed')).items).toMatchObject([
+      { name: 'a', clusters: [{ status: 'failed' }, { status: 'ready' }] },
+    ]);
+  });
+
+  it('are paged without a repeat or a miss while rows come and go', async () => {
+    const url = 'resources?cluster=folly&kind=Kustomization&limit=2';
+    const first = await get(url);
+    fleet.remove(refTo('a'));
+    put();
+    const second = await get(`${url}&cursor=${first.nextCursor}`);
+    expect([names(first), names(second), second.nextCursor]).toEqual([['a', 'b'], ['c', 'd'], null]);
+  });
+
+  it("are never one viewer's answer for another", async () => {
+    await get('resources');
+    expect(names(await get('resources', { headers: { who: 'offsite' } }))).toEqual(['infra']);
+  });
+});
+
+describe('the stream', () => {
+  async function follow(headers = {}) {
+    const reader = ((await at('stream', { headers })).body as ReadableStream)
+      .pipeThrough(new TextDecoderStream())
+      .getReader();
+    let text = '';
+    return async (wanted: string) => {
+      while (!text.includes(wanted)) text += (await reader.read()).value;
+      await reader.cancel();
+      return text;
+    };
+  }
+
+  it('tells each viewer only of what they may see', async () => {
+    const [all, few] = [await follow(), await follow({ who: 'offsite' })];
+    put(objectOf('Kustomization', 'hidden'), objectOf('Kustomization', 'shown', { cluster: 'offsite' }));
+    expect(await all('shown')).toContain('hidden');
+    expect(await few('shown')).not.toContain('hidden');
+  });
+
+  it('drops a client that does not read', async () => {
+    await vi.waitUntil(() => streams.size === 0, 20_000);
+    const socket = connect(listening.port, '127.0.0.1')
+      .pause()
+      .on('error', () => {});
+    socket.write('GET /api/v1/stream HTTP/1.1\r\nHost: x\r\n\r\n');
+    await vi.waitUntil(() => streams.size === 1, 20_000);
+    let round = 0;
+    const flood = () =>
+      put(objectOf('Kustomization', 'big', { status: { lastAppliedRevision: `${round++}`.repeat(2_000_000) } }));
+    await vi.waitUntil(() => flood() ?? streams.size === 0, 25_000);
+    expect(streams.size).toBe(0);
+    socket.destroy();
+  });
+});
