@@ -22,7 +22,8 @@ const FRESH_MS = 45_000;
 
 const LEVELS = Object.keys(LEVEL_LOOK) as ClusterSummary['level'][];
 
-function lookOf({ state, level, counts }: ClusterSummary): Look {
+function lookOf({ state, problem, level, counts }: ClusterSummary): Look {
+  if (problem?.code === 'not-recorded') return { ...LEVEL_LOOK.unknown, label: 'Not recorded' };
   if (state === 'unreachable' || state === 'connecting') return CLUSTER_LOOK[state];
   if (level === 'failing' && counts.failed) return { ...LEVEL_LOOK.failing, label: `${counts.failed} failed` };
   return state === 'degraded' && level !== 'failing' ? CLUSTER_LOOK.degraded : LEVEL_LOOK[level];
@@ -59,8 +60,10 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
       </div>
       <div className="flex min-h-5 flex-wrap items-center justify-between gap-x-2 gap-y-1 text-muted text-xs">
         <Revision value={revision} plain withRef className="truncate" />
-        <LagTag lag={lag} />
-        {!lag?.behind && behind > 0 && <span>{plural(behind, 'object')} behind</span>}
+        <span className="flex items-center gap-2 empty:hidden max-sm:order-last max-sm:basis-full">
+          <LagTag lag={lag} />
+          {!lag?.behind && behind > 0 && `${plural(behind, 'object')} behind`}
+        </span>
         <span className="sm:ml-auto">
           <DataAge cluster={cluster} />
         </span>

@@ -28,20 +28,25 @@ function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }
       stale={stale}
       action={!stale && <ActionButton action={{ action, target: toRef(resource), reset: false }} />}
     >
-      <RefLink to={resource} /> ·{' '}
-      <span className="whitespace-nowrap">
-        <Revision value={revision} /> <ArrowRight role="img" aria-label="should be" className="inline size-3" />{' '}
-        <Revision value={lag.wanted} />
-      </span>
-      {lag.commits ? ` · ${lag.stale ? 'at least ' : ''}${plural(lag.commits, 'commit')} behind` : null}
-      {lag.relevantCommits !== null && `, ${lag.relevantCommits} relevant`}
-      {lag.dueAt && !lag.overdue && (
-        <>
-          {' '}
-          · next poll <RelativeTime time={lag.dueAt} />
-        </>
-      )}
-      {followers > 0 && ` · holds up ${plural(followers, 'object')}`}
+      <div className="flex flex-wrap gap-x-4">
+        <RefLink to={resource} />
+        <span className="whitespace-nowrap">
+          <Revision value={revision} /> <ArrowRight role="img" aria-label="should be" className="inline size-3" />{' '}
+          <Revision value={lag.wanted} />
+        </span>
+        {lag.commits ? (
+          <span>
+            {lag.stale && 'at least '}
+            {plural(lag.commits, 'commit')} behind{lag.relevantCommits !== null && `, ${lag.relevantCommits} relevant`}
+          </span>
+        ) : null}
+        {followers > 0 && <span>holds up {plural(followers, 'object')}</span>}
+        {lag.dueAt && !lag.overdue && (
+          <span>
+            next poll <RelativeTime time={lag.dueAt} />
+          </span>
+        )}
+      </div>
     </Finding>
   );
 }

@@ -55,8 +55,8 @@ const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps)
           {revisions.size > 1 && <EqualNot role="img" aria-label="Revisions differ" className="size-3.5 text-muted" />}
         </span>
         <span className="block truncate text-muted text-xs">
+          {row.namespace && `${row.namespace} · `}
           {row.kind}
-          {row.namespace && ` · ${row.namespace}`}
         </span>
       </th>
       {columns.map((cluster) => (

@@ -7,7 +7,7 @@ import { Conditions } from './conditions';
 import { RelatedList } from './related';
 
 export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
-  const { dependsOn, dependents, dependentCount, stale } = detail;
+  const { dependsOn, dependents, dependentCount, stale, namespace } = detail;
   const tabs: Tab[] = [
     {
       id: 'status',
@@ -15,8 +15,14 @@ export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
       content: (
         <Page>
           <Conditions detail={detail} />
-          <RelatedList title="Depends on" items={dependsOn} stale={stale} />
-          <RelatedList title="Needed by" items={dependents} total={dependentCount} stale={stale} />
+          <RelatedList title="Depends on" items={dependsOn} stale={stale} namespace={namespace} />
+          <RelatedList
+            title="Needed by"
+            items={dependents}
+            total={dependentCount}
+            stale={stale}
+            namespace={namespace}
+          />
         </Page>
       ),
     },

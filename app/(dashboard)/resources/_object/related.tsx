@@ -70,6 +70,8 @@ interface RelatedProps {
   items: Related[];
   total?: number;
   stale?: boolean;
+  /** A namespace that goes without saying. */
+  namespace?: string;
   /** They differ only in their cluster. */
   byCluster?: boolean;
   actions?: ReactNode;
@@ -80,6 +82,7 @@ export function RelatedList({
   items,
   total = items.length,
   stale,
+  namespace,
   byCluster,
   actions,
 }: RelatedProps): ReactNode {
@@ -96,7 +99,11 @@ export function RelatedList({
                   {item.cluster}
                 </Link>
               ) : (
-                <RefLink to={item} plain={item.status === 'missing'} />
+                <RefLink
+                  to={item}
+                  show={item.namespace === namespace ? ['kind'] : ['kind', 'namespace']}
+                  plain={item.status === 'missing'}
+                />
               )}
             </span>
             <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
