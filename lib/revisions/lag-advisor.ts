@@ -73,20 +73,12 @@ export class LagAdvisor {
     const order = source && this.known.log.order(trackOf(source).key);
     if (!source?.revision || !order || order.heads.length < 2) return;
     const held = revisionId(source.revision);
+    const history = kustomization?.history ?? [];
     // A Kustomization can be heard of before its source is, so only what it did before that fetch counts.
-    const storedAt = source.source?.storedAt ?? '';
-    const earlier = (kustomization?.history ?? []).filter(
-      ({ lastReconciled }) => lastReconciled && lastReconciled <= storedAt,
-    );
-    for (const each of earlier.length > 0
-      ? earlier.map((entry) => entry.revision)
-      : kustomization?.history.length
-        ? []
-        : [revision]) {
-      if (each && order.breakTie(revisionId(each), held)) {
-        this.refreshSoon([...(this.followers.get(trackOf(source).key)?.sources.values() ?? [])]);
-      }
-    }
+    const before = history.filter(({ lastReconciled: at }) => at !== null && at <= (source.source?.storedAt ?? ''));
+    const earlier = history.length > 0 ? before.map((entry) => entry.revision) : [revision];
+    const broken = earlier.filter((each) => each !== null && order.breakTie(revisionId(each), held));
+    if (broken.length > 0) this.refreshSoon([...(this.followers.get(trackOf(source).key)?.sources.values() ?? [])]);
   }
 
   /** Not from inside an assessment, where it would not reach what reads from them. */

@@ -56,8 +56,8 @@ export function LagChart({ timeline: { clusters, bucketSeconds } }: { timeline: 
                       : `${formatDuration(waited)} behind${late ? ', overdue' : ''}`;
                 const ago = formatDuration((buckets - bucket) * bucketSeconds);
                 return (
-                  // biome-ignore lint/suspicious/noArrayIndexKey: a bucket is its position
                   <div
+                    // biome-ignore lint/suspicious/noArrayIndexKey: a bucket is its position
                     key={bucket}
                     title={`From ${ago} ago: ${state}`}
                     className="flex flex-1 items-end hover:bg-sunken"

@@ -135,7 +135,11 @@ function State({
       {(lag || older) && (
         <span
           title={lag?.summary ?? undefined}
-          className={clsx('flex gap-1.5 text-xs', lag?.overdue ? 'font-medium text-warn' : 'text-muted')}
+          className={clsx(
+            'flex gap-1.5 text-xs',
+            lag && lag.relevantCommits !== 0 ? 'font-medium' : 'text-muted',
+            lag?.overdue && 'text-warn',
+          )}
         >
           <Icon aria-hidden className="m-px size-3.5" />
           <span>
@@ -152,10 +156,10 @@ function State({
             )}
             {lag?.relevantCommits === 0 && <span className="max-md:hidden">, none relevant</span>}
             {lag?.since && lag.relevantCommits !== 0 && clusters.length === 1 && (
-              <>
+              <span className="max-md:hidden">
                 {' '}
                 for <Duration since={lag.since} />
-              </>
+              </span>
             )}
             {lag?.overdue && <span className="sr-only">, overdue</span>}
           </span>

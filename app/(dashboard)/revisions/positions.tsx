@@ -101,7 +101,7 @@ function Box({ group }: { group: [Position, ...Position[]] }): ReactNode {
               {lag.summary}{' '}
               {lag.dueAt && single && (
                 <>
-                  Next poll due <RelativeTime time={lag.dueAt} /> at the latest.
+                  Next poll <RelativeTime time={lag.dueAt} /> at the latest.
                 </>
               )}
             </p>

@@ -39,10 +39,10 @@ export function RevisionsView(): ReactNode {
         actions={
           <SearchInput
             label="Where is my commit?"
-            placeholder="Where is my commit? Paste a SHA or URL"
+            placeholder="Find a commit by SHA or URL"
             value={commit}
             onChange={setCommit}
-            className="w-88 max-w-full"
+            className="w-88 max-w-full md:w-80"
           />
         }
       />

@@ -62,7 +62,7 @@ export class Passage {
     return view.dependents(this.source.resource).flatMap((entry) => {
       const { object } = entry;
       if (object.kind === 'HelmChart') return this.chartReleases(entry);
-      if (object.release) {
+      if (object.release && this.source.object.kind === 'OCIRepository') {
         const applied = this.includes(deployedArtifact(object, this.source.object, known));
         return this.progress(entry, null, applied, this.deployedAt(entry));
       }

@@ -92,7 +92,7 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
     if (state === 'applied')
       return (
         untouched.trim() ||
-        `Applied by ${objects.length === 1 ? describeRef(worst) : `all ${count(objects.length, 'object')}`}.`
+        `Applied by ${objects.length === 1 ? describeRef(worst) : `the ${count(objects.length, 'object')} that it ${worst.affected ? 'affects' : 'may affect'}`}.`
       );
     if (state === 'fetched') return `${untouched}Fetched, and applied by ${share} so far.`;
     return `${untouched}${describeRef(worst)} ${state === 'failed' ? 'fails' : 'is held up'}; applied by ${share}.`;

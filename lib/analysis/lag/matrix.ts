@@ -3,6 +3,7 @@ import { localKey } from '../../flux/ref';
 import { sameRevision } from '../../flux/revision';
 import { perCluster } from '../memo';
 import { compareText } from '../name-order';
+import { lagMatters } from '../tally';
 import type { Entry, FleetView } from '../view';
 import { compareVersions } from './chart-peers';
 
@@ -24,7 +25,7 @@ const differs = ([first, ...others]: Counterparts): boolean =>
       lag?.behind || (revision !== first.resource.revision && !sameRevision(revision, first.resource.revision)),
   );
 
-/** Sources first, then by name. */
+/** Those that lack a relevant change come first; then sources, Kustomizations and releases, by name. */
 export function counterpartsOf(
   view: FleetView,
   query: Pick<MatrixQuery, 'differences' | 'kind' | 'q'>,
@@ -40,12 +41,15 @@ export function counterpartsOf(
     words.every((word) => `${localKey(object)} ${object.release?.chart ?? ''}`.toLowerCase().includes(word));
   return [...rows.values()]
     .filter((row) => matches(row) && (!query.differences || differs(row)))
+    .map((row) => ({ row, object: row[0].object, waits: Number(row.some(({ resource }) => lagMatters(resource))) }))
     .sort(
-      ([{ object: a }], [{ object: b }]) =>
-        KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind) ||
-        compareText(a.name, b.name) ||
-        compareText(a.namespace, b.namespace),
-    );
+      (a, b) =>
+        b.waits - a.waits ||
+        KINDS.indexOf(a.object.kind) - KINDS.indexOf(b.object.kind) ||
+        compareText(a.object.name, b.object.name) ||
+        compareText(a.object.namespace, b.object.namespace),
+    )
+    .map(({ row }) => row);
 }
 
 export function rowOf(counterparts: Counterparts): MatrixRow {

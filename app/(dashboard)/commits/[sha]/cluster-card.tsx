@@ -31,7 +31,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
     <Panel title={name} flush actions={<StateLabel {...COMMIT_LOOK[state]} />}>
       <div className="grid grid-cols-1 gap-3 p-4">
         <div className="grid grid-cols-2 gap-1.5">
-          <Stage label="Fetched" parts={[[fetched && !stale ? BAR.good : BAR.neutral, 1]]}>
+          <Stage label={fetched ? 'Fetched' : 'Fetch'} parts={[[fetched && !stale ? BAR.good : BAR.neutral, 1]]}>
             {fetched ? (
               cluster.fetchedAt ? (
                 <RelativeTime time={cluster.fetchedAt} />
@@ -43,7 +43,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
                 due <RelativeTime time={waiting.lag.dueAt} />
               </>
             ) : source?.state === 'not-fetched' ? (
-              'not yet'
+              'pending'
             ) : (
               'unknown'
             )}
@@ -119,7 +119,7 @@ function Row({ object }: { object: CommitObject }): ReactNode {
   const [blocker] = blockedBy;
   return (
     <li className="grid grid-cols-1 gap-1 border-t px-4 py-2.5">
-      <div className="flex flex-wrap items-baseline gap-x-3 gap-y-1">
+      <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <RefLink to={object} className="min-w-0 grow basis-52" />
         <span className="flex items-center gap-3 text-muted text-xs">
           <StateLabel {...COMMIT_LOOK[state]} />

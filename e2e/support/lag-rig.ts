@@ -1,0 +1,141 @@
+import type { Fetch } from '../../lib/analysis/lag/fetch-log';
+import { FetchLog } from '../../lib/analysis/lag/fetch-log';
+import { Knowledge } from '../../lib/analysis/lag/knowledge';
+import type { Cluster } from '../../lib/api/cluster';
+import { Fleet } from '../../lib/fleet/fleet';
+import { FLUX_KINDS } from '../../lib/flux/kinds';
+import { normalise } from '../../lib/flux/normalise';
+import type { FluxObject } from '../../lib/flux/object';
+import { locationsOf } from '../../lib/git/configured';
+import { Mirror } from '../../lib/git/mirror';
+import { LagAdvisor } from '../../lib/revisions/lag-advisor';
+import { Revisions } from '../../lib/revisions/revisions';
+
+export const REPOSITORY_URL = 'https://git.example.com/platform/infra';
+export const MINUTE = 60_000;
+
+export const ago = (ms: number): string => new Date(Date.now() - ms).toISOString();
+export const main = (sha: string): string => `main@sha1:${sha}`;
+
+const clusterNamed = (name: string): Cluster => ({
+  name,
+  server: `https://${name}.example.com`,
+  state: 'connected',
+  problem: null,
+  lastSeenAt: ago(0),
+  kubeconfig: null,
+  uid: name,
+  synced: true,
+  warnings: [],
+  kinds: FLUX_KINDS.map(({ kind }) => ({ kind, version: 'v1', mode: 'watch', namespaces: null })),
+  controllers: null,
+  fluxVersion: null,
+  kubernetesVersion: null,
+});
+
+interface Fields {
+  spec?: object;
+  status?: object;
+  labels?: Record<string, string>;
+  /** The reason for which it is not ready. */
+  failing?: string;
+  message?: string;
+}
+
+interface RigOptions {
+  /** The place after `=` in --git, and a folder for mirrors. */
+  git?: { place: string; folder: string };
+  remembered?: Fetch[];
+}
+
+/** The real fleet and all of lag, given objects by hand instead of by a collector. */
+export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
+  const errors: unknown[] = [];
+  const fleet = new Fleet({ error: (error: unknown) => void errors.push(error) });
+  const mirrors = new Map<string, Mirror>();
+  const known = new Knowledge(new FetchLog(), mirrors);
+  for (const fetch of remembered) known.log.add(fetch);
+  const fetches: Fetch[] = [];
+  const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.push(fetch));
+  for (const location of locationsOf(git ? [`${REPOSITORY_URL}=${git.place}`] : [])) {
+    const changed = (moved: boolean): void => void (moved && advisor.gitChanged(location.repository));
+    const mirror = new Mirror({
+      location,
+      folder: git?.folder ?? '',
+      intervalMs: 60 * MINUTE,
+      changed,
+      warn: () => {},
+    });
+    mirrors.set(location.repository, mirror);
+    mirror.start();
+  }
+  const sync = async (): Promise<void> =>
+    void (await Promise.all([...mirrors.values()].map((mirror) => mirror.sync())));
+  await sync();
+
+  const put = (cluster: string, kind: string, name: string, fields: Fields): FluxObject => {
+    const { spec, status, labels, failing, message = '' } = fields;
+    if (!fleet.view.clusters().some((each) => each.name === cluster)) fleet.setCluster(clusterNamed(cluster));
+    const ready = { type: 'Ready', status: failing ? 'False' : 'True', reason: failing ?? 'Succeeded', message };
+    const object = normalise(cluster, kind, {
+      metadata: {
+        name,
+        namespace: 'flux-system',
+        uid: `${kind}/${name}`,
+        generation: 1,
+        labels,
+        creationTimestamp: '2020-01-01T00:00:00Z',
+      },
+      spec: { interval: '5m', ...spec },
+      status: {
+        observedGeneration: 1,
+        conditions: [{ ...ready, observedGeneration: 1, lastTransitionTime: ago(0) }],
+        ...status,
+      },
+    }) as FluxObject;
+    fleet.upsert(object);
+    return object;
+  };
+  const entry = (cluster: string, kind: string, name: string) => {
+    fleet.flush();
+    if (errors.length > 0) throw new Error('the analysis threw', { cause: errors[0] });
+    const found = fleet.view.get({ cluster, kind, namespace: 'flux-system', name });
+    if (!found) throw new Error(`${cluster} has no ${kind} ${name}`);
+    return found;
+  };
+
+  return {
+    fleet,
+    known,
+    fetches,
+    revisions: new Revisions(known, mirrors),
+    sync,
+    put,
+    entry,
+    lag: (cluster: string, name = 'infra', kind = name === 'infra' ? 'GitRepository' : 'Kustomization') =>
+      entry(cluster, kind, name).resource.lag,
+    /** GitRepository `infra`, which stored its artifact `age` milliseconds ago. */
+    source(cluster: string, revision: string, age = 0, fields: Fields = {}): FluxObject {
+      const spec = { url: REPOSITORY_URL, ref: { branch: 'main' }, ...fields.spec };
+      const status = { artifact: { revision, lastUpdateTime: ago(age) } };
+      const source = put(cluster, 'GitRepository', 'infra', { ...fields, spec, status });
+      fleet.flush();
+      return source;
+    },
+    /** A Kustomization of `infra` that builds the folder of its name. */
+    applier: (cluster: string, name: string, lastAppliedRevision: string | null, fields: Fields = {}): FluxObject =>
+      put(cluster, 'Kustomization', name, {
+        ...fields,
+        spec: { sourceRef: { kind: 'GitRepository', name: 'infra' }, path: `./${name}`, ...fields.spec },
+        status: { lastAppliedRevision, ...fields.status },
+      }),
+    setCluster: (name: string, fields: Partial<Cluster>): void =>
+      fleet.setCluster({ ...clusterNamed(name), ...fields }),
+    async stop(): Promise<void> {
+      fleet.stop();
+      await Promise.all([...mirrors.values()].map((mirror) => mirror.stop()));
+    },
+  };
+}
+
+export type LagRig = Awaited<ReturnType<typeof lagRig>>;
