@@ -1,0 +1,96 @@
+/** What each folder of lib may import, beside itself. Data flows from the top of this table to its bottom. */
+const MAY_IMPORT = {
+  api: [],
+  files: [],
+  flux: ['api'],
+  analysis: ['api', 'flux'],
+  kube: ['files', 'flux'],
+  db: ['api', 'files'],
+  git: ['analysis', 'api', 'files', 'flux'],
+  fleet: ['analysis', 'api', 'files', 'flux', 'kube'],
+  revisions: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'git'],
+  access: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
+  history: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
+  evidence: ['access', 'analysis', 'api', 'files', 'fleet', 'flux', 'kube'],
+  actions: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
+  share: ['access', 'analysis', 'api', 'db', 'flux'],
+  metrics: ['analysis', 'api', 'flux'],
+  demo: ['files', 'flux'],
+};
+
+/** A service refuses a request with an HttpError, and access implements the server's Gate. */
+const SERVICES = ['access', 'evidence', 'actions', 'share'];
+const HTTP_CONTRACT = '^lib/server/(http|gate)\\.ts$';
+
+const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/testdata/';
+const inLib = (/** @type {string[]} */ folders) => `^lib/(${folders.join('|')})/`;
+
+/**
+ * @param {string} name
+ * @param {string} comment
+ * @param {import('dependency-cruiser').IFromRestriction} from
+ * @param {import('dependency-cruiser').IToRestriction} to
+ * @returns {import('dependency-cruiser').IForbiddenRuleType}
+ */
+const rule = (name, comment, from, to) => ({ name, comment, severity: 'error', from, to });
+
+/** @type {import('dependency-cruiser').IConfiguration} */
+export default {
+  forbidden: [
+    ...Object.entries(MAY_IMPORT).map(([folder, others]) =>
+      rule(
+        `layer-${folder}`,
+        `lib/${folder} may import ${others.join(', ') || 'no other folder'}.`,
+        { path: inLib([folder]) },
+        { path: '^lib/', pathNot: [inLib([folder, ...others]), ...(SERVICES.includes(folder) ? [HTTP_CONTRACT] : [])] },
+      ),
+    ),
+    rule(
+      'folder-has-a-layer',
+      'Give a new folder of lib its row in MAY_IMPORT.',
+      { path: '^lib/', pathNot: inLib([...Object.keys(MAY_IMPORT), 'server', 'cli']) },
+      {},
+    ),
+    rule('wiring-is-last', 'Only lib/cli knows all the parts.', { pathNot: '^lib/cli/' }, { path: '^lib/cli/' }),
+    rule(
+      'demo-stays-apart',
+      'The product reaches the demo through a kubeconfig, like any cluster.',
+      { pathNot: '^lib/(demo/|cli/commands/demo\\.ts$)' },
+      { path: '^lib/demo/' },
+    ),
+    rule(
+      'pure-core',
+      'Schemas, Flux and analysis do no I/O.',
+      { path: inLib(['api', 'flux', 'analysis']) },
+      { pathNot: ['^lib/', '^(node:)?(crypto|path)$', 'node_modules/(zod|semver|yaml|diff|lru-cache)/'] },
+    ),
+    rule(
+      'pages-only-render',
+      'Pages read through the API, so they import only its types and small pure helpers.',
+      { path: '^app/' },
+      { path: '^lib/', pathNot: [inLib(['api', 'flux']), '^lib/share/level-colours\\.ts$'] },
+    ),
+    rule(
+      'no-zod-in-the-browser',
+      'Use `import type` for what lib/api defines.',
+      { path: ['^app/', '^lib/flux/'] },
+      { path: ['^lib/api/', 'node_modules/zod/'], pathNot: '^lib/api/bridge\\.ts$', dependencyTypesNot: ['type-only'] },
+    ),
+    rule('lib-stands-alone', 'Nothing in lib needs the pages.', { path: '^lib/' }, { path: '^app/' }),
+    rule('no-tooling-in-the-product', 'The lab and scripts are not shipped.', {}, { path: '^(e2e|scripts)/' }),
+    rule(
+      'no-cycle',
+      'Modules that need each other at run time.',
+      {},
+      { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
+    ),
+    rule('resolvable', 'An import that leads nowhere would escape every rule.', {}, { couldNotResolve: true }),
+  ],
+  options: {
+    exclude: { path: [TESTS, '^lib/db/generated/'] },
+    doNotFollow: { path: 'node_modules' },
+    tsConfig: { fileName: 'tsconfig.json' },
+    tsPreCompilationDeps: true,
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default', 'types'] },
+  },
+};

@@ -1,0 +1,16 @@
+// JavaScript, because the server reads this file too and would load a compiler for TypeScript.
+
+/** @type {import('next').NextConfig} */
+const config = {
+  poweredByHeader: false,
+  devIndicators: false,
+  images: { unoptimized: true },
+  // Every browser gets the title in <head>, where Next would stream it into the body.
+  htmlLimitedBots: /.*/,
+  typescript: { tsconfigPath: 'tsconfig.pages.json' },
+  // Next would otherwise write instructions for coding tools into the tree, and serve them an endpoint.
+  agentRules: false,
+  experimental: { agentUpgrade: false, mcpServer: false, preloadEntriesOnStart: false },
+};
+
+export default config;
