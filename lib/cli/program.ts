@@ -1,14 +1,21 @@
 import { Command } from 'commander';
 import { UserError } from '../files/user-error';
 import type { Pages } from '../server/pages';
+import { addBackupCommand } from './commands/backup';
+import { addDbCommand } from './commands/db-copy';
 import { addDemoCommand } from './commands/demo';
+import { addDoctorCommand } from './commands/doctor';
 import { addServeCommand } from './commands/serve';
+import { addStatusCommand } from './commands/status';
+import { addTokenCommand } from './commands/token';
+import { addWaitCommand } from './commands/wait';
 import { VERSION } from './installation';
+import { plainLine } from './terminal';
 
 /** The command could not do its work at all, as opposed to finding that the fleet is not well. */
 const EXIT_USAGE = 2;
 
-export async function run(argv: string[], pages: Pages): Promise<void> {
+export function createProgram(pages: Pages): Command {
   const program = new Command('headway')
     .description('Is main running everywhere, and if not, why not? A dashboard for Flux on several clusters.')
     .version(VERSION)
@@ -24,12 +31,21 @@ export async function run(argv: string[], pages: Pages): Promise<void> {
     .exitOverride(({ exitCode }) => process.exit(exitCode === 0 ? 0 : EXIT_USAGE));
   addServeCommand(program, pages);
   addDemoCommand(program, pages);
+  addStatusCommand(program);
+  addWaitCommand(program);
+  addDoctorCommand(program);
+  addTokenCommand(program);
+  addBackupCommand(program);
+  addDbCommand(program);
+  return program;
+}
 
+export async function run(argv: string[], pages: Pages): Promise<void> {
   try {
-    await program.parseAsync(argv, { from: 'user' });
+    await createProgram(pages).parseAsync(argv, { from: 'user' });
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
-    console.error(`headway: ${error.message}`);
+    console.error(`headway: ${plainLine(error.message)}`);
     process.exit(EXIT_USAGE);
   }
 }

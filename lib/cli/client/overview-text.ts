@@ -1,0 +1,62 @@
+import { count, nameClusters } from '../../analysis/words';
+import type { Diagnosis } from '../../api/diagnosis';
+import type { Incident } from '../../api/incident';
+import type { ClusterSummary, Overview } from '../../api/overview';
+import type { Ref } from '../../api/ref';
+import { formatDuration } from '../../flux/duration';
+import { describeRef } from '../../flux/ref';
+import { labelRevision } from '../../flux/revision';
+import { table } from '../terminal';
+
+export const placeOf = (ref: Ref): string => `${describeRef(ref)} on ${ref.cluster}`;
+
+export const diagnosisLines = ({ summary, remedy, commands }: Diagnosis, message: string | null): string[] =>
+  [summary, ...(message ? [`Flux says: ${message}`] : []), remedy, ...commands.map((each) => `$ ${each}`)].map(
+    (line) => `    ${line}`,
+  );
+
+function section<T>(
+  title: string,
+  { items, total }: { items: T[]; total: number },
+  lines: (item: T) => string[],
+): string[] {
+  const more = total > items.length ? [`  and ${total - items.length} more`] : [];
+  return total === 0 ? [] : ['', `${title} (${total})`, ...items.flatMap(lines), ...more];
+}
+
+/** The overview page, in its order, as lines of text. */
+export function overviewLines(overview: Overview, url: string, now: number): string[] {
+  const age = (time: string): string => formatDuration((now - Date.parse(time)) / 1000);
+  const lasting = (time: string | null | undefined): string => (time ? `, for ${age(time)}` : '');
+
+  const clusterRow = ({ name, state, revision, counts, total, behind, lastSeenAt }: ClusterSummary): string[] => [
+    name,
+    state,
+    revision ? labelRevision(revision) : '-',
+    `${counts.ready} of ${total} ready${behind > 0 ? `, ${behind} behind` : ''}`,
+    lastSeenAt ? `heard ${age(lastSeenAt)} ago` : 'never heard from',
+  ];
+  const incidentLines = ({ id, diagnosis, clusters, since, affectedCount, stale, message }: Incident): string[] => [
+    `  ${diagnosis.title}, on ${nameClusters(clusters)}${lasting(since)}` +
+      `${affectedCount > 0 ? `; holds up ${count(affectedCount, 'object')}` : ''}${stale ? ' (last known)' : ''}`,
+    ...diagnosisLines(diagnosis, message),
+    `    ${url}/incidents/${id}`,
+  ];
+
+  return [
+    overview.verdict.sentence,
+    ...(overview.clusters.length > 0 ? ['', ...table(overview.clusters.map(clusterRow))] : []),
+    ...section('Incidents', overview.incidents, incidentLines),
+    ...section('Behind', overview.lagging, (each) => [
+      `  ${placeOf(each)}${lasting(each.lag?.since)}. ${each.lag?.summary ?? ''}`.trimEnd(),
+    ]),
+    ...section('Not to be trusted', overview.warned, (each) => [
+      `  ${placeOf(each)}: ${each.warnings.map(({ summary }) => summary).join(' ') || 'its status is unknown.'}`,
+    ]),
+    ...section('Stuck', overview.stuck, (each) => [`  ${placeOf(each)}${lasting(each.since)}`]),
+    ...section('Left behind', overview.leftovers, (each) => [`  ${placeOf(each)}: ${each.diagnosis.title}`]),
+    ...section('Suspended', overview.suspended, (each) => [
+      `  ${placeOf(each)}${lasting(each.since)}${each.suspension?.reason ? `: ${each.suspension.reason}` : ''}`,
+    ]),
+  ];
+}

@@ -1,0 +1,71 @@
+import { type Command, Option } from 'commander';
+import { codeOf, messageOf, UserError } from '../../files/user-error';
+import { isRecord } from '../../flux/json';
+
+const ANSWER_WITHIN_MS = 20_000;
+
+export interface ServerFlags {
+  url: string;
+  token?: string;
+  json?: boolean;
+}
+
+export const addServerFlags = (command: Command): Command =>
+  command
+    .addOption(new Option('--url <url>', 'The running server').env('HEADWAY_URL').default('http://127.0.0.1:3000'))
+    .addOption(new Option('--token <token>', 'An API token, where sign-in is on').env('HEADWAY_TOKEN'))
+    .option('--json', 'Print the result as JSON');
+
+/** The server is away or overloaded, and may be back soon. */
+export class Unavailable extends UserError {}
+
+/** A running Headway, as the commands for scripts reach it. Every failure is a UserError. */
+export class Server {
+  readonly url: string;
+  private readonly headers: Record<string, string>;
+
+  constructor({ url, token: given }: ServerFlags) {
+    const parsed = URL.canParse(url) ? new URL(url) : null;
+    if (!parsed || !/^https?:$/.test(parsed.protocol)) throw new UserError('--url: expected an http or https URL');
+    if (parsed.username || parsed.password) throw new UserError('--url: give credentials as --token, not in the URL');
+    const token = given?.trim();
+    if (token && !/^[!-~]+$/.test(token)) throw new UserError('--token: it holds a character that no token has');
+    this.url = parsed.origin;
+    this.headers = { accept: 'application/json', ...(token && { authorization: `Bearer ${token}` }) };
+  }
+
+  /** `field` is one that the answer must have, which tells Headway from another server at that address. */
+  async get<T>(path: string, field: keyof T & string, withinMs = ANSWER_WITHIN_MS): Promise<T> {
+    const { status, body } = await this.request(path, Math.min(withinMs, ANSWER_WITHIN_MS));
+    if (status === 200 && isRecord(body) && field in body) return body as T;
+    const detail = isRecord(body) && typeof body.detail === 'string' ? body.detail : null;
+    if (status === 429 || status >= 500)
+      throw new Unavailable(`${this.url} answered ${status}${detail ? `: ${detail}` : ''}`);
+    const hint = status === 401 && !this.headers.authorization ? ' Give an API token as --token or HEADWAY_TOKEN.' : '';
+    if (detail) throw new UserError(`${this.url} answered ${status}: ${detail}${hint}`);
+    const signsIn = (status >= 300 && status < 400) || status === 401 || status === 403;
+    throw new UserError(
+      `${this.url} answered ${status}, and not as Headway; ${signsIn ? 'a proxy in front must let API tokens through' : 'check --url'}`,
+    );
+  }
+
+  private async request(path: string, withinMs: number): Promise<{ status: number; body: unknown }> {
+    let response: Response;
+    let text: string;
+    try {
+      const init = { headers: this.headers, redirect: 'manual', signal: AbortSignal.timeout(withinMs) } as const;
+      response = await fetch(`${this.url}/api/v1/${path}`, init);
+      text = await response.text();
+    } catch (error) {
+      const cause = error instanceof Error && error.cause ? error.cause : error;
+      const why =
+        codeOf(cause) === 'ECONNREFUSED' ? 'nothing listens there; start it, or check --url' : messageOf(cause);
+      throw new Unavailable(`cannot reach Headway at ${this.url}: ${why}`);
+    }
+    try {
+      return { status: response.status, body: JSON.parse(text) };
+    } catch {
+      return { status: response.status, body: null };
+    }
+  }
+}

@@ -1,0 +1,106 @@
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import { nameClusters } from '../../analysis/words';
+import type { Resource } from '../../api/resource';
+import { UserError } from '../../files/user-error';
+import { formatDuration, parseDuration } from '../../flux/duration';
+import { refKey, refPath } from '../../flux/ref';
+import { pastedCommit, shortSha } from '../../flux/revision';
+import { type Arrival, followCommit, isTroubled } from '../client/follow-commit';
+import { diagnosisLines, placeOf } from '../client/overview-text';
+import { addServerFlags, Server, type ServerFlags } from '../client/server';
+import { plainJson, plainLines } from '../terminal';
+
+const EXIT: Record<Arrival['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
+const MAX_CAUSES = 10;
+
+const EXIT_CODES = `
+Exit codes:
+  0  applied and ready on each chosen cluster
+  1  failed or blocked on one; the cause is printed
+  2  a wrong flag, or the server cannot be reached or refuses
+  3  still on its way, or unknown, at --timeout`;
+
+interface WaitFlags extends ServerFlags {
+  cluster?: string[];
+  timeout: number;
+  failAfter: number;
+}
+
+function milliseconds(value: string): number {
+  const seconds = parseDuration(value);
+  if (seconds === null) throw new InvalidArgumentError('Expected a duration with its unit, such as 90s or 10m.');
+  return seconds * 1000;
+}
+
+const durationFlag = (flag: string, help: string, fallback: string): Option =>
+  new Option(`${flag} <duration>`, help).argParser(milliseconds).default(milliseconds(fallback), fallback);
+
+/** The objects at the root of what holds the commit up. For a root that is missing or suspended, its dependent speaks. */
+async function causesOf(server: Server, { clusters }: Arrival): Promise<Resource[]> {
+  const troubled = clusters.flatMap(({ sources, objects }) =>
+    [...sources.map((source) => ({ ...source, blockedBy: [] })), ...objects].filter(isTroubled),
+  );
+  const read = (ref: Parameters<typeof refPath>[0]): Promise<Resource | null> =>
+    server.get<Resource>(`resources/${refPath(ref)}`, 'status').catch(() => null);
+  const causes = new Map<string, Resource>();
+  for (const object of troubled) {
+    const root = object.blockedBy[0] ?? object;
+    if (causes.has(refKey(root)) || causes.size === MAX_CAUSES) continue;
+    const own = await read(root);
+    const speaker = own?.diagnosis ? own : await read(object);
+    if (speaker) causes.set(refKey(root), speaker);
+  }
+  return [...causes.values()];
+}
+
+function endingLines({ result, sha, clusters }: Arrival, causes: Resource[], url: string): string[] {
+  const pending = clusters.filter(({ state, stale }) => state !== 'applied' || stale);
+  const on = (chosen: Arrival['clusters']): string => nameClusters(chosen.map(({ name }) => name));
+  if (result === 'applied') return [`${shortSha(sha)} is applied and ready on ${on(clusters)}.`];
+  return [
+    result === 'failed'
+      ? `${shortSha(sha)} is held up on ${on(clusters.filter(isTroubled))}.`
+      : `Time is up, and ${shortSha(sha)} is not known to be applied on ${on(pending)}.`,
+    ...pending.map(({ name, summary }) => `  ${name}: ${summary}`),
+    ...causes.flatMap((cause) => [
+      `  ${placeOf(cause)} is ${cause.status}.`,
+      ...(cause.diagnosis ? diagnosisLines(cause.diagnosis, cause.message) : []),
+    ]),
+    `${url}/commits/${sha}`,
+  ];
+}
+
+async function wait(given: string, flags: WaitFlags): Promise<void> {
+  const sha = pastedCommit(given);
+  if (!sha) throw new UserError("expected a commit's SHA, a prefix of it, or its URL, such as $(git rev-parse HEAD)");
+  const server = new Server(flags);
+  const started = Date.now();
+  const arrival = await followCommit(server, {
+    sha,
+    clusters: flags.cluster ?? [],
+    timeoutMs: flags.timeout,
+    failAfterMs: flags.failAfter,
+    report: (subject, state) =>
+      process.stderr.write(plainLines([`[${formatDuration((Date.now() - started) / 1000)}] ${subject}: ${state}`])),
+  });
+  const causes = await causesOf(server, arrival);
+  process.stdout.write(
+    flags.json ? plainJson({ ...arrival, causes }) : plainLines(endingLines(arrival, causes, server.url)),
+  );
+  process.exitCode = EXIT[arrival.result];
+}
+
+export function addWaitCommand(program: Command): void {
+  const command = program
+    .command('wait <sha>')
+    .description('Wait until a commit is applied and ready, for a pipeline; progress goes to stderr')
+    .option(
+      '--cluster <name>',
+      "Wait for this cluster (repeatable; default: all that deploy from the commit's repository)",
+      (next: string, before: string[] = []) => [...before, next],
+    )
+    .addOption(durationFlag('--timeout', 'How long to wait in all', '10m'))
+    .addOption(durationFlag('--fail-after', "How long a failure may stand, for Flux's own retries", '10s'))
+    .addHelpText('after', EXIT_CODES);
+  addServerFlags(command).action(wait);
+}
