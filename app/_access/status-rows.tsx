@@ -3,6 +3,7 @@ import { ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Ref } from '@/lib/api/ref';
 import type { SharedChange, SharedCluster, SharedIncident, SharedObject } from '@/lib/api/share';
+import { isWholeCluster } from '@/lib/flux/ref';
 import { LEVEL_LOOK } from '../_ui/level';
 import { RefLink } from '../_ui/link';
 import { Message } from '../_ui/message';
@@ -36,7 +37,7 @@ export function IncidentRow({ incident }: { incident: SharedIncident }): ReactNo
       <p className={clsx('font-semibold text-base', severity === 'critical' ? 'text-bad' : 'text-warn')}>{cause}</p>
       <p>
         <RefLink to={root} plain />
-        {(root.kind !== 'Cluster' || root.namespace !== '') && (
+        {!isWholeCluster(root) && (
           <span className="text-muted">
             {' '}
             on {clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', ')}

@@ -14,6 +14,14 @@ export class Cookies {
     return pairs.find((pair) => pair.startsWith(start))?.slice(start.length);
   }
 
+  /** The names that begin so, oldest first, as browsers send them. */
+  names({ headers }: Incoming, start: string): string[] {
+    const all = (headers.cookie ?? '').split(';').map((pair) => /^\s*([\w-]+)=/.exec(pair)?.[1] ?? '');
+    return all
+      .filter((name) => name.startsWith(this.fullName(start)))
+      .map((name) => name.slice(this.fullName('').length));
+  }
+
   /** The value of a Set-Cookie header. */
   set(name: string, value: string, seconds: number): string {
     const attributes = `Path=/; Max-Age=${Math.floor(seconds)}; HttpOnly; SameSite=Lax${this.secure ? '; Secure' : ''}`;

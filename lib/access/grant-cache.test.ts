@@ -75,7 +75,7 @@ test('while the cluster is silent, its last answers hold for the grace and no lo
   cluster.now = GRACE - 20_000;
   expect([await sees('shop'), (await lookup())?.trouble]).toEqual([true, 'unreachable']);
   cluster.now = GRACE;
-  expect(await lookup()).toEqual({ grants: null, trouble: 'unreachable' });
+  expect(await lookup()).toEqual({ grants: null, trouble: 'unreachable', lapsed: true });
 
   cluster.error = null;
   cluster.now += 20_000;

@@ -26,6 +26,8 @@ export interface Lookup {
   grants: ReadGrants | null;
   /** Why they are missing or old. */
   trouble: 'unreachable' | 'reviews-forbidden' | null;
+  /** The user had rights here until the grace ran out. */
+  lapsed?: true;
 }
 
 interface Slot {
@@ -78,7 +80,10 @@ export class GrantCache {
     const latest = slot.known;
     if (latest && (started - latest.at < ttlMs || latest !== known)) return { grants: latest.grants, trouble: null };
     if (slot.failure?.forbidden) return { grants: null, trouble: 'reviews-forbidden' };
-    return { grants: latest && now() - latest.at < graceMs ? latest.grants : null, trouble: 'unreachable' };
+    if (!latest) return { grants: null, trouble: 'unreachable' };
+    // A refusal can safely stand for as long as the silence lasts.
+    if (now() - latest.at < graceMs || latest.grants.isEmpty) return { grants: latest.grants, trouble: 'unreachable' };
+    return { grants: null, trouble: 'unreachable', lapsed: true };
   }
 
   private async survey(slot: Slot, subject: Identity, cluster: string, fresh: boolean): Promise<void> {

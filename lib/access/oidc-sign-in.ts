@@ -8,8 +8,9 @@ import type { SignIn } from './sign-in';
 
 const SESSION = 'session';
 const ATTEMPT_SECONDS = 15 * 60;
-/** A cookie holds 4 KiB. */
-const MAX_RETURN_LENGTH = 2500;
+/** Unfinished attempts must not pile up until the request's headers are too large. */
+const KEPT_ATTEMPTS = 4;
+const MAX_RETURN_LENGTH = 1500;
 
 const Pending = Attempt.extend({ path: z.string() });
 
@@ -59,13 +60,15 @@ export class OidcSignIn implements SignIn {
     return { url: '/auth/signed-out', headers: { 'set-cookie': this.cookies.clear(SESSION) } };
   }
 
-  login(next: string | undefined): Promise<Reply> {
+  login(request: Incoming, next: string | undefined): Promise<Reply> {
     const path = returnPath(next);
     return this.explained(path, async () => {
       const { url, attempt } = await this.provider.begin();
       const pending = Buffer.from(JSON.stringify({ ...attempt, path })).toString('base64url');
       const cookie = this.cookies.set(attemptCookie(attempt.state), pending, ATTEMPT_SECONDS);
-      return new Reply(303, { location: url, 'set-cookie': cookie });
+      const abandoned = this.cookies.names(request, attemptCookie('')).slice(0, -KEPT_ATTEMPTS);
+      const cleared = abandoned.map((name) => this.cookies.clear(name));
+      return new Reply(303, { location: url, 'set-cookie': [cookie, ...cleared] });
     });
   }
 

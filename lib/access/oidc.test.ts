@@ -40,6 +40,12 @@ test('over https, only a cookie that no sibling subdomain can set is read', () =
   expect(cookies.read({ method: 'GET', url: new URL('http://headway'), headers, peer: '' }, 'session')).toBe('real');
 });
 
+test("Headway's cookies are told from the rest of the domain's", () => {
+  const headers = { cookie: 'other=1; headway-login-a=x; headway-session=y; headway-login-b=z' };
+  const request = { method: 'GET', url: new URL('http://headway'), headers, peer: '' };
+  expect(new Cookies('http://localhost').names(request, 'login-')).toEqual(['login-a', 'login-b']);
+});
+
 test('a session is stored hashed, is known to every replica, and expires', async ({ onTestFinished }) => {
   const { db, close } = await temporaryStorage();
   onTestFinished(close);

@@ -3,6 +3,7 @@ import type { Warning } from '../api/cluster';
 import type { Clusters } from '../fleet/collector/clusters';
 import { formatDuration } from '../flux/duration';
 import { fluxKind } from '../flux/kinds';
+import { isWholeCluster } from '../flux/ref';
 import { type Identity, isReserved } from './caller';
 import type { GrantCache, Lookup } from './grant-cache';
 import { NOBODY, type Policy } from './policy';
@@ -37,16 +38,22 @@ export function listReviewer(review: Review, clusters: Pick<Clusters, 'discovery
 
 function sightOf(lookups: ReadonlyMap<string, Lookup>): Sight {
   if (lookups.size > 0 && [...lookups.values()].every(({ grants }) => grants?.isTotal)) return FULL_SIGHT;
-  const canSeeCluster = (cluster: string): boolean => lookups.get(cluster)?.grants?.isEmpty === false;
-  const seen = [...lookups].flatMap(([name, { grants }]) => (grants && !grants.isEmpty ? [name, grants.digest] : []));
+  // A silent cluster that vanished with its objects would leave a green page behind.
+  const isShown = (lookup: Lookup | undefined): boolean => lookup?.lapsed ?? lookup?.grants?.isEmpty === false;
+  const canSeeCluster = (cluster: string): boolean => isShown(lookups.get(cluster));
+  const seen = [...lookups].flatMap(([name, lookup]) => (isShown(lookup) ? [name, lookup.grants?.digest] : []));
+  const incomplete = [...lookups.values()].some(({ grants, lapsed }) => !grants && !lapsed);
   return {
-    key: createHash('sha256').update(JSON.stringify(seen)).digest('base64url'),
+    key: createHash('sha256')
+      .update(JSON.stringify([seen, incomplete]))
+      .digest('base64url'),
     seesAll: false,
+    incomplete,
     canSeeCluster,
-    canSee: ({ cluster, kind, namespace }) =>
-      kind === 'Cluster' && namespace === ''
-        ? canSeeCluster(cluster)
-        : (lookups.get(cluster)?.grants?.allows(kind, namespace) ?? false),
+    canSee: (ref) =>
+      isWholeCluster(ref)
+        ? canSeeCluster(ref.cluster)
+        : (lookups.get(ref.cluster)?.grants?.allows(ref.kind, ref.namespace) ?? false),
   };
 }
 
@@ -62,7 +69,7 @@ function noticesOf(lookups: ReadonlyMap<string, Lookup>, graceMs: number): Warni
     },
     all.some(([, { grants, trouble }]) => trouble === 'unreachable' && !grants) && {
       code: 'rights-unknown',
-      summary: 'Not every cluster is answering. Where your rights cannot be checked, the cluster is left out.',
+      summary: 'Not every cluster is answering. Where your rights cannot be checked, its objects are left out.',
     },
     held.length > 0 && {
       code: 'rights-held',

@@ -7,6 +7,7 @@ function onlyClusters(sight: Sight, clusters: readonly string[]): Sight {
   return {
     key: `${sight.key}${JSON.stringify(clusters)}`,
     seesAll: false,
+    incomplete: sight.incomplete,
     canSeeCluster: (cluster) => reached.has(cluster) && sight.canSeeCluster(cluster),
     canSee: (ref) => reached.has(ref.cluster) && sight.canSee(ref),
   };

@@ -1,6 +1,6 @@
 import type { Ref } from '../api/ref';
 import { fluxKind } from '../flux/kinds';
-import { describeRef } from '../flux/ref';
+import { describeRef, isWholeCluster } from '../flux/ref';
 import { visibleDeletions } from './deletion/visible';
 import { ASK_SOMEONE, Discretion, type Sight } from './discretion';
 import { perCluster } from './memo';
@@ -53,7 +53,7 @@ export function restrict(view: FleetView, sight: Sight): FleetView {
 
 /** Another group's `Bucket` or `Cluster` must not pass on the right to Flux's kind, or to the cluster, of that name. */
 function qualified(ref: Ref & { group?: string }): Ref {
-  const owner = ref.kind === 'Cluster' && ref.namespace === '' ? '' : fluxKind(ref.kind)?.group;
+  const owner = isWholeCluster(ref) ? '' : fluxKind(ref.kind)?.group;
   const impostor = owner !== undefined && ref.group !== undefined && ref.group !== owner;
   return impostor ? { ...ref, kind: `${ref.kind}.${ref.group}` } : ref;
 }

@@ -47,7 +47,11 @@ export function veilEntry(entry: Entry, veil: Veil): Entry {
 
   const { sight, discretion } = veil;
   const blockedBy = resource.blockedBy.filter((ref) => sight.canSee(ref));
-  const heldFromOutside = blockedBy.length < resource.blockedBy.length;
+  const hidden = resource.blockedBy.filter((ref) => !sight.canSee(ref));
+  const heldFromOutside = hidden.length > 0;
+  // With several causes, the diagnosis is of one, which may be the visible one.
+  const ofHidden =
+    heldFromOutside && (blockedBy.length === 0 || hidden.some(({ name }) => diagnosis?.summary.includes(name) ?? true));
   const own = [object.targetNamespace, resource.message, ...object.conditions.map(({ message }) => message)].join(' ');
   const veiledWarnings = warnings.flatMap((warning) => veilWarning(warning, entry, veil));
   return {
@@ -57,7 +61,7 @@ export function veilEntry(entry: Entry, veil: Veil): Entry {
     resource: {
       ...resource,
       blockedBy,
-      diagnosis: heldFromOutside ? heldByHidden(entry) : diagnosis && discretion.diagnosis(diagnosis, own),
+      diagnosis: ofHidden ? heldByHidden(entry) : diagnosis && discretion.diagnosis(diagnosis, own),
       warnings: [...new Set(veiledWarnings)],
       lag: lag?.summary ? { ...lag, summary: heldFromOutside ? null : discretion.trim(lag.summary) } : lag,
     },

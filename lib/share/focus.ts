@@ -5,6 +5,7 @@ import type { Overview, Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
 import type { Resource } from '../api/resource';
 import type { SharedCluster } from '../api/share';
+import { isWholeCluster } from '../flux/ref';
 import { labelRevision } from '../flux/revision';
 import { incidentIn, membersOf, objectOf, type Subject, sightOfMembers, sightOfScope } from './subject';
 
@@ -17,6 +18,12 @@ export interface Focus {
 }
 
 const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };
+
+/** For a link that covers every cluster, when one could not be asked what its maker may see. */
+export const doubted = (verdict: Verdict): Verdict =>
+  verdict.level === 'ok' || verdict.level === 'progressing'
+    ? { level: 'unknown', sentence: `${verdict.sentence} Not every cluster could be checked.` }
+    : verdict;
 
 function describeObject({ name, cluster, status, stale, revision, lag, warnings }: Resource): string {
   if (stale) return `${name} was last known as ${status}; ${cluster} is not being heard from.`;
@@ -53,7 +60,6 @@ function incidentFocus(whole: FleetView, { scope, members }: Subject, maker: Sig
   const incident = incidentIn(whole, scope.incident);
   const sight = sightOfMembers([...members, ...membersOf(incident)]);
   const [root] = members;
-  const ofCluster = root?.kind === 'Cluster' && root.namespace === '';
   return {
     sight,
     verdict({ verdict, clusters }) {
@@ -63,7 +69,7 @@ function incidentFocus(whole: FleetView, { scope, members }: Subject, maker: Sig
       if (!root || !watched || !maker.canSee(root)) return NOT_SHOWN;
       if (verdict.level === 'failing') return { ...verdict, sentence: `The cause has changed: ${verdict.sentence}` };
       if (verdict.level !== 'empty') return { ...verdict, sentence: `This incident is over. ${verdict.sentence}` };
-      const news = ofCluster ? `${root.name} answers again.` : 'What it concerned is gone.';
+      const news = isWholeCluster(root) ? `${root.name} answers again.` : 'What it concerned is gone.';
       return { level: 'ok', sentence: `This incident is over. ${news}` };
     },
   };

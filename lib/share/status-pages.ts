@@ -8,7 +8,7 @@ import type { CommitProgress } from '../api/commit';
 import type { SharedStatus } from '../api/share';
 import type { History } from '../history/history';
 import { commitFocus } from './commit-focus';
-import { focusOf } from './focus';
+import { doubted, focusOf } from './focus';
 import { publicMessage } from './public-text';
 import { clusterRow, incidentRow, objectRows, type Wording } from './rows';
 import type { Link, StoredLink } from './shares';
@@ -56,13 +56,14 @@ export class StatusPages {
     const wording: Wording = { whole, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
     const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
     const entries = overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
+    const verdict = focus.verdict(overview);
     return {
       title: focus.title ?? title,
       note,
       mode,
       at: new Date(now).toISOString(),
       expiresAt,
-      verdict: focus.verdict(overview),
+      verdict: maker.incomplete && !scope.cluster && !scope.incident ? doubted(verdict) : verdict,
       clusters: overview.clusters.map(clusterRow).map((row) => focus.cluster?.(row) ?? row),
       incidents,
       objects: objectRows(entries, wording, incidents),

@@ -59,7 +59,7 @@ export function oidcRoutes(signIn: OidcSignIn): Route[] {
       summary: 'Send the browser to the OpenID provider',
       status: 303,
       query: z.object({ next: z.string().optional().describe('The path to come back to.') }),
-      handle: ({ query }) => signIn.login(query.next),
+      handle: ({ request, query }) => signIn.login(request, query.next),
     }),
     publicRoute({
       ...page,

@@ -1,0 +1,250 @@
+import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import type { Ref } from '../../lib/api/ref';
+import { configMap, dependsOn, gitRepository, kustomization, namespace } from '../../lib/demo/world/manifests';
+import { refKey, refPath } from '../../lib/flux/ref';
+import { type Lab, startLab } from '../lab/lab';
+import { until } from '../lab/until';
+import { serveInProcess } from '../support/headway';
+import { grant, KUSTOMIZE } from '../support/kube-objects';
+import { BEHIND_PROXY, user } from '../support/signed-in';
+
+type Server = Awaited<ReturnType<typeof serveInProcess>>;
+
+const ADMIN = user('admin@example.com');
+const TENANT = user('shop@example.com');
+const FLUX_GROUPS = [KUSTOMIZE, 'source.toolkit.fluxcd.io', 'helm.toolkit.fluxcd.io'];
+const ks = (id: string, cluster = 'folly'): Ref => {
+  const [namespace, name] = id.split('/');
+  return { cluster, kind: 'Kustomization', namespace, name };
+};
+/** Nothing that the tenant may read holds any of these. */
+const HIDDEN = /vault|treasury|offsite|podinfo|prometheus/;
+
+let lab: Lab;
+let server: Server;
+const servers: Server[] = [];
+
+async function serve(flags: Record<string, unknown>) {
+  const started = await serveInProcess({ kubeconfig: [lab.kubeconfig], permissionCache: '1s', ...flags });
+  servers.push(started);
+  await started.as(ADMIN).synced();
+  return started;
+}
+
+const allow = (email: string, rule: Omit<Parameters<typeof grant>[1], 'user'>, cluster = 'folly') =>
+  grant(lab.plane.cluster(cluster).request, { user: `sso:${email}`, ...rule });
+
+beforeAll(async () => {
+  lab = await startLab({ users: { reader: [], impersonator: [] } });
+  const folly = lab.cluster('folly');
+  await folly.apply([namespace('shop'), namespace('treasury')]);
+  await Promise.all([
+    ...lab.clusters.map(({ name }) => allow('admin@example.com', { verbs: ['*'] }, name)),
+    allow('shop@example.com', { verbs: ['list'], apiGroups: FLUX_GROUPS, namespace: 'shop' }),
+  ]);
+
+  // shop/web waits on shop/db, which waits on flux-system/base, which waits on the failing treasury/vault.
+  lab.world.fail('Kustomization/treasury/vault', { reason: 'BuildFailed', message: 'the vault is sealed' });
+  await folly.apply([
+    kustomization('treasury/vault'),
+    gitRepository('treasury/catalogue'),
+    kustomization('base', dependsOn('treasury/vault')),
+    kustomization('shop/db', dependsOn('flux-system/base')),
+    kustomization('shop/web', dependsOn('db')),
+    kustomization('shop/calm'),
+    kustomization('shop/lost', { sourceRef: { kind: 'GitRepository', name: 'catalogue' } }),
+  ]);
+  for (const id of ['shop/held', 'treasury/vault-keys']) {
+    const held = configMap(id);
+    await folly.apply({ ...held, metadata: { ...held.metadata, finalizers: ['example.com/hold'] } });
+    await folly.delete(held);
+  }
+
+  server = await serve({
+    ...BEHIND_PROXY,
+    userPrefix: 'sso:',
+    groupPrefix: 'sso:',
+    permissionGrace: '8s',
+    stuckAfter: '1s',
+  });
+  const admin = server.as(ADMIN);
+  await admin.waitFor(`resources/${refPath(ks('shop/web'))}`, ({ blockedBy }) => blockedBy[0]?.name === 'vault');
+  await admin.waitFor('terminating', ({ total }) => total === 2);
+});
+
+afterAll(async () => {
+  await Promise.all(servers.map((each) => each.stop()));
+  await lab?.stop();
+});
+
+describe("under the clusters' RBAC", () => {
+  test('a tenant sees its own namespace, and the counts are of that alone', async () => {
+    const tenant = server.as(TENANT);
+    const { items, total } = await tenant.get('resources?sort=name');
+    expect(items.map(({ name }: Ref) => name)).toEqual(['calm', 'db', 'lost', 'web']);
+    expect([total, (await tenant.get('overview')).total]).toEqual([4, 4]);
+    expect((await tenant.get('clusters')).items).toMatchObject([{ name: 'folly' }]);
+    expect((await tenant.get('resources?q=sealed')).total).toBe(0);
+  });
+
+  test('no route names what it may not see, though they do for an administrator', async () => {
+    const { revision } = await server.as(TENANT).get(`resources/${refPath(ks('shop/calm'))}`);
+    const incidents = (await server.as(ADMIN).get('incidents')).items;
+    const values = (ref: Ref): Record<string, string> => ({ ...ref, sha: revision.slice(-40), id: incidents[0].id });
+    const reads = server.routes.filter(
+      (each) => !each.public && each.method === 'GET' && !each.path.endsWith('stream'),
+    );
+    const paths = reads.flatMap(({ path }) =>
+      ['shop/web', 'shop/lost', 'shop/calm'].map((id) =>
+        path.replace(/\{(\w+)\}/g, (_, name) => values(ks(id))[name] ?? 'x'),
+      ),
+    );
+    const at = `at=${new Date().toISOString()}`;
+    const target = `cluster=folly&target=${refKey(ks('shop/db'))}`;
+    for (const url of [...new Set(paths)].flatMap((path) => [path, `${path}?${target}&${at}`])) {
+      const answer = await server.as(TENANT).request(url);
+      expect.soft(answer.status, url).toBeLessThan(500);
+      expect.soft(await answer.text(), url).not.toMatch(HIDDEN);
+    }
+    for (const url of ['overview', 'history', 'terminating', '/metrics', `resources/${refPath(ks('shop/lost'))}`]) {
+      expect(await (await server.as(ADMIN).request(url)).text(), url).toMatch(HIDDEN);
+    }
+  });
+
+  test('a hidden cause still makes an incident, never a green page', async () => {
+    const { verdict, incidents } = await server.as(TENANT).get('overview');
+    expect(verdict.level).toBe('failing');
+    expect(incidents.items).toContainEqual(expect.objectContaining({ cause: 'held-by-hidden', root: ks('shop/db') }));
+  });
+
+  test('forbidden and missing look alike', async () => {
+    const answers = await Promise.all(
+      ['treasury/vault', 'treasury/ghost'].map(async (id) => {
+        const read = await server.as(TENANT).request(`resources/${refPath(ks(id))}`);
+        const act = await server.as(TENANT).post('actions', { action: 'reconcile', target: ks(id) });
+        const share = await server.as(TENANT).post('shares', { scope: ks(id), mode: 'live' });
+        expect([read.status, act.status, share.status]).toEqual([404, 404, 404]);
+        return JSON.stringify([await read.json(), act, share]).replaceAll(ks(id).name, 'NAME');
+      }),
+    );
+    expect(answers[0]).toBe(answers[1]);
+  });
+
+  test('the stream tells of its own objects alone', async () => {
+    const response = await server.as(TENANT).request('stream');
+    await lab.cluster('folly').reconcile('Kustomization/treasury/vault');
+    await lab.cluster('folly').reconcile('Kustomization/shop/calm');
+    let heard = '';
+    for await (const chunk of response.body as unknown as AsyncIterable<Uint8Array>) {
+      heard += Buffer.from(chunk);
+      if (heard.includes('"calm"')) break;
+    }
+    expect(heard).not.toMatch(HIDDEN);
+  });
+
+  test('a Terminating object of another kind needs the right to list that kind', async () => {
+    expect((await server.as(TENANT).get('terminating')).total).toBe(0);
+    await allow('shop@example.com', { verbs: ['list'], apiGroups: [''], resources: ['configmaps'], namespace: 'shop' });
+    const { items } = await server.as(TENANT).waitFor('terminating', ({ total }) => total > 0);
+    expect(items).toMatchObject([{ kind: 'ConfigMap', name: 'held' }]);
+  });
+
+  test('acting needs patch, and the refusal says so', async () => {
+    const request = { action: 'reconcile', target: ks('shop/calm') };
+    const refused = await server.as(TENANT).post('actions', request);
+    expect(refused.status).toBe(403);
+    expect(refused.body.detail).toContain(`sso:shop@example.com may not patch kustomizations.${KUSTOMIZE} in shop`);
+    await allow('shop@example.com', { verbs: ['patch'], apiGroups: [KUSTOMIZE], namespace: 'shop' });
+    await until(
+      async () => (await server.as(TENANT).post('actions', request)).status === 202,
+      'the action to be taken',
+    );
+  });
+
+  test('a group counts, with its prefix, but system:masters cannot be claimed', async () => {
+    await lab
+      .cluster('folly')
+      .kubectl('create', 'clusterrolebinding', 'sre', '--clusterrole=cluster-admin', '--group=sso:sre');
+    await server.as(user('new@example.com', 'sre')).waitFor('clusters', ({ total }) => total === 1);
+
+    const unprefixed = await serveInProcess({ kubeconfig: [lab.kubeconfig], ...BEHIND_PROXY });
+    servers.push(unprefixed);
+    await unprefixed.as(user('sso:admin@example.com')).waitFor('clusters', ({ total }) => total === 2);
+    const claimant = unprefixed.as(user('new@example.com', 'system:masters'));
+    expect((await claimant.get('me')).noAccess).toContain('new@example.com, in no group');
+    expect((await claimant.get('clusters')).total).toBe(0);
+  });
+
+  test('a live link shows no more than its maker may see, then or later', async () => {
+    const revoke = await allow('temp@example.com', { verbs: ['list'], apiGroups: FLUX_GROUPS, namespace: 'shop' });
+    const maker = server.as(user('temp@example.com'));
+    await maker.waitFor('resources', ({ total }) => total === 4);
+    const { url } = (await maker.post('shares', { scope: {}, mode: 'live', messages: true })).body;
+    const shared = await server.as(ADMIN).get(`${url}/status.json`);
+    expect(shared.total).toBe(4);
+    expect(JSON.stringify(shared)).not.toMatch(HIDDEN);
+
+    await revoke();
+    const emptied = await server.waitFor(`${url}/status.json`, ({ total }) => total === 0);
+    expect(emptied).toMatchObject({ verdict: { level: 'unknown' }, clusters: [], timeline: [] });
+  });
+});
+
+describe("Headway's own credentials", () => {
+  const folly = () => lab.plane.cluster('folly').request;
+  const reading = (name: string) => grant(folly(), { user: name, verbs: ['get', 'list', 'watch'] });
+  const suspend = { action: 'suspend', target: ks('flux-system/apps'), reason: 'a test' };
+
+  test('decide when sign-in is off; and where they cannot review, nobody is let in', async () => {
+    await reading('reader');
+    const flags = { kubeconfig: [await lab.plane.kubeconfigOf('reader')], context: ['folly'] };
+    const open = await serve(flags);
+    await open.waitFor(`resources/${refPath(suspend.target)}`, ({ status }) => status === 'ready');
+    const { status, body } = await open.post('actions', suspend);
+    expect([status, body.detail]).toEqual([403, expect.stringContaining("Headway's own credentials may not patch")]);
+
+    const guarded = await serve({ ...flags, ...BEHIND_PROXY, userPrefix: 'sso:' });
+    expect((await guarded.as(ADMIN).get('me')).notices).toMatchObject([{ code: 'reviews-forbidden' }]);
+    expect((await guarded.as(ADMIN).get('resources')).total).toBe(0);
+  });
+
+  test('need no patch with --impersonate, which acts as the user', async () => {
+    await reading('impersonator');
+    await grant(folly(), {
+      user: 'impersonator',
+      verbs: ['impersonate', 'create'],
+      resources: ['users', 'subjectaccessreviews'],
+    });
+    const kubeconfig = [await lab.plane.kubeconfigOf('impersonator')];
+    const flags = { kubeconfig, context: ['folly'], ...BEHIND_PROXY, userPrefix: 'sso:', impersonate: true };
+    const admin = (await serve(flags)).as(ADMIN);
+    await admin.waitFor(`resources/${refPath(suspend.target)}`, ({ status }) => status === 'ready');
+    const { body } = await admin.post('actions', suspend);
+    expect((await admin.waitFor(`actions/${body.id}`, ({ state }) => state !== 'running')).state).toBe('succeeded');
+    expect((await lab.cluster('folly').get('Kustomization/apps')).spec.suspend).toBe(true);
+  });
+});
+
+test('while a cluster is unreachable, reading holds for the grace, and acting does not', async () => {
+  const admin = server.as(ADMIN);
+  await admin.waitFor('clusters', ({ total }) => total === 2);
+  await lab.plane.cluster('offsite').kill();
+  await admin.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-held');
+  expect((await admin.get('resources?cluster=offsite')).total).toBeGreaterThan(0);
+  const act = await admin.post('actions', { action: 'reconcile', target: ks('flux-system/apps', 'offsite') });
+  expect(act.status).toBeGreaterThanOrEqual(400);
+
+  await admin.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-unknown');
+  expect((await admin.get('resources?cluster=offsite')).total).toBe(0);
+  expect((await admin.get('clusters')).items).toMatchObject([{ name: 'folly' }, { name: 'offsite' }]);
+
+  // Of someone whom it was never asked about, nothing is assumed, and their links do not say that all is well.
+  await allow('late@example.com', { verbs: ['list'], resources: ['helmreleases'] });
+  const late = server.as(user('late@example.com'));
+  expect((await late.waitFor('clusters', ({ total }) => total > 0)).items).toMatchObject([{ name: 'folly' }]);
+  const { verdict } = (await late.post('shares/preview', { scope: {}, mode: 'live' })).body;
+  expect(verdict).toEqual({
+    level: 'unknown',
+    sentence: expect.stringContaining('Not every cluster could be checked'),
+  });
+});
