@@ -9,6 +9,7 @@ import type { Pages } from '../../server/pages';
 import type { Route } from '../../server/route';
 import { Router } from '../../server/router';
 import { fleetRoutes } from '../../server/routes/fleet';
+import { graphRoutes } from '../../server/routes/graph';
 import { resourceRoutes } from '../../server/routes/resources';
 import { systemRoutes } from '../../server/routes/system';
 import { listen, serve } from '../../server/server';
@@ -109,7 +110,7 @@ async function wireParts(core: Core, first: Route[]) {
   };
 
   const views: Views = new Views(core.fleet.view, (): Past => remembering.history);
-  routes.push(...fleetRoutes(views), ...resourceRoutes(views));
+  routes.push(...fleetRoutes(views), ...graphRoutes(views), ...resourceRoutes(views));
   const stored = await add({ ...core, views }, wireStorage);
   // History restores the last known state, and lag must see every revision, so both come before the collectors.
   const remembering = await add(stored, wireHistory);

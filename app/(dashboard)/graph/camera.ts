@@ -1,0 +1,44 @@
+import type { Viewport } from '@xyflow/react';
+import { NODE, type Point } from './geometry';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** Below this, names can no longer be read, so the graph opens no smaller and is panned instead. */
+export const LEGIBLE_ZOOM = 0.72;
+export const MIN_ZOOM = 0.25;
+const MARGIN = 20;
+
+/** All of the drawing if it fits at `minZoom`; if not, as much of it as fits around the anchor. */
+export function frame(places: Point[], anchor: Point | undefined, screen: Size, minZoom: number): Viewport {
+  const axis = (name: 'x' | 'y', side: keyof Size) => {
+    const start = places.reduce((least, place) => Math.min(least, place[name]), Number.POSITIVE_INFINITY);
+    const length = places.reduce((most, place) => Math.max(most, place[name]), start) + NODE[side] - start;
+    const room = screen[side] - 2 * MARGIN;
+    const offset = (zoom: number): number => {
+      const spare = room - length * zoom;
+      const centred = room / 2 - ((anchor?.[name] ?? start) - start + NODE[side] / 2) * zoom;
+      return Math.round(MARGIN - start * zoom + (spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred))));
+    };
+    return { fit: room / length, offset };
+  };
+  const [x, y] = [axis('x', 'width'), axis('y', 'height')];
+  const zoom = Math.max(minZoom, Math.min(1.1, x.fit, y.fit));
+  return { x: x.offset(zoom), y: y.offset(zoom), zoom };
+}
+
+/** The least pan that brings a node into view. */
+export function reveal(place: Point, { x, y, zoom }: Viewport, screen: Size): Viewport {
+  const within = (offset: number, start: number, side: keyof Size): number =>
+    Math.max(MARGIN - start * zoom, Math.min(offset, screen[side] - MARGIN - (start + NODE[side]) * zoom));
+  return { x: within(x, place.x, 'width'), y: within(y, place.y, 'height'), zoom };
+}
+
+/** The pan that keeps a node still on screen while the drawing changes around it. */
+export const follow = (before: Point, after: Point, { x, y, zoom }: Viewport): Viewport => ({
+  x: x + (before.x - after.x) * zoom,
+  y: y + (before.y - after.y) * zoom,
+  zoom,
+});

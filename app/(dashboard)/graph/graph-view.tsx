@@ -1,0 +1,82 @@
+'use client';
+
+import { Workflow } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { useAt } from '@/app/_data/clock';
+import { clusterHref } from '@/app/_data/href';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { ButtonLink } from '@/app/_ui/button';
+import { Select } from '@/app/_ui/form';
+import { Notice } from '@/app/_ui/notice';
+import { Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import type { Cluster } from '@/lib/api/cluster';
+import type { Graph } from '@/lib/api/graph';
+import type { List } from '@/lib/api/list';
+import { Explorer } from './explorer';
+import { clustersUrl } from './href';
+import { useGraphParams } from './params';
+
+function NothingToDraw({ cluster }: { cluster: Cluster | undefined }): ReactNode {
+  if (!cluster) return <Empty icon={Workflow} title="There is no cluster to draw" />;
+  const known = cluster.synced && cluster.state === 'connected';
+  return (
+    <Empty
+      icon={Workflow}
+      title={known ? `No Flux objects on ${cluster.name}` : `Nothing is known of ${cluster.name} yet`}
+      action={<ButtonLink href={clusterHref(cluster.name)}>See the cluster</ButtonLink>}
+    >
+      {cluster.problem?.title ?? (known ? 'It has none that you may see.' : 'Its objects are still being read.')}
+    </Empty>
+  );
+}
+
+/** `worst` is the cluster to open on when the URL names none. */
+export function GraphView({ worst }: { worst: string | null }): ReactNode {
+  const at = useAt();
+  const [params, set] = useGraphParams();
+  const listed = useApi<List<Cluster>>(clustersUrl(at));
+  const clusters = listed.data?.items ?? [];
+  const cluster = params.cluster || worst || clusters[0]?.name;
+  const current = clusters.find(({ name }) => name === cluster);
+  const query = useApi<Graph>(cluster ? apiUrl('graph', { cluster, at }) : null, { keepPrevious: false });
+  const { data, error } = query;
+  const drawable = cluster && data?.nodes.length && !(error && error.status >= 400 && error.status < 429);
+
+  const heading = (
+    <div className="flex min-w-0 items-center gap-4 max-md:w-full max-md:justify-between">
+      <h1 className="font-semibold text-xl tracking-tight">Graph</h1>
+      {cluster && (
+        <Select
+          aria-label="Cluster"
+          value={cluster}
+          onChange={(event) => set({ cluster: event.target.value }, { history: 'push' })}
+          className="max-w-64"
+        >
+          {!current && <option>{cluster}</option>}
+          {clusters.map(({ name }) => (
+            <option key={name}>{name}</option>
+          ))}
+        </Select>
+      )}
+    </div>
+  );
+  return (
+    <div className="-mb-7 flex h-[calc(100dvh-8.5rem)] min-h-112 flex-col gap-3 lg:-mb-6 lg:h-[calc(100dvh-5.75rem)]">
+      {drawable ? (
+        <>
+          <Explorer key={`${cluster} ${at}`} graph={data} cluster={cluster} heading={heading} />
+          {error && error.status !== 0 && <Notice tone="warn">This may be out of date. {error.message}</Notice>}
+        </>
+      ) : (
+        <>
+          {heading}
+          <Panel flush className="flex-1">
+            <Query<unknown> query={cluster ? query : listed}>{() => <NothingToDraw cluster={current} />}</Query>
+          </Panel>
+        </>
+      )}
+    </div>
+  );
+}
