@@ -1,0 +1,131 @@
+import { Equal } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { refHref } from '@/app/_data/href';
+import { apiUrl, withQuery } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button } from '@/app/_ui/button';
+import { Link, RefLink } from '@/app/_ui/link';
+import { Page, Panel } from '@/app/_ui/panel';
+import { plural } from '@/app/_ui/plural';
+import { Revision } from '@/app/_ui/revision';
+import { Empty, Query } from '@/app/_ui/states';
+import { StatusBadge, Tag } from '@/app/_ui/status';
+import type { Comparison, Difference } from '@/lib/api/history-timeline';
+import { refKey } from '@/lib/flux/ref';
+import { Basis } from './gaps';
+import type { Scope } from './params';
+import { dateAndTime } from './ticks';
+
+const FIRST_ROWS = 100;
+const MAX_ROWS = 1000;
+const ROW = 'grid grid-cols-2 gap-x-4 gap-y-1 px-4 py-2 md:grid-cols-[minmax(0,4fr)_minmax(0,3fr)_minmax(0,3fr)]';
+
+const CHANGES: Record<Difference['change'], string> = {
+  status: 'changed status',
+  deleted: 'deleted',
+  recreated: 'created anew',
+  created: 'created',
+  revision: 'at another revision',
+  unknown: 'not seen at both moments',
+};
+
+function Side({ side, unknown }: { side: Difference['before']; unknown: boolean }): ReactNode {
+  if (!side) return <p className="text-muted">{unknown ? 'Not known' : 'Did not exist'}</p>;
+  return (
+    <div className="flex min-w-0 flex-wrap content-start items-baseline gap-x-2">
+      <StatusBadge status={side.status} stale={side.stale} className="self-center md:min-w-24" />
+      <Revision value={side.revision} />
+      {side.status !== 'ready' && (
+        <span title={side.message ?? undefined} className="text-muted text-xs wrap-anywhere">
+          {side.reason}
+        </span>
+      )}
+    </div>
+  );
+}
+
+function Row({ item }: { item: Difference }): ReactNode {
+  const unknown = item.change === 'unknown';
+  return (
+    <li data-row className={ROW}>
+      <p className="max-md:col-span-2">
+        <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain={!item.after || !refHref(item)} />{' '}
+        {item.change === 'recreated' && <Tag>{CHANGES.recreated}</Tag>}
+      </p>
+      <Side side={item.before} unknown={unknown} />
+      <Side side={item.after} unknown={unknown} />
+    </li>
+  );
+}
+
+/** The fleet at the start of the period beside the fleet at its end. */
+export function Compare({ scope }: { scope: Scope }): ReactNode {
+  const [limit, setLimit] = useState(FIRST_ROWS);
+  const query = useApi<Comparison>(apiUrl('history/compare', { ...scope.filter, limit }), {
+    topic: scope.to === null ? 'history' : null,
+  });
+  return (
+    <Page>
+      <Query query={query}>
+        {(comparison) => {
+          const { items, total, counts, unchanged, from, to } = comparison;
+          const sums = (Object.keys(CHANGES) as Difference['change'][]).flatMap((change) =>
+            counts[change] ? `${counts[change].toLocaleString('en')} ${CHANGES[change]}` : [],
+          );
+          return (
+            <>
+              <Basis period={comparison} />
+              <Panel
+                title="Differences"
+                count={total}
+                flush
+                actions={
+                  <p className="text-muted text-xs">
+                    {[...sums, `${unchanged.toLocaleString('en')} unchanged`].join(' · ')}
+                  </p>
+                }
+              >
+                {total === 0 ? (
+                  <Empty icon={Equal} title={unchanged > 0 ? 'Nothing differs' : 'Nothing to compare'}>
+                    {unchanged > 0
+                      ? `${plural(unchanged, 'object has', 'objects have')} the same status and revision at both moments.`
+                      : 'No object matches at either moment.'}
+                  </Empty>
+                ) : (
+                  <>
+                    <div className={`${ROW} border-b font-medium text-muted text-xs`}>
+                      <span className="max-md:hidden">Object</span>
+                      <Link href={withQuery('/', { at: from })} className="link -my-1 w-fit py-1">
+                        {dateAndTime(Date.parse(from))}
+                      </Link>
+                      <Link href={withQuery('/', { at: scope.filter.to })} className="link -my-1 w-fit py-1">
+                        {scope.to === null ? 'Now' : dateAndTime(Date.parse(to))}
+                      </Link>
+                    </div>
+                    <ul className="divide-y">
+                      {items.map((item) => (
+                        <Row key={refKey(item)} item={item} />
+                      ))}
+                    </ul>
+                  </>
+                )}
+                {total > items.length && (
+                  <p className="flex items-center gap-2 border-t px-4 py-2 text-muted text-xs">
+                    {items.length.toLocaleString('en')} of {total.toLocaleString('en')}
+                    {limit === MAX_ROWS ? (
+                      '. Filter to see the others.'
+                    ) : (
+                      <Button size="sm" onClick={() => setLimit(MAX_ROWS)}>
+                        Show more
+                      </Button>
+                    )}
+                  </p>
+                )}
+              </Panel>
+            </>
+          );
+        }}
+      </Query>
+    </Page>
+  );
+}

@@ -1,0 +1,149 @@
+import { Download } from 'lucide-react';
+import { Fragment, type ReactNode, useState } from 'react';
+import { apiUrl, type Params } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button, buttonClass } from '@/app/_ui/button';
+import { Chip } from '@/app/_ui/form';
+import { Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
+import { formatDuration } from '@/lib/flux/duration';
+import { Line } from './feed-line';
+import { GAP_CAUSES, HATCH } from './gaps';
+import { placeOf } from './line-title';
+import { type Scope, useHistoryParams } from './params';
+import { clockTime, longDate } from './ticks';
+
+/** `rows` are the events that an export of the same subject holds. */
+const SUBJECTS: { id: string; label: string; category: FeedCategory[]; rows: HistoryEvent[] }[] = [
+  { id: 'deliveries', label: 'Deliveries', category: ['delivery'], rows: ['ready'] },
+  {
+    id: 'failures',
+    label: 'Failures',
+    category: ['failed', 'blocked', 'recovered', 'slow', 'unknown'],
+    rows: ['failed', 'blocked', 'ready', 'reconciling', 'unknown'],
+  },
+  { id: 'actions', label: 'Actions', category: ['action', 'suspended', 'resumed'], rows: ['action', 'suspended'] },
+  {
+    id: 'deletions',
+    label: 'Deletions',
+    category: ['terminating', 'deleted', 'stuck', 'released'],
+    rows: ['terminating', 'deleted', 'deleting', 'stuck', 'released'],
+  },
+  { id: 'outages', label: 'Outages', category: ['unreachable', 'reconnected'], rows: ['unreachable', 'reconnected'] },
+  { id: 'warnings', label: "Flux's warnings", category: ['warning'], rows: ['warning'] },
+];
+const EVERY_TYPE = 'change,action,warning,outage,deletion,incident';
+
+type Entry = { at: number } & ({ line: FeedLine } | { gap: Gap; clusters: string[] });
+
+/** A page's lines with the gaps that begin among them, newest first. The same gap on several clusters is one. */
+function entriesOf({ items, gaps, nextCursor }: Feed, before: number): Entry[] {
+  const oldest = nextCursor ? Date.parse(items.at(-1)?.at ?? '') : 0;
+  const merged = new Map<string, Entry & { clusters: string[] }>();
+  for (const gap of gaps) {
+    const at = Date.parse(gap.from);
+    const key = `${gap.cause} ${gap.from.slice(0, 16)} ${gap.to?.slice(0, 16)}`;
+    if (at >= oldest && at < before)
+      merged.set(key, { at, gap, clusters: [...(merged.get(key)?.clusters ?? []), gap.cluster] });
+  }
+  return [...items.map((line) => ({ at: Date.parse(line.at), line })), ...merged.values()].sort((a, b) => b.at - a.at);
+}
+
+function GapLine({ gap: { from, to, cause }, clusters }: { gap: Gap; clusters: string[] }): ReactNode {
+  const length = to ? `for ${formatDuration((Date.parse(to) - Date.parse(from)) / 1000)}` : 'since then';
+  return (
+    <li className="flex gap-3 border-t px-4 py-2 text-muted">
+      <time dateTime={from} className="w-9 shrink-0 text-xs/5 tabular-nums">
+        {clockTime(Date.parse(from))}
+      </time>
+      <span className="flex min-w-0 gap-2 wrap-anywhere">
+        <span className={`mt-0.75 size-3.5 shrink-0 rounded-xs border border-line-strong ${HATCH}`} />
+        Gap on {placeOf(clusters)} {length}: {GAP_CAUSES[cause]}
+      </span>
+    </li>
+  );
+}
+
+interface PageProps {
+  filter: Params;
+  category: string | undefined;
+  cursor?: string;
+  /** The last moment on the page before. */
+  before?: number;
+}
+
+/** Each page holds the next, so that new lines at the top push the others on and none is lost between two pages. */
+function FeedPage({ filter, category, cursor, before = Number.POSITIVE_INFINITY }: PageProps): ReactNode {
+  const query = useApi<Feed>(apiUrl('history/feed', { ...filter, category, cursor }), { topic: 'history' });
+  const [more, setMore] = useState(false);
+  return (
+    <Query query={query}>
+      {(feed) => {
+        const entries = entriesOf(feed, before);
+        const dayOf = (at = before): string => (Number.isFinite(at) ? longDate(at) : '');
+        if (entries.length === 0 && !cursor)
+          return <Empty title="Nothing happened that matches">Widen the period or the filter.</Empty>;
+        return (
+          <>
+            <ul>
+              {entries.map((entry, index) => (
+                <Fragment key={'line' in entry ? entry.line.id : `${entry.gap.cause} ${entry.at} ${entry.clusters}`}>
+                  {dayOf(entry.at) !== dayOf(entries[index - 1]?.at) && (
+                    <li className="border-t bg-canvas px-4 py-1">
+                      <h3 className="font-medium text-muted text-xs/5">{dayOf(entry.at)}</h3>
+                    </li>
+                  )}
+                  {'line' in entry ? <Line line={entry.line} filter={filter} /> : <GapLine {...entry} />}
+                </Fragment>
+              ))}
+            </ul>
+            {feed.nextCursor && more && (
+              <FeedPage filter={filter} category={category} cursor={feed.nextCursor} before={entries.at(-1)?.at} />
+            )}
+            {feed.nextCursor && !more && (
+              <div className="border-t px-4 py-2">
+                <Button size="sm" onClick={() => setMore(true)}>
+                  Older
+                </Button>
+              </div>
+            )}
+          </>
+        );
+      }}
+    </Query>
+  );
+}
+
+export function FeedPanel({ scope: { filter } }: { scope: Scope }): ReactNode {
+  const [{ show }, set] = useHistoryParams();
+  const subject = SUBJECTS.find(({ id }) => id === show);
+  const rows = subject ? { status: subject.rows.join() } : { type: EVERY_TYPE };
+  const exports = ['csv', 'json'].map((format) => (
+    <a
+      key={format}
+      download
+      href={apiUrl('history/export', { ...filter, ...rows, format })}
+      aria-label={`Export as ${format.toUpperCase()}`}
+      className={buttonClass({ size: 'sm', variant: 'ghost' })}
+    >
+      <Download aria-hidden className="size-3.5" />
+      {format.toUpperCase()}
+    </a>
+  ));
+  return (
+    <Panel title="What happened" flush actions={exports}>
+      <fieldset aria-label="Show only" className="flex flex-wrap gap-1.5 px-4 py-2">
+        <Chip pressed={!subject} onClick={() => set({ show: null })}>
+          All changes
+        </Chip>
+        {SUBJECTS.map(({ id, label }) => (
+          <Chip key={id} pressed={id === show} onClick={() => set({ show: id === show ? null : id })}>
+            {label}
+          </Chip>
+        ))}
+      </fieldset>
+      <FeedPage key={show} filter={filter} category={subject?.category.join()} />
+    </Panel>
+  );
+}

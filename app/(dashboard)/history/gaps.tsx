@@ -1,0 +1,75 @@
+import type { ReactNode } from 'react';
+import { Notice } from '@/app/_ui/notice';
+import { plural } from '@/app/_ui/plural';
+import { ExactTime } from '@/app/_ui/time';
+import type { Gap, Period } from '@/lib/api/history';
+import { formatDuration } from '@/lib/flux/duration';
+import { placeOf } from './line-title';
+import { percentOf, type Span, spanOf } from './span';
+import { dateAndTime } from './ticks';
+
+export const GAP_CAUSES: Record<Gap['cause'], string> = {
+  'headway-away': 'Headway was not watching',
+  'cluster-unreachable': 'the cluster was unreachable',
+  overflow: 'history could not be stored',
+  'partly-unread': 'some kinds could not be read',
+};
+
+export const HATCH = 'bg-[repeating-linear-gradient(135deg,var(--color-line-strong)_0_1px,transparent_1px_5px)]';
+
+export const boxOf = (span: Span, from: number, to: number): { left: string; width: string } => ({
+  left: `${percentOf(span, from)}%`,
+  width: `${percentOf(span, to) - percentOf(span, from)}%`,
+});
+
+/** Hatches what is not known of one cluster, over whatever its parent has drawn. */
+export function GapShades({ period, cluster }: { period: Period; cluster: string }): ReactNode {
+  const span = spanOf(period);
+  const begins = period.begins ? Date.parse(period.begins) : span.to;
+  return (
+    <>
+      {begins > span.from && (
+        <div
+          title="Before history begins"
+          style={boxOf(span, span.from, begins)}
+          className="absolute inset-y-0 bg-sunken"
+        />
+      )}
+      {period.gaps
+        .filter((gap) => gap.cluster === cluster)
+        .map(({ from, to, cause }) => (
+          <div
+            key={from + cause}
+            data-gap={cause}
+            title={`Unknown from ${dateAndTime(Date.parse(from))} ${to ? `to ${dateAndTime(Date.parse(to))}` : 'on'}: ${GAP_CAUSES[cause]}`}
+            style={boxOf(span, Date.parse(from), to ? Date.parse(to) : span.to)}
+            className={`absolute inset-y-0 min-w-px ${HATCH} ${cause === 'partly-unread' ? '' : 'bg-surface'}`}
+          />
+        ))}
+    </>
+  );
+}
+
+/** The period and the gaps that an answer rests on. */
+export function Basis({ period }: { period: Period }): ReactNode {
+  const span = spanOf(period);
+  const { begins, gaps } = period;
+  const young = begins !== null && Date.parse(begins) > span.from;
+  const lengths = gaps.map(
+    ({ from, to }) => Math.min(span.to, Date.parse(to ?? period.to)) - Math.max(span.from, Date.parse(from)),
+  );
+  return (
+    <Notice>
+      From <ExactTime time={period.from} /> to <ExactTime time={period.to} />.{' '}
+      {begins === null && 'Nothing has been recorded yet. '}
+      {young && (
+        <>
+          Nothing is known from before <ExactTime time={begins} />.{' '}
+        </>
+      )}
+      {gaps.length > 0
+        ? `${plural(gaps.length, 'gap')} on ${placeOf([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
+        : begins !== null && `No gaps${young ? ' since' : ''}.`}
+    </Notice>
+  );
+}

@@ -1,0 +1,76 @@
+'use client';
+
+import { lazy, type ReactNode, Suspense } from 'react';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Page, PageHeader } from '@/app/_ui/panel';
+import { Loading, Query } from '@/app/_ui/states';
+import { Tabs } from '@/app/_ui/tabs';
+import { RelativeTime } from '@/app/_ui/time';
+import type { HistorySpan } from '@/lib/api/history';
+import { formatDuration } from '@/lib/flux/duration';
+import { Compare } from './compare';
+import { FeedPanel } from './feed';
+import { HandoverSummary } from './handover';
+import { type Scope, useScope } from './params';
+import { ScopeBar } from './scope-bar';
+import type { Preset } from './span';
+import { Swimlanes } from './swimlanes';
+
+const FigureCharts = lazy(() => import('./figures'));
+
+interface Section {
+  id: string;
+  label: string;
+  usual: Preset;
+  render(scope: Scope): ReactNode;
+}
+
+const SECTIONS: Section[] = [
+  {
+    id: 'timeline',
+    label: 'Timeline',
+    usual: '24h',
+    render: (scope) => (
+      <>
+        <Swimlanes scope={scope} />
+        <FeedPanel scope={scope} />
+      </>
+    ),
+  },
+  { id: 'compare', label: 'Compare', usual: '12h', render: (scope) => <Compare scope={scope} /> },
+  { id: 'handover', label: 'Handover', usual: '12h', render: (scope) => <HandoverSummary scope={scope} /> },
+  { id: 'figures', label: 'Figures', usual: '30d', render: (scope) => <FigureCharts scope={scope} /> },
+];
+
+function Scoped({ section, begins }: { section: Section; begins: string | null }): ReactNode {
+  const scope = useScope(section.usual, begins);
+  return (
+    <Page>
+      <ScopeBar scope={scope} exact={section.id === 'compare'} />
+      <Suspense fallback={<Loading />}>{section.render(scope)}</Suspense>
+    </Page>
+  );
+}
+
+export function HistoryView(): ReactNode {
+  const query = useApi<HistorySpan>(apiUrl('history/span'), { topic: null, everyMs: 60_000 });
+  const kept = query.data?.begins && (
+    <p className="text-muted text-xs">
+      Begins <RelativeTime time={query.data.begins} /> · kept for {formatDuration(query.data.retentionSeconds)}
+    </p>
+  );
+  return (
+    <div className="grid grid-cols-1 gap-1">
+      <PageHeader title="History" actions={kept} />
+      <Query query={query}>
+        {({ begins }) => (
+          <Tabs
+            label="History"
+            tabs={SECTIONS.map((section) => ({ ...section, content: <Scoped section={section} begins={begins} /> }))}
+          />
+        )}
+      </Query>
+    </div>
+  );
+}

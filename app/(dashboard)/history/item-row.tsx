@@ -1,0 +1,90 @@
+import { Hourglass, Play, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { refHref } from '@/app/_data/href';
+import { withQuery } from '@/app/_data/url';
+import { Link, RefLink } from '@/app/_ui/link';
+import { Message } from '@/app/_ui/message';
+import { Revision } from '@/app/_ui/revision';
+import { type Look, STATUS_LOOK, StateLabel, Tag } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { HistoryEvent, HistoryItem } from '@/lib/api/history';
+import { refKey } from '@/lib/flux/ref';
+import { CATEGORY_LOOK } from './category-look';
+import { dateAndTime, exactClockTime, shortDate, zoneAt } from './ticks';
+
+const EVENT_LOOK: Record<HistoryEvent, Look> = {
+  ...STATUS_LOOK,
+  action: { label: 'Action', tone: 'neutral', icon: Play },
+  warning: { label: 'Warning', tone: 'warn', icon: TriangleAlert },
+  unreachable: { ...CATEGORY_LOOK.unreachable, label: 'Unreachable' },
+  reconnected: { ...CATEGORY_LOOK.reconnected, label: 'Reconnected' },
+  deleting: { label: 'Deleting', tone: 'neutral', icon: Hourglass },
+  stuck: { label: 'Stuck', tone: 'warn', icon: Hourglass },
+  released: { ...STATUS_LOOK.deleted, label: 'Gone' },
+  opened: { ...STATUS_LOOK.failed, label: 'Opened' },
+  closed: { ...STATUS_LOOK.ready, label: 'Closed' },
+};
+
+/** A time that leads to a page as it was then. */
+export function TimeLink({ at, page = '/', children }: { at: string; page?: string; children: ReactNode }): ReactNode {
+  const ms = Date.parse(at);
+  return (
+    <Link
+      href={withQuery(page, { at })}
+      title={`See it as it was on ${shortDate(ms)} at ${exactClockTime(ms)} ${zoneAt(ms)}`}
+      className="-my-0.5 h-6 shrink-0 whitespace-nowrap text-muted text-xs/6 tabular-nums underline decoration-line-strong decoration-dotted underline-offset-3 hover:text-past"
+    >
+      <time dateTime={at}>{children}</time>
+    </Link>
+  );
+}
+
+function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactNode {
+  const { at, type, status, reason, message, revision, actor, note, cause, count, gapFrom } = item;
+  const routine = status === 'ready' || status === 'reconciling';
+  const gone = status === 'deleted' || status === 'released';
+  const page = gone || type === 'outage' ? null : refHref(item);
+  return (
+    <li className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-0.5 px-4 py-2 sm:grid-cols-[6.5rem_6.5rem_minmax(0,1fr)]">
+      <TimeLink at={at} page={page ?? '/'}>
+        {shortDate(Date.parse(at))} {exactClockTime(Date.parse(at))}
+      </TimeLink>
+      <StateLabel {...EVENT_LOOK[status]} className="h-5" />
+      <div className="grid grid-cols-1 gap-0.5 max-sm:col-span-2">
+        <div className="flex flex-wrap items-baseline gap-x-2">
+          {named && <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain={gone} />}
+          {reason && !(named && routine) && <span className={routine ? 'text-muted' : undefined}>{reason}</span>}
+          {actor && <span className="wrap-anywhere">by {actor}</span>}
+          {type === 'action' && cause && (
+            <Tag tone={cause === 'failed' || cause === 'timed-out' ? 'bad' : 'neutral'}>{cause}</Tag>
+          )}
+          {item.previous === null && type === 'change' && !gone && <Tag>first seen</Tag>}
+          {count > 1 && (
+            <span className="text-muted text-xs">
+              ×{count.toLocaleString('en')}, last <RelativeTime time={item.lastAt} />
+            </span>
+          )}
+          {revision && <Revision value={revision} className="ml-auto" />}
+        </div>
+        {gapFrom && (
+          <p className="text-muted text-xs">
+            It happened unseen, at some time after {dateAndTime(Date.parse(gapFrom))}.
+          </p>
+        )}
+        {message && !routine && <Message limit={160}>{message}</Message>}
+        {note && <p className="text-muted text-xs wrap-anywhere">{note}</p>}
+      </div>
+    </li>
+  );
+}
+
+/** Rows of history; `named` where they are about different objects. */
+export function ItemRows({ items, named = false }: { items: HistoryItem[]; named?: boolean }): ReactNode {
+  return (
+    <ul className="divide-y">
+      {items.map((item) => (
+        <ItemRow key={[refKey(item), item.type, item.at, item.uid, item.reason].join()} item={item} named={named} />
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,37 @@
+import { type ReactNode, useState } from 'react';
+import { useHydrated } from '@/app/_data/clock';
+import { Input } from '@/app/_ui/form';
+import { isMoment } from './params';
+import { toLocalInput } from './ticks';
+
+interface MomentInputProps {
+  label: string;
+  value: number | null;
+  onChange(value: number | null): void;
+}
+
+/** A time on the reader's clock. A half-typed one stays in the field and changes nothing. */
+export function MomentInput({ label, value, onChange }: MomentInputProps): ReactNode {
+  const [draft, setDraft] = useState<string | null>(null);
+  const shown = useHydrated() && value !== null ? toLocalInput(value) : '';
+  return (
+    <label className="flex min-w-0 items-center gap-2">
+      <span className="min-w-9 shrink-0 text-muted md:min-w-0">{label}</span>
+      <Input
+        type="datetime-local"
+        step={1}
+        value={draft ?? shown}
+        onChange={({ target }) => {
+          setDraft(target.value);
+          const at = new Date(target.value).getTime();
+          if (isMoment(at)) onChange(at);
+        }}
+        onBlur={({ target }) => {
+          if (value !== null && target.value === '' && !target.validity.badInput) onChange(null);
+          setDraft(null);
+        }}
+        className="tabular-nums"
+      />
+    </label>
+  );
+}

@@ -1,0 +1,169 @@
+import { ChevronLeft, ChevronRight, X, ZoomIn, ZoomOut } from 'lucide-react';
+import { parseAsInteger, useQueryState } from 'nuqs';
+import type { ReactNode } from 'react';
+import { resourceHref } from '@/app/_data/href';
+import { apiUrl, withQuery } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Button, ButtonLink } from '@/app/_ui/button';
+import { Link } from '@/app/_ui/link';
+import { Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/states';
+import type { Lane, LaneList } from '@/lib/api/history-timeline';
+import { describeRef, refKey } from '@/lib/flux/ref';
+import { Axis } from './axis';
+import { Brush } from './brush';
+import { MomentInput } from './moment-input';
+import { type Scope, useHistoryParams } from './params';
+import { iso, spanAround, spanOf } from './span';
+import { zoneAt } from './ticks';
+import { FlappingTag, Track, TrackLegend } from './track';
+
+const FIRST_LANES = 10;
+const MORE_LANES = 30;
+/** The API's limit. */
+const MAX_LANES = 200;
+const ROW = 'grid grid-cols-1 px-4 md:grid-cols-[20rem_minmax(0,1fr)]';
+
+const PLACES = { Overview: '/', Resources: '/resources', Revisions: '/revisions', Graph: '/graph' };
+
+function LaneLabel({ lane }: { lane: Lane }): ReactNode {
+  return (
+    <div className="flex min-w-0 cursor-auto items-center gap-2 max-md:-mb-1 max-md:pt-1 md:pr-4">
+      <Link
+        href={resourceHref(lane)}
+        title={`${describeRef(lane)} on ${lane.cluster}`}
+        className="min-w-6 truncate leading-6 hover:underline"
+      >
+        <span className="font-medium">{lane.name}</span> <span className="text-muted text-xs">{lane.kind}</span>
+      </Link>
+      {lane.flapping && <FlappingTag failures={lane.failures} />}
+      <span title={lane.cluster} className="ml-auto max-w-24 shrink-0 truncate text-muted text-xs">
+        {lane.cluster}
+      </span>
+    </div>
+  );
+}
+
+/** The way into time travel. */
+function MomentBar({ scope }: { scope: Scope }): ReactNode {
+  const [{ moment, cluster, kind, namespace, name, q }, set] = useHistoryParams();
+  const at = moment === null ? null : iso(moment);
+  const only = cluster.length === 1 ? cluster : null;
+  return (
+    <div className={`flex flex-wrap items-center gap-x-3 gap-y-2 border-t px-4 py-2 ${at ? 'bg-past-soft' : ''}`}>
+      <MomentInput label="Moment" value={moment} onChange={(value) => set({ moment: value })} />
+      {at ? (
+        <div className="flex flex-1 flex-wrap items-center gap-1.5">
+          <span className="mr-1 font-medium text-past">See as it was:</span>
+          {Object.entries(PLACES).map(([label, path]) => (
+            <ButtonLink
+              key={path}
+              size="sm"
+              href={withQuery(path, { at, cluster: path === '/graph' || path === '/resources' ? only : null })}
+            >
+              {label}
+            </ButtonLink>
+          ))}
+          <ButtonLink
+            size="sm"
+            href={withQuery('/history', { tab: 'compare', from: at, cluster, kind, namespace, name, q })}
+          >
+            Compare with now
+          </ButtonLink>
+          <Button
+            size="sm"
+            variant="ghost"
+            icon={X}
+            aria-label="Forget this moment"
+            onClick={() => set({ moment: null })}
+            className="ml-auto"
+          />
+        </div>
+      ) : (
+        <p className="text-muted text-xs">
+          Click a lane to see the fleet at that moment, or drag to zoom. Times are {zoneAt(scope.from)}.
+        </p>
+      )}
+    </div>
+  );
+}
+
+export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
+  const [{ moment }, set] = useHistoryParams();
+  const [wanted, setWanted] = useQueryState('lanes', parseAsInteger.withDefault(FIRST_LANES));
+  const limit = Math.min(MAX_LANES, Math.max(1, wanted));
+  const query = useApi<LaneList>(apiUrl('history/lanes', { ...scope.filter, limit }), {
+    topic: 'history',
+    everyMs: scope.to === null ? 15_000 : undefined,
+  });
+  const move = (shift: number, factor: number): void => {
+    const now = Date.now();
+    const to = Math.min(scope.to ?? now, now);
+    const length = to - scope.from;
+    const picked = factor < 1 && moment !== null && moment >= scope.from && moment <= to ? moment : null;
+    const middle = shift === 0 && scope.to === null ? now : scope.from + length * (0.5 + shift);
+    scope.setSpan(spanAround(picked ?? middle, length * factor, now));
+  };
+  const controls = (
+    <div className="flex gap-0.5">
+      <Button size="sm" variant="ghost" icon={ChevronLeft} aria-label="Earlier" onClick={() => move(-0.5, 1)} />
+      <Button size="sm" variant="ghost" icon={ZoomOut} aria-label="Zoom out" onClick={() => move(0, 2)} />
+      <Button size="sm" variant="ghost" icon={ZoomIn} aria-label="Zoom in" onClick={() => move(0, 0.5)} />
+      <Button
+        size="sm"
+        variant="ghost"
+        icon={ChevronRight}
+        aria-label="Later"
+        disabled={scope.to === null}
+        onClick={() => move(0.5, 1)}
+      />
+    </div>
+  );
+  return (
+    <Panel title="State over time" flush actions={controls}>
+      <Query query={query}>
+        {(list) =>
+          list.total === 0 ? (
+            <Empty title="No object was recorded in this period">Widen the period or the filter.</Empty>
+          ) : (
+            <>
+              <Brush
+                span={spanOf(list)}
+                moment={moment}
+                onPick={(at) => set({ moment: at })}
+                onZoom={({ from, to }) => scope.setSpan(spanAround((from + to) / 2, to - from, Date.now()))}
+                area="right-4 left-4 md:left-84"
+              >
+                <div className={ROW}>
+                  <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Most troubled first</p>
+                  <Axis span={spanOf(list)} />
+                </div>
+                <ul aria-label="Lanes">
+                  {list.items.map((lane) => (
+                    <li key={refKey(lane)} className={`${ROW} hover:bg-sunken/50`}>
+                      <LaneLabel lane={lane} />
+                      <Track lane={lane} period={list} />
+                    </li>
+                  ))}
+                </ul>
+              </Brush>
+              <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 px-4 py-2">
+                <p className="flex min-h-7 items-center gap-2 text-muted text-xs tabular-nums">
+                  {list.items.length} of {list.total.toLocaleString('en')}
+                  {list.nextCursor && limit === MAX_LANES && '. Filter to see the others.'}
+                  {list.nextCursor && limit < MAX_LANES && (
+                    <Button size="sm" onClick={() => setWanted(limit + MORE_LANES)}>
+                      More lanes
+                    </Button>
+                  )}
+                </p>
+                <TrackLegend lanes={list.items} period={list} />
+              </div>
+              <MomentBar scope={scope} />
+            </>
+          )
+        }
+      </Query>
+    </Panel>
+  );
+}
