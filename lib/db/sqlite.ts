@@ -1,26 +1,15 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Client } from '@libsql/client';
-import { PrismaLibSql } from '@prisma/adapter-libsql';
 import type { Warning } from '../api/cluster';
 import { codeOf, messageOf, UserError } from '../files/user-error';
 import { PrismaClient } from './generated/sqlite/client';
 import { type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
+import { OneConnection } from './sqlite-adapter';
 import { claim, connectFile, explain, inspect } from './sqlite-file';
 import type { Storage } from './storage';
 
 const WAL_BYTES = 4 * 1024 * 1024;
-
-/** Hands Prisma the connection that is already set up. The adapter queues transactions on it. */
-class OneConnection extends PrismaLibSql {
-  constructor(private readonly client: Client) {
-    super({ url: ':memory:' });
-  }
-
-  override createClient(): ReturnType<PrismaLibSql['createClient']> {
-    return this.client;
-  }
-}
 
 export async function openSqlite(file: string, root: string): Promise<Storage> {
   prepareFolder(file);

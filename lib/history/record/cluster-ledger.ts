@@ -13,7 +13,7 @@ interface Known {
   blindSince: number | null;
   gap: StoredGap | null;
   partial: StoredGap | null;
-  /** Its context left the kubeconfig. */
+  /** Its context left the kubeconfig, and nothing has been recorded of it since. */
   removed: boolean;
 }
 
@@ -54,10 +54,9 @@ export class ClusterLedger {
     const { name, state } = cluster;
     const known = this.of(name);
     const blindSince = known.blindSince;
-    if (known.removed) known.gap = this.open(name, 'headway-away', known.at);
+    if (known.removed) known.gap ??= this.open(name, 'headway-away', known.at);
     const inSight = cluster.synced && state !== 'unreachable' && state !== 'connecting';
     if (inSight || state === 'unreachable') this.record(cluster, known, at);
-    known.removed = false;
 
     const partly = inSight && cluster.kinds.some(({ mode }) => mode === 'failing');
     known.partial = partly ? (known.partial ?? this.open(name, 'partly-unread', at)) : this.close(known.partial, at);
@@ -102,7 +101,7 @@ export class ClusterLedger {
     const change = is ? 'unreachable' : 'reconnected';
     const event: Event = was === is ? 'detail' : change;
     const problem = is ? cluster.problem : before?.problem;
-    known.recorded = cluster;
+    Object.assign(known, { recorded: cluster, removed: false });
     known.at = Math.max(at, known.at + 1);
     this.outbox.add({
       subject: subjectOf('outage', clusterRef(cluster.name)),

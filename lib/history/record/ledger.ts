@@ -56,7 +56,7 @@ export class Ledger {
     for (const { before, after, forgotten } of batch.entries) {
       const ref = (after ?? before)?.resource;
       if (!ref) continue;
-      if (forgotten) this.objects.lose(ref, at, before);
+      if (forgotten) this.objects.lose(ref, at);
       else if (!this.clusters.isSighted(ref.cluster)) continue;
       else if (after) this.objects.observe(after, at, null);
       else this.objects.remove(ref, at, null);

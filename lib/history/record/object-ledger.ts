@@ -91,17 +91,16 @@ export class ObjectLedger {
   }
 
   /** It can no longer be read. That is no deletion, and if it comes back as it was, no list shows a change. */
-  lose(ref: Ref, at: number, last: Entry | undefined): void {
+  lose(ref: Ref, at: number): void {
     const known = this.of(ref.cluster).get(refKey(ref));
     if (!known || known.unseen) return;
     this.running.delete(known);
     Object.assign(known, { unseen: true, runningSince: null, blindSince: known.blindSince ?? at });
-    const kept = last && changePrint(last) === known.change ? slim(last) : null;
-    this.add(known, at, { event: 'unseen', state: kept, previous: known.status });
+    this.add(known, at, { event: 'unseen', state: null, previous: known.status });
   }
 
   loseCluster(cluster: string, at: number): void {
-    for (const { ref } of this.of(cluster).values()) this.lose(ref, at, undefined);
+    for (const { ref } of this.of(cluster).values()) this.lose(ref, at);
   }
 
   /** Compares a whole cluster with what is recorded, after a time in which its changes were not followed. */
@@ -113,7 +112,7 @@ export class ObjectLedger {
     for (const { ref } of this.of(cluster).values()) {
       if (view.get(ref)) continue;
       if (view.isMissing(ref)) this.remove(ref, at, gapFrom);
-      else this.lose(ref, at, undefined);
+      else this.lose(ref, at);
     }
   }
 

@@ -39,7 +39,13 @@ export function detailPrint({ resource, object, fault }: Entry): number {
   const { lag } = resource;
   return fingerprint(
     [object.generation, object.attemptedRevision, object.owner, object.finalizers, object.suspension],
-    [fault, resource.blockedBy, resource.diagnosis?.cause, resource.warnings.map(({ code }) => code)],
+    [
+      resource.status === 'reconciling' ? null : resource.reason,
+      fault,
+      resource.blockedBy,
+      resource.diagnosis?.cause,
+      resource.warnings.map(({ code }) => code),
+    ],
     lag && [lag.behind, lag.overdue, lag.wanted, lag.stage, lag.reason, lag.commits, lag.relevantCommits],
   );
 }

@@ -29,6 +29,7 @@ export async function insertRows(queries: Queries, rows: Queued[]): Promise<void
     INSERT INTO "HistoryRow" ("subjectId", "at", "event", "previous", "uid", "reason", "cause", "message", "revision",
       "newRevision", "actor", "note", "since", "gapFrom", "count", "lastAt", "line", "state")
     VALUES ${values(tuples)} ON CONFLICT DO NOTHING`;
+  await carryOver(queries, rows, subjects);
   await updateSubjects(queries, rows, subjects);
   await extendLines(queries, rows);
 }
@@ -63,6 +64,17 @@ async function storeSubjects(queries: Queries, rows: Queued[]): Promise<Map<stri
   if (bases.length > 0)
     await queries.db.$executeRaw`INSERT INTO "HistoryBase" ("subjectId", "state") VALUES ${values(bases)}`;
   return subjects;
+}
+
+/** An object that left our sight keeps its last state, to be compared with when it comes back. */
+async function carryOver(queries: Queries, rows: Queued[], subjects: Map<string, Stored>): Promise<void> {
+  const lost = rows.filter(({ event, subject }) => event === 'unseen' && subject.track === 'change');
+  if (lost.length === 0) return;
+  const keys = lost.map(({ key, at }): [number, number] => [(subjects.get(key) as Stored).id, at]);
+  await queries.db.$executeRaw`
+    UPDATE "HistoryRow" AS r SET ("state", "message", "revision") = (SELECT x."state", x."message", x."revision"
+      FROM "HistoryRow" x WHERE x."subjectId" = r."subjectId" AND x."at" < r."at" ORDER BY x."at" DESC LIMIT 1)
+    WHERE ("subjectId", "at") IN (${queries.pairs('subjectId', 'at', keys)})`;
 }
 
 async function updateSubjects(queries: Queries, rows: Queued[], subjects: Map<string, Stored>): Promise<void> {

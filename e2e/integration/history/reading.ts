@@ -1,0 +1,201 @@
+import { expect, it } from 'vitest';
+import { FULL_SIGHT } from '../../../lib/access/viewer';
+import { Feed, HistoryList } from '../../../lib/api/history';
+import { Figures, Handover } from '../../../lib/api/history-reports';
+import { Lane } from '../../../lib/api/history-timeline';
+import { compareViews } from '../../../lib/history/read/compare';
+import { readFeed, readLine } from '../../../lib/history/read/feed';
+import { figuresOf } from '../../../lib/history/read/figures';
+import { handoverOf } from '../../../lib/history/read/handover';
+import { laneOf, rankObjects } from '../../../lib/history/read/lanes';
+import { listRows, type Position } from '../../../lib/history/read/rows';
+import { HOUR, iso, MINUTE } from '../../../lib/history/time';
+import { kustomization, type Look, ref, sha, source } from '../../support/history-rig';
+import { now, type Scene, START, seeing } from './scene';
+
+export function readingTests(scene: Scene): void {
+  const reader = (sight = FULL_SIGHT) => scene.rig.history.reader(sight);
+  const sinceStart = () => ({ from: START, to: Date.now() });
+  const many = (count: number, look: Look = {}) =>
+    Array.from({ length: count }, (_, i) =>
+      kustomization(`app-${i}`, { namespace: i % 3 ? 'flux-system' : 'shop', ...look }),
+    );
+  const after = async (ms: number, ...objects: Parameters<Scene['rig']['put']>) => {
+    await scene.pass(ms);
+    await scene.rig.put(...objects);
+  };
+
+  it('makes one line of one commit across 60 Kustomizations, counted as each viewer may see it', async () => {
+    await scene.rig.connect('folly', [source(1), ...many(60)]);
+    await after(HOUR, source(2), ...many(60, { attempted: 2, running: true }));
+    await after(MINUTE, ...many(60, { at: 2 }).slice(0, 30));
+    await after(MINUTE, ...many(60, { at: 2 }).slice(30));
+    const titles = async (query = {}, sight = FULL_SIGHT) =>
+      Feed.parse(await readFeed(reader(sight), { limit: 50, ...query })).items.map(({ title }) => title);
+    const commit = `main@${sha(2).slice(0, 7)}`;
+    expect(await titles()).toEqual([`${commit} reached 61 objects`, '61 objects were first seen']);
+    expect(await titles({}, seeing('shop'))).toEqual([`${commit} reached 20 objects`, '20 objects were first seen']);
+    expect(await titles({ name: 'app-1', category: ['delivery'] })).toEqual([
+      `${commit} reached Kustomization flux-system/app-1`,
+    ]);
+    expect(await titles({ to: iso(START + MINUTE) })).toEqual(['61 objects were first seen']);
+    expect(await titles({ cluster: ['offsite'] })).toEqual([]);
+    const [line] = (await readFeed(reader(), { limit: 1 })).items;
+    expect(await readLine(reader(seeing('shop')), Number(line?.id), {}, 5, 0)).toMatchObject({
+      total: 20,
+      nextCursor: '5',
+    });
+  });
+
+  it('pages through every row once, by whichever index a filter leads to', async () => {
+    await scene.rig.connect('folly', [source(1), ...many(900)]);
+    for (const at of [2, 3, 4, 5, 6, 7, 8, 9])
+      await after(HOUR, ...many(900, at === 5 ? { at: 4, failure: 'no' } : { at }));
+    const filters = [
+      [{}, 8101],
+      [{ namespace: ['flux-system'] }, 5401],
+      [{ namespace: ['shop'], from: iso(START + HOUR) }, 2400],
+      [{ name: 'app-7' }, 9],
+      [{ q: 'APP-89', status: ['failed' as const] }, 11],
+      [{ q: '%' }, 0],
+    ] as const;
+    for (const [filter, total] of filters) {
+      const seen: string[] = [];
+      let before: Position | undefined;
+      do {
+        const page = HistoryList.parse(await listRows(reader(), filter as object, 2000, before));
+        expect(page.total).toBe(total);
+        seen.push(...page.items.map(({ at, name }) => `${at} ${name}`));
+        const [at = 0, subjectId = 0] = page.nextCursor?.split('.').map(Number) ?? [];
+        before = page.nextCursor ? { at, subjectId } : undefined;
+      } while (before);
+      expect(new Set(seen).size).toBe(total);
+      const times = seen.map((each) => each.slice(0, 24));
+      expect(times).toEqual(times.toSorted().reverse());
+    }
+    const feed = await readFeed(reader(seeing('flux-system')), { limit: 3, category: ['delivery', 'recovered'] });
+    expect(feed.items.map(({ count }) => count)).toEqual([600, 600, 600]);
+    const rest = await readFeed(
+      reader(seeing('flux-system')),
+      { limit: 50, category: ['delivery', 'recovered'] },
+      Number(feed.nextCursor),
+    );
+    expect(rest.items.map(({ category }) => category)).toEqual(['recovered', 'delivery', 'delivery', 'delivery']);
+  });
+
+  it('draws lanes worst first, with revisions, actions and flapping', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('calm'), kustomization('shaky')]);
+    for (const _ of [1, 2, 3]) {
+      expect((await laneOf(reader(), ref('shaky'), sinceStart()))?.flapping).toBe(false);
+      await after(10 * MINUTE, kustomization('shaky', { failure: 'no' }));
+      await after(10 * MINUTE, kustomization('shaky', { at: 2 }));
+    }
+    const action = { id: 'a', action: 'reconcile', who: 'oncall', why: null, detail: null };
+    scene.rig.history.recordAction({ ...action, targets: [ref('shaky')], outcome: 'succeeded' });
+    await scene.pass(10 * MINUTE);
+    expect((await rankObjects(reader(), {}, sinceStart())).map(({ name }) => name)).toEqual(['shaky', 'infra', 'calm']);
+    expect(await rankObjects(reader(seeing('shop')), {}, sinceStart())).toEqual([]);
+    const lane = Lane.parse(await laneOf(reader(), ref('shaky'), { from: START + 5 * MINUTE, to: Date.now() }));
+    expect(lane).toMatchObject({
+      failures: 3,
+      flapping: true,
+      marks: [{ type: 'revision' }, { label: 'reconcile by oncall' }],
+    });
+    expect(lane.segments.map(({ status }) => status).join()).toBe('ready,failed,ready,failed,ready,failed,ready');
+    expect([lane.segments[0]?.from, lane.segments.at(-1)?.to]).toEqual([iso(START + 5 * MINUTE), now()]);
+  });
+
+  it('compares two moments, and claims nothing of a time before history', async () => {
+    await scene.rig.connect('folly', [
+      source(1),
+      ...['same', 'moved', 'broken', 'gone', 'again'].map((name) => kustomization(name)),
+    ]);
+    await scene.pass(MINUTE);
+    const then = now();
+    await scene.pass(MINUTE);
+    scene.rig.fleet.remove(ref('gone'));
+    await scene.rig.put(
+      kustomization('moved', { at: 2 }),
+      kustomization('broken', { failure: 'no' }),
+      kustomization('again', { uid: 'b' }),
+      kustomization('new'),
+    );
+    const { history, fleet } = scene.rig;
+    const { items, unchanged } = compareViews(await history.viewAt(then), fleet.view, {});
+    expect(items.map(({ name, change }) => `${name} ${change}`)).toEqual([
+      'broken status',
+      'gone deleted',
+      'again recreated',
+      'new created',
+      'moved revision',
+    ]);
+    expect(unchanged).toBe(2);
+    const before = await history.viewAt(iso(START - 1));
+    expect(before.clusters()).toMatchObject([{ name: 'folly', problem: { code: 'not-recorded' } }]);
+    expect(compareViews(before, fleet.view, {}).counts).toMatchObject({ created: 0, unknown: 6 });
+  });
+
+  it('hands over a night, and works out its figures', async () => {
+    const names = ['db', 'web', 'batch'];
+    await scene.rig.connect('folly', [source(1), ...names.map((name) => kustomization(name))]);
+    await after(HOUR, source(2));
+    await after(MINUTE, kustomization('db', { at: 2 }));
+    await after(MINUTE, kustomization('web', { at: 2 }), kustomization('batch', { suspended: true }));
+    await after(HOUR, kustomization('db', { at: 2, failure: 'no' }), kustomization('web', { at: 2, waitsFor: 'db' }));
+    await after(30 * MINUTE, kustomization('db', { at: 2 }), kustomization('web', { at: 2 }));
+    await after(HOUR, kustomization('web', { at: 2, failure: 'no' }));
+    const action = {
+      id: 'a',
+      action: 'reconcile',
+      who: 'oncall',
+      why: '[x](https://example.com)\n# @all',
+      detail: null,
+    };
+    scene.rig.history.recordAction({ ...action, targets: [ref('web')], outcome: 'failed' });
+    await scene.restart(10 * MINUTE);
+    await scene.rig.connect('folly', [
+      source(3),
+      kustomization('db', { at: 3 }),
+      kustomization('web', { at: 2, failure: 'no' }),
+      kustomization('batch', { suspended: true }),
+    ]);
+
+    const handover = Handover.parse(await handoverOf(reader(), {}, sinceStart(), scene.rig.fleet.view));
+    const named = ({ items }: { items: { name: string }[] }) => items.map(({ name }) => name);
+    expect(
+      [handover.opened, handover.closed, handover.stillOpen, handover.suspensions, handover.stillSuspended].map(named),
+    ).toEqual([['web', 'db'], ['db'], ['web'], ['batch'], ['batch']]);
+    expect(handover.deliveries.items.map(({ count }) => count)).toEqual([2, 3]);
+    expect(handover.markdown).toContain('2026-03-02 02:02 to 2026-03-02 02:32 (30m)');
+    expect(handover.markdown).toContain('by oncall: \\[x\\](https\\://example.com) \\# @\u200Ball');
+    expect(handover.markdown).toContain('03:32 to 2026-03-02 03:42, Headway was not watching');
+
+    const figures = async (commitTime: (commit: string) => number | null, sight = FULL_SIGHT) =>
+      Figures.parse(await figuresOf(reader(sight), {}, { from: 0, to: Date.now() }, commitTime));
+    expect(await figures(() => null)).toMatchObject({
+      from: iso(START),
+      clusters: [
+        {
+          delivery: { basis: 'fetch', count: 1, medianSeconds: 120, leftOut: 1 },
+          recovery: { count: 1, medianSeconds: 1800, open: 1 },
+          failing: [
+            { name: 'web', failures: 1 },
+            { name: 'db', failures: 1 },
+          ],
+          gapSeconds: 600,
+        },
+      ],
+    });
+    expect((await figures(() => START)).clusters[0]?.delivery).toMatchObject({ basis: 'commit', medianSeconds: 3720 });
+    expect((await figures(() => START, seeing('shop'))).clusters).toMatchObject([
+      { delivery: { count: 0 }, recovery: { count: 0, open: 0 }, failing: [] },
+    ]);
+    const hidden = await handoverOf(
+      reader(seeing('shop')),
+      { namespace: ['shop'] },
+      sinceStart(),
+      scene.rig.fleet.view,
+    );
+    expect(JSON.stringify(hidden)).not.toContain('flux-system');
+  });
+}

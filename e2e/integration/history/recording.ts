@@ -1,0 +1,234 @@
+import { expect, it } from 'vitest';
+import { FULL_SIGHT } from '../../../lib/access/viewer';
+import type { Terminating } from '../../../lib/api/deletion';
+import { MINUTE } from '../../../lib/history/time';
+import { cluster, kustomization, ref, revision, source, unreachable } from '../../support/history-rig';
+import { now, type Scene } from './scene';
+
+export function recordingTests(scene: Scene): void {
+  const story = async (name: string) =>
+    (await scene.rig.rows({ name })).map(({ status, count }) => `${status}×${count}`);
+  const gaps = async () => (await scene.rig.history.list(FULL_SIGHT, {}, 1)).gaps.reverse();
+  const step = async (...objects: Parameters<Scene['rig']['put']>) => {
+    await scene.pass(1000);
+    await scene.rig.put(...objects);
+  };
+
+  it('counts idle reconciles and retries on the row that is there', async () => {
+    const failure = (n: number) =>
+      `kustomize build failed in ${n}.5s: stat /tmp/kustomization-${n}0417/apps: no such file`;
+    await scene.rig.connect('folly', [source(1), kustomization('apps')]);
+    for (const _ of [1, 2]) {
+      await step(kustomization('apps', { running: true }));
+      await step(kustomization('apps'));
+    }
+    for (const n of [1, 2, 3]) {
+      await step(kustomization('apps', { attempted: 2, running: true }));
+      await step(kustomization('apps', { attempted: 2, failure: failure(n) }));
+    }
+    await step(kustomization('apps', { attempted: 2, failure: 'another cause' }));
+    await step(kustomization('apps', { attempted: 3, running: true }));
+    await step(kustomization('apps', { at: 3 }));
+    expect(await story('apps')).toEqual(['ready×3', 'reconciling×1', 'failed×3', 'failed×1', 'ready×1']);
+    expect((await scene.rig.rows()).at(-1)).toMatchObject({
+      previous: 'failed',
+      revision: revision(3),
+      newRevision: true,
+      gapFrom: null,
+    });
+  });
+
+  it('gives an idle reconcile that hangs a row, dated when it began', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('apps')]);
+    await step(kustomization('apps', { running: true }));
+    const began = now();
+    await scene.pass(4 * MINUTE);
+    expect(await story('apps')).toEqual(['ready×1']);
+    await scene.pass(2 * MINUTE);
+    expect((await scene.rig.rows({ name: 'apps' })).at(-1)).toMatchObject({ status: 'reconciling', at: began });
+  });
+
+  it('tells an object from its successor by UID, even if the deletion was not seen', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('apps', { uid: 'a' })]);
+    await step(kustomization('apps', { uid: 'b' }));
+    scene.rig.fleet.remove(ref('apps'));
+    await scene.rig.settle();
+    await scene.rig.put(kustomization('apps', { uid: 'c' }));
+    const rows = await scene.rig.rows({ name: 'apps' });
+    expect(rows.map(({ status, uid }) => `${status} ${uid}`)).toEqual([
+      'ready a',
+      'deleted a',
+      'ready b',
+      'deleted b',
+      'ready c',
+    ]);
+  });
+
+  it('adds no row for a restart, and marks what changed meanwhile as within its gap', async () => {
+    const failing = () => kustomization('broken', { failure: 'no' });
+    await scene.rig.connect('folly', [
+      source(1),
+      failing(),
+      ...['same', 'moved', 'gone'].map((name) => kustomization(name)),
+    ]);
+    await scene.pass(MINUTE);
+    const [left, before] = [now(), await scene.rig.rows({ type: ['change', 'incident'] })];
+    await scene.restart(10 * MINUTE);
+    await scene.rig.connect('folly', [
+      source(1),
+      failing(),
+      kustomization('same'),
+      kustomization('moved', { at: 2 }),
+      kustomization('new'),
+    ]);
+    const rows = await scene.rig.rows({ type: ['change', 'incident'] });
+    expect(rows.slice(0, before.length)).toEqual(before);
+    expect(
+      rows
+        .slice(before.length)
+        .map(({ name, status, gapFrom }) => [name, status, gapFrom])
+        .sort(),
+    ).toEqual([
+      ['gone', 'deleted', left],
+      ['moved', 'ready', left],
+      ['new', 'ready', left],
+    ]);
+    expect(await gaps()).toEqual([{ cluster: 'folly', from: left, to: now(), cause: 'headway-away' }]);
+    expect(scene.rig.fleet.view.get(ref('broken'))?.resource.since).toBe(
+      before.find(({ status }) => status === 'failed')?.since,
+    );
+  });
+
+  it('records an outage as a gap and never as deletions, and shows the last known state after a restart', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('apps')]);
+    await scene.pass(MINUTE);
+    const lastSeenAt = now();
+    await scene.pass(20_000);
+    scene.rig.fleet.setCluster(unreachable('folly', { lastSeenAt }));
+    await scene.pass(MINUTE);
+    const during = now();
+    await scene.restart(MINUTE);
+    scene.rig.fleet.setCluster(unreachable('folly', { lastSeenAt: null, synced: false, kinds: [] }));
+    await scene.pass(MINUTE);
+    expect(scene.rig.fleet.view.get(ref('apps'))?.resource).toMatchObject({
+      status: 'ready',
+      stale: true,
+      revision: revision(1),
+    });
+    expect(scene.rig.fleet.view.clusters()[0]?.lastSeenAt).toBe(lastSeenAt);
+
+    await scene.rig.connect('folly', [source(1), kustomization('apps', { failure: 'no' })]);
+    expect(await story('apps')).toEqual(['ready×1', 'failed×1']);
+    expect((await scene.rig.rows({ name: 'apps' }))[1]?.gapFrom).toBe(lastSeenAt);
+    expect((await scene.rig.rows({ type: ['outage'] })).map(({ status }) => status)).toEqual([
+      'unreachable',
+      'reconnected',
+    ]);
+    expect(await gaps()).toEqual([{ cluster: 'folly', from: lastSeenAt, to: now(), cause: 'cluster-unreachable' }]);
+    expect((await scene.rig.history.viewAt(during)).get(ref('apps'))?.resource.stale).toBe(true);
+  });
+
+  it('takes neither a kind that is forbidden nor a context that is removed for a deletion', async () => {
+    const objects = () => [source(1), kustomization('apps')];
+    await scene.rig.connect('folly', objects());
+    await scene.pass(MINUTE);
+    scene.rig.fleet.forget('folly', 'Kustomization', null);
+    await scene.pass(MINUTE);
+    expect((await scene.rig.history.viewAt(now())).get(ref('apps'))).toBeUndefined();
+    await step(kustomization('apps'));
+    await scene.restart(MINUTE);
+    await scene.pass(MINUTE);
+    await scene.restart(MINUTE);
+    await scene.rig.connect('folly', objects());
+    scene.rig.fleet.removeCluster('folly');
+    await scene.pass(MINUTE);
+    await scene.rig.connect('folly', objects());
+    await scene.pass(MINUTE);
+    expect((await scene.rig.rows()).map(({ name, status }) => `${name} ${status}`).sort()).toEqual([
+      'apps ready',
+      'infra ready',
+    ]);
+    expect((await scene.rig.history.viewAt(now())).get(ref('apps'))?.resource).toMatchObject({
+      status: 'ready',
+      stale: false,
+    });
+  });
+
+  it('records a Terminating episode once, across a restart', async () => {
+    const claim = {
+      cluster: 'folly',
+      kind: 'PersistentVolumeClaim',
+      namespace: 'shop',
+      name: 'data',
+      group: '',
+      uid: 'u',
+    };
+    const since = now();
+    const found = {
+      since,
+      finalizers: ['a'],
+      blockedBy: [],
+      diagnosis: null,
+      stale: false,
+      chain: 'c',
+      heldBy: [],
+      advice: [],
+    };
+    const sweep = (...terminating: Terminating[]) => {
+      scene.rig.fleet.setDeletions('folly', { terminating, leftovers: [], incidents: [] });
+      return scene.pass(MINUTE);
+    };
+    await scene.rig.connect('folly', [source(1)]);
+    await sweep({ ...claim, ...found, stuck: false });
+    await sweep({ ...claim, ...found, stuck: true });
+    const whileStuck = now();
+    await scene.restart(MINUTE);
+    scene.rig.history.isSwept = () => false;
+    await scene.rig.connect('folly', [source(1)]);
+    scene.rig.history.isSwept = () => true;
+    await sweep({ ...claim, ...found, stuck: true });
+    await sweep();
+    const rows = await scene.rig.rows({ type: ['deletion'] });
+    expect(rows.map((row) => [row.status, row.since])).toEqual(
+      ['deleting', 'stuck', 'released'].map((status) => [status, since]),
+    );
+    expect((await scene.rig.history.viewAt(whileStuck)).deletions('folly').terminating).toEqual([
+      { ...claim, ...found, stuck: true },
+    ]);
+  });
+
+  it('keeps actions with their outcome and warnings with their repeats, across a restart', async () => {
+    const action = {
+      id: 'a1',
+      action: 'suspend',
+      targets: [ref('apps')],
+      who: 'oncall@example.com',
+      why: 'bad\0 \ud800',
+      detail: null,
+    };
+    const warning = { ref: ref('apps'), uid: null, reason: 'HealthCheckFailed', revision: null, count: 1 };
+    await scene.rig.connect('folly', [source(1), kustomization('apps')]);
+    const first = { ...warning, message: 'failed after 30.1s', at: Date.now() };
+    scene.rig.history.recordAction({ ...action, outcome: 'running' });
+    scene.rig.history.recordWarning(first);
+    await scene.restart(MINUTE);
+    scene.rig.fleet.setCluster(cluster('folly'));
+    scene.rig.history.recordWarning(first);
+    scene.rig.history.recordWarning({ ...warning, message: 'failed after 29.8s', at: Date.now() });
+    scene.rig.history.recordAction({ ...action, outcome: 'failed', detail: 'Interrupted.' });
+    await scene.rig.settle();
+    expect(await scene.rig.rows({ type: ['warning'] })).toMatchObject([
+      { message: 'failed after 30.1s', count: 2, lastAt: now() },
+    ]);
+    expect(await scene.rig.rows({ type: ['action'] })).toMatchObject([
+      {
+        uid: 'a1',
+        reason: 'suspend',
+        actor: 'oncall@example.com',
+        message: 'bad\uFFFD \uFFFD',
+        cause: 'failed',
+        note: 'Interrupted.',
+      },
+    ]);
+  });
+}

@@ -1,0 +1,47 @@
+import { afterEach, beforeEach, vi } from 'vitest';
+import type { Sight } from '../../../lib/access/viewer';
+import type { Storage } from '../../../lib/db/storage';
+import type { HistoryOptions } from '../../../lib/history/history';
+import { type Rig, startRig } from '../../support/history-rig';
+
+export const START = Date.parse('2026-03-02T00:00:00Z');
+
+export const now = (): string => new Date().toISOString();
+
+export const seeing = (namespace: string): Sight => ({
+  key: namespace,
+  seesAll: false,
+  canSeeCluster: (cluster) => cluster === 'folly',
+  canSee: (ref) => ref.cluster === 'folly' && ref.namespace === namespace,
+});
+
+/** Gives each test an empty database, a running history, and a clock that only it moves. */
+export function useScene(open: () => Promise<Storage>) {
+  const scene = {
+    storage: undefined as unknown as Storage,
+    rig: undefined as unknown as Rig,
+    /** Moves the clock while Headway runs. */
+    async pass(ms: number) {
+      vi.setSystemTime(Date.now() + ms);
+      await scene.rig.settle();
+    },
+    async restart(awayMs: number, options: Partial<HistoryOptions> = {}) {
+      await scene.rig.stop();
+      vi.setSystemTime(Date.now() + awayMs);
+      scene.rig = await startRig(scene.storage, options);
+    },
+  };
+  beforeEach(async () => {
+    vi.useFakeTimers({ toFake: ['Date'], now: START });
+    scene.storage = await open();
+    scene.rig = await startRig(scene.storage);
+  });
+  afterEach(async () => {
+    await scene.rig.stop();
+    await scene.storage.close();
+    vi.useRealTimers();
+  });
+  return scene;
+}
+
+export type Scene = ReturnType<typeof useScene>;

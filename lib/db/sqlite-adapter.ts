@@ -1,0 +1,53 @@
+import type { Client, InStatement, ResultSet, Transaction } from '@libsql/client';
+import { PrismaLibSql } from '@prisma/adapter-libsql';
+
+const WRITE = /^\s*(INSERT|UPDATE|DELETE)\b/i;
+const VACUUM = /^PRAGMA incremental_vacuum\((\d+)\)$/;
+
+/**
+ * libsql never resets a prepared statement that met another program's lock, and until that is garbage-collected the
+ * connection can commit nothing. So the lock is taken first, by a script, which leaves no statement behind.
+ */
+async function lockForWriting(client: Client): Promise<Transaction> {
+  const transaction = await client.transaction('deferred');
+  try {
+    await transaction.executeMultiple('COMMIT; BEGIN IMMEDIATE');
+    return transaction;
+  } catch (error) {
+    transaction.close();
+    throw error;
+  }
+}
+
+async function execute(client: Client, statement: InStatement & { sql: string }): Promise<ResultSet> {
+  const pages = VACUUM.exec(statement.sql)?.[1];
+  if (!pages && !WRITE.test(statement.sql)) return client.execute(statement);
+  const transaction = await lockForWriting(client);
+  try {
+    // It frees one page at each step, and libsql takes only the first.
+    if (pages) await transaction.executeMultiple('PRAGMA incremental_vacuum(1);'.repeat(Number(pages)));
+    const result = await transaction.execute(pages ? 'SELECT 1' : statement);
+    await transaction.commit();
+    return result;
+  } finally {
+    transaction.close();
+  }
+}
+
+/** Hands Prisma one connection that is already set up. The adapter queues statements and transactions on it. */
+export class OneConnection extends PrismaLibSql {
+  constructor(private readonly client: Client) {
+    super({ url: ':memory:' });
+  }
+
+  override createClient(): ReturnType<PrismaLibSql['createClient']> {
+    const { client } = this;
+    const used = {
+      execute: (statement: InStatement & { sql: string }) => execute(client, statement),
+      executeMultiple: (script: string) => client.executeMultiple(script),
+      transaction: () => lockForWriting(client),
+      close: () => client.close(),
+    };
+    return used as unknown as ReturnType<PrismaLibSql['createClient']>;
+  }
+}
