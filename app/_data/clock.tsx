@@ -1,14 +1,12 @@
 'use client';
 
-import { createContext, type ReactNode, useContext, useEffect, useMemo, useSyncExternalStore } from 'react';
-
-const TOLERATED_SKEW_MS = 30_000;
+import { createContext, type ReactNode, useContext, useMemo, useSyncExternalStore } from 'react';
+import { serverNow } from './server-time';
 
 const ClockContext = createContext<{ renderedAt: number; at: string | null }>({ renderedAt: 0, at: null });
 
 const listeners = new Set<() => void>();
 let timer: ReturnType<typeof setInterval> | undefined;
-let skew = 0;
 
 function subscribe(listener: () => void): () => void {
   listeners.add(listener);
@@ -24,7 +22,7 @@ function subscribe(listener: () => void): () => void {
 }
 
 interface ClockProps {
-  /** The server's time, which wins over a browser whose clock is wrong. */
+  /** When the server rendered the page: hydration has to give the same text. */
   now: number;
   /** The past moment on show, if any. */
   at: string | null;
@@ -32,10 +30,6 @@ interface ClockProps {
 }
 
 export function ClockProvider({ now, at, children }: ClockProps): ReactNode {
-  useEffect(() => {
-    const difference = now - Date.now();
-    skew = Math.abs(difference) > TOLERATED_SKEW_MS ? difference : 0;
-  }, [now]);
   const value = useMemo(() => ({ renderedAt: now, at }), [now, at]);
   return <ClockContext value={value}>{children}</ClockContext>;
 }
@@ -50,7 +44,7 @@ export function useClock<T extends string | number | boolean>(derive: (now: numb
   const read = (now: number): T => derive(Number.isNaN(past) ? now : past);
   return useSyncExternalStore(
     subscribe,
-    () => read(Math.floor((Date.now() + skew) / 1000) * 1000),
+    () => read(Math.floor(serverNow() / 1000) * 1000),
     () => read(renderedAt),
   );
 }

@@ -1,11 +1,8 @@
 import type { Ref } from '@/lib/api/ref';
 import { fluxKind } from '@/lib/flux/kinds';
-import { refPath } from '@/lib/flux/ref';
+import { isWholeCluster, refPath } from '@/lib/flux/ref';
 import { pastedCommit } from '@/lib/flux/revision';
 import { type Params, withQuery } from './url';
-
-/** CloudNativePG and Cluster API have a kind `Cluster` too, in a namespace. */
-export const isWholeCluster = (ref: Ref): boolean => ref.kind === 'Cluster' && ref.namespace === '';
 
 /** The page that says most about an object; null for one that has none, such as a Pod. */
 export function refHref(ref: Ref, params?: Params): string | null {

@@ -12,7 +12,7 @@ const createClient = (): QueryClient =>
   new QueryClient({
     defaultOptions: {
       // Answers are stale from the start, so each is read again on mount: a change may have come since the server
-      // rendered it. A failed read is repeated by the next change or reconnect, so it is not retried.
+      // rendered it. A failure shows at once; `useApi` then keeps trying.
       queries: { retry: false, networkMode: 'always', gcTime: isServer ? Number.POSITIVE_INFINITY : 10_000 },
       mutations: { networkMode: 'always' },
     },

@@ -1,4 +1,5 @@
 import type { Problem } from '@/lib/api/problem';
+import { noteServerTime } from './server-time';
 
 const READ_TIMEOUT_MS = 30_000;
 
@@ -10,6 +11,11 @@ export class ApiError extends Error {
     detail: string,
   ) {
     super(detail);
+  }
+
+  /** Whether the same request may succeed later. */
+  get transient(): boolean {
+    return this.status === 0 || this.status >= 429;
   }
 }
 
@@ -23,6 +29,7 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
   } catch {
     throw new ApiError(0, 'unreachable', 'Headway’s server did not answer.');
   }
+  noteServerTime(response.headers.get('date'));
   if (response.type === 'opaqueredirect') throw new ApiError(401, 'signed-out', 'Your session has ended.');
   let body: unknown;
   try {

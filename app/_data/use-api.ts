@@ -4,6 +4,8 @@ import type { Topic } from '@/lib/api/stream';
 import { type ApiError, getApi } from './request';
 import { apiUrl } from './url';
 
+const RETRY_MS = 5000;
+
 export type ApiQuery<T> = UseQueryResult<T, ApiError>;
 
 interface ApiOptions {
@@ -15,14 +17,14 @@ interface ApiOptions {
   keepPrevious?: boolean;
 }
 
-export function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
+function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
   const { topic = 'fleet', everyMs, keepPrevious = true } = options;
   return {
     queryKey: [url],
     queryFn: () => getApi<T>(url ?? ''),
     enabled: url !== null,
     meta: { topics: [topic ?? []].flat() },
-    refetchInterval: everyMs,
+    refetchInterval: ({ state }) => (state.error?.transient ? RETRY_MS : everyMs),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   };
 }

@@ -1,4 +1,5 @@
 import { ApiError, getApi } from '../_data/request';
+import { serverNow } from '../_data/server-time';
 import { createStore } from '../_data/store';
 import { apiUrl } from '../_data/url';
 import type { Outdate } from './refresher';
@@ -21,12 +22,12 @@ const POLL_TIMEOUT_MS = 6000;
 /** Keeps answers current: by the stream while it speaks, by polling while it does not. Returns how to stop. */
 export function stayCurrent(outdate: Outdate): () => void {
   let streamAt = 0;
-  let heardAt = Date.now();
+  let heardAt = serverNow();
   let polling = false;
 
   const streaming = (): boolean => Date.now() - streamAt < SILENCE_MS;
   const enter = (state: Connection['state']): void => {
-    if (state === 'live' || state === 'polling') heardAt = Date.now();
+    if (state === 'live' || state === 'polling') heardAt = serverNow();
     if (connection.get().state !== state) connection.set({ state, heardAt: new Date(heardAt).toISOString() });
   };
 

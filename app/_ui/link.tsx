@@ -4,9 +4,9 @@ import clsx from 'clsx';
 import NextLink from 'next/link';
 import type { ComponentProps, ReactNode } from 'react';
 import type { Ref } from '@/lib/api/ref';
-import { describeRef } from '@/lib/flux/ref';
+import { describeRef, isWholeCluster } from '@/lib/flux/ref';
 import { useAt } from '../_data/clock';
-import { isWholeCluster, keepAt, refHref } from '../_data/href';
+import { keepAt, refHref } from '../_data/href';
 
 export type LinkProps = Omit<ComponentProps<typeof NextLink>, 'href'> & { href: string };
 

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { ApiError } from '../_data/request';
 import type { ApiQuery } from '../_data/use-api';
 import { Button } from './button';
-import { Notice } from './notice';
+import { Outdated } from './outdated';
 
 /** Appears only after a moment, so that a quick answer does not flicker. */
 export function Loading({ rows = 4 }: { rows?: number }): ReactNode {
@@ -48,10 +48,9 @@ export function ErrorState({ error, retry }: { error: ApiError; retry?: () => vo
     : error.status === 404
       ? ['Not found', SearchX]
       : ['This could not be loaded', CloudAlert];
-  const passing = error.status === 0 || error.status >= 429;
   return (
     <div role="alert">
-      <Empty title={title} icon={icon} action={passing && retry && <Button onClick={retry}>Try again</Button>}>
+      <Empty title={title} icon={icon} action={error.transient && retry && <Button onClick={retry}>Try again</Button>}>
         {error.message}
       </Empty>
     </div>
@@ -66,13 +65,11 @@ interface QueryProps<T> {
 /** Picks among loading, forbidden, not found, failed and the answer. An answer outlives a failed refresh, and says so. */
 export function Query<T>({ query, children }: QueryProps<T>): ReactNode {
   const { data, error, refetch } = query;
-  const refused = error && error.status >= 400 && error.status < 429;
-  if (error && (data === undefined || refused)) return <ErrorState error={error} retry={() => refetch()} />;
+  if (error && (data === undefined || !error.transient)) return <ErrorState error={error} retry={() => refetch()} />;
   if (data === undefined) return <Loading />;
   return (
     <>
-      {/* The shell's banner speaks for a server that does not answer at all. */}
-      {error && error.status !== 0 && <Notice tone="warn">This may be out of date. {error.message}</Notice>}
+      {error && <Outdated>{error.message}</Outdated>}
       {children(data)}
     </>
   );

@@ -127,7 +127,7 @@ test('filters and the selection live in the URL', async ({ page }) => {
 });
 
 test('a long list draws and reads only what is near the screen, down to its last row', async ({ page, serve }) => {
-  const large = await serve(['demo', '--clusters', '8', '--objects', '1200', '--changes-per-second', '0']);
+  const large = await serve(['demo', '--clusters', '8', '--objects', '600', '--changes-per-second', '0']);
   const { items, total } = await large.get('resources?sort=name&limit=10000');
   await open(page, `${large.url}/resources?sort=name`);
   const rows = page.locator('tbody tr');
@@ -136,6 +136,11 @@ test('a long list draws and reads only what is near the screen, down to its last
   await expect(rows.last().getByRole('link')).toHaveText(items.at(-1).name);
   await expect(rows.last()).toBeInViewport();
   expect(await rows.count()).toBeLessThan(50);
+  await rows.last().getByRole('link').click();
+  await expect(page.getByRole('heading', { level: 1 })).toHaveText(items.at(-1).name);
+  await page.goBack();
+  await expect(rows.last()).toHaveAttribute('aria-rowindex', String(total + 1));
+  await expect(rows.last().getByRole('link')).toBeInViewport();
 
   await open(page, large.url);
   await expect(page.getByRole('region', { name: 'Clusters' }).getByRole('listitem')).toHaveCount(4);

@@ -14,6 +14,7 @@ import { Page } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import { TONE_TEXT } from '@/app/_ui/tone';
 import type { Overview, Verdict } from '@/lib/api/overview';
+import { RecentChanges } from '../history/recent-changes';
 import { ClusterStrip } from './cluster-strip';
 import { Counts } from './counts';
 import { NoKubeconfig, NothingVisible } from './first-run';
@@ -61,6 +62,7 @@ export function OverviewView(): ReactNode {
             <Suspended {...overview.suspended} />
             <Warned {...overview.warned} />
             <Pinned />
+            <RecentChanges />
             <Counts overview={overview} />
           </>
         )}

@@ -3,6 +3,7 @@ import { ChevronLeft, ChevronRight, History, type LucideIcon, WifiOff } from 'lu
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
+import { serverNow } from '@/app/_data/server-time';
 import { useStore } from '@/app/_data/store';
 import { useMeta } from '@/app/_data/use-api';
 import { connection, isCutOff } from '@/app/_live/connection';
@@ -39,7 +40,7 @@ function PastBanner({ at }: { at: string }): ReactNode {
   const [, setAt] = useQueryState('at', { history: 'push' });
   const step = (ms: number): void => {
     const time = Date.parse(at) + ms;
-    void setAt(time < Date.now() ? new Date(time).toISOString() : null);
+    void setAt(time < serverNow() ? new Date(time).toISOString() : null);
   };
   const actions = (
     <>

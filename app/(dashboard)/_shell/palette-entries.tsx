@@ -2,6 +2,7 @@ import { History, Keyboard, Pause, Pin, Play, RefreshCw, Rocket, ScanSearch, Sun
 import type { ReactNode } from 'react';
 import { openAction } from '@/app/_actions/open-action';
 import { resourceHref } from '@/app/_data/href';
+import { serverNow } from '@/app/_data/server-time';
 import { withQuery } from '@/app/_data/url';
 import { Keys } from '@/app/_ui/kbd';
 import { StatusIcon } from '@/app/_ui/status';
@@ -83,7 +84,7 @@ export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
 
 /** The commands with a word that begins with each word typed. */
 export function commandEntries(text: string, mayAct: boolean): Entry[] {
-  const anHourAgo = new Date(Date.now() - 3_600_000).toISOString();
+  const anHourAgo = new Date(serverNow() - 3_600_000).toISOString();
   const commands: Omit<Entry, 'id'>[] = [
     ...PLACES.map(({ label, href, icon: Icon, key }) => ({
       label,

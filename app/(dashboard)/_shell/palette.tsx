@@ -97,7 +97,7 @@ function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolea
   return { groups: groups.filter(([, entries]) => entries.length > 0), settled, error: query.error?.message };
 }
 
-export default function Palette(): ReactNode {
+export function Palette(): ReactNode {
   const router = useRouter();
   const at = useAt();
   const [text, setText] = useState('');

@@ -2,7 +2,7 @@
 
 import { useQueryClient } from '@tanstack/react-query';
 import clsx from 'clsx';
-import { lazy, type ReactNode, Suspense, useEffect } from 'react';
+import { type ReactNode, useEffect } from 'react';
 import { RequireAccess } from '@/app/_access/require-access';
 import { ActionHost } from '@/app/_actions/open-action';
 import { useStore } from '@/app/_data/store';
@@ -10,13 +10,12 @@ import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
 import { createRefresher } from '@/app/_live/refresher';
 import { Banners, Notices } from './banners';
 import { HelpSheet } from './help-sheet';
+import { LazyPalette } from './lazy-palette';
 import { Menu } from './menu';
 import { BottomBar, TopBar } from './navigation';
 import { overlay } from './overlay';
 import { useShortcuts } from './shortcuts';
 import { TabState } from './tab-state';
-
-const Palette = lazy(() => import('./palette'));
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const client = useQueryClient();
@@ -43,7 +42,7 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
       <ActionHost />
       {open === 'menu' && <Menu />}
       {open === 'help' && <HelpSheet />}
-      <Suspense>{open === 'palette' && <Palette />}</Suspense>
+      <LazyPalette open={open === 'palette'} />
     </>
   );
 }

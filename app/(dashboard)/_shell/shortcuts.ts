@@ -48,7 +48,7 @@ export function useShortcuts(): void {
         overlay.set(overlay.get() === 'palette' ? null : 'palette');
       }
       if (metaKey || ctrlKey || altKey || !singleKeys.get()) return;
-      if (isTyping(event.target) || document.querySelector('dialog[open]')) return;
+      if (isTyping(event.target) || overlay.get() || document.querySelector('dialog[open]')) return;
 
       const inChord = timeStamp < chordUntil;
       chordUntil = key === 'g' && !inChord ? timeStamp + CHORD_MS : 0;

@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
 import { ActionButton } from '@/app/_actions/buttons';
 import { useAt } from '@/app/_data/clock';
-import { apiUrl, withQuery } from '@/app/_data/url';
+import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
@@ -21,6 +21,7 @@ import type { Incident } from '@/lib/api/incident';
 import type { Ref } from '@/lib/api/ref';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { nameClusters } from '../../_overview/finding';
+import { graphHref } from '../../graph/href';
 import { terminatingHref } from '../../terminating/hrefs';
 import NoSuchIncident from './not-found';
 
@@ -82,7 +83,7 @@ function Details({ incident }: { incident: Incident }): ReactNode {
         actions={
           <>
             {type !== 'cluster' && (
-              <ButtonLink href={withQuery('/graph', { cluster: root.cluster })} icon={Workflow}>
+              <ButtonLink href={graphHref(root)} icon={Workflow}>
                 Graph
               </ButtonLink>
             )}

@@ -10,6 +10,13 @@ const OVERSCAN = 8;
 /** What the server assumes, having no window to measure. */
 const FIRST_SCREEN = { width: 1280, height: 900 };
 
+function followScroll(report: (offset: number) => void): () => void {
+  const onScroll = (): void => report(window.scrollY);
+  onScroll();
+  window.addEventListener('scroll', onScroll, { passive: true });
+  return () => window.removeEventListener('scroll', onScroll);
+}
+
 interface WindowedProps<T> {
   label: string;
   urlAt(offset: number): string;
@@ -65,6 +72,9 @@ export function WindowedTable<T>({ label, urlAt, className, style, head, row, em
     initialRect: FIRST_SCREEN,
     initialOffset: 0,
     useFlushSync: false,
+    // Left alone, it would scroll to `initialOffset` on mount, and so undo the browser's Back.
+    scrollToFn: () => {},
+    observeElementOffset: (_, report) => followScroll((offset) => report(offset, false)),
   });
   const indexes = virtualizer.getVirtualIndexes();
   const middle = indexes[Math.floor(indexes.length / 2)] ?? 0;

@@ -11,6 +11,7 @@ import type { ResourceDetail } from '@/lib/api/resource';
 import { formatDuration } from '@/lib/flux/duration';
 import { isSource } from '@/lib/flux/kinds';
 import { sameRevision } from '@/lib/flux/revision';
+import { MissingCommits } from '../../revisions/missing-commits';
 import { removalHref } from '../../terminating/hrefs';
 
 const code = (text: string | null): ReactNode => text && <code className="text-xs">{text}</code>;
@@ -43,13 +44,20 @@ export function ObjectRevisions({ detail }: { detail: ResourceDetail }): ReactNo
           <>
             <Fact label="Behind by">
               {lag.commits !== null &&
-                plural(lag.commits, 'commit') +
+                (lag.stale ? 'At least ' : '') +
+                  plural(lag.commits, 'commit') +
                   (lag.relevantCommits === null ? '' : `, ${lag.relevantCommits} relevant`)}
             </Fact>
             <Fact label="Behind for">{lag.since && <Duration since={lag.since} />}</Fact>
+            <Fact label="Next poll">{lag.dueAt && <RelativeTime time={lag.dueAt} />}</Fact>
           </>
         )}
       </Facts>
+      {lag?.commits ? (
+        <div className="mt-2 empty:hidden">
+          <MissingCommits of={detail} />
+        </div>
+      ) : null}
     </Panel>
   );
 }

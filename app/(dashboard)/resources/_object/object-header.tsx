@@ -16,6 +16,7 @@ import { toast } from '@/app/_ui/toast';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
 import { sameRef } from '@/lib/flux/ref';
+import { graphHref } from '../../graph/href';
 
 function Breadcrumbs({ target: { cluster, kind, namespace } }: { target: Ref }): ReactNode {
   const crumbs = [
@@ -56,7 +57,7 @@ function PinButton({ target }: { target: Ref }): ReactNode {
 }
 
 export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode {
-  const { cluster, name, status, stale, since, lag } = detail;
+  const { name, status, stale, since, lag } = detail;
   return (
     <PageHeader
       above={<Breadcrumbs target={detail} />}
@@ -80,7 +81,7 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
             <ButtonLink
               variant="ghost"
               size="sm"
-              href={withQuery('/graph', { cluster })}
+              href={graphHref(detail)}
               icon={Workflow}
               aria-label="Show in the graph"
             />
