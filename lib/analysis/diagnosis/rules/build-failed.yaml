@@ -10,3 +10,11 @@
     failed to decode Kubernetes YAML from /tmp/kustomization-77/apps/values.yaml: missing Resource metadata
   summary: [apps/values.yaml]
   remedy: [must be a Kubernetes manifest]
+- of: Kustomization BuildFailed
+  message: |-
+    error decrypting sources: no kustomization file found
+  summary: [no kustomization file found]
+- of: Kustomization BuildFailed
+  message: |-
+    post build failed for 'web': substitute from 'ConfigMap/settings' error: context canceled
+  cause: unknown

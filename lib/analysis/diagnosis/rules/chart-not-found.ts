@@ -4,7 +4,7 @@ import { capture } from '../message';
 import type { Rule } from '../rule';
 
 const ABSENT =
-  /chart with version matching|no chart (?:name|version) found|no chart found at|could not locate a version matching|unable to locate any tags|has no downloadable URLs|Chart\.yaml(?: file is missing|: no such file)|(?:chart pull error|failed to download chart|chart version for remote reference).{0,900}(?:: not found|404 Not Found|status code 404|name unknown|manifest unknown)|invalid chart reference: (?:stat|open|lstat) /i;
+  /chart with version matching|no chart (?:name|version) found|no chart found at|chart doesn't exist|chart (?:\S{1,253} )?version (?:\S{1,100} )?not found|could not locate a version matching|unable to locate any tags|has no downloadable URLs|Chart\.yaml(?: file is missing|: no such file)|(?:chart pull error|failed to download chart|chart version for remote reference).{0,900}(?:: not found|404 Not Found|status code 404|name unknown|manifest unknown)|invalid chart reference: (?:stat|open|lstat) /i;
 
 export const rule: Rule = {
   cause: 'chart-not-found',

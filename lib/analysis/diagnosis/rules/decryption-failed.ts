@@ -12,7 +12,7 @@ export const rule: Rule = {
   layer: 'fault',
   match(failure) {
     const { object, message, fetching } = failure;
-    if (fetching || !SOPS.test(message)) return null;
+    if (fetching || !SOPS.test(message) || /kustomization file|no such file/.test(message)) return null;
     const rejected = rejectedObject(message);
     const target =
       capture(message, /decryption failed for '([^']{1,320})'/) ?? (rejected ? describeRef(rejected) : 'A file');

@@ -4,7 +4,7 @@ import { after, innermost, rejectedField, rejectedObject } from '../message';
 import type { Rule } from '../rule';
 
 const INVALID =
-  /" is invalid|is invalid, error|dry-run failed(?: \(|, reason: )(?:Invalid|BadRequest)|field not declared in schema|failed to create typed patch object|error validating (?:data|")|strict decoding error|cannot be handled as a|duplicate entries for key|unrecognized type: |Too long: |request entity too large|ValidationError\(|cannot unmarshal \w{1,20} into Go struct field/i;
+  /" is invalid|is invalid, error|dry-run failed(?: \(|, reason: )(?:Invalid|BadRequest)|field not declared in schema|failed to create typed patch object|error validating (?:data|")|strict decoding error|cannot be handled as a|duplicate entries for key|unrecognized type: |Too long: |: expected (?:numeric|string|map|list|boolean)\b.{0,30}, got |unable to convert unstructured object|: Required value|Object 'Kind' is missing|illegal base64 data|request entity too large|ValidationError\(|cannot unmarshal \w{1,20} into Go struct field/i;
 
 export const rule: Rule = {
   cause: 'invalid-manifest',

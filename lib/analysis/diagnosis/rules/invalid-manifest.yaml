@@ -15,3 +15,7 @@
   message: |-
     ConfigMap/shop/web dry-run failed: etcdserver: request timed out
   cause: unknown
+- of: HelmRelease UpgradeFailed
+  message: |-
+    Helm upgrade failed for release shop/web with chart web@2.0.0: .spec.ports[0].port: expected numeric (int or float), got string
+  summary: ["spec.ports[0].port", expected numeric]

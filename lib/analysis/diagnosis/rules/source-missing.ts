@@ -6,7 +6,7 @@ import { namesakeOf } from '../namesake';
 import type { Rule } from '../rule';
 
 const ABSENT =
-  /Source '[^']{1,400}' not found|(?:failed to|unable to|could not) get (?:source|Source object|resource for include)\b.{0,700}not found|\.source\.toolkit\.fluxcd\.io "[^"]{1,253}" not found/i;
+  /Source '[^']{1,400}' not found|(?:failed to|unable to|could not) (?:get|retrieve) (?:source|Source object|resource for include)\b.{0,700}not found|\.source\.toolkit\.fluxcd\.io "[^"]{1,253}" not found/i;
 
 function missingSource({ object, obstacle, message }: Failure): Ref | null {
   if (obstacle)

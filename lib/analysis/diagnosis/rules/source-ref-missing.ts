@@ -4,7 +4,7 @@ import { capture } from '../message';
 import type { Rule } from '../rule';
 
 const ABSENT =
-  /couldn't find remote ref|reference (?:'[^']{1,300}' )?not found|unable to resolve (?:ref|tag|commit|HEAD)|(?:tag|object) not found|no match found for semver|MANIFEST_UNKNOWN|NAME_UNKNOWN|manifest unknown|(?:git |remote )repository is empty|unable to (?:find|lookup) (?:branch|tag)|cannot locate remote-tracking branch|(?:artifact digest|pull artifact).{0,600}(?:404 Not Found|NOT_FOUND)|unable to determine latest version from provided list/i;
+  /couldn't find remote ref|reference (?:'[^']{1,300}' )?not found|unable to resolve (?:ref|tag|commit|HEAD)|(?:tag|object) not found|no match found for semver|bucket '[^']{1,253}' (?:not found|does not exist)|MANIFEST_UNKNOWN|NAME_UNKNOWN|manifest unknown|(?:git |remote )repository is empty|unable to (?:find|lookup) (?:branch|tag)|cannot locate remote-tracking branch|(?:artifact digest|pull artifact).{0,600}(?:404 Not Found|NOT_FOUND)|unable to determine latest version from provided list/i;
 
 export const rule: Rule = {
   cause: 'source-ref-missing',
@@ -20,6 +20,16 @@ export const rule: Rule = {
     )
       return null;
     if (reason !== 'EmptyGitRepository' && !ABSENT.test(message)) return null;
+    const bucket = capture(message, /bucket '([^']{1,253})'/);
+    if (bucket) {
+      return {
+        title: 'The bucket does not exist',
+        summary: `There is no bucket ${bucket} at ${upstreamOf(failure)}.`,
+        remedy: 'Correct `bucketName`, `endpoint` and `region`, or create the bucket.',
+        commands: [describe(object), ...retry(failure)],
+        reconcileHelps: false,
+      };
+    }
     const { digest, commit, name, semver, tag, branch } = object.source?.ref ?? {};
     const wanted =
       capture(

@@ -6,3 +6,7 @@
   message: |-
     failed to determine artifact digest: GET https://registry.example.com/v2/web/manifests/v3: MANIFEST_UNKNOWN: manifest unknown
   summary: [matches v3]
+- of: Bucket BucketOperationFailed
+  message: |-
+    bucket 'manifests' not found
+  summary: [no bucket manifests]
