@@ -121,3 +121,9 @@ function describeCalm({ clusters, counts, total }: Sections): string {
   if (revision && level) return `${labelRevision(revision)} is running on ${names(populated)}${rest}.`;
   return `${total === 1 ? 'The one object is' : 'Everything is'} ready on ${names(populated)}${rest}.`;
 }
+
+/** For a viewer of whom some cluster could not be asked what they may see. */
+export const doubted = (verdict: Verdict): Verdict =>
+  verdict.level === 'ok' || verdict.level === 'progressing'
+    ? { level: 'unknown', sentence: `${verdict.sentence} Not every cluster could be checked.` }
+    : verdict;

@@ -19,12 +19,6 @@ export interface Focus {
 
 const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };
 
-/** For a link that covers every cluster, when one could not be asked what its maker may see. */
-export const doubted = (verdict: Verdict): Verdict =>
-  verdict.level === 'ok' || verdict.level === 'progressing'
-    ? { level: 'unknown', sentence: `${verdict.sentence} Not every cluster could be checked.` }
-    : verdict;
-
 function describeObject({ name, cluster, status, stale, revision, lag, warnings }: Resource): string {
   if (stale) return `${name} was last known as ${status}; ${cluster} is not being heard from.`;
   if (status === 'failed') return `${name} is failing on ${cluster}.`;

@@ -1,6 +1,8 @@
 import { z } from 'zod';
+import type { Viewer } from '../../access/viewer';
 import { abridge, incidentsOf } from '../../analysis/incidents';
 import { overviewOf } from '../../analysis/overview';
+import { doubted } from '../../analysis/verdict';
 import type { FleetView } from '../../analysis/view';
 import { Cluster } from '../../api/cluster';
 import { Incident } from '../../api/incident';
@@ -13,7 +15,10 @@ import type { Views } from '../views';
 
 const ListQuery = PageQuery.extend(AtQuery.shape);
 
-const overview = (view: FleetView): Overview => overviewOf(view, view.at ? Date.parse(view.at) : Date.now());
+function overview(view: FleetView, viewer: Viewer): Overview {
+  const whole = overviewOf(view, view.at ? Date.parse(view.at) : Date.now());
+  return viewer.incomplete ? { ...whole, verdict: doubted(whole.verdict) } : whole;
+}
 
 export const fleetRoutes = (views: Views): Route[] => [
   route({
@@ -23,7 +28,7 @@ export const fleetRoutes = (views: Views): Route[] => [
     query: AtQuery,
     response: Overview,
     version: views.version,
-    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at)),
+    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at), viewer),
   }),
   route({
     method: 'GET',
@@ -32,7 +37,7 @@ export const fleetRoutes = (views: Views): Route[] => [
     query: AtQuery,
     response: Verdict,
     version: views.version,
-    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at)).verdict,
+    handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at), viewer).verdict,
   }),
   route({
     method: 'GET',
