@@ -45,7 +45,7 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
   const [framed, setFramed] = useState(false);
   const nodes = useMemo(() => nodesOf(drawing), [drawing]);
   const screen = (): Size => box.current?.getBoundingClientRect() ?? { width: 0, height: 0 };
-  const fit = (minZoom: number): void => {
+  const reframe = (minZoom: number): void => {
     const around = drawing.places.get(selected ?? '') ?? drawing.places.get(anchor ?? '');
     if (drawing.places.size > 0) void flow.setViewport(frame([...drawing.places.values()], around, screen(), minZoom));
   };
@@ -54,7 +54,7 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
     const before = last.current;
     last.current = next;
     setFramed(true);
-    if (before?.subject !== next.subject) return fit(LEGIBLE_ZOOM);
+    if (before?.subject !== next.subject) return reframe(LEGIBLE_ZOOM);
     const still = toggled.current ?? selected ?? anchor ?? '';
     const [from, to] = [before.places.get(still), next.places.get(still)];
     if (from && to) void flow.setViewport(follow(from, to, flow.getViewport()));
@@ -93,7 +93,7 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
       '+': () => flow.zoomIn(),
       '=': () => flow.zoomIn(),
       '-': () => flow.zoomOut(),
-      '0': () => fit(MIN_ZOOM),
+      '0': () => reframe(MIN_ZOOM),
       Escape: () => stage.select(null),
       Enter: () => selected && stage.focus(selected),
       ' ': () => selected && handled.toggleFold(selected),
@@ -154,7 +154,7 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
       <div className="absolute bottom-3 left-3 flex gap-1">
         <Button size="sm" icon={Plus} aria-label="Zoom in" onClick={() => flow.zoomIn()} />
         <Button size="sm" icon={Minus} aria-label="Zoom out" onClick={() => flow.zoomOut()} />
-        <Button size="sm" icon={Maximize} aria-label="Fit to the screen" onClick={() => fit(MIN_ZOOM)} />
+        <Button size="sm" icon={Maximize} aria-label="Fit to the screen" onClick={() => reframe(MIN_ZOOM)} />
       </div>
     </>
   );

@@ -31,7 +31,7 @@ function askWorker(sketch: Sketch): Promise<Layout | null> {
       worker = undefined;
       end(null);
     };
-    worker ??= new Worker(new URL('./layout.worker.ts', import.meta.url));
+    worker ??= new Worker(new URL('./arrange.worker.ts', import.meta.url));
     worker.addEventListener('message', ({ data }) => data.id === id && end(data.layout), { signal: listening.signal });
     worker.addEventListener('error', fail, { signal: listening.signal });
     worker.postMessage({ id, sketch });

@@ -1,4 +1,4 @@
-import { type ReactNode, useState } from 'react';
+import { type ReactNode, useId, useState } from 'react';
 import { useHydrated } from '@/app/_data/clock';
 import { Input } from '@/app/_ui/form';
 import { isMoment } from './params';
@@ -12,12 +12,14 @@ interface MomentInputProps {
 
 /** A time on the reader's clock. A half-typed one stays in the field and changes nothing. */
 export function MomentInput({ label, value, onChange }: MomentInputProps): ReactNode {
+  const id = useId();
   const [draft, setDraft] = useState<string | null>(null);
   const shown = useHydrated() && value !== null ? toLocalInput(value) : '';
   return (
-    <label className="flex min-w-0 items-center gap-2">
+    <label htmlFor={id} className="flex min-w-0 items-center gap-2">
       <span className="min-w-9 shrink-0 text-muted md:min-w-0">{label}</span>
       <Input
+        id={id}
         type="datetime-local"
         step={1}
         value={draft ?? shown}

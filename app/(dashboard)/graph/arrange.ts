@@ -30,7 +30,7 @@ function dagreLayout(sketch: Sketch, kept: Set<Link>, columns: number[]): Layout
 }
 
 /** Left to right: by dagre while it is quick, and by plain layers beyond. */
-export function layOut(sketch: Sketch): Layout {
+export function arrange(sketch: Sketch): Layout {
   const kept = essentialLinks(sketch);
   const columns = columnsOf(sketch.size, [...kept]);
   const effort = [...kept].reduce((sum, { from, to }) => sum + (columns[to] ?? 0) - (columns[from] ?? 0), sketch.size);
