@@ -1,25 +1,13 @@
-import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { ChangeIndex, touches } from '../analysis/lag/change-index';
 import type { CommitGraph, Range } from '../analysis/lag/commit-graph';
 import type { CommitChange } from '../analysis/lag/git-facts';
-import {
-  type Build,
-  CHART_FILES,
-  Document,
-  isWithin,
-  joinPath,
-  KUSTOMIZATION_FILES,
-  type Scope,
-  scopeOf,
-  type Tree,
-} from '../analysis/lag/scope';
+import { type Build, Document, type Scope, scopeOf, type Tree } from '../analysis/lag/scope';
 import { record, text } from '../flux/json';
 import { readBlobs, readChanges, readTree, type TreeEntry } from './read';
 import type { Git } from './run';
+import { isYaml, TreeReader } from './tree-reader';
 
-const [FOLDER, SUBMODULE, SYMLINK] = ['040000', '160000', '120000'];
-const REFERRING = new Set([...KUSTOMIZATION_FILES, ...CHART_FILES]);
 /** Indexing pauses for other work after each batch. */
 const CHANGES_PER_BATCH = 5000;
 const MAX_FILES_READ = 300;
@@ -30,9 +18,6 @@ interface Snapshot {
   scopes: Map<string, Scope>;
 }
 
-const isFile = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
-const isYaml = (entry: TreeEntry): boolean => isFile(entry) && /\.ya?ml$/.test(entry.path);
-
 /** What commits change and what builds read, loaded for all objects at once and only as far as lag needs it. */
 export class Contents {
   private readonly index: ChangeIndex;
@@ -42,10 +27,7 @@ export class Contents {
     updateAgeOnGet: true,
     ttlAutopurge: true,
   });
-  private readonly documents = new LRUCache<string, Document>({
-    maxSize: 16_000_000,
-    sizeCalculation: ({ source }) => source.length + 200,
-  });
+  private readonly trees: TreeReader;
   private readonly changes = new LRUCache<string, CommitChange>({ max: 20 });
   private readonly counts = new WeakMap<Range, Map<string, number | null>>();
   private readonly wanted = new Set<Range>();
@@ -59,6 +41,7 @@ export class Contents {
     private readonly loaded: (error?: unknown) => void,
   ) {
     this.index = new ChangeIndex(graph);
+    this.trees = new TreeReader(git);
   }
 
   relevant(range: Range, builds: Build[]): number | null {
@@ -87,18 +70,10 @@ export class Contents {
 
   /** Reads all that `relevant` needs for these ranges. */
   async load(ranges: Range[]): Promise<void> {
-    const missing = new Set<number>();
-    for (const range of ranges) for (const place of this.index.missing(range)) missing.add(place);
-    const commits = [...missing].flatMap((place) => this.graph.at(place) ?? []);
-    for (let at = 0; at < commits.length; at += CHANGES_PER_BATCH) {
-      const batch = commits.slice(at, at + CHANGES_PER_BATCH);
-      const changes = await readChanges(this.git, batch);
-      for (const { sha } of batch) {
-        const paths = changes.get(sha);
-        if (!paths) throw new Error(`git could not compare commit ${sha} with its parent`);
-        this.index.add(this.graph.placeOf(sha) ?? -1, paths);
-      }
-    }
+    // The longest range usually holds all the others' commits.
+    const [longest, ...others] = ranges.toSorted((a, b) => b.added.length - a.added.length);
+    await this.indexChanges(longest ? [longest] : []);
+    await this.indexChanges(others);
     for (const sha of new Set(ranges.map(({ to }) => to))) {
       if (!this.snapshots.has(sha)) this.snapshots.set(sha, await this.snapshot(await readTree(this.git, sha)));
     }
@@ -135,6 +110,20 @@ export class Contents {
     return change;
   }
 
+  private async indexChanges(ranges: Range[]): Promise<void> {
+    const missing = new Set(ranges.flatMap((range) => this.index.missing(range)));
+    const commits = [...missing].flatMap((place) => this.graph.at(place) ?? []);
+    for (let at = 0; at < commits.length; at += CHANGES_PER_BATCH) {
+      const batch = commits.slice(at, at + CHANGES_PER_BATCH);
+      const changes = await readChanges(this.git, batch);
+      for (const { sha } of batch) {
+        const paths = changes.get(sha);
+        if (!paths) throw new Error(`git could not compare commit ${sha} with its parent`);
+        this.index.add(this.graph.placeOf(sha) ?? 0, paths);
+      }
+    }
+  }
+
   private async loadWanted(): Promise<void> {
     if (this.loading || Date.now() - this.failedAt < RETRY_MS) return;
     this.loading = true;
@@ -154,39 +143,7 @@ export class Contents {
   }
 
   private async snapshot(entries: TreeEntry[]): Promise<Snapshot> {
-    const referring = entries.filter((entry) => isFile(entry) && REFERRING.has(posix.basename(entry.path)));
-    const documents = await this.read(referring);
-    const plugins = [...documents].flatMap(([path, { plugins }]) =>
-      plugins.map((each) => joinPath(posix.dirname(path), each)),
-    );
-    const configurations = entries.filter(
-      (entry) => isYaml(entry) && plugins.some((each) => isWithin(entry.path, each)),
-    );
-    const links = await this.read(entries.filter(({ mode }) => mode === SYMLINK));
-    const tree: Tree = {
-      folders: new Set([
-        '',
-        ...entries.filter(({ mode }) => mode === FOLDER || mode === SUBMODULE).map(({ path }) => path),
-      ]),
-      documents: new Map([...documents, ...(await this.read(configurations))]),
-      symlinks: new Map([...links].map(([path, { source }]) => [path, source])),
-    };
-    return { tree, scopes: new Map() };
-  }
-
-  /** By path. Only blobs that no earlier commit had are read. */
-  private async read(entries: TreeEntry[]): Promise<Map<string, Document>> {
-    const cached = new Map(entries.map(({ id }) => [id, this.documents.get(id)]));
-    const unread = [...cached].flatMap(([id, document]) => (document ? [] : id));
-    const blobs = await readBlobs(this.git, unread);
-    for (const id of unread) {
-      const source = blobs.get(id);
-      if (source === undefined) throw new Error(`the repository lacks blob ${id}; is it a partial clone?`);
-      const document = new Document(source);
-      cached.set(id, document);
-      this.documents.set(id, document);
-    }
-    return new Map(entries.map(({ id, path }) => [path, cached.get(id) as Document]));
+    return { tree: await this.trees.read(entries), scopes: new Map() };
   }
 }
 

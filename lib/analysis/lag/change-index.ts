@@ -32,19 +32,21 @@ function includes(descending: Uint32Array, place: number): boolean {
 
 /** For each file and folder, the commits that changed it against their first parent. */
 export class ChangeIndex {
-  private readonly indexed = new Set<number>();
+  /** By place; a set would be too slow for a thousand long ranges. */
+  private indexed = new Uint8Array(0);
   private readonly commitsByKey = new Map<string, number[]>();
   private readonly complete = new WeakSet<Range>();
 
   constructor(private readonly graph: CommitGraph) {}
 
-  has(place: number): boolean {
-    return this.indexed.has(place);
-  }
-
   add(place: number, paths: string[]): void {
-    if (this.indexed.has(place)) return;
-    this.indexed.add(place);
+    if (this.indexed[place]) return;
+    if (place >= this.indexed.length) {
+      const grown = new Uint8Array(this.graph.size + 1000);
+      grown.set(this.indexed);
+      this.indexed = grown;
+    }
+    this.indexed[place] = 1;
     for (const key of keysOfChange(paths)) {
       const commits = this.commitsByKey.get(key);
       if (commits) commits.push(place);
@@ -55,7 +57,11 @@ export class ChangeIndex {
   /** The commits that must be added before `touching` can be asked. */
   missing(range: Range): number[] {
     if (this.complete.has(range)) return [];
-    const missing = [...range.added, ...range.dropped].filter((place) => !this.indexed.has(place));
+    const missing: number[] = [];
+    const { indexed } = this;
+    for (const places of [range.added, range.dropped]) {
+      for (let at = 0; at < places.length; at++) if (!indexed[places[at] as number]) missing.push(places[at] as number);
+    }
     if (missing.length === 0) this.complete.add(range);
     return missing;
   }

@@ -93,27 +93,28 @@ export class CommitGraph {
   /** Paints ancestors from the newest down, until only common ones are left. */
   private walk(start: number, end: number): Omit<Range, 'to'> {
     const paint = new Uint8Array(Math.max(start, end) + 1);
-    const found: Record<number, number[]> = { [FROM]: [], [TO]: [] };
-    let oneSided = 0;
-    const add = (place: number, colour: number): void => {
-      const before = paint[place] ?? 0;
-      paint[place] = before | colour;
-      oneSided += Number((before | colour) !== BOTH) - Number(before === FROM || before === TO);
-    };
-    add(start, FROM);
-    add(end, TO);
-    for (let place = paint.length - 1; oneSided > 0; place--) {
+    const [added, dropped] = [new Uint32Array(paint.length), [] as number[]];
+    paint[start] = FROM;
+    paint[end] = start === end ? BOTH : TO;
+    let count = 0;
+    for (let place = paint.length - 1, oneSided = start === end ? 0 : 2; oneSided > 0; place--) {
       const colour = paint[place];
       if (!colour) continue;
       if (colour !== BOTH) oneSided--;
-      found[colour]?.push(place);
-      for (const parent of this.parents[place] ?? []) add(parent, colour);
+      if (colour === TO) added[count++] = place;
+      else if (colour === FROM) dropped.push(place);
+      for (const parent of this.parents[place] as number[]) {
+        const before = paint[parent] as number;
+        paint[parent] = before | colour;
+        if (before === 0 && colour !== BOTH) oneSided++;
+        else if (before !== 0 && before !== BOTH && before !== colour) oneSided--;
+      }
     }
     let first = -1;
     for (let place = end; paint[place] === TO; place = this.parents[place]?.[0] ?? -1) first = place;
     return {
-      added: Uint32Array.from(found[TO] ?? []),
-      dropped: Uint32Array.from(found[FROM] ?? []),
+      added: added.slice(0, count),
+      dropped: Uint32Array.from(dropped),
       firstAdded: this.commits[first]?.sha ?? null,
     };
   }

@@ -7,6 +7,7 @@ import type { Storage } from '../../db/storage';
 import { messageOf } from '../../files/user-error';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
 import { Mirror } from '../../git/mirror';
+import type { History } from '../../history/history';
 import { FetchStore } from '../../revisions/fetch-store';
 import { LagAdvisor } from '../../revisions/lag-advisor';
 import { LagSpans } from '../../revisions/lag-spans';
@@ -18,7 +19,7 @@ import type { Views } from '../../server/views';
 import type { Core } from './core';
 
 export async function wireLag(
-  parts: Core & { storage: Storage; views: Views },
+  parts: Core & { storage: Storage; views: Views; history: History },
 ): Promise<{ routes: Route[]; lag: Revisions }> {
   const { settings, fleet, log, storage, views } = parts;
   const warn =
@@ -52,6 +53,7 @@ export async function wireLag(
   parts.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
 
   const lag = new Revisions(known, mirrors);
+  parts.history.commitTime = (sha) => lag.commit(sha)?.time ?? null;
   const version = (): number => views.version() + readings;
   const spans = new LagSpans(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
   parts.onStop(() => spans.stop());
