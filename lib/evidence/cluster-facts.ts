@@ -66,11 +66,10 @@ export class ClusterFacts implements Facts {
     private readonly clusters: Clusters,
     private readonly fleet: Pick<Fleet, 'view' | 'refresh'>,
     private readonly log: Pick<Logger, 'error'>,
-    refreshMs = REFRESH_MS,
   ) {
     this.timer = setInterval(() => {
       for (const [key, question] of this.questions) this.settle(key, question);
-    }, refreshMs).unref();
+    }, REFRESH_MS).unref();
   }
 
   accountExists(object: FluxObject, { namespace, name }: { namespace: string; name: string }): boolean | null {

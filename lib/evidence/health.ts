@@ -17,7 +17,7 @@ const condition = (status: JsonObject, type: string, value: string): JsonObject 
 function replicas(status: JsonObject, wanted: number, ready: unknown, updated: unknown): Verdict {
   const count = `${number(ready) ?? 0} of ${wanted} ready`;
   const stuck = condition(status, 'ReplicaFailure', 'True') ?? condition(status, 'Progressing', 'False');
-  if (stuck) return verdict('failed', `${count}: ${text(stuck.message) ?? stuck.reason}`);
+  if (stuck) return verdict('failed', text(stuck.message) ?? stuck.reason);
   const rolling = (number(status.replicas) ?? 0) > wanted || (number(updated) ?? 0) < wanted;
   return verdict(rolling || (number(ready) ?? 0) < wanted ? 'reconciling' : 'ready', count);
 }

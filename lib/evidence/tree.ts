@@ -109,8 +109,10 @@ export async function growBranch(
   const branches = (await Promise.all(grown)).flat().sort((a, b) => byHealth(a.node, b.node));
   if (branches.length > MAX_CHILDREN)
     notes.add(`${kind} ${name} owns ${branches.length} objects; the ${MAX_CHILDREN} least healthy are shown.`);
+  // A ReplicaSet has no failed state of its own, and would seem to progress for ever.
+  const stuck = node.health === 'reconciling' && branches[0]?.node.health === 'failed' && group === 'apps';
   return {
-    node,
+    node: stuck ? { ...node, health: 'failed' } : node,
     descendants: branches.slice(0, MAX_CHILDREN).flatMap((branch) => [branch.node, ...branch.descendants]),
     troubles: trouble ? [trouble] : branches.flatMap((branch) => branch.troubles),
   };

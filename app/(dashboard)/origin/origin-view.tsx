@@ -50,7 +50,7 @@ export function OriginView(): ReactNode {
             <Input name="name" required defaultValue={asked.name} {...PLAIN} />
           </Field>
           <Field label="Kind">
-            <Input name="kind" defaultValue={asked.kind} placeholder="Workload or Service" {...PLAIN} />
+            <Input name="kind" defaultValue={asked.kind} placeholder="Optional" {...PLAIN} />
           </Field>
           <Field label="Namespace">
             <Input name="namespace" defaultValue={asked.namespace} placeholder="Any" {...PLAIN} />

@@ -68,14 +68,18 @@ export function EvidencePanel<T extends { notes?: string[] }>({
   return (
     <Panel title={title} actions={actions} flush>
       {controls && <div className="flex flex-wrap items-center gap-x-3 gap-y-2 border-b px-4 py-2">{controls}</div>}
-      <Query query={query}>
-        {(data) => (
-          <>
-            <Notes notes={data.notes ?? []} />
-            {children(data)}
-          </>
-        )}
-      </Query>
+      {query.error?.code === 'not-available' ? (
+        <p className="p-4 text-muted wrap-anywhere">{query.error.message}</p>
+      ) : (
+        <Query query={query}>
+          {(data) => (
+            <>
+              <Notes notes={data.notes ?? []} />
+              {children(data)}
+            </>
+          )}
+        </Query>
+      )}
     </Panel>
   );
 }

@@ -21,7 +21,7 @@ function Release({ version, status, chartVersion, appVersion, at, description }:
     <li className="grid grid-cols-1 gap-0.5 px-4 py-2">
       <div className="flex flex-wrap items-center gap-x-3">
         <span className="min-w-6 font-medium tabular-nums">v{version}</span>
-        <StateLabel {...STATUS_LOOK[LOOK[status] ?? 'reconciling']} label={status} className="min-w-24 capitalize" />
+        <StateLabel {...STATUS_LOOK[LOOK[status] ?? 'reconciling']} label={status} className="min-w-28 capitalize" />
         <span className="font-mono text-xs wrap-anywhere">
           chart {chartVersion}
           {appVersion && <span className="text-muted">, app {appVersion}</span>}

@@ -29,7 +29,7 @@ export function InventoryRow({ detail, node, hideImages }: RowProps): ReactNode 
       >
         {depth > 0 && <CornerDownRight aria-hidden className="mt-0.75 size-3.5 shrink-0 text-muted" />}
         <div className="min-w-0 flex-1 wrap-anywhere">
-          <div className="flex flex-wrap items-baseline justify-between gap-x-3">
+          <div className="flex items-start justify-between gap-x-3">
             <RefLink
               to={{ cluster: detail.cluster, kind, namespace, name }}
               show={depth > 0 ? ['kind'] : ['kind', 'namespace']}
