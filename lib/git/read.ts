@@ -3,10 +3,10 @@ import { redactText } from '../flux/redact';
 import type { Git } from './run';
 
 /** Of a longer history, the oldest commits stay unknown. */
-export const MAX_COMMITS = 200_000;
+const MAX_COMMITS = 200_000;
 const MAX_SUBJECT = 500;
 
-export const isSha = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
+const isSha = (text: string): boolean => /^[0-9a-f]{40}$/.test(text);
 
 /** Each ref with its commit; an annotated tag is followed. */
 export async function readRefs(git: Git): Promise<Map<string, string>> {

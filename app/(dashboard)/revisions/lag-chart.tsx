@@ -44,7 +44,7 @@ export function LagChart({ timeline: { clusters, bucketSeconds } }: { timeline: 
             <div
               role="img"
               aria-label={`Lag of ${name}: ${worst}${overdue.length > 0 ? ', at times overdue' : ''}`}
-              className="mt-1 flex h-10 gap-px md:gap-0.5"
+              className={clsx('mt-1 flex gap-px md:gap-0.5', worstSeconds ? 'h-12' : 'h-2')}
             >
               {seconds.map((waited, bucket) => {
                 const late = overdue.includes(bucket);

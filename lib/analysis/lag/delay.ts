@@ -34,7 +34,7 @@ export const intervalOf = (object: FluxObject): number => object.intervalSeconds
 export const allowance = (seconds: number): number => (seconds * 1.1 + Math.min(seconds, 60)) * 1000;
 
 /** Of a cluster that is not heard from, nothing is known past the last contact. */
-export const knownUntil = ({ cluster, now }: Surroundings): number =>
+const knownUntil = ({ cluster, now }: Surroundings): number =>
   cluster.state === 'unreachable' ? (timeOf(cluster.lastSeenAt) ?? 0) : now;
 
 export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): Lag {

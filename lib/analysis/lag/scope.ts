@@ -26,8 +26,9 @@ export type Scope = ReadonlySet<string> | null;
 export const KUSTOMIZATION_FILES = ['kustomization.yaml', 'kustomization.yml', 'Kustomization'];
 export const CHART_FILES = ['Chart.yaml', 'requirements.yaml'];
 const PLUGIN_FIELDS = ['generators', 'transformers', 'validators'];
-/** Only a loop of symlinks reaches more paths than this. */
+/** Only a loop of symlinks reaches more paths, or longer ones, than this. */
 const MAX_SCOPE = 100_000;
+const MAX_PATH = 1024;
 
 /** A YAML file, parsed when first asked. Many commits share one. */
 export class Document {
@@ -117,7 +118,7 @@ export function scopeOf(tree: Tree, { tool, path, more }: Build): Scope {
   }
   for (const each of reached) {
     const references = tree.folders.has(each) ? referencesOf(tree, each, tool) : [];
-    if (references === null || reached.size > MAX_SCOPE || each.length > 4096) return null;
+    if (references === null || reached.size > MAX_SCOPE || each.length > MAX_PATH) return null;
     for (const reference of references) reached.add(reference);
     for (const [link, target] of tree.symlinks) {
       const real = joinPath(joinPath(link, '..'), target);

@@ -71,7 +71,7 @@ export function sourceGap(source: FluxObject, held: string, known: Knowledge, ar
   return settled(level(held, newest?.basis === 'git'));
 }
 
-/** The commits from a position to the gap's target. Without `builds`, their relevance is unknown. */
+/** Without `builds`, the commits' relevance is unknown. */
 export function countRange(source: FluxObject, range: Range | null, builds: Build[] | null, known: Knowledge): Counts {
   if (!range) return UNCOUNTED;
   const commits = range.added.length;
@@ -83,7 +83,7 @@ export function countRange(source: FluxObject, range: Range | null, builds: Buil
   return { commits, relevantCommits: source.source?.includes ? commits : git.relevant(range, builds) };
 }
 
-/** The lag of something at `range`'s start. Counts from a git that cannot be read never make it calm. */
+/** Counts from a git that cannot be read never make it calm. */
 export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: Knowledge): Lag {
   if (!known.git(trackOf(source))?.problem) return behind(delay, counts);
   return { ...behind(delay, { ...counts, relevantCommits: counts.relevantCommits || null }), stale: true };

@@ -52,7 +52,7 @@ export function CommitView({ url }: { url: string }): ReactNode {
   );
 }
 
-function NoCommit({ title, why }: { title: string; why: string }): ReactNode {
+export function NoCommit({ title, why }: { title: string; why: string }): ReactNode {
   const [text, setText] = useState('');
   return (
     <Page>
