@@ -2,7 +2,6 @@
 
 import { isServer, QueryClient, QueryClientProvider } from '@tanstack/react-query';
 import { usePathname, useSearchParams } from 'next/navigation';
-import { NuqsAdapter } from 'nuqs/adapters/next/app';
 import { type ReactNode, useState } from 'react';
 import { Toaster } from '../_ui/toast';
 import { ClockProvider } from './clock';
@@ -25,12 +24,10 @@ export function Providers({ now, children }: { now: number; children: ReactNode 
   const travels = travelsInTime(usePathname());
   return (
     <QueryClientProvider client={client}>
-      <NuqsAdapter>
-        <ClockProvider now={now} at={travels && at ? at : null}>
-          {children}
-          <Toaster />
-        </ClockProvider>
-      </NuqsAdapter>
+      <ClockProvider now={now} at={travels && at ? at : null}>
+        {children}
+        <Toaster />
+      </ClockProvider>
     </QueryClientProvider>
   );
 }

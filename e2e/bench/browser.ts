@@ -20,7 +20,9 @@ const newPage = (browser: Browser): Promise<Page> => browser.newPage({ viewport:
 /** Usable means rendered, hydrated and following the stream. Gives the time since navigation began. */
 async function load(page: Page, url: string): Promise<number> {
   await page.goto(url, { waitUntil: 'commit' });
-  const usableAt = await page.waitForFunction("document.querySelector('[data-connection=live]') && performance.now()");
+  const usableAt = await page.waitForFunction(
+    () => document.querySelector('[data-connection=live]') && performance.now(),
+  );
   return Number(await usableAt.jsonValue());
 }
 

@@ -1,6 +1,5 @@
 import clsx from 'clsx';
 import { ChevronLeft, ChevronRight, History, type LucideIcon, WifiOff } from 'lucide-react';
-import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { serverNow } from '@/app/_data/server-time';
@@ -36,11 +35,17 @@ function Banner({ role, icon: Icon, className, actions, children }: BannerProps)
   );
 }
 
+function setAt(at: string | null): void {
+  const url = new URL(location.href);
+  if (at) url.searchParams.set('at', at);
+  else url.searchParams.delete('at');
+  history.pushState(null, '', url);
+}
+
 function PastBanner({ at }: { at: string }): ReactNode {
-  const [, setAt] = useQueryState('at', { history: 'push' });
   const step = (ms: number): void => {
     const time = Date.parse(at) + ms;
-    void setAt(time < serverNow() ? new Date(time).toISOString() : null);
+    setAt(time < serverNow() ? new Date(time).toISOString() : null);
   };
   const actions = (
     <>

@@ -9,17 +9,14 @@ import { useStore } from '@/app/_data/store';
 import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
 import { createRefresher } from '@/app/_live/refresher';
 import { Banners, Notices } from './banners';
-import { HelpSheet } from './help-sheet';
-import { LazyPalette } from './lazy-palette';
-import { Menu } from './menu';
+import { LazyOverlays } from './lazy-overlays';
 import { BottomBar, TopBar } from './navigation';
-import { overlay } from './overlay';
 import { useShortcuts } from './shortcuts';
 import { TabState } from './tab-state';
+import { UrlState } from './url-state';
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const client = useQueryClient();
-  const open = useStore(overlay);
   const cutOff = isCutOff(useStore(connection));
   useEffect(() => stayCurrent(createRefresher(client, () => document.hidden)), [client]);
   useShortcuts();
@@ -36,13 +33,13 @@ export function Shell({ children }: { children: ReactNode }): ReactNode {
         className={clsx('mx-auto max-w-7xl px-4 pt-4 pb-24 md:px-6 md:pt-6 lg:pb-10', cutOff && 'cut-off')}
       >
         <Notices />
-        <RequireAccess>{children}</RequireAccess>
+        <RequireAccess>
+          <UrlState>{children}</UrlState>
+        </RequireAccess>
       </main>
       <BottomBar />
       <ActionHost />
-      {open === 'menu' && <Menu />}
-      {open === 'help' && <HelpSheet />}
-      <LazyPalette open={open === 'palette'} />
+      <LazyOverlays />
     </>
   );
 }
