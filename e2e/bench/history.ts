@@ -68,7 +68,7 @@ async function multiply(db: Db, since: number, copies: number): Promise<void> {
   }
 }
 
-/** On SQLite, in this process, through the functions behind the routes. Needs about 0.7 GB of disk for a million rows. */
+/** On SQLite, in this process, through the functions behind the routes. Needs about 0.8 GB of disk for a million rows. */
 export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = {}): Promise<HistoryMeasurements> {
   const dataDir = mkdtempSync(path.join(tmpdir(), 'headway-bench-'));
   const open = () => openStorage(placeOf({ dataDir }), CHECKOUT);

@@ -40,7 +40,7 @@ export async function startPostgres(): Promise<Postgres> {
   const user = unprivileged();
   if (user.uid !== undefined && user.gid !== undefined) chownSync(dir, user.uid, user.gid);
   const [data, log] = [path.join(dir, 'data'), path.join(dir, 'log')];
-  const as = { ...user, cwd: dir, env: { LC_ALL: 'C' } };
+  const as = { ...user, cwd: dir, env: { ...process.env, LC_ALL: 'C' } };
   execFileSync(initdb, ['-D', data, '-U', 'headway', '--auth=trust', '--encoding=UTF8', '--no-sync'], as);
   const urlOf = (database: string): string => `postgres://headway@127.0.0.1:${port}/${database}`;
   let kill = async (): Promise<void> => {};

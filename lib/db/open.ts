@@ -17,7 +17,13 @@ export function placeOf({ dataDir, databaseUrl }: { dataDir: string; databaseUrl
   if (!URL.canParse(databaseUrl)) {
     throw new UserError('DATABASE_URL is not a valid URL. Percent-encode any of : / ? # @ in its password.');
   }
-  return { provider: 'postgresql', url: new URL(databaseUrl) };
+  const url = new URL(databaseUrl);
+  const schema = url.searchParams.get('schema');
+  if (schema !== null) {
+    if (!/^[a-z_][a-z0-9_]*$/.test(schema)) throw new UserError("DATABASE_URL's schema may hold only a-z, 0-9 and _.");
+    url.searchParams.set('options', `${url.searchParams.get('options') ?? ''} -csearch_path=${schema}`.trim());
+  }
+  return { provider: 'postgresql', url };
 }
 
 /** Opens and migrates the database. `root` is the folder that holds prisma/migrations. */

@@ -24,10 +24,14 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
     keepAlive: true,
     idle_in_transaction_session_timeout: SILENCE_MS,
   };
-  let schema = 'public';
+  // Prisma must be told the schema once and for all, which is a guess if the server is away at the start.
+  let schema: string | undefined;
   const session = new PostgresSession(config, async (client) => {
+    const found = (await client.query<{ name: string | null }>('SELECT current_schema() AS name')).rows[0]?.name;
+    if (!found) throw new UserError(`The database ${location} has no such schema. Create it, or check DATABASE_URL.`);
+    schema ??= found;
+    if (schema !== found) throw new UserError(`its schema is ${found}; name it in DATABASE_URL, or restart Headway`);
     await migrate(client, migrations, location);
-    schema = (await client.query<{ name: string }>('SELECT current_schema() AS name')).rows[0]?.name ?? schema;
   });
   await session.start();
   const { failure } = session;
@@ -37,6 +41,7 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
     throw new UserError(`Cannot use the database ${location}: ${causeOf(failure)}. Check DATABASE_URL.`);
   }
 
+  schema ??= url.searchParams.get('schema') ?? 'public';
   const db = new PrismaClient({
     adapter: new PrismaPg({ ...config, query_timeout: 30_000 }, { schema }),
     transactionOptions: { maxWait: 10_000, timeout: 60_000 },

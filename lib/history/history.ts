@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import pLimit from 'p-limit';
 import type { Sight } from '../access/viewer';
 import type { Entry, FleetView } from '../analysis/view';
 import type { Cluster, Warning } from '../api/cluster';
@@ -36,6 +37,8 @@ export class History {
   private readonly queries: Queries;
   private readonly recorder: Recorder;
   private readonly stops: (() => void)[] = [];
+  /** Each holds a whole fleet in memory. */
+  private readonly fewAtOnce = pLimit(2);
   /** A page of the past asks for the same moment several times. */
   private readonly moments = new LRUCache<number, Promise<FleetView>>({ max: 2, ttl: 20_000, ttlAutopurge: true });
 
@@ -101,7 +104,8 @@ export class History {
   async viewAt(time: string): Promise<FleetView> {
     const now = Date.now();
     const at = Math.min(Date.parse(time), now);
-    const read = (): Promise<FleetView> => pastView(this.queries, at, this.options.fleet.view.clusters());
+    const read = (): Promise<FleetView> =>
+      this.fewAtOnce(pastView, this.queries, at, this.options.fleet.view.clusters());
     if (now - at < SETTLING_MS) {
       await Promise.race([this.flush(), new Promise((resolve) => setTimeout(resolve, MAX_FLUSH_MS).unref())]);
       return read();

@@ -62,7 +62,8 @@ describe('PostgreSQL', () => {
   });
 
   it('may be away at the start and crash later, and nothing is lost', async () => {
-    const url = await postgres.create();
+    const url = `${await postgres.create()}?schema=own`;
+    await query(url, 'CREATE SCHEMA own');
     await postgres.kill();
     const storage = await open(url);
     const rig = await startRig(storage);
@@ -70,7 +71,7 @@ describe('PostgreSQL', () => {
       expect(rig.history.notices()).toMatchObject([{ code: 'history-not-stored' }]);
       await postgres.start();
       await until(() => storage.leadership.isWriter(), 'the connection');
-      await until(async () => (await rig.settle(), rig.history.notices().length === 0), 'the buffer to be stored');
+      await until(() => rig.settle().then(() => rig.history.notices().length === 0), 'the buffer to be stored');
       expect((await rig.rows({ name: 'apps' })).map((row) => row.revision)).toEqual(commits.map(revision));
     };
     await rig.connect('folly', [source(1), kustomization('apps')]);

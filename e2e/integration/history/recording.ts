@@ -128,6 +128,16 @@ export function recordingTests(scene: Scene): void {
     expect((await scene.rig.history.viewAt(during)).get(ref('apps'))?.resource.stale).toBe(true);
   });
 
+  it('dates a change that an outage hid from when the cluster was last heard, not from when that was noticed', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('apps'), kustomization('gone')]);
+    const lastSeenAt = now();
+    await scene.pass(20_000);
+    scene.rig.fleet.setCluster(unreachable('folly', { lastSeenAt }));
+    await scene.pass(MINUTE);
+    await scene.rig.connect('folly', [source(1), kustomization('apps', { at: 2 })]);
+    expect((await scene.rig.rows()).slice(3).map(({ gapFrom }) => gapFrom)).toEqual([lastSeenAt, lastSeenAt]);
+  });
+
   it('takes neither a kind that is forbidden nor a context that is removed for a deletion', async () => {
     const objects = () => [source(1), kustomization('apps')];
     await scene.rig.connect('folly', objects());

@@ -1,39 +1,15 @@
 import type { Entry, FleetView } from '../../analysis/view';
 import type { Ref } from '../../api/ref';
-import type { Status } from '../../api/resource';
-import { describeRef, refKey, toRef } from '../../flux/ref';
-import { ownState } from '../../flux/state';
+import { describeRef, refKey } from '../../flux/ref';
 import type { Last } from '../store/baseline';
 import { subjectOf } from '../subject';
 import { msOrNull } from '../time';
+import { isIdleRun, type Known, remember } from './known-object';
 import { attemptPrint, changePrint, detailPrint, runPrint, slim } from './object-prints';
 import { type Arrival, topicOf } from './object-topic';
 import type { Draft, Facts, Outbox } from './outbox';
 
-/** What was last recorded of an object. There is one for each object of the fleet, so it is small. */
-interface Known {
-  ref: Ref;
-  uid: string;
-  status: Status;
-  /** The last status other than `reconciling`. */
-  settled: Status | null;
-  reason: string | null;
-  readyRevision: string | null;
-  change: number;
-  detail: number;
-  attempt: number;
-  run: number | null;
-  /** When a run began that has no row of its own. */
-  runningSince: number | null;
-  /** Since when it has been only the last known, or out of sight altogether. */
-  blindSince: number | null;
-  unseen: boolean;
-  /** Its last row. */
-  at: number;
-  /** Its last listed row, on which runs are counted. */
-  listedAt: number;
-  count: number;
-}
+const earlier = (a: number | null, b: number | null): number | null => (a === null ? b : Math.min(a, b ?? a));
 
 /** Decides which changes of Flux objects get a row. */
 export class ObjectLedger {
@@ -61,7 +37,7 @@ export class ObjectLedger {
       if (known) known.blindSince ??= gapFrom ?? at;
       return;
     }
-    const blindSince = known?.blindSince ?? gapFrom;
+    const blindSince = earlier(known?.blindSince ?? null, gapFrom);
     if (known && known.uid !== entry.object.uid) {
       this.remove(known.ref, at, blindSince);
       known = undefined;
@@ -86,7 +62,13 @@ export class ObjectLedger {
     this.running.delete(known);
     const facts = { uid: known.uid, previous: known.settled, revision: known.readyRevision };
     const topic = { category: 'deleted' as const, about: '' };
-    this.add(known, at, { ...facts, event: 'deleted', state: null, gapFrom: known.blindSince ?? gapFrom, topic });
+    this.add(known, at, {
+      ...facts,
+      event: 'deleted',
+      state: null,
+      gapFrom: earlier(known.blindSince, gapFrom),
+      topic,
+    });
     this.buried.set(key, known.at);
   }
 
@@ -173,38 +155,6 @@ export class ObjectLedger {
     this.clusters.set(cluster, known);
     return known;
   }
-}
-
-/** Every run passes through Ready=Unknown, and an idle one makes its dependents wait as well. */
-function isIdleRun(known: Known, entry: Entry): boolean {
-  const { status, reason, lag } = entry.resource;
-  if (known.unseen) return false;
-  if (status === 'failed') return known.status === 'failed' && ownState(entry.object).phase === 'progressing';
-  if (status !== 'reconciling' || attemptPrint(entry) !== known.attempt) return false;
-  if (known.status === 'blocked') return reason !== known.reason;
-  return known.status === 'ready' && !(lag?.behind && lag.stage === 'apply');
-}
-
-function remember(entry: Entry, at: number, before: Known | undefined): Known {
-  const { status, reason, revision, uid } = entry.resource;
-  return {
-    ref: before?.ref ?? toRef(entry.resource),
-    uid,
-    status,
-    settled: status === 'reconciling' ? (before?.settled ?? null) : status,
-    reason,
-    readyRevision: status === 'ready' || !before ? revision : before.readyRevision,
-    change: changePrint(entry),
-    detail: detailPrint(entry),
-    attempt: attemptPrint(entry),
-    run: runPrint(entry),
-    runningSince: null,
-    blindSince: null,
-    unseen: false,
-    at,
-    listedAt: at,
-    count: 1,
-  };
 }
 
 function factsOf(entry: Entry): Facts & { state: Entry } {

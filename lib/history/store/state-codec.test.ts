@@ -1,3 +1,4 @@
+import { deepStrictEqual } from 'node:assert';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { decodeState, encodeState } from './state-codec';
@@ -20,7 +21,7 @@ it('gives back any state, whatever its base, message and revision', () => {
       const [base, state] = [a, b].map((value) => JSON.stringify({ value })) as [string, string];
       const stored = encodeState(JSON.parse(base), JSON.parse(state), row);
       expect(stored).not.toContain('\n');
-      expect(decodeState(base, stored, row)).toStrictEqual(JSON.parse(state));
+      deepStrictEqual(decodeState(base, stored, row), JSON.parse(state));
     }),
     { seed: 6, numRuns: 1000 },
   );
