@@ -22,12 +22,13 @@ const HIDDEN = /vault|treasury|offsite|podinfo|prometheus/;
 
 let lab: Lab;
 let server: Server;
+/** It forgets its answers within a second, for the tests that change rights. */
+let brisk: Server;
 const servers: Server[] = [];
 
 async function serve(flags: Record<string, unknown>) {
-  const started = await serveInProcess({ kubeconfig: [lab.kubeconfig], permissionCache: '1s', ...flags });
+  const started = await serveInProcess({ kubeconfig: [lab.kubeconfig], ...flags });
   servers.push(started);
-  await started.as(ADMIN).synced();
   return started;
 }
 
@@ -60,16 +61,15 @@ beforeAll(async () => {
     await folly.delete(held);
   }
 
-  server = await serve({
-    ...BEHIND_PROXY,
-    userPrefix: 'sso:',
-    groupPrefix: 'sso:',
-    permissionGrace: '8s',
-    stuckAfter: '1s',
-  });
+  const flags = { ...BEHIND_PROXY, userPrefix: 'sso:', groupPrefix: 'sso:', stuckAfter: '1s' };
+  [server, brisk] = await Promise.all([
+    serve({ ...flags, permissionCache: '10m' }),
+    serve({ ...flags, permissionCache: '1s', permissionGrace: '8s' }),
+  ]);
   const admin = server.as(ADMIN);
   await admin.waitFor(`resources/${refPath(ks('shop/web'))}`, ({ blockedBy }) => blockedBy[0]?.name === 'vault');
   await admin.waitFor('terminating', ({ total }) => total === 2);
+  await server.as(TENANT).waitFor('resources', ({ total }) => total > 0);
 });
 
 afterAll(async () => {
@@ -145,7 +145,7 @@ describe("under the clusters' RBAC", () => {
   test('a Terminating object of another kind needs the right to list that kind', async () => {
     expect((await server.as(TENANT).get('terminating')).total).toBe(0);
     await allow('shop@example.com', { verbs: ['list'], apiGroups: [''], resources: ['configmaps'], namespace: 'shop' });
-    const { items } = await server.as(TENANT).waitFor('terminating', ({ total }) => total > 0);
+    const { items } = await brisk.as(TENANT).waitFor('terminating', ({ total }) => total > 0);
     expect(items).toMatchObject([{ kind: 'ConfigMap', name: 'held' }]);
   });
 
@@ -155,20 +155,16 @@ describe("under the clusters' RBAC", () => {
     expect(refused.status).toBe(403);
     expect(refused.body.detail).toContain(`sso:shop@example.com may not patch kustomizations.${KUSTOMIZE} in shop`);
     await allow('shop@example.com', { verbs: ['patch'], apiGroups: [KUSTOMIZE], namespace: 'shop' });
-    await until(
-      async () => (await server.as(TENANT).post('actions', request)).status === 202,
-      'the action to be taken',
-    );
+    await until(async () => (await brisk.as(TENANT).post('actions', request)).status === 202, 'the action to be taken');
   });
 
   test('a group counts, with its prefix, but system:masters cannot be claimed', async () => {
     await lab
       .cluster('folly')
       .kubectl('create', 'clusterrolebinding', 'sre', '--clusterrole=cluster-admin', '--group=sso:sre');
-    await server.as(user('new@example.com', 'sre')).waitFor('clusters', ({ total }) => total === 1);
+    await brisk.as(user('new@example.com', 'sre')).waitFor('clusters', ({ total }) => total === 1);
 
-    const unprefixed = await serveInProcess({ kubeconfig: [lab.kubeconfig], ...BEHIND_PROXY });
-    servers.push(unprefixed);
+    const unprefixed = await serve(BEHIND_PROXY);
     await unprefixed.as(user('sso:admin@example.com')).waitFor('clusters', ({ total }) => total === 2);
     const claimant = unprefixed.as(user('new@example.com', 'system:masters'));
     expect((await claimant.get('me')).noAccess).toContain('new@example.com, in no group');
@@ -177,15 +173,15 @@ describe("under the clusters' RBAC", () => {
 
   test('a live link shows no more than its maker may see, then or later', async () => {
     const revoke = await allow('temp@example.com', { verbs: ['list'], apiGroups: FLUX_GROUPS, namespace: 'shop' });
-    const maker = server.as(user('temp@example.com'));
+    const maker = brisk.as(user('temp@example.com'));
     await maker.waitFor('resources', ({ total }) => total === 4);
     const { url } = (await maker.post('shares', { scope: {}, mode: 'live', messages: true })).body;
-    const shared = await server.as(ADMIN).get(`${url}/status.json`);
+    const shared = await brisk.as(ADMIN).get(`${url}/status.json`);
     expect(shared.total).toBe(4);
     expect(JSON.stringify(shared)).not.toMatch(HIDDEN);
 
     await revoke();
-    const emptied = await server.waitFor(`${url}/status.json`, ({ total }) => total === 0);
+    const emptied = await brisk.waitFor(`${url}/status.json`, ({ total }) => total === 0);
     expect(emptied).toMatchObject({ verdict: { level: 'unknown' }, clusters: [], timeline: [] });
   });
 });
@@ -204,7 +200,7 @@ describe("Headway's own credentials", () => {
     expect([status, body.detail]).toEqual([403, expect.stringContaining("Headway's own credentials may not patch")]);
 
     const guarded = await serve({ ...flags, ...BEHIND_PROXY, userPrefix: 'sso:' });
-    expect((await guarded.as(ADMIN).get('me')).notices).toMatchObject([{ code: 'reviews-forbidden' }]);
+    await guarded.as(ADMIN).waitFor('me', ({ notices }) => notices[0]?.code === 'reviews-forbidden');
     expect((await guarded.as(ADMIN).get('resources')).total).toBe(0);
   });
 
@@ -226,7 +222,7 @@ describe("Headway's own credentials", () => {
 });
 
 test('while a cluster is unreachable, reading holds for the grace, and acting does not', async () => {
-  const admin = server.as(ADMIN);
+  const admin = brisk.as(ADMIN);
   await admin.waitFor('clusters', ({ total }) => total === 2);
   await lab.plane.cluster('offsite').kill();
   await admin.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-held');
@@ -240,7 +236,7 @@ test('while a cluster is unreachable, reading holds for the grace, and acting do
 
   // Of someone whom it was never asked about, nothing is assumed, and their links do not say that all is well.
   await allow('late@example.com', { verbs: ['list'], resources: ['helmreleases'] });
-  const late = server.as(user('late@example.com'));
+  const late = brisk.as(user('late@example.com'));
   expect((await late.waitFor('clusters', ({ total }) => total > 0)).items).toMatchObject([{ name: 'folly' }]);
   const { verdict } = (await late.post('shares/preview', { scope: {}, mode: 'live' })).body;
   expect(verdict).toEqual({

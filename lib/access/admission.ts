@@ -2,7 +2,7 @@ import { HttpError, type Incoming } from '../server/http';
 import { isAddress, isLoopback } from './addresses';
 import { climbs, isProbe, isStatusLink } from './open-paths';
 
-export const MAX_URL_LENGTH = 8192;
+const MAX_URL_LENGTH = 8192;
 
 export interface AdmissionOptions {
   host: string;

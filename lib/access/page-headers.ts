@@ -18,6 +18,7 @@ function contentSecurityPolicy(dev: boolean): string {
     "img-src 'self' data:",
     "font-src 'self'",
     "manifest-src 'self'",
+    "worker-src 'self'",
     `connect-src 'self'${dev ? ' ws:' : ''}`,
     "base-uri 'none'",
     "form-action 'self'",
