@@ -4,7 +4,10 @@ import { capture } from '../message';
 import type { Rule } from '../rule';
 
 const ABSENT =
-  /chart with version matching|no chart (?:name|version) found|no chart found at|chart doesn't exist|chart (?:\S{1,253} )?version (?:\S{1,100} )?not found|could not locate a version matching|unable to locate any tags|has no downloadable URLs|Chart\.yaml(?: file is missing|: no such file)|(?:chart pull error|failed to download chart|chart version for remote reference).{0,900}(?:: not found|404 Not Found|status code 404|name unknown|manifest unknown)|invalid chart reference: (?:stat|open|lstat) /i;
+  /chart with version matching|no chart (?:name|version) found|no chart found at|chart doesn't exist|chart (?:\S{1,253} )?version (?:\S{1,100} )?not found|could not locate a version matching|unable to locate any tags|has no downloadable URLs|Chart\.yaml(?: file is missing|: no such file)|invalid chart reference: (?:stat|open|lstat) /i;
+
+const PULLING = /chart pull error|failed to download chart|chart version for remote reference/i;
+const NOT_THERE = /: not found|404 Not Found|status code 404|name unknown|manifest unknown/i;
 
 export const rule: Rule = {
   cause: 'chart-not-found',
@@ -12,7 +15,8 @@ export const rule: Rule = {
   layer: 'fault',
   match(failure) {
     const { object, message, reason } = failure;
-    if (!ABSENT.test(message) || /Verification/.test(reason)) return null;
+    const absent = ABSENT.test(message) || (PULLING.test(message) && NOT_THERE.test(message));
+    if (!absent || /Verification/.test(reason)) return null;
     const chart =
       capture(
         message,
