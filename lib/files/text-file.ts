@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { type Document, LineCounter, parseAllDocuments } from 'yaml';
+import { type Document, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { codeOf, messageOf, UserError } from './user-error';
 
 /** A shell expands `~`; a settings file, an environment variable and `--flag=~/x` do not. */
@@ -38,14 +38,25 @@ export interface YamlFile {
   locate(...path: (string | number)[]): string;
 }
 
+/** As a number, `007` would lose its zeros and a long id its last digits. */
+function keepNumbersAsText(document: Document.Parsed): void {
+  visit(document, {
+    Scalar(_, node) {
+      if (typeof node.value === 'number') node.value = node.source;
+    },
+  });
+}
+
 /** YAML or JSON. Errors give file, line and cause, and never quote the text, which may hold credentials. */
-export function readYamlFile(path: string): YamlFile {
+export function readYamlFile(path: string, { numbersAsText = false } = {}): YamlFile {
   const lineCounter = new LineCounter();
   const source = readTextFile(path).replace(/\r\n?/g, '\n');
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   const documents: Document.Parsed[] = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
   const error = documents.flatMap((document) => document.errors)[0];
   if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0]}`);
+
+  if (numbersAsText) documents.forEach(keepNumbersAsText);
 
   let filled: { document: Document.Parsed; value: unknown }[];
   try {

@@ -25,6 +25,7 @@ export interface Core {
   collectorTimings?: Partial<CollectorTimings>;
   /** Adds a source of Headway's own troubles, which every page shows. */
   addNotices(source: () => Warning[]): void;
+  notices(): Warning[];
   /** Parts stop in the reverse order of their start. */
   onStop(stop: () => void | Promise<void>): void;
 }

@@ -5,6 +5,7 @@ import type { Warning } from '../../api/cluster';
 import { UserError } from '../../files/user-error';
 import { Fleet } from '../../fleet/fleet';
 import { Topics } from '../../fleet/topics';
+import { openApiRoute } from '../../server/openapi';
 import type { Pages } from '../../server/pages';
 import type { Route } from '../../server/route';
 import { Router } from '../../server/router';
@@ -67,6 +68,7 @@ export async function startHeadway(settings: Settings, options: StartOptions): P
     dev: options.pages.dev,
     lookup: options.lookup,
     collectorTimings: options.collectorTimings,
+    notices,
     addNotices: (source) => noticeSources.push(source),
     onStop: (each) => stops.push(each),
   };
@@ -124,5 +126,6 @@ async function wireParts(core: Core, first: Route[]) {
   const sharing = await add(acting, wireShare);
   const streaming = await add(sharing, wireStream);
   await add(streaming, wireMetrics);
+  routes.push(openApiRoute(routes, VERSION));
   return { routes, gate: guarded.gate };
 }
