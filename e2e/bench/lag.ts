@@ -13,6 +13,8 @@ export interface LagMeasurement {
   /** From the moment that the branch moves until every object's counts include the new commit: median and worst. */
   newCommitMs: number;
   worstNewCommitMs: number;
+  /** Headway's own processor time for one new commit, without git's. */
+  cpuPerCommitMs: number;
   gitProcessesPerCommit: number;
   /** The baseline: `git rev-list --count` once for each object, timed on a sample and scaled to all. */
   processPerObjectMs: number;
@@ -88,6 +90,7 @@ export async function measureLag({ objects = 1000, commits = 10_000 } = {}): Pro
     const coldGitProcesses = readdirSync(traces).length;
 
     const times: number[] = [];
+    const cpuBefore = process.cpuUsage();
     for (let round = 0; round < ROUNDS; round++) {
       repo.git(['fast-import', '--quiet'], {
         input: importedCommit('New', [[`${baseOf(0)}/base.yaml`, `new ${round}`]], true),
@@ -96,6 +99,7 @@ export async function measureLag({ objects = 1000, commits = 10_000 } = {}): Pro
       await countedUpTo(rig, repo.head);
       times.push(Math.round(performance.now() - movedAt));
     }
+    const { user, system } = process.cpuUsage(cpuBefore);
     const gitProcessesPerCommit = (readdirSync(traces).length - coldGitProcesses) / ROUNDS;
 
     const sampledAt = performance.now();
@@ -116,6 +120,7 @@ export async function measureLag({ objects = 1000, commits = 10_000 } = {}): Pro
       coldGitProcesses,
       newCommitMs: times[ROUNDS >> 1] ?? 0,
       worstNewCommitMs: times.at(-1) ?? 0,
+      cpuPerCommitMs: Math.round((user + system) / 1000 / ROUNDS),
       gitProcessesPerCommit,
       processPerObjectMs: Math.round(((performance.now() - sampledAt) / SAMPLE) * objects),
     };

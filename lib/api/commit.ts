@@ -17,7 +17,7 @@ export type CommitDetails = z.infer<typeof CommitDetails>;
 
 const Step = Ref.extend({
   state: CommitState,
-  at: Time.nullable().describe('By when it had reached this state; null where that was not seen.'),
+  at: Time.nullable().describe('When it reached this state; null where that was not seen.'),
   revision: z.string().nullable().describe('What it holds now, which may be a later commit.'),
   summary: z.string(),
 });

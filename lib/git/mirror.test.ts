@@ -154,6 +154,13 @@ it('follows a chart in git, and a release that a commit changes', async () => {
   ]);
 });
 
+it('gives no time of arrival for a commit that came before the first artifact seen', async () => {
+  const second = repo.commit('Second', { 'edge/b.yaml': 'b' });
+  const { source } = await start(second);
+  expect((await progress(first)).clusters[0]).toMatchObject({ state: 'applied', fetchedAt: null, appliedAt: null });
+  expect((await progress(second)).clusters[0]?.fetchedAt).toBe(source?.storedAt);
+});
+
 it('tells nothing of a commit to a viewer who sees no source of its repository', async () => {
   await start();
   const view = restrict(rig.fleet.view, { canSeeCluster: () => true, canSee: ({ kind }) => kind === 'Kustomization' });

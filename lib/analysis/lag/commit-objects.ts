@@ -29,6 +29,7 @@ export class Passage {
   /** False where the source follows a tag or a branch that the commit is not on. */
   readonly expected: boolean;
   private readonly fetchedAt: number | null;
+  private readonly committedAt: number | null;
 
   constructor(
     private readonly source: Entry,
@@ -45,8 +46,11 @@ export class Passage {
     this.answers.set(object.revision, this.fetched);
     const newest = known.newest(track)?.revision;
     this.expected = this.fetched === true || (newest ? this.includes(newest) !== false : !isPinned(track));
-    const first = known.log.fetchesOf(object).find(({ revision }) => this.includes(revision));
-    this.fetchedAt = this.fetched ? (first ? fetchTime(first) : storedAtOf(object)) : null;
+    const fetches = known.log.fetchesOf(object);
+    const first = this.fetched ? fetches.find(({ revision }) => this.includes(revision)) : undefined;
+    // The first artifact that was seen may have been stored long after an older commit arrived.
+    this.fetchedAt = first && (first !== fetches[0] || commitAt(track, first) === sha) ? fetchTime(first) : null;
+    this.committedAt = known.git(track)?.graph.get(sha)?.time ?? null;
   }
 
   step(): CommitSource {
@@ -119,7 +123,7 @@ export class Passage {
     if (this.fetched === null) return as('unknown', 'Nothing shows whether its revision contains the commit.');
     if (applied === null && status === 'ready')
       return as('unknown', 'Nothing shows whether its revision contains the commit.');
-    const since = Math.max(timeOf(resource.since) ?? 0, this.fetchedAt ?? 0) || null;
+    const since = Math.max(timeOf(resource.since) ?? 0, this.fetchedAt ?? this.committedAt ?? 0) || null;
     const message = resource.message?.slice(0, MESSAGE_CHARS) ?? null;
     if (status === 'failed') {
       const fallback = resource.reason === 'HealthCheckFailed' ? 'It is applied, but not healthy.' : 'It fails.';
@@ -141,7 +145,7 @@ export class Passage {
         .filter(({ status, revision }) => status === 'ReconciliationSucceeded' && this.includes(revision))
         .map(({ firstReconciled }) => timeOf(firstReconciled)),
     );
-    return first && Math.max(first, this.fetchedAt ?? 0);
+    return first === null || this.fetchedAt === null ? null : Math.max(first, this.fetchedAt);
   }
 
   /** Its first good deployment since the fetch. */
@@ -149,7 +153,9 @@ export class Passage {
     const times = (object.release?.history ?? [])
       .filter(({ status }) => status === 'deployed' || status === 'superseded')
       .map(({ lastDeployed }) => timeOf(lastDeployed));
-    return earliest(...times.filter((time) => this.fetchedAt !== null && (time ?? 0) >= this.fetchedAt));
+    return earliest(
+      ...times.filter((time) => (time ?? 0) >= (this.fetchedAt ?? this.committedAt ?? Number.POSITIVE_INFINITY)),
+    );
   }
 
   private chartReleases(chart: Entry): CommitObject[] {
@@ -157,7 +163,7 @@ export class Passage {
     const affected = this.affects(chart);
     const built = chart.resource.status !== 'failed' && this.includes(object.source?.observedSourceRevision ?? null);
     // Unless it is versioned by revision, a chart is packaged again only when Chart.yaml has a new version.
-    const commitTime = this.search.known.git(trackOf(this.source.object))?.graph.get(this.search.sha)?.time ?? 0;
+    const commitTime = this.committedAt ?? 0;
     const skipped =
       built &&
       affected &&

@@ -22,11 +22,14 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
   const { name, state, stale, sources, objects, counts, unaffected } = cluster;
   const [all, setAll] = useState(false);
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  const shown = all ? objects : objects.slice(0, SHOWN);
+  const untouched = objects[0]?.affected === false;
+  const notable = untouched
+    ? objects.filter((object) => object.state === 'failed' || object.state === 'blocked')
+    : objects;
+  const shown = all ? objects : notable.slice(0, SHOWN);
   const [source] = sources;
   const fetched = source?.state === 'fetched';
   const waiting = !stale && source?.state === 'not-fetched' && source.lag?.behind ? source : null;
-  const untouched = objects[0]?.affected === false;
   return (
     <Panel title={name} flush actions={<StateLabel {...COMMIT_LOOK[state]} />}>
       <div className="grid grid-cols-1 gap-3 p-4">
@@ -36,7 +39,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
               cluster.fetchedAt ? (
                 <RelativeTime time={cluster.fetchedAt} />
               ) : (
-                'yes'
+                ''
               )
             ) : waiting?.lag?.dueAt ? (
               <>
@@ -68,7 +71,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
           )}
         </div>
       </div>
-      <ul aria-label={`Objects on ${name}`} className={clsx(stale && 'grayscale')}>
+      <ul aria-label={`Objects on ${name}`} className={clsx('empty:hidden', stale && 'grayscale')}>
         {shown.map((object) => (
           <Row key={refKey(object)} object={object} />
         ))}
@@ -76,7 +79,10 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
       {(total > shown.length || (unaffected > 0 && !untouched)) && (
         <div className="flex min-h-9 items-center justify-between gap-4 border-t py-1 pr-2 pl-4 text-muted text-xs">
           <p>
-            {total > shown.length && `${shown.length} of ${plural(total, 'object')}, worst first. `}
+            {total > shown.length &&
+              (shown.length > 0
+                ? `${shown.length} of ${plural(total, 'object')}, worst first. `
+                : `Read by ${plural(total, 'object')}.`)}
             {unaffected > 0 && !untouched && `It does not touch ${plural(unaffected, 'other object')}.`}
           </p>
           {objects.length > shown.length && (
