@@ -12,17 +12,17 @@ const MAY_IMPORT = {
   access: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
   history: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
   evidence: ['access', 'analysis', 'api', 'files', 'fleet', 'flux', 'kube'],
-  actions: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
-  share: ['access', 'analysis', 'api', 'db', 'flux'],
+  actions: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube', 'revisions'],
+  share: ['access', 'analysis', 'api', 'db', 'flux', 'history', 'revisions'],
   metrics: ['analysis', 'api', 'flux'],
   demo: ['files', 'flux'],
 };
 
-/** A service refuses a request with an HttpError, and access implements the server's Gate. */
+/** A service may use the server's contracts (errors, the gate, paging, views), and never its routes or router. */
 const SERVICES = ['access', 'evidence', 'actions', 'share'];
-const HTTP_CONTRACT = '^lib/server/(http|gate)\\.ts$';
+const HTTP_CONTRACT = '^lib/server/(http|gate|paging|views)\\.ts$';
 
-const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/testdata/';
+const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/fixtures\\.ts$|/testdata/';
 const inLib = (/** @type {string[]} */ folders) => `^lib/(${folders.join('|')})/`;
 
 /**
@@ -62,7 +62,7 @@ export default {
       'pure-core',
       'Schemas, Flux and analysis do no I/O.',
       { path: inLib(['api', 'flux', 'analysis']) },
-      { pathNot: ['^lib/', '^(node:)?(crypto|path)$', 'node_modules/(zod|semver|yaml|diff|lru-cache)/'] },
+      { pathNot: ['^lib/', '^(node:)?(crypto|path|util)$', 'node_modules/(zod|semver|yaml|diff|lru-cache)/'] },
     ),
     rule(
       'pages-only-render',

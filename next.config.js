@@ -7,6 +7,8 @@ const config = {
   images: { unoptimized: true },
   // Every browser gets the title in <head>, where Next would stream it into the body.
   htmlLimitedBots: /.*/,
+  // The traces serve only the standalone output, and collecting them is a sixth of the build.
+  outputFileTracingExcludes: { '**': ['**/*'] },
   typescript: { tsconfigPath: 'tsconfig.pages.json' },
   // Next would otherwise write instructions for coding tools into the tree, and serve them an endpoint.
   agentRules: false,
