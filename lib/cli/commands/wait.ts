@@ -1,5 +1,6 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { nameClusters } from '../../analysis/words';
+import type { Me } from '../../api/access';
 import type { Resource } from '../../api/resource';
 import { UserError } from '../../files/user-error';
 import { formatDuration, parseDuration } from '../../flux/duration';
@@ -75,6 +76,11 @@ async function wait(given: string, flags: WaitFlags): Promise<void> {
   if (!sha) throw new UserError("expected a commit's SHA, a prefix of it, or its URL, such as $(git rev-parse HEAD)");
   const server = new Server(flags);
   const started = Date.now();
+  if (!flags.cluster) {
+    // These name the clusters that are left out because they cannot say whether the caller may see them.
+    const { notices } = await server.get<Me>('me', 'notices');
+    process.stderr.write(plainLines(notices.map(({ summary }) => summary)));
+  }
   const arrival = await followCommit(server, {
     sha,
     clusters: flags.cluster ?? [],

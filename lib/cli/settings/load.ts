@@ -70,7 +70,7 @@ function fromEnvironment(key: string, setting: Setting, environment: Environment
 }
 
 function readSettingsFile(path: string): Map<string, Given> {
-  const { value: content, locate } = readYamlFile(path);
+  const { value: content, locate } = readYamlFile(path, { numbersAsText: true });
   const given = new Map<string, Given>();
   if (content === null) return given;
   if (!isRecord(content)) throw new UserError(`${locate()}: expected settings as "key: value" lines`);
@@ -80,6 +80,8 @@ function readSettingsFile(path: string): Map<string, Given> {
     if (name.startsWith('x-')) continue;
     const where = `${locate(name)}: ${name}`;
     const [key, setting] = ALL.find(([each]) => each === name || flagOf(each) === name) ?? [];
+    if (/^database.?url$/i.test(name))
+      throw new UserError(`${locate(name)}: the database is named by the environment variable DATABASE_URL`);
     if (!key || !setting) {
       const meant = suggest(
         name,
@@ -92,9 +94,9 @@ function readSettingsFile(path: string): Map<string, Given> {
     if (items.some((item) => typeof item === 'object'))
       throw new UserError(`${where}: expected a plain value, not a section`);
     if (Array.isArray(raw) && !setting.repeatable) throw new UserError(`${where}: expected one value, not a list`);
-    const values = items.map((item) =>
-      setting.path ? resolve(dirname(path), expandHome(String(item))) : String(item),
-    );
+    const values = items
+      .map((item) => String(item).trim())
+      .map((text) => (setting.path ? resolve(dirname(path), expandHome(text)) : text));
     const [first] = values;
     if (first !== undefined) given.set(key, { value: setting.repeatable ? values : first, where });
   }

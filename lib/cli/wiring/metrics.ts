@@ -1,4 +1,3 @@
-import type { Warning } from '../../api/cluster';
 import type { Storage } from '../../db/storage';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
 import { Reply } from '../../server/http';
@@ -13,10 +12,9 @@ interface Parts extends Core {
   storage: Storage;
   sweeps: Sweeps;
   streams: Streams;
-  notices?(): Warning[];
 }
 
-export function wireMetrics({ url, views, storage, sweeps, streams, notices = () => storage.notices() }: Parts): {
+export function wireMetrics({ url, views, storage, sweeps, streams, notices }: Parts): {
   routes: Route[];
 } {
   const metrics = route({

@@ -1,0 +1,99 @@
+import { join } from 'node:path';
+import type { Command } from 'commander';
+import type { z } from 'zod';
+import { createProgram } from '../../lib/cli/program';
+import { noPages } from '../support/no-pages';
+
+export const RELEASED = join(import.meta.dirname, 'released.txt');
+
+type Schema = z.core.JSONSchema.BaseSchema;
+type Content = Record<string, { schema?: Schema }>;
+
+export interface Operation {
+  operationId: string;
+  parameters: { name: string; in: string; required: boolean; schema: Schema }[];
+  requestBody?: { content: Content };
+  responses: Record<string, { content?: Content }>;
+}
+
+export interface OpenApi {
+  paths: Record<string, Record<string, Operation>>;
+}
+
+const variantsOf = (schema: Schema): Schema[] => (schema.anyOf ?? schema.oneOf)?.flatMap(variantsOf) ?? [schema];
+
+/** Each value that a schema describes, as `visit(path, variants, required)`. */
+function walk(
+  schema: Schema,
+  path: string,
+  required: boolean,
+  visit: (path: string, variants: Schema[], required: boolean) => void,
+): void {
+  const variants = variantsOf(schema);
+  visit(path, variants, required);
+  for (const { properties = {}, required: needed = [], items } of variants) {
+    for (const [name, each] of Object.entries(properties))
+      walk(each as Schema, `${path}.${name}`, needed.includes(name), visit);
+    if (items) walk(items as Schema, `${path}[]`, true, visit);
+  }
+}
+
+/** A request may come to need less and accept more; an answer must keep each field, with its type. */
+function promisesOf({ parameters, requestBody, responses }: Operation): string[] {
+  const lines: string[] = [];
+  const accepts: Parameters<typeof walk>[3] = (path, variants, required) => {
+    const values = variants.flatMap((each) => each.enum ?? (each.const === undefined ? [] : [each.const]));
+    lines.push(path, ...(required ? [] : [`${path} may be left out`]), ...values.map((value) => `${path}=${value}`));
+  };
+  for (const each of parameters) walk(each.schema, `${each.in}.${each.name}`, each.required, accepts);
+  const body = requestBody?.content['application/json']?.schema;
+  if (body) walk(body, 'body', true, accepts);
+
+  for (const [status, { content = {} }] of Object.entries(responses)) {
+    for (const [type, { schema }] of Object.entries(content)) {
+      lines.push(`${status} ${type}`);
+      if (!schema) continue;
+      walk(schema, status, true, (path, variants, required) => {
+        const types = [...new Set(variants.flatMap((each) => each.type ?? 'any'))].sort();
+        lines.push(`${path}${required ? '' : '?'}: ${types.join(' or ')}`);
+      });
+    }
+  }
+  return [...new Set(lines)];
+}
+
+const flagsOf = (command: Command, name: string): [string, string[]][] => [
+  [name, command.options.map(({ long, required }) => `${long}${required ? ' VALUE' : ''}`)],
+  ...command.commands.flatMap((each) => flagsOf(each, `${name} ${each.name()}`)),
+];
+
+/** All that a program may rely on: routes, commands and metrics, each with its promises indented beneath. */
+export function surfaceOf(document: OpenApi, metrics: string): string {
+  const routes = Object.entries(document.paths).flatMap(([path, operations]) =>
+    Object.entries(operations).map(([method, each]): [string, string[]] => [
+      `${method.toUpperCase()} ${path}`,
+      promisesOf(each),
+    ]),
+  );
+  const names = Array.from(metrics.matchAll(/^# TYPE (.+)$/gm), ([, each]) => String(each));
+  return [...routes, ...flagsOf(createProgram(noPages), 'headway'), ['metrics', names] as const]
+    .sort(([a], [b]) => (a < b ? -1 : 1))
+    .flatMap(([subject, lines]) => [`${subject}\n`, ...lines.map((line) => `  ${line}\n`)])
+    .join('');
+}
+
+function flatten(surface: string): string[] {
+  let subject = '';
+  return surface
+    .trimEnd()
+    .split(/\r?\n/)
+    .map((line) => {
+      if (!line.startsWith(' ')) subject = line;
+      return line === subject ? line : `${subject}: ${line.trim()}`;
+    });
+}
+
+export function brokenPromises(released: string, present: string): string[] {
+  const kept = new Set(flatten(present));
+  return flatten(released).filter((promise) => !kept.has(promise));
+}
