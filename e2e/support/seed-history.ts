@@ -52,7 +52,7 @@ function apply(cluster: string, names: string[]): void {
 }
 
 async function at(time: number, happen: () => void): Promise<void> {
-  now = Math.max(now + 1000, time);
+  now = Math.max(now + 1000, Math.round(time));
   happen();
   fleet.flush();
   await history.flush();

@@ -1,5 +1,5 @@
 import type { Viewport } from '@xyflow/react';
-import { NODE, type Point } from './geometry';
+import { NODE, PITCH, type Point } from './geometry';
 
 export interface Size {
   width: number;
@@ -10,6 +10,10 @@ export interface Size {
 export const LEGIBLE_ZOOM = 0.72;
 export const MIN_ZOOM = 0.25;
 const MARGIN = 20;
+/** Keeps a revealed node clear of the zoom buttons. */
+const CLEARANCE = { width: MARGIN, height: 56 };
+/** What the anchor holds up is to its right, so a phone shows the two columns together. */
+const LEAD = { x: PITCH.x / 2, y: 0 };
 
 /** All of the drawing if it fits at `minZoom`; if not, as much of it as fits around the anchor. */
 export function frame(places: Point[], anchor: Point | undefined, screen: Size, minZoom: number): Viewport {
@@ -19,20 +23,20 @@ export function frame(places: Point[], anchor: Point | undefined, screen: Size, 
     const room = screen[side] - 2 * MARGIN;
     const offset = (zoom: number): number => {
       const spare = room - length * zoom;
-      const centred = room / 2 - ((anchor?.[name] ?? start) - start + NODE[side] / 2) * zoom;
+      const centred = room / 2 - ((anchor?.[name] ?? start) - start + NODE[side] / 2 + LEAD[name]) * zoom;
       return Math.round(MARGIN - start * zoom + (spare >= 0 ? spare / 2 : Math.min(0, Math.max(spare, centred))));
     };
     return { fit: room / length, offset };
   };
   const [x, y] = [axis('x', 'width'), axis('y', 'height')];
-  const zoom = Math.max(minZoom, Math.min(1.1, x.fit, y.fit));
+  const zoom = Math.max(minZoom, Math.min(1, x.fit, y.fit));
   return { x: x.offset(zoom), y: y.offset(zoom), zoom };
 }
 
 /** The least pan that brings a node into view. */
 export function reveal(place: Point, { x, y, zoom }: Viewport, screen: Size): Viewport {
   const within = (offset: number, start: number, side: keyof Size): number =>
-    Math.max(MARGIN - start * zoom, Math.min(offset, screen[side] - MARGIN - (start + NODE[side]) * zoom));
+    Math.max(MARGIN - start * zoom, Math.min(offset, screen[side] - CLEARANCE[side] - (start + NODE[side]) * zoom));
   return { x: within(x, place.x, 'width'), y: within(y, place.y, 'height'), zoom };
 }
 

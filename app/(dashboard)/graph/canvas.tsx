@@ -141,10 +141,9 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
             deleteKeyCode={null}
             selectionKeyCode={null}
             panActivationKeyCode={null}
-            proOptions={{ hideAttribution: true }}
-            className="bg-transparent!"
+            className="bg-transparent! [--xy-attribution-background-color:var(--color-canvas)] [&_a]:text-muted!"
           >
-            <Edges network={network} drawing={drawing} selected={selected} lineage={stage.lineage} />
+            <Edges network={network} drawing={drawing} lineage={stage.lineage} />
           </ReactFlow>
         </StageContext>
       </div>

@@ -27,16 +27,10 @@ function carriesFault({ byId, cycleOf }: Network, { from, to, type }: GraphEdge)
 interface EdgesProps {
   network: Network;
   drawing: Drawing;
-  selected: string | null;
   lineage: Lineage | null;
 }
 
-function strokesOf({
-  network,
-  drawing,
-  selected,
-  lineage,
-}: EdgesProps): Map<string, { line: string; heads: Set<string> }> {
+function strokesOf({ network, drawing, lineage }: EdgesProps): Map<string, { line: string; heads: Set<string> }> {
   const strokes = new Map<string, { line: string; heads: Set<string> }>();
   const explained = new Set(
     drawing.edges.filter((edge) => edge.route && carriesFault(network, edge)).map(({ to }) => to),
@@ -44,7 +38,7 @@ function strokesOf({
   for (const edge of drawing.edges) {
     const [from, to] = [drawing.places.get(edge.from), drawing.places.get(edge.to)];
     const failing = carriesFault(network, edge);
-    if (!from || !to || !(edge.route || edge.to === selected || (failing && !explained.has(edge.to)))) continue;
+    if (!from || !to || !(edge.route || (failing && !explained.has(edge.to)))) continue;
     const related =
       lineage && [lineage.upstream, lineage.downstream].some((side) => side.has(edge.from) && side.has(edge.to));
     const stress: Stress = failing ? 'failing' : related ? 'related' : lineage ? 'faded' : 'plain';
@@ -57,11 +51,8 @@ function strokesOf({
 }
 
 /** All edges of one look are one path, so that thousands of them are a dozen elements. */
-export function Edges({ network, drawing, selected, lineage }: EdgesProps): ReactNode {
-  const strokes = useMemo(
-    () => strokesOf({ network, drawing, selected, lineage }),
-    [network, drawing, selected, lineage],
-  );
+export function Edges({ network, drawing, lineage }: EdgesProps): ReactNode {
+  const strokes = useMemo(() => strokesOf({ network, drawing, lineage }), [network, drawing, lineage]);
   return (
     <ViewportPortal>
       <svg aria-hidden="true" className="pointer-events-none absolute top-0 left-0 -z-10 size-px overflow-visible">

@@ -31,7 +31,7 @@ export function Finder({ nodes }: { nodes: GraphNode[] }): ReactNode {
       onBlur={(event) => setActive(event.currentTarget.contains(event.relatedTarget))}
       onKeyDown={(event) => {
         const stops = [...event.currentTarget.querySelectorAll<HTMLElement>('input, li button')];
-        const index = stops.findIndex((stop) => stop === event.target);
+        const index = stops.indexOf(event.target as HTMLElement);
         if (event.key === 'Enter' && index === 0) choose(found[0]);
         if (event.key !== 'ArrowDown' && event.key !== 'ArrowUp') return;
         event.preventDefault();

@@ -1,5 +1,5 @@
-export const NODE = { width: 184, height: 38 };
-export const GAP = { x: 52, y: 8 };
+export const NODE = { width: 190, height: 39 };
+export const GAP = { x: 44, y: 8 };
 export const PITCH = { x: NODE.width + GAP.x, y: NODE.height + GAP.y };
 
 export interface Point {
@@ -40,8 +40,8 @@ export function edgePath(from: Point, to: Point, route: Point[]): string {
   const end = { x: to.x - ARROW, y: to.y + NODE.height / 2 };
   let path = `M${at.x} ${at.y}`;
   if (to.x <= from.x) {
-    // Back through the gap above both.
-    const y = Math.min(from.y, to.y) - GAP.y / 2;
+    // Back through the gap below both.
+    const y = Math.max(from.y, to.y) + NODE.height + GAP.y / 2;
     const turn = GAP.x / 2;
     return `${path}C${at.x + turn} ${at.y} ${at.x + turn} ${y} ${at.x} ${y}H${end.x}C${end.x - turn} ${y} ${end.x - turn} ${end.y} ${end.x} ${end.y}`;
   }

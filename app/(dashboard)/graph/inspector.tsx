@@ -116,8 +116,11 @@ export function Inspector({ node, stage }: { node: GraphNode; stage: Stage }): R
       className="h-3/5 shrink-0 overflow-y-auto border-t bg-surface md:h-auto md:w-88 md:border-t-0 md:border-l"
     >
       <div className="sticky top-0 flex items-start gap-1 bg-surface pt-3 pr-2 pb-2 pl-4">
-        <h2 className="min-w-0 flex-1 pt-1">
-          <RefLink to={node} plain={missing} />
+        <h2 className="grid min-w-0 flex-1 grid-cols-1 justify-items-start">
+          <span className="text-muted text-xs wrap-anywhere">
+            {node.kind} in {node.namespace}
+          </span>
+          <RefLink to={node} show={[]} plain={missing} className="text-base" />
         </h2>
         <Button variant="ghost" size="sm" icon={Crosshair} onClick={() => stage.focus(id)}>
           Focus

@@ -30,7 +30,6 @@ const BOX = { bad: 'border-bad bg-bad-soft', warn: 'border-warn/60 bg-warn-soft'
 function Fold({ node, stage }: { node: GraphNode; stage: Stage }): ReactNode {
   const behind = stage.folds.get(node.id) ?? [];
   const open = stage.opened.includes(node.id);
-  if (!open && behind.length === 0) return null;
   const troubled = !open && behind.some((id) => stage.troubled.has(id));
   const label = open
     ? `Fold what follows ${node.name}`
@@ -42,13 +41,17 @@ function Fold({ node, stage }: { node: GraphNode; stage: Stage }): ReactNode {
       aria-label={label}
       title={label}
       onClick={() => stage.toggleFold(node.id)}
-      className={clsx(
-        'flex min-w-7 shrink-0 items-center justify-center gap-0.5 border-l px-1 text-[11px] tabular-nums hover:bg-sunken',
-        troubled ? 'font-medium text-bad' : 'text-muted hover:text-ink',
-      )}
+      className="group absolute inset-y-0 right-0 flex min-w-10 items-end justify-end p-0.75"
     >
-      {troubled && <TriangleAlert aria-hidden className="size-3" />}
-      {open ? '−' : `+${behind.length}`}
+      <span
+        className={clsx(
+          'flex min-w-5 items-center justify-center gap-0.5 rounded-sm px-1 text-xs/[14px] tabular-nums',
+          troubled ? 'bg-bad font-medium text-surface' : 'bg-line/70 text-ink group-hover:bg-line-strong',
+        )}
+      >
+        {troubled && <TriangleAlert aria-hidden className="size-3" />}
+        {open ? '−' : `+${behind.length}`}
+      </span>
     </button>
   );
 }
@@ -56,7 +59,7 @@ function Fold({ node, stage }: { node: GraphNode; stage: Stage }): ReactNode {
 /** Above the box, where it takes no room from the name. */
 function Badge({ children }: { children: ReactNode }): ReactNode {
   return (
-    <span className="pointer-events-none absolute -top-1.5 right-1.5 flex items-center gap-0.5 rounded-full bg-bad px-1.5 font-medium text-[10px]/[13px] text-surface">
+    <span className="pointer-events-none absolute -top-2 right-1.5 flex items-center gap-0.5 rounded-full bg-bad px-1.5 font-medium text-[10px]/[13px] text-surface">
       {children}
     </span>
   );
@@ -70,6 +73,7 @@ export function ObjectNode({ id }: NodeProps<Node>): ReactNode {
   const { lineage, network } = stage;
   const { label, tone } = STATUS_LOOK[status];
   const loud = !stale && (tone === 'bad' || tone === 'warn') ? tone : null;
+  const folding = stage.folds.has(id) || stage.opened.includes(id);
   const inCycle = network.cycleOf.has(id);
   const aside = lineage && !lineage.upstream.has(id) && !lineage.downstream.has(id);
   const state = stale ? `Was ${label.toLowerCase()}` : label;
@@ -78,7 +82,7 @@ export function ObjectNode({ id }: NodeProps<Node>): ReactNode {
     <>
       <div
         className={clsx(
-          'flex size-full overflow-hidden rounded-md border',
+          'relative flex size-full overflow-hidden rounded-md border',
           loud ? BOX[loud] : aside ? 'bg-canvas text-muted' : 'border-line-strong bg-surface',
           status === 'missing' && 'border-dashed',
           stage.selected === id
@@ -101,9 +105,9 @@ export function ObjectNode({ id }: NodeProps<Node>): ReactNode {
           ) : (
             <StatusIcon status={status} stale={stale} />
           )}
-          <span className="grid min-w-0 grid-cols-1">
-            <span className="truncate font-medium text-[13px]/4">{node.name}</span>
-            <span className="truncate text-[11px]/[14px] text-muted">
+          <span className="grid min-w-0 flex-1 grid-cols-1">
+            <span className="truncate font-medium text-[14px]/[18px]">{node.name}</span>
+            <span className={clsx('truncate text-xs/[15px] text-muted', folding && 'pr-7')}>
               {(status !== 'ready' || stale) && (
                 <span className={clsx(loud && ['font-medium', TONE_TEXT[loud]])}>{state} · </span>
               )}
@@ -111,7 +115,7 @@ export function ObjectNode({ id }: NodeProps<Node>): ReactNode {
             </span>
           </span>
         </button>
-        <Fold node={node} stage={stage} />
+        {folding && <Fold node={node} stage={stage} />}
       </div>
       {inCycle ? (
         <Badge>

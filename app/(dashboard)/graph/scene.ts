@@ -58,23 +58,28 @@ const isPlumbing = (network: Network, id: string): boolean =>
   network.byId.get(id)?.kind === 'HelmChart' && network.into(id).length > 0 && network.outOf(id).length > 0;
 
 function answer(network: Network, { view, focus, troubled }: Question): Set<string> {
-  const parentsOf = (id: string): string[] =>
-    network.into(id).flatMap(({ from, type }) => (type === 'manages' ? from : []));
-  const inOutline = (id: string): boolean => {
-    const kind = network.byId.get(id)?.kind ?? '';
-    return troubled.has(id) || OUTLINE_KINDS.includes(kind) || (kind === 'HelmRelease' && parentsOf(id).length === 0);
-  };
+  const before = (id: string, by: GraphEdge['type']): string[] =>
+    network.into(id).flatMap(({ from, type }) => (type === by ? from : []));
+  const kindOf = (id: string): string => network.byId.get(id)?.kind ?? '';
+  const inOutline = (id: string): boolean =>
+    troubled.has(id) ||
+    OUTLINE_KINDS.includes(kindOf(id)) ||
+    (kindOf(id) === 'HelmRelease' && before(id, 'manages').length === 0);
   const known = [...troubled].filter((id) => network.byId.has(id));
   let ids: Iterable<string>;
   if (focus) {
     const { upstream, downstream } = lineageOf(network, focus);
     const outline = [...downstream].filter(inOutline);
     ids = [...upstream, ...(downstream.size > WHOLE_DOWNSTREAM && outline.length > 1 ? outline : downstream)];
+  } else if (view === 'trouble' && known.length > 0) {
+    // A healthy dependency holds nothing up, so only the sources and a release's parent are added.
+    ids = reach(known, (id) => [
+      ...before(id, 'source'),
+      ...(kindOf(id) === 'HelmRelease' ? before(id, 'manages') : []),
+    ]);
   } else {
-    const releases = known.filter((id) => network.byId.get(id)?.kind === 'HelmRelease');
-    const starts =
-      view === 'trouble' ? [...known, ...releases.flatMap(parentsOf)] : [...network.byId.keys()].filter(inOutline);
-    ids = reach(starts.length > 0 ? starts : network.byId.keys(), (id) => needsOf(network, id));
+    const outline = [...network.byId.keys()].filter(inOutline);
+    ids = reach(outline.length > 0 ? outline : network.byId.keys(), (id) => needsOf(network, id));
   }
   return new Set([...ids].filter((id) => id === focus || troubled.has(id) || !isPlumbing(network, id)));
 }

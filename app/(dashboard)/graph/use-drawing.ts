@@ -8,7 +8,7 @@ export interface Drawing {
   /** The question that it answers. */
   subject: string;
   places: Map<string, Point>;
-  /** One without a route is implied by a longer path, and drawn only when it matters. */
+  /** One without a route is implied by a longer path, and drawn only when a fault travels along it. */
   edges: (GraphEdge & { route: Point[] | null })[];
 }
 

@@ -29,11 +29,11 @@ const CHANGES: Record<Difference['change'], string> = {
   unknown: 'not seen at both moments',
 };
 
-function Side({ side, unknown }: { side: Difference['before']; unknown: boolean }): ReactNode {
-  if (!side) return <p className="text-muted">{unknown ? 'Not known' : 'Did not exist'}</p>;
+function Side({ side, absent }: { side: Difference['before']; absent: string }): ReactNode {
+  if (!side) return <p className="text-muted">{absent}</p>;
   return (
-    <div className="flex min-w-0 flex-wrap content-start items-baseline gap-x-2">
-      <StatusBadge status={side.status} stale={side.stale} className="self-center md:min-w-24" />
+    <div className="flex min-w-0 flex-wrap content-start items-center gap-x-2">
+      <StatusBadge status={side.status} stale={side.stale} className="md:min-w-24" />
       <Revision value={side.revision} />
       {side.status !== 'ready' && (
         <span title={side.message ?? undefined} className="text-muted text-xs wrap-anywhere">
@@ -52,8 +52,8 @@ function Row({ item }: { item: Difference }): ReactNode {
         <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain={!item.after || !refHref(item)} />{' '}
         {item.change === 'recreated' && <Tag>{CHANGES.recreated}</Tag>}
       </p>
-      <Side side={item.before} unknown={unknown} />
-      <Side side={item.after} unknown={unknown} />
+      <Side side={item.before} absent={unknown ? 'Not known' : 'Did not exist'} />
+      <Side side={item.after} absent={unknown ? 'Not known' : 'Deleted'} />
     </li>
   );
 }

@@ -95,7 +95,7 @@ function ClusterCharts({ figures, period }: { figures: ClusterFigures; period: P
           notes={[
             plural(delivery.count, 'commit'),
             delivery.points.length < delivery.count && `the newest ${delivery.points.length} drawn`,
-            !fromCommit && 'commit times need --git',
+            !fromCommit && 'their own times are known only where --git reads their source',
           ]}
         >
           <DurationChart

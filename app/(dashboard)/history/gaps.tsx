@@ -15,7 +15,8 @@ export const GAP_CAUSES: Record<Gap['cause'], string> = {
   'partly-unread': 'some kinds could not be read',
 };
 
-export const HATCH = 'bg-[repeating-linear-gradient(135deg,var(--color-line-strong)_0_1px,transparent_1px_5px)]';
+export const HATCH =
+  'bg-size-[6px_6px] bg-[repeating-linear-gradient(135deg,var(--color-line-strong)_0_17%,transparent_0_50%)]';
 
 export const boxOf = (span: Span, from: number, to: number): { left: string; width: string } => ({
   left: `${percentOf(span, from)}%`,

@@ -42,6 +42,8 @@ export function TimeLink({ at, page = '/', children }: { at: string; page?: stri
 function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactNode {
   const { at, type, status, reason, message, revision, actor, note, cause, count, gapFrom } = item;
   const routine = status === 'ready' || status === 'reconciling';
+  // A suspended object's conditions are those from before.
+  const outdated = status === 'suspended' && type === 'change';
   const gone = status === 'deleted' || status === 'released';
   const page = gone || type === 'outage' ? null : refHref(item);
   return (
@@ -51,9 +53,11 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
       </TimeLink>
       <StateLabel {...EVENT_LOOK[status]} className="h-5" />
       <div className="grid grid-cols-1 gap-0.5 max-sm:col-span-2">
-        <div className="flex flex-wrap items-baseline gap-x-2">
+        <div className="flex flex-wrap items-baseline gap-x-2 empty:hidden">
           {named && <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain={gone} />}
-          {reason && !(named && routine) && <span className={routine ? 'text-muted' : undefined}>{reason}</span>}
+          {reason && !outdated && !(named && routine) && (
+            <span className={routine ? 'text-muted' : undefined}>{reason}</span>
+          )}
           {actor && <span className="wrap-anywhere">by {actor}</span>}
           {type === 'action' && cause && (
             <Tag tone={cause === 'failed' || cause === 'timed-out' ? 'bad' : 'neutral'}>{cause}</Tag>
@@ -64,14 +68,14 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
               ×{count.toLocaleString('en')}, last <RelativeTime time={item.lastAt} />
             </span>
           )}
-          {revision && <Revision value={revision} className="ml-auto" />}
+          {revision && !gone && <Revision value={revision} className="ml-auto" />}
         </div>
         {gapFrom && (
           <p className="text-muted text-xs">
             It happened unseen, at some time after {dateAndTime(Date.parse(gapFrom))}.
           </p>
         )}
-        {message && !routine && <Message limit={160}>{message}</Message>}
+        {message && !routine && !outdated && <Message limit={160}>{message}</Message>}
         {note && <p className="text-muted text-xs wrap-anywhere">{note}</p>}
       </div>
     </li>

@@ -5,7 +5,7 @@ import type { FeedLine } from '@/lib/api/history';
 import { CATEGORY_LOOK } from './category-look';
 
 export const placeOf = (clusters: string[]): string =>
-  clusters.length > 3 ? `${clusters.length} clusters` : clusters.join(', ');
+  clusters.length > 3 ? `${clusters.length} clusters` : new Intl.ListFormat('en-GB').format(clusters);
 
 /** A line of the feed as icon, sentence and place. */
 export function LineTitle({ line }: { line: Omit<FeedLine, 'items'> & Partial<FeedLine> }): ReactNode {

@@ -22,7 +22,7 @@ const FIRST_LANES = 10;
 const MORE_LANES = 30;
 /** The API's limit. */
 const MAX_LANES = 200;
-const ROW = 'grid grid-cols-1 px-4 md:grid-cols-[20rem_minmax(0,1fr)]';
+const ROW = 'grid grid-cols-1 px-4 md:grid-cols-[21rem_minmax(0,1fr)]';
 
 const PLACES = { Overview: '/', Resources: '/resources', Revisions: '/revisions', Graph: '/graph' };
 
@@ -132,7 +132,7 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
                 moment={moment}
                 onPick={(at) => set({ moment: at })}
                 onZoom={({ from, to }) => scope.setSpan(spanAround((from + to) / 2, to - from, Date.now()))}
-                area="right-4 left-4 md:left-84"
+                area="right-4 left-4 md:left-88"
               >
                 <div className={ROW}>
                   <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Most troubled first</p>
