@@ -77,7 +77,7 @@ export const pages = madeByNode({
     'lib/api',
     'lib/flux',
     'lib/share/level-colours.ts',
-    'next.config.js',
+    'next.config.ts',
     'postcss.config.mjs',
     'tsconfig.json',
   ],

@@ -1,7 +1,6 @@
-// JavaScript, because the server reads this file too and would load a compiler for TypeScript.
+import type { NextConfig } from 'next';
 
-/** @type {import('next').NextConfig} */
-const config = {
+const config: NextConfig = {
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
