@@ -1,8 +1,8 @@
-import { empty, join, raw, type Sql, sqltag as sql } from '@prisma/client/runtime/client';
+import { join, raw, type Sql, sqltag as sql } from '@prisma/client/runtime/client';
 import type { Provider } from './migrations';
 import type { Transaction } from './storage';
 
-export { empty, join, raw, type Sql, sql };
+export { join, raw, type Sql, sql };
 
 type Condition = Sql | false | null | undefined;
 

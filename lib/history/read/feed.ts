@@ -19,7 +19,7 @@ import { isNarrowed, type Reader, type Scope, type Selection, select, within } f
 
 const SAMPLE = 3;
 /** Lines, and rows behind them, that are looked at between two turns of the event loop. */
-const SCAN = { lines: 400, rows: 20_000 };
+const SCAN = { lines: 200, rows: 10_000 };
 
 interface Line {
   id: number;
@@ -54,13 +54,15 @@ async function wholeLines({ queries }: Reader, where: Sql, limit: number): Promi
   );
 }
 
-/** Lines counted again, from only those of their rows that match. */
-async function recount({ queries }: Reader, rows: Sql, where: Sql): Promise<Line[]> {
+/** Lines counted again, from only those of their rows that match. Without `exactTimes` only an index is read. */
+async function recount({ queries }: Reader, rows: Sql, where: Sql, exactTimes = false): Promise<Line[]> {
+  const times = exactTimes ? sql`, MIN(r."at") AS "firstAt", MAX(r."at") AS "lastAt"` : sql``;
+  const timed = exactTimes ? sql`g` : sql`l`;
   return merge(
     await queries.tuples<Part>(
       PART,
-      sql`SELECT g."line", g."cluster", l."category", g."count", g."firstAt", g."lastAt" FROM (
-          SELECT r."line", s."cluster", COUNT(*) AS "count", MIN(r."at") AS "firstAt", MAX(r."at") AS "lastAt"
+      sql`SELECT g."line", g."cluster", l."category", g."count", ${timed}."firstAt", ${timed}."lastAt" FROM (
+          SELECT r."line", s."cluster", COUNT(*) AS "count" ${times}
           FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND ${rows} GROUP BY r."line", s."cluster"
         ) g CROSS JOIN "HistoryLine" l WHERE l."line" = g."line" AND l."cluster" = g."cluster" AND ${where}`,
     ),
@@ -71,7 +73,7 @@ async function selectedLines(reader: Reader, selection: Selection, where: Sql, l
   const { queries } = reader;
   const ids = selection.ids ?? [];
   if (selection.rows <= FEW_ROWS) {
-    return (await recount(reader, queries.among('r."subjectId"', ids), where)).slice(0, limit);
+    return (await recount(reader, queries.among('r."subjectId"', ids), where, true)).slice(0, limit);
   }
   const found: Line[] = [];
   for (let below: Sql | null = null; found.length < limit; await breathe()) {
