@@ -6,12 +6,10 @@ import type { Cluster, Warning } from '../api/cluster';
 import type { HistoryList, RowFilter } from '../api/history';
 import { Queries } from '../db/sql';
 import type { Fleet } from '../fleet/fleet';
-import { type Journey, journeysIn } from './read/deliveries';
 import type { CommitTime } from './read/figures';
 import { pastView } from './read/past';
-import type { Range } from './read/period';
 import { listRows } from './read/rows';
-import type { Reader, Scope } from './read/selection';
+import type { Reader } from './read/selection';
 import { lastSeenOf } from './record/cluster-ledger';
 import type { ActionRecord, WarningRecord } from './record/note-ledger';
 import { Recorder, type RecorderOptions } from './recorder';
@@ -93,11 +91,6 @@ export class History {
   /** The newest rows that the viewer may see. */
   list(sight: Sight, filter: RowFilter, limit: number): Promise<HistoryList> {
     return listRows(this.reader(sight), filter, limit);
-  }
-
-  /** When each commit was fetched and applied on each cluster. */
-  journeys(sight: Sight, scope: Scope, range: Range): Promise<Journey[]> {
-    return journeysIn(this.reader(sight), scope, range);
   }
 
   /** The whole fleet at a moment; restrict it before showing it. A moment yet to come is the present. */

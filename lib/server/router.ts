@@ -1,6 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { z } from 'zod';
+import { outageOf } from '../db/failure';
 import type { Gate } from './gate';
 import { badParameter, HttpError, type Incoming, jsonReply, Reply } from './http';
 import type { Route } from './route';
@@ -41,6 +42,12 @@ export class Router {
 
   failure(error: unknown): Reply {
     if (error instanceof HttpError) return error.toReply();
+    const outage = error instanceof Error && /^(Prisma|DriverAdapter)/.test(error.name) && outageOf(error);
+    if (outage) {
+      return new HttpError(503, 'database-unavailable', `This cannot be answered just now: ${outage}.`, {
+        'retry-after': '5',
+      }).toReply();
+    }
     this.log.error({ err: error }, 'request failed');
     return new HttpError(500, 'internal', "Headway failed to answer; the server's log has the cause.").toReply();
   }
