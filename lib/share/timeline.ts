@@ -28,10 +28,11 @@ export async function timelineOf(
   // Where the filter says it all, the database can skip asking about each object.
   const sight = maker.seesAll && !incident && !commit ? FULL_SIGHT : { ...maker, seesAll: false, canSee };
   const rows = await history.list(sight, filter, ROWS).catch(() => null);
-  return (
-    rows?.items.flatMap((row) => {
-      const status = STATUSES.find((each) => each === row.status);
-      return status && canSee(row) ? { ...toRef(row), at: row.at, status, revision: row.revision } : [];
-    }) ?? null
-  );
+  const changes = rows?.items.flatMap((row) => {
+    const status = STATUSES.find((each) => each === row.status);
+    // An object's first row is dated to when Headway met it, which may be days into its status.
+    const at = (row.previous === null ? row.since : null) ?? row.at;
+    return status && canSee(row) ? { ...toRef(row), at, status, revision: row.revision } : [];
+  });
+  return changes?.sort((a, b) => Date.parse(b.at) - Date.parse(a.at)) ?? null;
 }
