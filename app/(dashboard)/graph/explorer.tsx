@@ -39,11 +39,10 @@ function survey(network: Network): { troubled: Set<string>; worst: string | null
 interface ExplorerProps {
   graph: Graph;
   cluster: string;
-  /** The page's title and its choice of cluster. */
-  heading: ReactNode;
 }
 
-export function Explorer({ graph, cluster, heading }: ExplorerProps): ReactNode {
+/** Two cells of the page's grid: the tools, and the graph with its notices. */
+export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
   const [params, set] = useGraphParams();
   const network = useMemo(() => networkOf(graph), [graph]);
   const find = (key: string | null): GraphNode | undefined =>
@@ -95,7 +94,6 @@ export function Explorer({ graph, cluster, heading }: ExplorerProps): ReactNode 
   return (
     <>
       <div className="flex flex-wrap items-center gap-2">
-        {heading}
         <Segmented
           label="What to draw"
           value={focus ? 'focus' : view}
@@ -117,63 +115,68 @@ export function Explorer({ graph, cluster, heading }: ExplorerProps): ReactNode 
         <span className="flex-1 max-md:hidden" />
         <Finder nodes={graph.nodes} />
       </div>
-      {graph.nodes.some(({ stale }) => stale) && (
-        <Notice
-          tone="warn"
-          actions={
-            <ButtonLink size="sm" href={clusterHref(cluster)}>
-              See why
-            </ButtonLink>
-          }
-        >
-          {cluster} is not being heard from in full. What is grey is the last known state.
-        </Notice>
-      )}
-      {params.focus && !focused && (
-        <Notice>
-          {withoutCluster(params.focus)} is not on {cluster}, or you may not see it.
-        </Notice>
-      )}
-      {scene.cut > 0 && (
-        <Notice tone="warn">
-          Only the nearest {MAX_DRAWN.toLocaleString('en')} objects are drawn, and {scene.cut.toLocaleString('en')} left
-          out. Find one to see what is around it.
-        </Notice>
-      )}
-      <div className="flex min-h-0 flex-1 flex-col overflow-clip rounded-lg border md:flex-row">
-        <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
-          <div className="relative isolate min-h-0 flex-1 bg-canvas">
-            <Suspense fallback={<Loading />}>
-              {drawing ? (
-                <Canvas
-                  stage={stage}
-                  drawing={drawing}
-                  anchor={anchor && drawn.has(anchor) ? anchor : (scene.ids[0] ?? null)}
-                />
-              ) : (
-                <Loading />
-              )}
-            </Suspense>
-            <div role="status" className="absolute inset-x-3 top-3 mx-auto w-fit rounded-lg shadow-float empty:hidden">
-              {unshown > 0 && (
-                <Notice
-                  tone="bad"
-                  actions={
-                    <Button size="sm" onClick={redraw}>
-                      Redraw
-                    </Button>
-                  }
-                >
-                  {plural(unshown, 'folded object is', 'folded objects are')} now in trouble.
-                </Notice>
-              )}
+      <div className="col-span-full flex min-h-0 flex-col gap-3">
+        {graph.nodes.some(({ stale }) => stale) && (
+          <Notice
+            tone="warn"
+            actions={
+              <ButtonLink size="sm" href={clusterHref(cluster)}>
+                See why
+              </ButtonLink>
+            }
+          >
+            {cluster} is not being heard from in full. What is grey is the last known state.
+          </Notice>
+        )}
+        {params.focus && !focused && (
+          <Notice>
+            {withoutCluster(params.focus)} is not on {cluster}, or you may not see it.
+          </Notice>
+        )}
+        {scene.cut > 0 && (
+          <Notice tone="warn">
+            Only the nearest {MAX_DRAWN.toLocaleString('en')} objects are drawn, and {scene.cut.toLocaleString('en')}{' '}
+            left out. Find one to see what is around it.
+          </Notice>
+        )}
+        <div className="flex min-h-0 flex-1 flex-col overflow-clip rounded-lg border md:flex-row">
+          <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
+            <div className="relative isolate min-h-0 flex-1 bg-canvas">
+              <Suspense fallback={<Loading />}>
+                {drawing ? (
+                  <Canvas
+                    stage={stage}
+                    drawing={drawing}
+                    anchor={anchor && drawn.has(anchor) ? anchor : (scene.ids[0] ?? null)}
+                  />
+                ) : (
+                  <Loading />
+                )}
+              </Suspense>
+              <div
+                role="status"
+                className="absolute inset-x-3 top-3 mx-auto w-fit rounded-lg shadow-float empty:hidden"
+              >
+                {unshown > 0 && (
+                  <Notice
+                    tone="bad"
+                    actions={
+                      <Button size="sm" onClick={redraw}>
+                        Redraw
+                      </Button>
+                    }
+                  >
+                    {plural(unshown, 'folded object is', 'folded objects are')} now in trouble.
+                  </Notice>
+                )}
+              </div>
+            </div>
+            <div className={chosen && 'max-xl:hidden'}>
+              <Legend drawn={scene.ids.length} total={graph.nodes.length} />
             </div>
           </div>
-          <div className={chosen && 'max-xl:hidden'}>
-            <Legend drawn={scene.ids.length} total={graph.nodes.length} />
-          </div>
+          {chosen && <Inspector key={chosen.id} node={chosen} stage={stage} />}
         </div>
-        {chosen && <Inspector key={chosen.id} node={chosen} stage={stage} />}
       </div>
     </>
   );

@@ -42,7 +42,7 @@ export function GraphView({ worst }: { worst: string | null }): ReactNode {
   const current = clusters.find(({ name }) => name === cluster);
   const query = useApi<Graph>(cluster ? apiUrl('graph', { cluster, at }) : null, { keepPrevious: false });
   const { data, error } = query;
-  const drawable = cluster && data?.nodes.length && !(error && error.status >= 400 && error.status < 429);
+  const drawable = cluster && data && data.nodes.length > 0 && !(error && error.status >= 400 && error.status < 429);
 
   const heading = (
     <div className="flex min-w-0 items-center gap-4 max-md:w-full max-md:justify-between">
@@ -63,19 +63,19 @@ export function GraphView({ worst }: { worst: string | null }): ReactNode {
     </div>
   );
   return (
-    <div className="-mb-7 flex h-[calc(100dvh-8.5rem)] min-h-112 flex-col gap-3 lg:-mb-6 lg:h-[calc(100dvh-5.75rem)]">
+    <div className="-mb-7 grid h-[calc(100dvh-8.5rem)] min-h-112 grid-cols-1 grid-rows-[auto_auto_minmax(0,1fr)] gap-x-2 gap-y-3 md:grid-cols-[auto_minmax(0,1fr)] md:grid-rows-[auto_minmax(0,1fr)] lg:-mb-6 lg:h-[calc(100dvh-5.75rem)]">
+      {heading}
       {drawable ? (
-        <>
-          <Explorer key={`${cluster} ${at}`} graph={data} cluster={cluster} heading={heading} />
-          {error && error.status !== 0 && <Notice tone="warn">This may be out of date. {error.message}</Notice>}
-        </>
+        <Explorer key={`${cluster} ${at}`} graph={data} cluster={cluster} />
       ) : (
-        <>
-          {heading}
-          <Panel flush className="flex-1">
-            <Query<unknown> query={cluster ? query : listed}>{() => <NothingToDraw cluster={current} />}</Query>
-          </Panel>
-        </>
+        <Panel flush className="col-span-full row-[2/-1]">
+          <Query<unknown> query={cluster ? query : listed}>{() => <NothingToDraw cluster={current} />}</Query>
+        </Panel>
+      )}
+      {drawable && error && error.status !== 0 && (
+        <div className="col-span-full">
+          <Notice tone="warn">This may be out of date. {error.message}</Notice>
+        </div>
       )}
     </div>
   );

@@ -71,7 +71,7 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
           {revision && !gone && <Revision value={revision} className="ml-auto" />}
         </div>
         {gapFrom && (
-          <p className="text-muted text-xs">
+          <p className="text-muted text-xs/5">
             It happened unseen, at some time after {dateAndTime(Date.parse(gapFrom))}.
           </p>
         )}
