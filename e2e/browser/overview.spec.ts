@@ -12,7 +12,7 @@ const SCENARIOS: { scenario: string; cause: RegExp; button?: RegExp; remedy?: Re
   { scenario: 'namespace-held', cause: /load balancer.*Namespace preview/, remedy: /kubectl --context folly/ },
   { scenario: 'renamed-service', cause: /Service edge\/cache/, remedy: /kubectl --context offsite .*delete/ },
   { scenario: 'cleanup-hang', cause: /reports cannot be uninstalled.*already gone/, remedy: /--context folly/ },
-  { scenario: 'dns-gone', cause: /does not resolve/, remedy: /delete-context offsite/ },
+  { scenario: 'dns-gone', cause: /does not resolve/, remedy: /delete-context -- offsite/ },
   { scenario: 'forgotten-suspend', cause: /backups is suspended/, button: /Resume/ },
 ];
 
