@@ -1,16 +1,17 @@
 import { gzipSync } from 'node:zlib';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import config from '../../playwright.config';
+import type { Breaker } from './breaker';
+import { atMost, type Row } from './report';
+import { median, p95 } from './timing';
 
 const LOADS = 5;
+const PAINTS = 40;
 const SCROLL_FRAMES = 300;
 /** 3,600 px a second: a hard flick. */
 const PIXELS_PER_FRAME = 60;
 /** Longer than one frame at 60 Hz, with room for the timer's jitter. */
 const DROPPED_FROM_MS = 25;
-
-const percentile = (values: number[], share: number): number =>
-  Math.round(values.toSorted((a, b) => a - b)[Math.ceil(values.length * share) - 1] ?? 0);
 
 const gzippedKb = (bodies: Buffer[]): number =>
   Math.round(bodies.reduce((sum, body) => sum + gzipSync(body).length, 0) / 100) / 10;
@@ -42,10 +43,10 @@ async function measureLoad(browser: Browser, url: string) {
     times.push(await load(page, url));
     await page.close();
   }
-  return { scriptKb, htmlKb, usableMs: percentile(times, 0.5) };
+  return { scriptKb, htmlKb, usableMs: median(times) };
 }
 
-async function measureScroll(browser: Browser, url: string) {
+async function droppedFrames(browser: Browser, url: string): Promise<number> {
   const page = await newPage(browser);
   await load(page, url);
   const gaps = await page.evaluate(
@@ -60,11 +61,7 @@ async function measureScroll(browser: Browser, url: string) {
     { frames: SCROLL_FRAMES, pixels: PIXELS_PER_FRAME },
   );
   await page.close();
-  return {
-    frames: gaps.length,
-    dropped: gaps.filter((gap) => gap > DROPPED_FROM_MS).length,
-    p95Ms: percentile(gaps, 0.95),
-  };
+  return gaps.filter((gap) => gap > DROPPED_FROM_MS).length;
 }
 
 async function inBrowser<T>(measure: (browser: Browser) => Promise<T>): Promise<T> {
@@ -77,26 +74,48 @@ async function inBrowser<T>(measure: (browser: Browser) => Promise<T>): Promise<
 }
 
 /** Sizes, load times and scrolling of a built Headway that serves `url`. */
-export const benchPages = (url: string) =>
-  inBrowser(async (browser) => ({
-    overview: await measureLoad(browser, url),
-    list: await measureLoad(browser, `${url}/resources`),
-    scroll: await measureScroll(browser, `${url}/resources`),
-  }));
+export const benchPages = (url: string): Promise<Row[]> =>
+  inBrowser(async (browser) => {
+    const [overview, list] = [await measureLoad(browser, url), await measureLoad(browser, `${url}/resources`)];
+    return [
+      ['overview usable', overview.usableMs, 'ms', atMost(1000)],
+      ['list usable', list.usableMs, 'ms', atMost(1000)],
+      [`frames dropped of ${SCROLL_FRAMES}`, await droppedFrames(browser, `${url}/resources`), '', atMost(0)],
+      ['JavaScript of the overview, gzipped', overview.scriptKb, 'kB', atMost(200)],
+      ['HTML of the overview, gzipped', overview.htmlKb, 'kB'],
+      ['HTML of the list, gzipped', list.htmlKb, 'kB'],
+    ];
+  });
 
-/** From just before `write` to the frame that shows its text. `write` must put that text on the page at `url`. */
-export const benchPaint = (url: string, write: (text: string) => Promise<unknown>, changes = 40) =>
+/** Until the page shows the text. */
+export const timeToShow = (url: string, text: string): Promise<number> =>
+  inBrowser(async (browser) => {
+    const page = await newPage(browser);
+    await load(page, url);
+    const shownAt = await page.waitForFunction(
+      (wanted) => document.body.innerText.includes(wanted) && performance.now(),
+      text,
+    );
+    return Number(await shownAt.jsonValue());
+  });
+
+/** The 95th percentile from just before a release is made to fail to the frame in which the overview shows it. */
+export const timeToPaint = (url: string, breaker: Breaker): Promise<number> =>
   inBrowser(async (browser) => {
     const page = await newPage(browser);
     await load(page, url);
     const times: number[] = [];
-    while (times.length < changes) {
-      const text = `change ${times.length} of ${changes}`;
-      const painted = page.waitForFunction((wanted) => document.body.textContent?.includes(wanted) && Date.now(), text);
+    while (times.length < PAINTS) {
+      const fault = await breaker.next();
+      const painted = page.waitForFunction(
+        (wanted) => document.body.textContent?.includes(wanted) && Date.now(),
+        fault.message,
+      );
       await page.waitForTimeout(300);
       const startedAt = Date.now();
-      await write(text);
+      await fault.cause();
       times.push(Number(await (await painted).jsonValue()) - startedAt);
+      await fault.mend();
     }
-    return { p50Ms: percentile(times, 0.5), p95Ms: percentile(times, 0.95) };
+    return p95(times);
   });

@@ -11,6 +11,7 @@ import { readFeed } from '../../lib/history/read/feed';
 import { LINES_PER_MS } from '../../lib/history/record/lines';
 import { DAY, iso } from '../../lib/history/time';
 import { kustomization, source, startRig } from '../support/history-rig';
+import { p95, sample, timed } from './timing';
 
 export interface HistoryMeasurements {
   rows: number;
@@ -32,21 +33,6 @@ export interface HistoryMeasurements {
 
 const CLUSTERS = 10;
 const SPAN_MS = 80 * DAY;
-
-const p95 = (times: number[]): number =>
-  Math.round((times.toSorted((a, b) => a - b)[Math.ceil(times.length * 0.95) - 1] ?? 0) * 10) / 10;
-
-async function timed(work: () => Promise<unknown>): Promise<number> {
-  const start = performance.now();
-  await work();
-  return performance.now() - start;
-}
-
-async function sample(runs: number, work: (run: number) => Promise<unknown>): Promise<number> {
-  const times: number[] = [];
-  for (let run = 0; run <= runs; run++) times.push(await timed(() => work(run)));
-  return p95(times.slice(1));
-}
 
 /** Moves what was recorded back by the span, and repeats its last commit at even steps from there to the present. */
 async function multiply(db: Db, since: number, copies: number): Promise<void> {

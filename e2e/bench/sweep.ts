@@ -1,7 +1,8 @@
 import { spawn } from 'node:child_process';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
-import pLimit from 'p-limit';
+import type { KubeObject } from '../../lib/demo/cluster';
 import { Holdings } from '../../lib/fleet/sweep/holdings';
 import { sweep } from '../../lib/fleet/sweep/sweep';
 import { connect } from '../../lib/kube/connect';
@@ -9,26 +10,14 @@ import { loadContexts } from '../../lib/kube/context-sources';
 import { discover } from '../../lib/kube/discovery';
 import { tool } from '../lab/binaries';
 import { type ControlPlane, startControlPlane } from '../lab/control-plane';
-
-export interface SweepMeasurement {
-  configMaps: number;
-  /** Medians. Each sweep has new connections and runs its own discovery, as each kubectl does. */
-  sweepMs: number;
-  kubectlMs: number;
-  timesFaster: number;
-  /** Headway's own processor time for one sweep. */
-  sweepCpuMs: number;
-  kinds: number;
-  objectsSeen: number;
-  objectsKept: number;
-}
+import { until } from '../lab/until';
+import { atLeast, type Row } from './report';
+import { median } from './timing';
 
 const KUBECTL_LOOP = 'kubectl api-resources --verbs=list -o name | xargs -n1 kubectl get -A';
 const NAMESPACES = 50;
 const SWEEPS = 5;
-const LOOPS = 3;
-
-const median = (values: number[]): number => Math.round(values.toSorted((a, b) => a - b)[values.length >> 1] ?? 0);
+const CONFIG_MAPS = 50_000;
 
 async function timeKubectl({ kubeconfig, dir }: ControlPlane): Promise<number> {
   const PATH = `${path.dirname(await tool('kubectl'))}${path.delimiter}${process.env.PATH}`;
@@ -42,6 +31,7 @@ async function timeKubectl({ kubeconfig, dir }: ControlPlane): Promise<number> {
   return performance.now() - startedAt;
 }
 
+/** With new connections and its own discovery, as each kubectl has. */
 async function timeSweep({ kubeconfig }: ControlPlane) {
   const [context] = loadContexts({ kubeconfig: [kubeconfig] });
   if (!context) throw new Error('The lab has no context.');
@@ -57,49 +47,52 @@ async function timeSweep({ kubeconfig }: ControlPlane) {
 }
 
 /** Sweeps and loops take turns, so that both meet the same load. */
-async function measure(plane: ControlPlane, configMaps: number): Promise<SweepMeasurement> {
+async function measure(plane: ControlPlane, configMaps: number, loopCount: number): Promise<Row[]> {
   const sweeps = [];
   const loops = [];
   for (let round = 0; round < SWEEPS; round++) {
-    if (round < LOOPS) loops.push(await timeKubectl(plane));
+    if (round < loopCount) loops.push(await timeKubectl(plane));
     sweeps.push(await timeSweep(plane));
   }
-  const { kinds = 0, objects = 0, kept = 0 } = sweeps.at(-1) ?? {};
+  const { objects = 0, kept = 0 } = sweeps.at(-1) ?? {};
   if (objects < configMaps || kept !== 1) throw new Error(`The sweep saw ${objects} objects and kept ${kept}.`);
   const [sweepMs, kubectlMs] = [median(sweeps.map(({ ms }) => ms)), median(loops)];
-  const timesFaster = Math.round((kubectlMs / sweepMs) * 10) / 10;
-  return {
-    configMaps,
-    sweepMs,
-    kubectlMs,
-    timesFaster,
-    sweepCpuMs: median(sweeps.map(({ cpuMs }) => cpuMs)),
-    kinds,
-    objectsSeen: objects,
-    objectsKept: kept,
-  };
+  const on = `${configMaps.toLocaleString('en')} ConfigMaps`;
+  return [
+    [`kubectl loop, ${on}`, kubectlMs, 'ms'],
+    [`sweep, ${on}`, sweepMs, 'ms'],
+    ["  Headway's processor time", median(sweeps.map(({ cpuMs }) => cpuMs)), 'ms'],
+    ['  faster than the loop', kubectlMs / sweepMs, 'times', atLeast(10)],
+  ];
 }
 
 /** The sweep beside the kubectl loop on one real API server: empty, then with many ConfigMaps. One object is stuck. */
-export async function benchSweep({ configMaps = 50_000 } = {}): Promise<SweepMeasurement[]> {
+export async function benchSweep(): Promise<Row[]> {
   const plane = await startControlPlane({ clusters: ['folly'] });
   try {
-    const { request } = plane.cluster('folly');
+    const { request, plant } = plane.cluster('folly');
     const inNamespace = (name: string): string => `/api/v1/namespaces/${name}/configmaps`;
     await request('POST', '/api/v1/namespaces', { metadata: { name: 'zz' } });
     await request('POST', inNamespace('zz'), { metadata: { name: 'stuck', finalizers: ['example.com/hold'] } });
     await request('DELETE', `${inNamespace('zz')}/stuck`);
-    const empty = await measure(plane, 0);
+    const empty = await measure(plane, 0, 3);
 
     for (let n = 0; n < NAMESPACES; n++)
       await request('POST', '/api/v1/namespaces', { metadata: { name: `team-${n}` } });
-    await pLimit(32).map(Array.from({ length: configMaps }), (_, n) =>
-      request('POST', inNamespace(`team-${n % NAMESPACES}`), {
-        metadata: { name: `settings-${n}`, labels: { 'app.kubernetes.io/name': `app-${n % 500}` } },
-        data: { 'settings.yaml': `index: ${n}\n`.padEnd(200, '#') },
-      }).then(() => {}),
+    const model = await request<KubeObject>('POST', inNamespace('zz'), {
+      metadata: { name: 'model', labels: { 'app.kubernetes.io/name': 'app' } },
+      data: { 'settings.yaml': '#'.repeat(200) },
+    });
+    await plant(
+      Array.from({ length: CONFIG_MAPS }, (_, n) => {
+        const own = { name: `settings-${n}`, namespace: `team-${n % NAMESPACES}`, uid: randomUUID() };
+        const metadata = { ...model.metadata, ...own, resourceVersion: undefined };
+        return [`configmaps/${own.namespace}/${own.name}`, { ...model, metadata }];
+      }),
     );
-    return [empty, await measure(plane, configMaps)];
+    // A list waits until the API server's cache has caught up.
+    await until(() => request('GET', '/api/v1/configmaps?limit=1').catch(() => null), 'the ConfigMaps');
+    return [...empty, ...(await measure(plane, CONFIG_MAPS, 1))];
   } finally {
     await plane.stop();
   }

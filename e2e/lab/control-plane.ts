@@ -25,6 +25,8 @@ export interface LabCluster extends Endpoint {
   name: string;
   /** As cluster administrator, like `token`. */
   request: AdminRequest;
+  /** Stores objects in etcd as they are, by `[group/]plural/namespace/name`: far quicker than a request for each. */
+  plant(objects: [path: string, object: object][]): Promise<void>;
   kill(): Promise<void>;
   freeze(): void;
   thaw(): void;
@@ -144,6 +146,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
         name,
         ...endpoint,
         request,
+        plant: (objects) =>
+          etcd.put(objects.map(([at, object]) => [`/cluster-${index}/${at}`, JSON.stringify(object)])),
         kill: () => daemon.kill(),
         freeze: () => daemon.signal('SIGSTOP'),
         thaw: () => daemon.signal('SIGCONT'),

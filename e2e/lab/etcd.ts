@@ -7,7 +7,13 @@ export interface Etcd {
   daemon: Daemon;
   /** Discards all history, as the API server does every five minutes. */
   compact(): Promise<void>;
+  put(entries: [key: string, value: string][]): Promise<void>;
 }
+
+/** etcd takes 128 operations and 1.5 MiB in one transaction. */
+const PUTS_AT_ONCE = 100;
+
+const base64 = (text: string): string => Buffer.from(text).toString('base64');
 
 export async function startEtcd(dir: string): Promise<Etcd> {
   const url = `http://127.0.0.1:${await freePort()}`;
@@ -32,6 +38,10 @@ export async function startEtcd(dir: string): Promise<Etcd> {
   return {
     url,
     daemon,
+    async put(entries) {
+      const puts = entries.map(([key, value]) => ({ requestPut: { key: base64(key), value: base64(value) } }));
+      while (puts.length > 0) await call('txn', { success: puts.splice(0, PUTS_AT_ONCE) });
+    },
     async compact() {
       await advance();
       const { header } = await advance();

@@ -122,7 +122,7 @@ export async function startLab(options: LabOptions = {}): Promise<Lab> {
         if (starter) await cluster.apply(starterFleet(world, cluster.name));
       }),
     );
-    if (objects) await seedSizedFleet(clusters, Math.floor(objects / clusters.length));
+    if (objects) await seedSizedFleet(clusters, plane, Math.floor(objects / clusters.length));
     if (scenario) await playScenario(lab, scenario);
     await (folder ? lab.load(folder) : lab.quiet());
     return lab;
