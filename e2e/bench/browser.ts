@@ -93,7 +93,7 @@ export const timeToShow = (url: string, text: string): Promise<number> =>
     const page = await newPage(browser);
     await load(page, url);
     const shownAt = await page.waitForFunction(
-      (wanted) => document.body.innerText.includes(wanted) && performance.now(),
+      (wanted) => document.querySelector('main')?.textContent?.includes(wanted) && performance.now(),
       text,
     );
     return Number(await shownAt.jsonValue());
