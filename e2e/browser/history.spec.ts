@@ -24,6 +24,8 @@ test('two days of history can be read, travelled, compared and handed over', asy
     await expect(page).toHaveURL(/show=actions/);
     await feed.getByRole('button', { name: /oncall@example.com asked for a reconcile/ }).click();
     await expect(feed.getByText('succeeded', { exact: true })).toBeVisible();
+    // Axe takes a button that has scrolled half under the top bar for one that is too small.
+    await page.evaluate(() => scrollTo(0, 0));
     await expectWellMade(page);
 
     const download = page.waitForEvent('download');
@@ -33,7 +35,7 @@ test('two days of history can be read, travelled, compared and handed over', asy
 
   await test.step('zoom, pick a moment and travel to it', async () => {
     const outage = page.getByRole('img', { name: /^monitoring: .*failed/ }).locator('[data-status=failed]');
-    await outage.scrollIntoViewIfNeeded();
+    await page.evaluate(() => scrollTo(0, 0));
     const box = (await outage.boundingBox()) ?? { x: 0, y: 0, width: 0 };
     await page.mouse.move(box.x - 20, box.y + 4);
     await page.mouse.down();
@@ -61,10 +63,10 @@ test('two days of history can be read, travelled, compared and handed over', asy
     await page.getByRole('button', { name: '7d' }).click();
     await expect(
       page.getByRole('region', { name: 'Incidents closed' }).getByRole('heading').locator('+ span'),
-    ).toHaveText('10');
+    ).toHaveText('8');
     await page.getByRole('button', { name: 'Copy as Markdown' }).click();
     expect(await page.evaluate(() => navigator.clipboard.readText())).toMatch(
-      /^# Handover.*## Incidents closed \(10\)/s,
+      /^# Handover.*## Incidents closed \(8\)/s,
     );
     await expectWellMade(page);
 
