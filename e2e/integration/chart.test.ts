@@ -47,7 +47,7 @@ const render = (values: object = {}) =>
 async function apply(cluster: string, ...args: string[]) {
   const { code, stderr } = await lab
     .cluster(cluster)
-    .kubectl('apply', '--validate=strict', '--warnings-as-errors', ...args);
+    .kubectl('apply', '--server-side', '--validate=strict', '--warnings-as-errors', ...args);
   expect({ code, stderr }).toEqual({ code: 0, stderr: '' });
 }
 

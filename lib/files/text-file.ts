@@ -54,6 +54,12 @@ export function readYamlFile(path: string, { numbersAsText = false } = {}): Yaml
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   const documents: Document.Parsed[] = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
   const error = documents.flatMap((document) => document.errors)[0];
+  // Text pasted from a web page or a chat brings these, and the parser's own words do not name them.
+  const pasted = error && /^```|(?<=^ *|^[\w -]+:)\u00a0/m.exec(source);
+  if (pasted) {
+    const cause = pasted[0] === '```' ? 'a Markdown fence' : 'a no-break space where a plain one belongs';
+    throw new UserError(`${at(pasted.index)}: not valid YAML: ${cause}`);
+  }
   if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0]}`);
 
   if (numbersAsText) documents.forEach(keepNumbersAsText);
