@@ -53,7 +53,7 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
       </TimeLink>
       <StateLabel {...EVENT_LOOK[status]} className="h-5" />
       <div className="grid grid-cols-1 gap-0.5 max-sm:col-span-2">
-        <div className="flex flex-wrap items-baseline gap-x-2 empty:hidden">
+        <div className="flex flex-wrap items-baseline gap-x-2 gap-y-1.5 empty:hidden">
           {named && <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain={gone} />}
           {reason && !outdated && !(named && routine) && (
             <span className={routine ? 'text-muted' : undefined}>{reason}</span>
@@ -68,7 +68,7 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
               ×{count.toLocaleString('en')}, last <RelativeTime time={item.lastAt} />
             </span>
           )}
-          {revision && !gone && <Revision value={revision} className="ml-auto" />}
+          {revision && !gone && <Revision value={revision} className="-my-0.5 ml-auto py-1" />}
         </div>
         {gapFrom && (
           <p className="text-muted text-xs/5">
