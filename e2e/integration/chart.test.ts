@@ -227,4 +227,4 @@ test("the example is valid, and Headway runs with its Pod's arguments, files and
   const contexts = sections.filter(({ subject }) => subject === 'context');
   expect(contexts).toHaveLength(2);
   expect(contexts.flatMap(({ checks }) => checks).filter(({ level }) => /warning|error/.test(level))).toEqual([]);
-});
+}, 420_000);

@@ -86,11 +86,12 @@ test('real answers are as the document says', async () => {
     with: 'folly',
     from: new Date().toISOString(),
   };
+  const { items: releases } = await headway.get(`resources/${values.target}/helm-history`);
   const particular = {
     actions: { id: action.id },
     incidents: { id: incidents[0].id },
     feed: { id: feed[0].id },
-    'helm-diff': { from: 0, to: 1 },
+    'helm-diff': { from: 0, to: releases[0].version },
   };
   const unanswered: string[] = [];
   for (const [template, { get }] of Object.entries(document.paths)) {
