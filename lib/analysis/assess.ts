@@ -1,7 +1,7 @@
 import type { Ref } from '../api/ref';
 import { conditionOf, type FluxObject } from '../flux/object';
 import { refKey, sameRef } from '../flux/ref';
-import { earlierFailure, type OwnState, saysSourceNotFound, unhealthyTargets } from '../flux/state';
+import { earlierFailure, type OwnState, quotesSourceFault, saysSourceNotFound, unhealthyTargets } from '../flux/state';
 import type { Assessment, Obstacle } from './advisors';
 import type { Entry } from './view';
 
@@ -21,6 +21,8 @@ export interface Standing extends OwnState {
 
 export function withFailure(object: FluxObject, own: OwnState, settled: Entry['settled']): Standing {
   if (own.phase === 'failed') return { ...own, failure: own };
+  // The success that ends a failure may be seen only once the next run has begun.
+  if (own.phase !== 'unobserved' && conditionOf(object, 'Ready')?.status === 'True') return { ...own, failure: null };
   if (settled?.status === 'failed') return { ...own, failure: settled };
   return { ...own, failure: own.phase === 'progressing' ? earlierFailure(object) : null };
 }
@@ -67,6 +69,9 @@ export function assess(
   if (saysSourceNotFound(state) && waits.every(({ ref }) => neighbours.assessmentOf(ref)?.status === 'ready')) {
     return { status: 'failed', reason, message, obstacles: [] };
   }
+  if (quotesSourceFault(state) && waits.every(({ ref }) => !neighbours.get(ref))) {
+    return { status: 'failed', reason, message, obstacles: [] };
+  }
   const unseen = waits.some(({ ref }) => !neighbours.get(ref) && !neighbours.isMissing(ref));
   return { status: unseen ? 'unknown' : 'reconciling', reason, message, obstacles: [] };
 }
@@ -84,7 +89,8 @@ function obstaclesBehind(object: FluxObject, state: Standing, { ref, via }: Wait
   if (obstacles.length > 0) return obstacles;
   if (status === 'failed') return [{ type: 'failed', ref, via }];
   if (status !== 'suspended' && status !== 'terminating') return [];
-  const named = via === 'dependsOn' && state.message?.includes(`'${ref.namespace}/${ref.name}'`);
+  const named =
+    via === 'dependsOn' && (object.dependsOn.length === 1 || state.message?.includes(`'${ref.namespace}/${ref.name}'`));
   return named || !passes(object, target, via, neighbours) ? [{ type: status, ref, via }] : [];
 }
 

@@ -53,7 +53,9 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
 
   const controllers = [...unattended].map(([controller, entries]) => controllerIncident(cluster, controller, entries));
   const deletions = view.deletions(name).incidents;
-  const deleting = new Set(deletions.flatMap(({ root, affected }) => [root, ...affected].map(refKey)));
+  // What a removal endangers may have a fault of its own, which is another cause.
+  const told = deletions.flatMap(({ root, affected }) => [root, ...affected.filter((ref) => !view.get(ref)?.fault)]);
+  const deleting = new Set(told.map(refKey));
   return [
     ...connectionIncident(cluster),
     ...controllers,

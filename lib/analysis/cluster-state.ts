@@ -24,6 +24,15 @@ const namesakeKey = ({ kind, name }: Ref): string => `${kind}/${name}`;
 const isFailing = (entry: Entry | undefined): boolean =>
   entry?.resource.status === 'failed' || entry?.resource.status === 'blocked';
 
+const MISSING = new Set(['source-missing', 'dependency-missing']);
+
+function soughtBy(entry: Entry | undefined): Ref[] {
+  if (!entry) return [];
+  const { diagnosis, warnings, blockedBy } = entry.resource;
+  const seeks = MISSING.has(diagnosis?.cause ?? '') || warnings.some(({ code }) => MISSING.has(code));
+  return seeks ? [...blockedBy, ...upstreamOf(entry.object)] : [];
+}
+
 /** One cluster's objects and the verdicts on them. Only what a change can reach is assessed again. */
 export class ClusterState {
   readonly objects = new Map<string, FluxObject>();
@@ -34,6 +43,8 @@ export class ClusterState {
   private readonly healthWaiters = new Backlinks();
   private readonly failingChildren = new Backlinks();
   private readonly namesakes = new Backlinks();
+  /** Those that refer to something missing, by its kind and name: they point out its namesakes. */
+  private readonly seekers = new Backlinks();
   private dirty = new Set<string>();
 
   constructor(public cluster: Cluster) {}
@@ -54,6 +65,8 @@ export class ClusterState {
     if (object) this.objects.set(key, object);
     else this.objects.delete(key);
     this.touch(key);
+    const cameOrWent = old && object ? undefined : (old ?? object);
+    if (cameOrWent) for (const seeker of this.seekers.of(namesakeKey(cameOrWent))) this.touch(seeker);
   }
 
   /** Takes up a verdict from before a restart, for its times and its standing failure. */
@@ -92,6 +105,8 @@ export class ClusterState {
     const old = this.entries.get(key);
     if (entry) this.entries.set(key, entry);
     else this.entries.delete(key);
+    for (const ref of soughtBy(old)) this.seekers.delete(namesakeKey(ref), key);
+    for (const ref of soughtBy(entry)) this.seekers.add(namesakeKey(ref), key);
     const [was, is] = [old, entry].map((each) =>
       each?.object.owner && isFailing(each) ? refKey(each.object.owner) : null,
     );

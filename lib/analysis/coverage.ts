@@ -17,7 +17,7 @@ export function isStale(cluster: Cluster, kind: string): boolean {
 export function isCovered(cluster: Cluster, { kind, namespace }: Ref): boolean {
   const coverage = coverageOf(cluster, kind);
   // With no CRD for it, no object of a Flux kind can exist.
-  if (!coverage) return cluster.synced && fluxKind(kind) !== undefined;
-  if (coverage.mode === 'loading' || coverage.mode === 'forbidden') return false;
+  if (!coverage) return cluster.synced && cluster.problem?.code !== 'discovery-failed' && fluxKind(kind) !== undefined;
+  if (coverage.mode === 'loading' || coverage.mode === 'forbidden' || coverage.unlisted) return false;
   return coverage.namespaces?.includes(namespace) ?? true;
 }

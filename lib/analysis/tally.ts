@@ -1,6 +1,7 @@
 import type { Ref } from '../api/ref';
 import type { Resource, Status } from '../api/resource';
 import { refKey, toRef } from '../flux/ref';
+import { bringsChange } from '../flux/state';
 import { perCluster } from './memo';
 import type { Entry, FleetView } from './view';
 
@@ -70,7 +71,7 @@ export const tallyOf = perCluster((view, cluster): Tally => {
     }
     if (lag?.behind) tally.behind++;
     const quiet = status === 'ready' || status === 'reconciling';
-    if (status === 'reconciling' && entry.settled?.status !== 'ready') tally.delivering++;
+    if (status === 'reconciling' && (entry.settled?.status !== 'ready' || bringsChange(object))) tally.delivering++;
     else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') tally.delivering++;
     if (!quiet || !lagMatters(resource) || resource.stale) continue;
 

@@ -22,6 +22,7 @@ export const KindCoverage = z.object({
   version: z.string(),
   mode: z.enum(['loading', 'watch', 'poll', 'forbidden', 'failing']),
   namespaces: z.array(z.string()).nullable().describe('The only namespaces covered; null for all.'),
+  unlisted: z.boolean().optional().describe('It fails, and no list of it has ever ended.'),
 });
 export type KindCoverage = z.infer<typeof KindCoverage>;
 

@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Advisors } from '../analysis/advisors';
 import { ClusterState } from '../analysis/cluster-state';
-import { isCovered } from '../analysis/coverage';
+import { isCovered, isStale } from '../analysis/coverage';
 import type { Deletions, Entry, FleetView } from '../analysis/view';
 import { nextWarningAt } from '../analysis/warnings';
 import type { Cluster } from '../api/cluster';
@@ -87,7 +87,9 @@ export class Fleet implements FleetSink {
     // What was remembered from before a restart may be of a kind that can no longer be read.
     if (cluster.synced && !before?.synced) {
       const readable = new Set(cluster.kinds.map(({ kind }) => kind));
-      this.drop(state, (object) => !readable.has(object.kind) || !isCovered(cluster, object), true);
+      const isKept = (object: FluxObject): boolean =>
+        readable.has(object.kind) && (isCovered(cluster, object) || isStale(cluster, object.kind));
+      this.drop(state, (object) => !isKept(object), true);
     }
     for (const key of state.objects.keys()) state.touch(key);
     this.batch.clusters.push({ before, after: cluster });

@@ -8,6 +8,8 @@ const UNIT_SECONDS: Record<string, number> = {
   h: 3600,
   d: 86_400,
 };
+/** Go's own bound. A time that far ahead is still one that a Date can hold. */
+const MAX_SECONDS = 2 ** 63 / 1e9;
 const PART = /(\d+(?:\.\d+)?)(ns|us|µs|ms|s|m|h|d)/gy;
 
 /** Seconds in a Go duration such as `1h30m`, with `d` for days as well; null if it is not one. */
@@ -20,7 +22,7 @@ export function parseDuration(value: unknown): number | null {
     seconds += Number(amount) * (UNIT_SECONDS[unit] ?? 0);
     read += part.length;
   }
-  return read === value.length ? seconds : null;
+  return read === value.length && seconds <= MAX_SECONDS ? seconds : null;
 }
 
 /** A span in its two largest units at most: `45s`, `12m`, `3h 5m`, `4d`. */

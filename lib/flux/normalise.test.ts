@@ -83,3 +83,33 @@ it('reads Go durations, and nothing else', () => {
   expect(['', '5', 'm', '5 m', '-5m', '5mx', 5].map(parseDuration)).toEqual(Array(7).fill(null));
   expect([59, 3600, 3900, 100_000, 900_000].map(formatDuration)).toEqual(['59s', '1h', '1h 5m', '1d 3h', '10d']);
 });
+
+it('finds the release that runs after a failed rollback, and without a history', () => {
+  const revision = (status: object) => normalise('folly', 'HelmRelease', { metadata, status })?.revision;
+  const history = [
+    { version: 3, status: 'failed', chartVersion: '1.0.0' },
+    { version: 2, status: 'superseded', chartVersion: '2.0.0' },
+    { version: 1, status: 'deployed', chartVersion: '1.0.0' },
+  ];
+  expect(revision({ history })).toBe('1.0.0');
+  const attempted = (status: string) => ({ lastAttemptedRevision: '2.0.0', conditions: [{ type: 'Ready', status }] });
+  expect([revision(attempted('True')), revision(attempted('False'))]).toEqual(['2.0.0', null]);
+});
+
+it('believes the failure of an oci HelmRepository only where Flux still reconciles one', () => {
+  const status = { conditions: [{ type: 'Ready', status: 'False', reason: 'AuthenticationFailed' }] };
+  const phase = (version: string, more: object) => {
+    const raw = { apiVersion: `source.toolkit.fluxcd.io/${version}`, metadata, spec: { type: 'oci' }, ...more };
+    const object = normalise('folly', 'HelmRepository', raw);
+    return object && ownState(object).phase;
+  };
+  expect([phase('v1beta2', { status }), phase('v1beta2', {}), phase('v1', { status })]).toEqual([
+    'failed',
+    'ready',
+    'ready',
+  ]);
+});
+
+it('reads no duration that Go refuses, since no date lies that far ahead', () => {
+  expect([parseDuration('2562047h'), parseDuration('99999999999999h')]).toEqual([2_562_047 * 3600, null]);
+});

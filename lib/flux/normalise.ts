@@ -4,7 +4,7 @@ import { parseDuration } from './duration';
 import { kustomizationFields, releaseFields, type Sections, sourceFields } from './fields';
 import { isRecord, type JsonObject, number, record, records, text, texts, time } from './json';
 import { fluxKind } from './kinds';
-import type { FluxObject } from './object';
+import { deployedSnapshot, type FluxObject, type ReleaseSnapshot } from './object';
 import { ownerOf } from './owner';
 import { redactText } from './redact';
 import { ANNOTATIONS } from './requests';
@@ -55,7 +55,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     finalizers: texts(metadata.finalizers),
     suspended,
     suspension: suspended ? suspensionOf(metadata) : null,
-    static: isStatic(kind, apiVersion, spec),
+    static: isStatic(kind, apiVersion, spec, status),
     malformed: malformation(document, status),
     conditions: records(status.conditions).map(condition),
     observedGeneration: number(status.observedGeneration),
@@ -104,8 +104,12 @@ function editedAt(metadata: JsonObject): string | null {
   return times.sort().at(-1) ?? null;
 }
 
-function isStatic(kind: string, apiVersion: string, spec: JsonObject): boolean {
-  if (kind === 'HelmRepository') return spec.type === 'oci';
+function isStatic(kind: string, apiVersion: string, spec: JsonObject, status: JsonObject): boolean {
+  if (kind === 'HelmRepository') {
+    // Before Flux 2.2 an `oci` one was reconciled, and could fail. Since then its status is wiped.
+    const reconciled = apiVersion.includes('/v1beta') && records(status.conditions).length > 0;
+    return spec.type === 'oci' && !reconciled;
+  }
   return (kind === 'Alert' || kind === 'Provider') && !/\/v1beta[12]$/.test(apiVersion);
 }
 
@@ -119,12 +123,10 @@ function malformation(document: JsonObject, status: JsonObject): string | null {
 }
 
 /** `history[0]` may be a failed upgrade, whose version is not the one that runs. Betas before 2.2 have no history. */
-function deployedVersion(history: NonNullable<FluxObject['release']>['history'], status: JsonObject): string | null {
-  if (history.length === 0) return text(status.lastAppliedRevision);
-  if (history[0]?.status === 'uninstalled') return null;
-  return (
-    history.find((snapshot) => snapshot.status === 'deployed' || snapshot.status === 'superseded')?.chartVersion ?? null
-  );
+function deployedVersion(history: ReleaseSnapshot[], status: JsonObject): string | null {
+  if (history.length > 0) return deployedSnapshot(history)?.chartVersion ?? null;
+  const ready = records(status.conditions).some((each) => each.type === 'Ready' && each.status === 'True');
+  return text(status.lastAppliedRevision) ?? (ready ? text(status.lastAttemptedRevision) : null);
 }
 
 /** Headway's annotations say who and why; for any other suspension, only the field's manager and time are known. */

@@ -100,6 +100,12 @@ export interface ReleaseSnapshot {
   lastDeployed: string | null;
 }
 
+/** The release that runs. A failed rollback marks the failed upgrade before it `superseded`, so `deployed` goes first. */
+export function deployedSnapshot(history: ReleaseSnapshot[]): ReleaseSnapshot | undefined {
+  if (history[0]?.status === 'uninstalled') return undefined;
+  return history.find(({ status }) => status === 'deployed') ?? history.find(({ status }) => status === 'superseded');
+}
+
 export const conditionOf = (object: FluxObject, type: string): Condition | undefined =>
   object.conditions.find((condition) => condition.type === type);
 
@@ -109,6 +115,8 @@ export const standing = (object: FluxObject, type: string): Condition | undefine
 
 /** Whether the controller has looked at the current spec. `status.observedGeneration` stays behind on failure. */
 export const isObserved = (object: FluxObject): boolean => {
+  // The operator writes a report's conditions and then the report, which is its spec: they always trail by one.
+  if (object.kind === 'FluxReport') return object.conditions.length > 0;
   const observed = conditionOf(object, 'Ready')?.observedGeneration ?? object.observedGeneration;
   return observed === null ? object.conditions.length > 0 : observed >= object.generation;
 };

@@ -64,6 +64,12 @@ export function parseChartVersion(version: string): { version: string; hash: str
   return { version: base, hash: /^[0-9a-f]{12}(?=$|\.)/.exec(metadata.join('+'))?.[0] ?? null };
 }
 
+const plainChartVersion = (version: string): string => version.replaceAll('_', '+').replace(/^v(?=\d)/, '');
+
+/** A registry's tag spells `+` as `_`, and may have or lack the `v` of the version in Chart.yaml. */
+export const sameChartVersion = (a: string | null, b: string | null): boolean =>
+  a !== null && b !== null && plainChartVersion(a) === plainChartVersion(b);
+
 const PASTED_SHA = /^[0-9a-f]{4,40}$/;
 const COMMIT_IN_URL = /(?:\/commits?\/|\/changes\/|\/\+\/|[?&;](?:commit_id|id|h)=)([0-9a-f]{4,40})(?=$|[/?#&;.])/;
 

@@ -20,11 +20,16 @@ export interface OwnState {
 }
 
 const SOURCE_WAITS = new Set(['SourceNotReady', 'SourceUnavailable', 'NoSourceArtifact']);
-const SOURCE_PENDING = /^(?:Source artifact not found|Source is not ready|\w+ '[^']{1,600}' is not ready)/;
+const SOURCE_PENDING = /^(?:Source artifact not found|Source (?:is )?not ready|\w+ '[^']{1,600}' is not ready)/;
 const SOURCE_NOT_FOUND = /\.source\.toolkit\.fluxcd\.io "[^"]{1,300}" not found|^Source '[^']{1,600}' not found/;
+const APPLY_FAILURE = /^(?:Reconciliation|HealthCheck|Prune|Install|Upgrade)Failed$/;
+const QUOTED_FAULT = /^\w+ '[^']{1,600}' is not ready: (?!latest generation|does not have an artifact)/;
 const SOURCE_FAULTS = ['FetchFailed', 'BuildFailed', 'StorageOperationFailed', 'IncludeUnavailable'];
 
 export const saysSourceNotFound = (state: OwnState): boolean => SOURCE_NOT_FOUND.test(state.message ?? '');
+
+/** A release repeats its source's message, which tells of a failure even where the source cannot be seen. */
+export const quotesSourceFault = (state: OwnState): boolean => QUOTED_FAULT.test(state.message ?? '');
 
 export function ownState(object: FluxObject): OwnState {
   const ready = conditionOf(object, 'Ready');
@@ -57,10 +62,12 @@ export function ownState(object: FluxObject): OwnState {
 }
 
 function phaseOfFalse(object: FluxObject, { reason, message }: Condition): OwnState['phase'] {
-  if (reason === 'DependencyNotReady') return 'awaits-dependency';
+  if (reason === 'DependencyNotReady') return object.kind === 'ImagePolicy' ? 'awaits-source' : 'awaits-dependency';
   // Controllers before 2.2 report progress as Ready=False; a health check is cancelled by a newer revision.
   if (reason === 'Progressing' || reason === 'HealthCheckCanceled') return 'progressing';
-  const aboutSource = SOURCE_WAITS.has(reason) || SOURCE_PENDING.test(message) || SOURCE_NOT_FOUND.test(message);
+  // A failed apply may name a source too, as one of the objects that it applies.
+  const absent = !APPLY_FAILURE.test(reason) && SOURCE_NOT_FOUND.test(message);
+  const aboutSource = SOURCE_WAITS.has(reason) || SOURCE_PENDING.test(message) || absent;
   return aboutSource && object.sourceRef ? 'awaits-source' : 'failed';
 }
 
@@ -78,6 +85,12 @@ export function earlierFailure(object: FluxObject): Pick<OwnState, 'reason' | 'm
   if (!last || last === 'ReconciliationSucceeded' || last === 'HealthCheckCanceled') return null;
   return { reason: last, message: 'Its last attempt failed, and Flux is trying again.' };
 }
+
+/** Whether a run in progress brings something new. Only a Kustomization's Ready leaves True on an idle run too. */
+export const bringsChange = (object: FluxObject): boolean =>
+  !isObserved(object) ||
+  (object.observedGeneration ?? object.generation) < object.generation ||
+  ((object.release !== null || object.source !== null) && conditionOf(object, 'Ready')?.status !== 'True');
 
 const UNHEALTHY = /(?:\[|, )(\w{1,64})\/(?:([\w.-]{1,63})\/)?([\w.:-]{1,253}) status: '/g;
 

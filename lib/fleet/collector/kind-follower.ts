@@ -102,6 +102,7 @@ export class KindFollower {
       version: this.resource.version,
       mode: (['failing', 'loading', 'poll', 'watch'] as const).find((mode) => modes.includes(mode)) ?? 'forbidden',
       namespaces: this.#wide.forbidden ? scopes.flatMap(({ namespace }) => namespace ?? []) : null,
+      ...(scopes.some((scope, i) => modes[i] === 'failing' && currentAt(scope) === null) && { unlisted: true }),
     };
   }
 

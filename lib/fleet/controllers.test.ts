@@ -1,0 +1,136 @@
+/** What Flux's controllers write in their less common moments, and what must be made of it. */
+import { describe, expect, it } from 'vitest';
+import { diagnose } from '../analysis/diagnosis/diagnose';
+import { incident } from '../analysis/incident';
+import { incidentsOf } from '../analysis/incidents';
+import { overviewOf } from '../analysis/overview';
+import { connected, type Draft, objectOf, refTo, testFleet } from './test-fleet';
+
+const sourceRef = { kind: 'HelmRepository', name: 'charts' };
+const ks = (name: string, draft?: Draft) => objectOf('Kustomization', name, draft);
+const release = (draft?: Draft) =>
+  objectOf('HelmRelease', 'db', { ...draft, spec: { chart: { spec: { chart: 'db', sourceRef } } } });
+const RECONCILING = [{ type: 'Reconciling', status: 'True', reason: 'Progressing' }];
+
+function setUp() {
+  const { fleet, put } = testFleet();
+  fleet.advise({ diagnose });
+  put(objectOf('HelmRepository', 'charts'));
+  return {
+    fleet,
+    put,
+    get: (name: string, kind?: string) => fleet.view.get(refTo(name, kind))?.resource,
+    level: () => overviewOf(fleet.view, Date.now()).verdict.level,
+  };
+}
+
+describe('status', () => {
+  it('is ready for a FluxReport, whose conditions trail its own spec', () => {
+    const { put, get } = setUp();
+    put(objectOf('FluxReport', 'flux', { metadata: { generation: 2 } }));
+    expect(get('flux', 'FluxReport')?.status).toBe('ready');
+  });
+
+  it('is blocked for an ImagePolicy whose repository fails', () => {
+    const { put, get } = setUp();
+    put(
+      objectOf('ImageRepository', 'web', { ready: ['False', 'ReadOperationFailed'] }),
+      objectOf('ImagePolicy', 'web', {
+        ready: ['False', 'DependencyNotReady', 'no tags in database'],
+        spec: { imageRepositoryRef: { name: 'web' } },
+      }),
+    );
+    expect(get('web', 'ImagePolicy')).toMatchObject({
+      status: 'blocked',
+      blockedBy: [refTo('web', 'ImageRepository')],
+    });
+  });
+
+  it('is a wait for a release whose artifact a restarted source-controller has lost', () => {
+    const { put, get } = setUp();
+    put(objectOf('HelmChart', 'flux-system-db', { spec: { sourceRef } }));
+    put(release({ ready: ['False', 'ArtifactFailed', 'Source not ready: artifact not found. Retrying in 30s'] }));
+    expect(get('db', 'HelmRelease')?.status).toBe('reconciling');
+  });
+
+  it('is failed for a release that quotes the failure of a chart that is not to be seen', () => {
+    const { put, get } = setUp();
+    const quoting = (text: string) =>
+      release({ ready: ['False', 'SourceNotReady', `HelmChart 'flux-system/flux-system-db' is not ready: ${text}`] });
+    put(quoting('latest generation of object has not been reconciled'));
+    expect(get('db', 'HelmRelease')?.status).toBe('reconciling');
+    put(quoting("invalid chart reference: no 'db' chart with version matching '9.x' found"));
+    expect(get('db', 'HelmRelease')).toMatchObject({ status: 'failed', diagnosis: { cause: 'chart-not-found' } });
+  });
+
+  it('is failed on its own account when the source that it cannot find is one that it applies', () => {
+    const { put, get } = setUp();
+    const message = 'Bucket/a/b not found: buckets.source.toolkit.fluxcd.io "b" not found';
+    put(
+      objectOf('GitRepository', 'infra', { ready: ['False', 'GitOperationFailed'] }),
+      ks('apps', { ready: ['False', 'ReconciliationFailed', message] }),
+    );
+    expect(get('apps')).toMatchObject({ status: 'failed', blockedBy: [] });
+  });
+
+  it('is no longer failed when the success is first seen beside the next run', () => {
+    const { put, get } = setUp();
+    put(release({ ready: ['False', 'UpgradeFailed'] }));
+    put(release({ conditions: RECONCILING }));
+    expect(get('db', 'HelmRelease')?.status).toBe('reconciling');
+  });
+
+  it('is blocked by its only dependency when that is suspended, whatever the wording', () => {
+    const { put, get } = setUp();
+    put(ks('a', { spec: { suspend: true } }), ks('b', { ready: ['False', 'DependencyNotReady'], dependsOn: ['a'] }));
+    expect(get('b')).toMatchObject({ status: 'blocked', blockedBy: [refTo('a')] });
+  });
+});
+
+describe('a missing source', () => {
+  it('has its namesake pointed out when that comes later, and no longer when it goes', () => {
+    const { fleet, put, get } = setUp();
+    const moved = objectOf('GitRepository', 'infra', { metadata: { namespace: 'sources' } });
+    fleet.remove(refTo('infra', 'GitRepository'));
+    put(ks('apps'));
+    put(moved);
+    expect(get('apps')?.warnings[0]?.summary).toContain('in sources');
+    fleet.remove(moved);
+    put();
+    expect(get('apps')?.warnings[0]?.summary).not.toContain('in sources');
+  });
+
+  it('is not claimed of a kind that could never be listed', () => {
+    const { fleet, put, get } = setUp();
+    fleet.remove(refTo('infra', 'GitRepository'));
+    const kinds = connected('folly').kinds.map((each) =>
+      each.kind === 'GitRepository' ? { ...each, mode: 'failing' as const, unlisted: true } : each,
+    );
+    fleet.setCluster(connected('folly', { state: 'degraded', kinds }));
+    put(ks('apps'));
+    expect(get('apps')?.warnings).toEqual([]);
+  });
+});
+
+describe('the overview', () => {
+  it.each<[string, Draft, string]>([
+    ['an idle run', { conditions: RECONCILING }, 'ok'],
+    ['new values that are not observed yet', { metadata: { generation: 2 } }, 'progressing'],
+    ['an upgrade with the same chart', { ready: ['Unknown', 'Progressing'], conditions: RECONCILING }, 'progressing'],
+  ])('tells a release in %s', (_, draft, expected) => {
+    const { put, level } = setUp();
+    put(release());
+    put(release(draft));
+    expect(level()).toBe(expected);
+  });
+
+  it('keeps the failure of an object that a removal endangers too', () => {
+    const { fleet, put } = setUp();
+    const diagnosis = { cause: 'removed', title: '', summary: '', remedy: '', commands: [], reconcileHelps: false };
+    const facts = { root: refTo('base'), diagnosis, affected: [refTo('apps')] };
+    const incidents = [incident({ type: 'removal', severity: 'warning', ...facts })];
+    fleet.setDeletions('folly', { terminating: [], leftovers: [], incidents });
+    put(ks('apps', { ready: ['False', 'BuildFailed', 'kustomize build failed'] }));
+    expect(incidentsOf(fleet.view).map(({ root }) => root.name)).toEqual(['apps', 'base']);
+  });
+});
