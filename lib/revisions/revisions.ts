@@ -15,6 +15,8 @@ import type { Mirror } from '../git/mirror';
 /** A page does not wait longer than this for git to look for a commit that was just pushed. */
 const SEARCH_MS = 3000;
 const SEARCH_PAUSE_MS = 10_000;
+/** A git server that hangs for Headway may answer the clusters, so it must not hold an action up. */
+const HEAD_MS = 15_000;
 
 /** What actions, history and shares ask about revisions. */
 export class Revisions {
@@ -29,8 +31,9 @@ export class Revisions {
   async head(source: FluxObject): Promise<string | null> {
     const track = trackOf(source);
     const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
-    await mirror?.sync();
-    return mirror && !mirror.problem ? (mirror.head(track)?.sha ?? null) : null;
+    if (!mirror) return null;
+    const read = await Promise.race([mirror.sync().then(() => true), sleep(HEAD_MS, false, { ref: false })]);
+    return read && !mirror.problem ? (mirror.head(track)?.sha ?? null) : null;
   }
 
   /** The newest revision known of what the source follows, from git or from any cluster. */

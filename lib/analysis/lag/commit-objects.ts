@@ -1,6 +1,6 @@
 import type { CommitObject, CommitSource, CommitState } from '../../api/commit';
 import { describeRef, toRef } from '../../flux/ref';
-import { parseChartVersion, sameRevision, shortRevision } from '../../flux/revision';
+import { parseChartVersion, sameChartVersion, sameRevision, shortRevision } from '../../flux/revision';
 import type { Entry, FleetView } from '../view';
 import { timeOf } from './delay';
 import { fetchTime, storedAtOf } from './fetch-log';
@@ -170,7 +170,7 @@ export class Passage {
       !parseChartVersion(object.revision ?? '').hash &&
       (storedAtOf(object) ?? commitTime) < commitTime;
     return this.search.view.dependents(chart.resource).map((release) => {
-      const applied = built && release.object.revision === object.revision;
+      const applied = built && sameChartVersion(release.object.revision, object.revision);
       const own = this.progress(
         chart.resource.status === 'failed'
           ? { ...release, resource: { ...chart.resource, revision: release.resource.revision } }

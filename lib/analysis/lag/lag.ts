@@ -1,7 +1,7 @@
 import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
-import { conditionOf, type FluxObject } from '../../flux/object';
-import { parseChartVersion, revisionId, sameRevision } from '../../flux/revision';
+import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
+import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
 import type { Assessment, Surroundings } from '../advisors';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
 import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, timeOf, UNCOUNTED } from './delay';
@@ -30,6 +30,8 @@ export function lagOf(
   const source = object.sourceRef && around.get(object.sourceRef);
   if (!source) return null;
   if (object.kind === 'HelmChart') return chartLag(object, source, around, context);
+  // Ready without a word of what it runs: nothing says that it is behind.
+  if (assessment.status === 'ready' && !object.revision) return null;
   if (object.release) return releaseLag(object, assessment, source, around, context);
   if (!object.kustomization) return null;
   return consumerLag(
@@ -77,7 +79,8 @@ function consumerLag(
   const fetchedBy = earliest(left?.at, storedAtOf(source), ...laterAttempts(object));
   // Where the fetch was not seen, the source's interval says by when it will have happened.
   const polledBy = left?.exact || superseded === null ? null : superseded + allowance(intervalOf(source));
-  const floor = Math.max(timeOf(object.createdAt) ?? 0, lastSuccessOf(object) ?? 0);
+  // One that has applied something is older than its creation time says, if it was restored from a backup.
+  const floor = Math.max(applied.revision ? 0 : (timeOf(object.createdAt) ?? 0), lastSuccessOf(object) ?? 0);
   const notBefore = (time: number | null, limit: number): number | null =>
     time === null ? null : Math.min(Math.max(time, limit), around.now);
   const since = notBefore(earliest(superseded, fetchedBy), applied.revision ? 0 : floor);
@@ -137,7 +140,7 @@ function builtFrom(chart: FluxObject, source: FluxObject, known: Knowledge): str
 /** The revision of its OCIRepository that a release runs, as far as its history or its version tells. */
 export function deployedArtifact(release: FluxObject, source: FluxObject, known: Knowledge): string | null {
   if (!release.revision) return null;
-  const snapshot = release.release?.history.find(({ status }) => status === 'deployed' || status === 'superseded');
+  const snapshot = deployedSnapshot(release.release?.history ?? []);
   if (snapshot?.ociDigest) return snapshot.ociDigest;
   const { version, hash } = parseChartVersion(release.revision);
   const candidates = [source.revision ?? '', ...known.log.fetchesOf(source).map(({ revision }) => revision)];
@@ -162,7 +165,8 @@ function releaseLag(
   const inherited = chartLag(source, upstream, around, context);
   const { revision: deployed } = release;
   const waitingFor = (wanted: string, startedAt: number | null): Lag => {
-    const since = startedAt && Math.min(Math.max(startedAt, timeOf(release.createdAt) ?? 0), around.now);
+    const floor = deployed ? 0 : (timeOf(release.createdAt) ?? 0);
+    const since = startedAt && Math.min(Math.max(startedAt, floor), around.now);
     return behind(applyDelay(release, assessment, { wanted, since, startedAt: since }, around), UNCOUNTED);
   };
 
@@ -171,7 +175,7 @@ function releaseLag(
   if (asked && deployed && release.suspended && satisfies(deployed, asked) === false) {
     return waitingFor(asked, timeOf(release.editedAt));
   }
-  if (!source.revision || source.revision.replaceAll('_', '+') === deployed?.replaceAll('_', '+')) return inherited;
+  if (!source.revision || sameChartVersion(source.revision, deployed)) return inherited;
   const history = release.release?.history ?? [];
   const good = history.findIndex(({ status }) => status === 'deployed' || status === 'superseded');
   const attempts = history

@@ -16,26 +16,32 @@ export interface Track {
 type Followed = Pick<Track, 'follows' | 'name'>;
 
 /** In source-controller's order of precedence, with its defaults. */
-function followedInGit({ commit, name, semver, tag, branch }: SourceFields['ref']): Followed {
+function followedInGit({ commit, name, semver, tag, branch }: SourceFields['ref'], held: string | null): Followed {
   if (commit) return { follows: 'commit', name: commit.toLowerCase() };
   if (name?.startsWith('refs/heads/')) return { follows: 'branch', name: shortRef(name) };
   if (name?.startsWith('refs/tags/')) return { follows: 'tag', name: shortRef(name) };
   if (name) return { follows: 'ref', name };
   if (semver) return { follows: 'semver', name: semver };
-  return tag ? { follows: 'tag', name: tag } : { follows: 'branch', name: branch ?? 'master' };
+  return tag ? { follows: 'tag', name: tag } : { follows: 'branch', name: branch ?? held ?? 'master' };
 }
 
-function followedInRegistry({ digest, semver, tag }: SourceFields['ref']): Followed {
+function followedInRegistry({ digest, semver, tag }: SourceFields['ref'], held: string | null): Followed {
   if (digest) return { follows: 'commit', name: digest.slice(digest.indexOf(':') + 1) };
-  return semver ? { follows: 'semver', name: semver } : { follows: 'tag', name: tag ?? 'latest' };
+  return semver ? { follows: 'semver', name: semver } : { follows: 'tag', name: tag ?? held ?? 'latest' };
 }
+
+const fetchedForSpec = ({ observedGeneration, generation }: FluxObject): boolean =>
+  generation <= 1 || (observedGeneration ?? 0) >= generation;
 
 function readTrack(object: FluxObject): Track {
   const { url, ref = {} } = object.source ?? {};
   const type = object.kind === 'GitRepository' ? 'git' : object.kind === 'OCIRepository' ? 'oci' : 'other';
   if (!url || type === 'other') return { key: refKey(object), type: 'other', repository: '', follows: 'ref', name: '' };
   const repository = repositoryKey(url);
-  const { follows, name } = type === 'git' ? followedInGit(ref) : followedInRegistry(ref);
+  // Without `spec.ref`, what a source has fetched for its present spec says more than the default does.
+  const heldRef = object.revision && fetchedForSpec(object) ? parseRevision(object.revision).ref : null;
+  const held = heldRef && shortRef(heldRef);
+  const { follows, name } = type === 'git' ? followedInGit(ref, held) : followedInRegistry(ref, held);
   return { key: `${type} ${repository} ${follows} ${name}`, type, repository, follows, name };
 }
 
