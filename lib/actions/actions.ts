@@ -20,6 +20,12 @@ const LISTED_RUNS = 200;
 /** A rollout with nothing to do can end between the two clicks of a double click. */
 const DOUBLE_CLICK_MS = 1000;
 
+const REPEAT_MS = 2000;
+
+/** Whether asking again joins this open run. A reconcile that is asked for later, as after a fix, must fetch anew. */
+const isRepeat = ({ action, startedAt }: Pick<Run, 'action' | 'startedAt'>, now: number): boolean =>
+  action === 'rollout' || now - Date.parse(startedAt) < REPEAT_MS;
+
 interface Parts {
   views: Views;
   audit: Audit;
@@ -52,7 +58,7 @@ export class Actions {
       : planObjects(request, view, viewer, tools.clusters);
   }
 
-  /** Gives the run's id; for a request that is running already, that run's. */
+  /** Gives the run's id; for a repeat of a request that is running, that run's. */
   async start(request: ActionRequest, viewer: Viewer): Promise<string> {
     this.rate.take(viewer.name);
     const why = request.reason ? redactText(request.reason) : null;
@@ -100,11 +106,14 @@ export class Actions {
 
   private async admit(plan: Plan, viewer: Viewer, event: Pick<AuditEvent, 'who' | 'what' | 'why'>): Promise<string> {
     const { audit, store, topics } = this.parts;
-    const key = keyOf(plan, viewer);
-    if (this.lastRollout?.key === key && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS) return this.lastRollout.id;
+    const asked = keyOf(plan, viewer);
+    if (this.lastRollout?.key === asked && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS)
+      return this.lastRollout.id;
     const open = await store.open().catch(() => Promise.reject(unrecorded()));
-    const same = open.find(({ liveKey }) => liveKey === key);
-    if (same) return same.run.id;
+    const same = open.findLast(({ liveKey }) => liveKey.startsWith(asked))?.run;
+    if (same && isRepeat(same, Date.now())) return same.id;
+    // It names the run that it follows, so that two replicas which get one double click still agree.
+    const key = same ? `${asked} ${same.id}` : asked;
     const rival = open.find(
       ({ run }) =>
         plan.action === 'rollout' &&

@@ -31,16 +31,18 @@ export async function awaitOutcome(
   probe: (view: FleetView) => Judgement | Promise<Judgement>,
   options: { onChange: boolean } = { onChange: true },
 ): Promise<Outcome> {
-  const deadline = performance.now() + timeoutMs;
+  const start = performance.now();
+  let limitMs = timeoutMs;
   for (;;) {
     signal.throwIfAborted();
     const version = fleet.view.version;
     const judgement = await probe(fleet.view);
     if (!('waiting' in judgement)) return judgement;
-    if (performance.now() >= deadline) {
+    limitMs = Math.max(limitMs, timeoutMs + (judgement.graceMs ?? 0));
+    if (performance.now() - start >= limitMs) {
       return {
         state: 'timed-out',
-        message: `No outcome after ${formatDuration(timeoutMs / 1000)}. ${judgement.waiting}`,
+        message: `No outcome after ${formatDuration(limitMs / 1000)}. ${judgement.waiting}`,
       };
     }
     report(judgement.waiting);

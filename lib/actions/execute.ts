@@ -108,7 +108,11 @@ function describeSuccess({ action, steps, commit, clusters, warnings }: Run): st
   if (action === 'rollout') {
     const unchecked = steps.some(({ operation, state }) => operation === 'check-pods' && state === 'skipped');
     const where = clusters.length > 3 ? count(clusters.length, 'cluster') : clusters.join(' and ');
-    return `${commit ? shortSha(commit) : 'The head'} is applied and ready on ${where}.${unchecked ? ' Pods could not be checked.' : ''}`;
+    return [
+      `${commit ? shortSha(commit) : 'The head'} is applied and ready on ${where}.`,
+      ...(unchecked ? ['Pods could not be checked.'] : []),
+      ...warnings.flatMap(({ code, summary }) => (code === 'suspended' ? summary : [])).slice(0, 3),
+    ].join(' ');
   }
   const needed = new Set(steps.map(({ needs }) => needs));
   const last = steps.filter((_, i) => !needed.has(i));

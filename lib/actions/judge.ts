@@ -1,6 +1,7 @@
-import type { Entry } from '../analysis/view';
-import { type FluxObject, retriesExhausted } from '../flux/object';
-import { labelRevision, parseRevision, sameRevision } from '../flux/revision';
+import { isDeepStrictEqual } from 'node:util';
+import type { Entry, FleetView } from '../analysis/view';
+import { deployedSnapshot, type FluxObject, retriesExhausted, standing } from '../flux/object';
+import { labelRevision, parseRevision, sameChartVersion, sameRevision } from '../flux/revision';
 import { ownState } from '../flux/state';
 import { failed, type Judgement, succeeded } from './step';
 
@@ -8,12 +9,33 @@ import { failed, type Judgement, succeeded } from './step';
 export function isHandled(now: FluxObject, patched: FluxObject, before: FluxObject): boolean {
   const handled = now.lastHandledReconcileAt;
   if (handled === patched.requestedAt) return true;
+  // The operator makes a new report on request, and echoes nothing.
+  if (now.kind === 'FluxReport' && now.requestedAt === patched.requestedAt)
+    return !isDeepStrictEqual(now.conditions, patched.conditions);
   const replaced = now.requestedAt !== patched.requestedAt && now.requestedAt !== before.requestedAt;
   return replaced && handled === now.requestedAt && handled !== patched.lastHandledReconcileAt;
 }
 
+/** Flux's default for a release; a Kustomization's is its interval. */
+const RELEASE_TIMEOUT_SECONDS = 300;
+
+/** The step that its controller is at, if it is in a run. Flux tells a run's outcome only after its own timeout. */
+export function underWay({ object, resource }: Entry): Judgement | null {
+  const run = standing(object, 'Reconciling');
+  if (!run || ownState(object).phase !== 'progressing') return null;
+  if (resource.warnings.some(({ code }) => code === 'controller-down')) return null;
+  const { timeoutSeconds, intervalSeconds, kustomization } = object;
+  const seconds = timeoutSeconds ?? (kustomization ? intervalSeconds : null) ?? RELEASE_TIMEOUT_SECONDS;
+  return { waiting: run.message || 'Flux is working on it.', graceMs: seconds * 1000 };
+}
+
+/** A failure stands through its retry, but the retry may be the one that has the fix. */
+const isRetrying = (root: Entry | undefined): boolean =>
+  root?.fault === 'failure' && ['progressing', 'awaits-dependency'].includes(ownState(root.object).phase);
+
 /** What came of a run that the controller has begun. It reads the object's own conditions: an older failure is no answer. */
-export function judge({ object, resource }: Entry): Judgement {
+export function judge(view: FleetView, entry: Entry): Judgement {
+  const { object, resource } = entry;
   const { phase, message } = ownState(object);
   switch (phase) {
     case 'terminating':
@@ -26,13 +48,14 @@ export function judge({ object, resource }: Entry): Judgement {
     }
     case 'awaits-dependency':
     case 'awaits-source': {
-      const stuck = resource.status === 'blocked' || (resource.status === 'failed' && resource.message === message);
+      const blocked = resource.status === 'blocked' && !resource.blockedBy.every((root) => isRetrying(view.get(root)));
+      const stuck = blocked || (resource.status === 'failed' && resource.message === message);
       return stuck ? failed(`Blocked: ${message}`) : { waiting: message ?? 'Waiting for what it depends on.' };
     }
     case 'ready':
       return succeeded(describeSuccess(object), object.revision);
     default:
-      return { waiting: message ?? 'Flux is working on it.' };
+      return underWay(entry) ?? { waiting: message ?? 'Flux is working on it.' };
   }
 }
 
@@ -43,11 +66,11 @@ export function describeSuccess({ source, release, revision }: FluxObject): stri
 
 /** Whether an applier runs what its source holds. Where the two cannot be compared, nothing speaks against it. */
 export function runsArtifactOf(applier: FluxObject, source: FluxObject | undefined): boolean {
-  if (!source?.revision) return true;
+  if (!source?.revision || !applier.revision) return true;
   if (applier.kustomization) return sameRevision(applier.revision, source.revision);
   if (!applier.release) return true;
-  if (source.kind === 'HelmChart') return applier.revision === source.revision;
-  const digest = applier.release.history.find(({ status }) => status === 'deployed')?.ociDigest;
+  if (source.kind === 'HelmChart') return sameChartVersion(applier.revision, source.revision);
+  const digest = deployedSnapshot(applier.release.history)?.ociDigest;
   return (
     source.kind !== 'OCIRepository' || !digest || parseRevision(digest).hash === parseRevision(source.revision).hash
   );

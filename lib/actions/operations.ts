@@ -7,7 +7,7 @@ import type { FluxObject } from '../flux/object';
 import { reconcilePatch, suspendPatch } from '../flux/requests';
 import { labelRevision } from '../flux/revision';
 import { awaitOutcome, type StepContext } from './context';
-import { isHandled, judge, runsArtifactOf } from './judge';
+import { isHandled, judge, runsArtifactOf, underWay } from './judge';
 import { patchObject, readObject } from './live-object';
 import { failed, type Judgement, type Outcome, succeeded } from './step';
 
@@ -52,10 +52,12 @@ function awaitRun(context: StepContext, patched: FluxObject, begun: (now: FluxOb
     if (entry?.resource.stale) return { waiting: `${patched.cluster} is not being heard from.` };
     if (!entry || !same || entry.object.generation < patched.generation) return { waiting: 'The request is sent.' };
     const { object } = entry;
-    if (!object.deletedAt && !object.suspended && !begun(object))
-      return { waiting: 'Its controller has not answered the request yet.' };
+    if (!object.deletedAt && !object.suspended && !begun(object)) {
+      // A controller echoes a request at the end of its run, which may be minutes after it began.
+      return underWay(entry) ?? { waiting: 'Its controller has not answered the request yet.' };
+    }
 
-    const judgement = judge(entry);
+    const judgement = judge(view, entry);
     const source = sourceOf(view, object);
     const current = runsArtifactOf(object, source) || (expected?.revision != null && runsArtifactOf(object, expected));
     if ('waiting' in judgement || judgement.state !== 'succeeded' || current) return judgement;

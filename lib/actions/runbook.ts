@@ -1,14 +1,15 @@
 import { isStale } from '../analysis/coverage';
+import { largest } from '../analysis/incident';
 import type { Entry, FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
 import { commitOf, labelRevision, shortSha } from '../flux/revision';
-import { ownState } from '../flux/state';
+import { bringsChange, ownState } from '../flux/state';
 import { hasStatus } from '../kube/error';
 import { awaitOutcome, type StepContext } from './context';
-import { describeSuccess, judge, runsArtifactOf } from './judge';
+import { describeSuccess, judge, runsArtifactOf, underWay } from './judge';
 import { read, reconcile, sourceOf } from './operations';
 import { isApplier } from './plan-rollout';
 import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
@@ -80,30 +81,41 @@ export const upgradeRelease = (context: StepContext, ref: Ref): Promise<Outcome>
     return reconcile(context, ref);
   });
 
+const APPLIER_KINDS = ['Kustomization', 'HelmRelease'];
+
 /** It reads the cluster anew, and so covers what the commit added. */
 export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outcome> {
   return awaitOutcome(context, (view): Judgement => {
     const state = view.clusters().find(({ name }) => name === cluster);
-    if (!state || isStale(state, 'Kustomization')) return { waiting: `${cluster} is not being heard from.` };
+    if (!state || APPLIER_KINDS.some((kind) => isStale(state, kind)))
+      return { waiting: `${cluster} is not being heard from.` };
+    const hidden = state.kinds.find(({ kind, mode }) => APPLIER_KINDS.includes(kind) && mode === 'forbidden');
+    if (hidden) return failed(`Readiness cannot be checked: Headway may not list ${hidden.kind}s on ${cluster}.`);
     const active = [...view.entries(cluster)].filter(
       (entry) => isApplier(entry) && !entry.object.suspended && !entry.object.deletedAt,
     );
     const open = active
       .map((entry) => ({ entry, judgement: readiness(view, entry) }))
       .filter(({ judgement }) => 'waiting' in judgement || judgement.state !== 'succeeded');
-    const broken = open.find(({ entry }) => entry.fault) ?? open.find(({ judgement }) => !('waiting' in judgement));
+    const ended = open.filter(({ judgement }) => !('waiting' in judgement));
+    const broken = ended.find(({ entry }) => entry.fault) ?? ended[0];
     if (broken && !('waiting' in broken.judgement))
       return failed(`${describeRef(broken.entry.object)}: ${broken.judgement.message}`);
     const [first] = open;
     if (!first) return succeeded(`${count(active.length, 'object is', 'objects are')} ready.`);
     return {
+      graceMs: largest(open.map(({ judgement }) => ('waiting' in judgement ? judgement.graceMs : null))) ?? 0,
       waiting: `Waiting for ${describeRef(first.entry.object)}${open.length > 1 ? ` and ${open.length - 1} more` : ''}.`,
     };
   });
 }
 
 function readiness(view: FleetView, entry: Entry): Judgement {
-  const judgement = judge(entry);
+  // Among many objects some are always on an idle run, so there would be no moment at which all are ready.
+  const idle =
+    entry.resource.status === 'reconciling' && entry.settled?.status === 'ready' && !bringsChange(entry.object);
+  const judgement = idle ? succeeded(describeSuccess(entry.object)) : judge(view, entry);
   const outdated = !runsArtifactOf(entry.object, sourceOf(view, entry.object));
-  return 'state' in judgement && judgement.state === 'succeeded' && outdated ? { waiting: 'outdated' } : judgement;
+  const early = 'state' in judgement && judgement.state === 'succeeded' && outdated;
+  return early ? (underWay(entry) ?? { waiting: 'outdated' }) : judgement;
 }

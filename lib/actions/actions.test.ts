@@ -1,0 +1,33 @@
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { ANONYMOUS } from '../access/caller';
+import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import { temporaryStorage } from '../db/temporary';
+import { refTo, testFleet } from '../fleet/test-fleet';
+import { Topics } from '../fleet/topics';
+import { Actions } from './actions';
+import { RunStore } from './store';
+
+it('joins a double click, but starts anew when asked again while the first still waits', async () => {
+  const storage = await temporaryStorage();
+  vi.useFakeTimers({ toFake: ['Date'] });
+  onTestFinished(() => {
+    vi.useRealTimers();
+    return storage.close();
+  });
+  const { fleet } = testFleet();
+  const actions = new Actions({
+    views: { live: () => fleet.view },
+    audit: { record: async () => {} },
+    store: new RunStore(storage.db),
+    tools: { fleet },
+    topics: new Topics(),
+  } as unknown as ConstructorParameters<typeof Actions>[0]);
+  const viewer = { ...FULL_SIGHT, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+  const click = () => actions.start({ action: 'reconcile', target: refTo('infra', 'GitRepository') }, viewer);
+
+  const first = await Promise.all([click(), click()]);
+  vi.setSystemTime(Date.now() + 30_000);
+  const second = await Promise.all([click(), click()]);
+  expect([first[1], second[1]]).toEqual([first[0], second[0]]);
+  expect(second[0]).not.toBe(first[0]);
+});
