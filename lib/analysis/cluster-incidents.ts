@@ -67,31 +67,31 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
 
 function rootIncident(view: FleetView, cluster: Cluster, { root, held: waiting }: Group): Incident {
   const entry = view.get(root);
-  const held = [...new Set([...waiting, ...(entry?.resource.status === 'failed' ? starvedBy(view, root) : [])])].sort(
-    (a, b) => compareRefs(a.resource, b.resource),
-  );
   const type = typeOf(entry);
+  const byName = (a: Entry, b: Entry): number => compareRefs(a.resource, b.resource);
+  waiting.sort(byName);
+  const held = [...new Set([...waiting, ...starvedBy(view, root, type)])].sort(byName);
   // A root that is absent or merely suspended has nothing to say, so the first that waits on it speaks.
   const ownFault = type === 'failure' || type === 'cycle';
-  const direct = held.filter(({ object }) => upstreamOf(object).some((ref) => sameRef(ref, root)));
+  const direct = waiting.filter(({ object }) => upstreamOf(object).some((ref) => sameRef(ref, root)));
   const speaker = (
-    ownFault ? entry : (direct.find((each) => each.resource.blockedBy.length === 1) ?? direct[0] ?? held[0])
+    ownFault ? entry : (direct.find((each) => each.resource.blockedBy.length === 1) ?? direct[0] ?? waiting[0])
   ) as Entry;
   const shared = !ownFault && speaker.resource.blockedBy.length > 1;
   const diagnosis =
     (shared ? diagnoseAlone(view, cluster, speaker, type, root) : speaker.resource.diagnosis) ??
     undiagnosed(speaker.resource);
-  const involved = ownFault ? [speaker, ...held] : held;
+  const timed = type === 'failure' ? [speaker] : [speaker, ...waiting];
   const facts: Facts = {
     type,
     severity: 'critical',
     root,
     diagnosis,
     message: speaker.resource.message,
-    since: earliest((type === 'failure' ? [speaker] : involved).map(({ resource }) => resource.since)),
+    since: earliest(timed.map(({ resource }) => resource.since)),
     revision: speaker.troubleRevision,
     affected: held.map(({ resource }) => toRef(resource)),
-    queuedCommits: largest(involved.map(({ resource }) => resource.lag?.commits)),
+    queuedCommits: largest([speaker, ...held].map(({ resource }) => resource.lag?.commits)),
     stale: speaker.resource.stale,
     action: speaker.resource.stale || !entry ? null : bestAction(type, entry),
   };
@@ -127,12 +127,13 @@ function typeOf(entry: Entry | undefined): Exclude<Obstacle['type'], 'failed'> |
   return entry.fault === 'cycle' ? 'cycle' : 'failure';
 }
 
-/** Those that stay Ready on a failing source's last artifact: no change reaches them either. */
-function starvedBy(view: FleetView, root: Ref): Entry[] {
-  if (!isSource(root.kind)) return [];
+/** Those that stay Ready on a source that fails or is gone: no change reaches them either. */
+function starvedBy(view: FleetView, root: Ref, type: Incident['type']): Entry[] {
+  const warning = type === 'failure' ? 'source-failing' : type === 'missing' ? 'source-missing' : null;
+  if (!warning || !isSource(root.kind)) return [];
   const reached = new Set(view.dependents(root));
   for (const { object } of reached) if (object.source) for (const next of view.dependents(object)) reached.add(next);
-  return [...reached].filter(({ resource }) => resource.warnings.some(({ code }) => code === 'source-failing'));
+  return [...reached].filter(({ resource }) => resource.warnings.some(({ code }) => code === warning));
 }
 
 function bestAction(type: Incident['type'], { object }: Entry): BestAction | null {

@@ -143,7 +143,7 @@ export class ClusterState {
       if (!object || !state) {
         this.obstacles.delete(key);
         results.set(key, undefined);
-      } else if (this.mustWaitForList(object, waits)) {
+      } else if (this.mustWaitForList(key, object, waits)) {
         // It is touched again when that list ends; a verdict on half the facts would enter history.
         const old = this.previous(key, object);
         results.set(key, old && { ...old, resource: { ...old.resource, stale: true } });
@@ -171,8 +171,10 @@ export class ClusterState {
     return results;
   }
 
-  private mustWaitForList(object: FluxObject, waits: Wait[]): boolean {
-    if (this.cluster.synced || this.cluster.state === 'unreachable' || waits.length === 0) return false;
+  private mustWaitForList(key: string, object: FluxObject, waits: Wait[]): boolean {
+    if (this.cluster.synced || waits.length === 0) return false;
+    // The list of a cluster that is away may never come, so only a verdict from before a restart can wait for it.
+    if (this.cluster.state === 'unreachable' && !this.previous(key, object)) return false;
     return [...waits.map(({ ref }) => ref), ...upstreamOf(object)].some(({ kind }) => isLoading(this.cluster, kind));
   }
 

@@ -100,6 +100,40 @@ describe('a missing source', () => {
     expect(get('apps')?.warnings[0]?.summary).not.toContain('in sources');
   });
 
+  it('holds up the releases that stay Ready, and is dated by the chart that found it gone', () => {
+    const { fleet, put, get } = setUp();
+    const old = {
+      type: 'Ready',
+      status: 'True',
+      reason: 'InstallSucceeded',
+      lastTransitionTime: '2020-01-01T00:00:00Z',
+    };
+    put(release({ ready: null, conditions: [old] }), objectOf('HelmChart', 'flux-system-db', { spec: { sourceRef } }));
+    fleet.remove(refTo('charts', 'HelmRepository'));
+    put(objectOf('HelmChart', 'flux-system-db', { ready: ['False', 'SourceUnavailable'], spec: { sourceRef } }));
+    expect(incidentsOf(fleet.view)).toMatchObject([
+      {
+        cause: 'source-missing',
+        since: get('flux-system-db', 'HelmChart')?.since,
+        affected: [refTo('db', 'HelmRelease'), refTo('flux-system-db', 'HelmChart')],
+      },
+    ]);
+  });
+
+  it('is still the last known cause after a restart with the cluster away', () => {
+    const { fleet, put, get } = setUp();
+    fleet.remove(refTo('infra', 'GitRepository'));
+    put(ks('apps', { ready: ['False', 'ArtifactFailed', 'Source artifact not found, retrying in 30s'] }));
+    const entries = [...fleet.view.entries('folly')];
+    fleet.removeCluster('folly');
+    fleet.restore('folly', null, entries);
+    for (const state of ['connecting', 'unreachable'] as const) {
+      fleet.setCluster(connected('folly', { state, synced: false, kinds: [] }));
+      put();
+      expect(get('apps')).toMatchObject({ status: 'blocked', stale: true, diagnosis: { cause: 'source-missing' } });
+    }
+  });
+
   it('is not claimed of a kind that could never be listed', () => {
     const { fleet, put, get } = setUp();
     fleet.remove(refTo('infra', 'GitRepository'));
