@@ -39,6 +39,9 @@ test('signing in with OpenID Connect returns to the page asked for, and signing 
     await page.getByRole('button', { name: 'Create token' }).click();
     const script = server.as(bearer(await page.getByRole('textbox', { name: 'Token' }).inputValue()));
     expect(await script.get('me')).toMatchObject({ user: 'oncall@example.com', groups: ['sre'], role: 'operator' });
+    expect((await script.get('audit?outcome=refused')).items).toMatchObject([
+      { what: 'sign-in', detail: expect.stringContaining('access_denied') },
+    ]);
     await page.getByRole('button', { name: 'Done' }).click();
     await expectWellMade(page);
 

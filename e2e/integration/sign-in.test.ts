@@ -125,6 +125,13 @@ describe('behind a proxy', () => {
     expect(await status({ 'x-forwarded-for': '192.0.2.7' })).toBe(401);
     expect(await status({ 'x-headway-proxy-secret': 'a-guess' })).toBe(401);
     expect(await status({ 'x-headway-proxy-secret': proxySecret })).toBe(200);
+    expect(await status(bearer(`headway_${'A'.repeat(43)}`))).toBe(401);
+    const { items } = await server.as({ ...OPERATOR, 'x-headway-proxy-secret': proxySecret }).get('audit');
+    const refused = { who: 'unknown (127.0.0.1)', what: 'sign-in', outcome: 'refused' };
+    expect(items).toMatchObject([
+      { ...refused, detail: expect.stringContaining('API token is unknown') },
+      { ...refused, detail: expect.stringContaining('not the sign-in proxy') },
+    ]);
   });
 
   test('believes no identity on a path that a gateway lets through unsigned', async () => {

@@ -3,6 +3,7 @@ import { type Headers, HttpError, type Incoming, Reply } from '../server/http';
 import { isRead } from './admission';
 import { ANONYMOUS, type Caller } from './caller';
 import type { FailedLookups } from './failed-lookups';
+import type { FailedSignIns } from './failed-sign-ins';
 import { noticePage } from './notice-page';
 import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
 import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
@@ -18,6 +19,7 @@ interface GateParts {
   tokens: Pick<Tokens, 'callerOf'>;
   viewers: Viewers;
   failures: FailedLookups;
+  failedSignIns: FailedSignIns;
   isLink(token: string): Promise<boolean>;
   metricsToken: string | undefined;
   dev: boolean;
@@ -77,8 +79,22 @@ export class AccessGate implements Gate {
     return noticePage(404, { title: 'This link does not work', text }, STATUS_LINK_HEADERS);
   }
 
-  /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
   private async callerOf(request: Incoming): Promise<Caller> {
+    const { signIn, failedSignIns } = this.parts;
+    try {
+      return await this.identify(request);
+    } catch (error) {
+      if (!(error instanceof HttpError) || error.status !== 401) throw error;
+      // Coming with no identity, or with a session that has run out, is no attempt to sign in.
+      const claims =
+        bearerOf(request).startsWith(TOKEN_PREFIX) || signIn.headers.some((name) => name in request.headers);
+      if (claims && error.code !== 'signed-out') await failedSignIns.note(request, error);
+      throw error;
+    }
+  }
+
+  /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
+  private async identify(request: Incoming): Promise<Caller> {
     const { signIn, tokens, failures } = this.parts;
     const bearer = bearerOf(request);
     if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };

@@ -8,6 +8,8 @@ import type { Audit, AuditEvent } from './audit';
 import type { Viewer } from './viewer';
 
 const MAX_TEXT_LENGTH = 2000;
+/** A refused request's target is whatever its sender wrote, and rows are kept for long. */
+const MAX_NAME_LENGTH = 253;
 
 type Row = NonNullable<Awaited<ReturnType<Db['auditEntry']['findUnique']>>>;
 type Outline = Pick<AuditEvent, 'who' | 'what'> & Partial<AuditEvent>;
@@ -24,9 +26,9 @@ function toRow({ who, what, target = {}, outcome = 'succeeded', ...event }: Outl
     who: storable(who),
     what,
     cluster: optional(target.cluster),
-    kind: optional(target.kind),
-    namespace: optional(target.namespace),
-    name: optional(target.name),
+    kind: optional(target.kind?.slice(0, MAX_NAME_LENGTH)),
+    namespace: optional(target.namespace?.slice(0, MAX_NAME_LENGTH)),
+    name: optional(target.name?.slice(0, MAX_NAME_LENGTH)),
     why: freeText(event.why),
     subject: optional(event.subject),
   };

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { HttpError, type Incoming, Reply } from '../server/http';
 import { Cookies } from './cookies';
+import type { FailedSignIns } from './failed-sign-ins';
 import { noticePage } from './notice-page';
 import { Attempt, type OidcClient } from './oidc-client';
 import type { Sessions } from './sessions';
@@ -40,6 +41,7 @@ export class OidcSignIn implements SignIn {
   constructor(
     private readonly provider: OidcClient,
     private readonly sessions: Sessions,
+    private readonly failures: FailedSignIns,
     private readonly siteUrl: string,
   ) {
     this.cookies = new Cookies(siteUrl);
@@ -80,7 +82,10 @@ export class OidcSignIn implements SignIn {
       if (pending?.state !== state) {
         throw new HttpError(400, 'no-attempt', 'This sign-in took too long, or was begun in another browser.');
       }
-      const identity = await this.provider.finish(request.url.search, pending);
+      const identity = await this.provider.finish(request.url.search, pending).catch(async (error: unknown) => {
+        if (error instanceof HttpError && error.status === 401) await this.failures.note(request, error);
+        throw error;
+      });
       await this.sessions.end(this.cookies.read(request, SESSION));
       const session = this.cookies.set(SESSION, await this.sessions.start(identity), this.sessions.lifetimeMs / 1000);
       return new Reply(303, {

@@ -17,16 +17,21 @@ export class RateLimit {
     private readonly now: () => number = Date.now,
   ) {}
 
-  /** Throws a 429, with Retry-After, once the key has used up its share. */
-  take(key: string): void {
-    const { what, burst, perMinute } = this.rate;
+  /** Uses up one of the key's share and answers 0; where none is left, the seconds until one is. */
+  tryTake(key: string): number {
+    const { burst, perMinute } = this.rate;
     const at = this.now();
     const last = this.buckets.get(key) ?? { left: burst, at };
     const left = Math.min(burst, last.left + (Math.max(0, at - last.at) * perMinute) / 60_000);
     this.buckets.set(key, { left: left < 1 ? left : left - 1, at });
-    if (left >= 1) return;
-    const seconds = Math.ceil(((1 - left) * 60) / perMinute);
-    throw new HttpError(429, 'rate-limited', `Too many ${what}; try again in ${seconds} s.`, {
+    return left >= 1 ? 0 : Math.ceil(((1 - left) * 60) / perMinute);
+  }
+
+  /** Throws a 429, with Retry-After, once the key has used up its share. */
+  take(key: string): void {
+    const seconds = this.tryTake(key);
+    if (seconds === 0) return;
+    throw new HttpError(429, 'rate-limited', `Too many ${this.rate.what}; try again in ${seconds} s.`, {
       'retry-after': String(seconds),
     });
   }

@@ -1,9 +1,12 @@
 import type { Db } from '../db/storage';
 import type { Identity } from './caller';
+import { RecentRows } from './recent-rows';
 import { hashSecret, looksLikeSecret, newSecret } from './secret';
 
-/** Kept in the database alone, so that every replica knows of a sign-in, and of a sign-out, at once. */
+/** Looked up in the database each time, so that every replica knows of a sign-in, and of a sign-out, at once. */
 export class Sessions {
+  private readonly recent = new RecentRows<{ identity: string; expiresAt: number }>();
+
   constructor(
     private readonly db: Db,
     readonly lifetimeMs: number,
@@ -20,11 +23,14 @@ export class Sessions {
 
   async find(secret: string | undefined): Promise<Identity | null> {
     if (!secret || !looksLikeSecret(secret)) return null;
-    const row = await this.db.session.findUnique({ where: { hash: hashSecret(secret) } });
+    const hash = hashSecret(secret);
+    const row = await this.recent.find(hash, () => this.db.session.findUnique({ where: { hash } }));
     return row && row.expiresAt > Date.now() ? JSON.parse(row.identity) : null;
   }
 
   async end(secret: string | undefined): Promise<void> {
-    if (secret) await this.db.session.deleteMany({ where: { hash: hashSecret(secret) } });
+    if (!secret) return;
+    const hash = hashSecret(secret);
+    await this.db.session.deleteMany({ where: { hash } }).finally(() => this.recent.forget(hash));
   }
 }

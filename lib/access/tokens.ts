@@ -5,6 +5,7 @@ import { HttpError, notFound } from '../server/http';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
 import { DAY_MS, expiryOf } from './lifetime';
+import { RecentRows } from './recent-rows';
 import { hashSecret, looksLikeSecret, newSecret } from './secret';
 
 /** Tells Headway's tokens from a proxy's, and lets secret scanners find them. */
@@ -31,6 +32,8 @@ function describe({ id, owner, caller, createdAt, expiresAt, lastUsedAt }: Row):
 
 /** API tokens. One acts as its owner, with the rights that the owner has when it is used, narrowed by its scopes. */
 export class Tokens {
+  private readonly recent = new RecentRows<Row>();
+
   constructor(
     private readonly db: Db,
     private readonly audit: AuditLog,
@@ -64,7 +67,8 @@ export class Tokens {
 
   async callerOf(token: string): Promise<Caller | null> {
     if (!looksLikeSecret(token.slice(TOKEN_PREFIX.length))) return null;
-    const row = await this.db.apiToken.findUnique({ where: { hash: hashSecret(token) } });
+    const hash = hashSecret(token);
+    const row = await this.recent.find(hash, () => this.db.apiToken.findUnique({ where: { hash } }));
     const now = Date.now();
     if (!row || row.expiresAt <= now) return null;
     if (now - (row.lastUsedAt ?? 0) > LAST_USED_STEP_MS) {
@@ -87,5 +91,6 @@ export class Tokens {
     await this.audit.along({ who, what: 'token-revoked', subject: id, detail }, (tx) =>
       tx.apiToken.deleteMany({ where: { id } }),
     );
+    this.recent.forget(row.hash);
   }
 }

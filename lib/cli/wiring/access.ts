@@ -4,6 +4,7 @@ import { admission } from '../../access/admission';
 import { AuditLog } from '../../access/audit-log';
 import { deleteExpired } from '../../access/expire';
 import { FailedLookups } from '../../access/failed-lookups';
+import { FailedSignIns } from '../../access/failed-sign-ins';
 import { GrantCache } from '../../access/grant-cache';
 import { anonymousPolicy, listPolicy } from '../../access/list-policy';
 import { occupancies } from '../../access/occupancy';
@@ -44,7 +45,8 @@ export async function wireAccess(core: Core & { storage: Storage; clusters: Clus
   const audit = new AuditLog(db, () => topics.publish('access'));
   const tokens = new Tokens(db, audit);
   const viewers = new Viewers(policyOf(core, core.clusters), settings.readOnly);
-  const { signIn, routes } = await signInOf(core, db);
+  const failedSignIns = new FailedSignIns(audit);
+  const { signIn, routes } = await signInOf(core, db, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
   const failures = new FailedLookups();
   const shares = new Shares(db, audit, maxShareLifetime);
@@ -65,6 +67,7 @@ export async function wireAccess(core: Core & { storage: Storage; clusters: Clus
       tokens,
       viewers,
       failures,
+      failedSignIns,
       isLink,
       metricsToken,
       dev,
@@ -91,7 +94,11 @@ function warnOfExposure({ settings, url, log }: Core): void {
   }
 }
 
-async function signInOf({ settings, url }: Core, db: Db): Promise<{ signIn: SignIn; routes: Route[] }> {
+async function signInOf(
+  { settings, url }: Core,
+  db: Db,
+  failures: FailedSignIns,
+): Promise<{ signIn: SignIn; routes: Route[] }> {
   if (settings.auth === 'none') return { signIn: NO_SIGN_IN, routes: [] };
   if (settings.auth === 'proxy') return { signIn: proxySignIn(settings), routes: [] };
   const { OidcClient } = await import('../../access/oidc-client');
@@ -105,7 +112,7 @@ async function signInOf({ settings, url }: Core, db: Db): Promise<{ signIn: Sign
     groupsClaim: settings.oidcGroupsClaim,
     redirectUri: `${url}/auth/callback`,
   });
-  const signIn = new OidcSignIn(provider, new Sessions(db, settings.sessionLifetime), url);
+  const signIn = new OidcSignIn(provider, new Sessions(db, settings.sessionLifetime), failures, url);
   return { signIn, routes: oidcRoutes(signIn) };
 }
 

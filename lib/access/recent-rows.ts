@@ -1,0 +1,27 @@
+import { LRUCache } from 'lru-cache';
+import { outageOf } from '../db/failure';
+
+const HOLD_MS = 3_600_000;
+
+/** The sessions or tokens that the database has lately confirmed, so that its outage does not take the live view along. */
+export class RecentRows<Row extends object> {
+  private readonly rows = new LRUCache<string, { row: Row; at: number }>({ max: 10_000 });
+
+  /** The database decides whenever it answers. */
+  async find(hash: string, read: () => Promise<Row | null>): Promise<Row | null> {
+    try {
+      const row = await read();
+      if (row) this.rows.set(hash, { row, at: Date.now() });
+      else this.rows.delete(hash);
+      return row;
+    } catch (error) {
+      const known = this.rows.get(hash);
+      if (!known || !outageOf(error) || Date.now() - known.at > HOLD_MS) throw error;
+      return known.row;
+    }
+  }
+
+  forget(hash: string): void {
+    this.rows.delete(hash);
+  }
+}
