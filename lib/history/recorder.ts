@@ -26,6 +26,8 @@ export interface RecorderOptions extends Limits {
   slowAfterMs: number;
   /** Rows kept in memory while the database takes none. */
   bufferRows?: number;
+  /** Standing still for longer than this, as on a sleeping laptop, is a gap. */
+  pauseMs?: number;
 }
 
 /** SQLite's calls block, so a transaction is kept to a few tens of milliseconds. */
@@ -34,6 +36,8 @@ const BUFFER_ROWS = 20_000;
 /** While the database works, the buffer must hold the first list of a whole fleet. */
 const WORKING_BUFFER_FACTOR = 15;
 const HEARTBEAT_MS = 5000;
+/** After a pause, the watches get this long to bring what they missed. */
+const WAKING_MS = 5000;
 const RETENTION_EVERY = { ms: 10_000, rows: 1000 };
 
 interface Term {
@@ -57,6 +61,9 @@ export class Recorder {
   private beatAt = 0;
   private retained = { at: 0, rows: 0, more: false };
   private tickedAt = 0;
+  private activeAt: number | null = null;
+  /** When the gap of a pause ends; null outside one. */
+  private resumesAt: number | null = null;
   /** The version at which each cluster was last reviewed. */
   private readonly reviewed = new Map<string, number>();
 
@@ -75,7 +82,8 @@ export class Recorder {
 
   onBatch(batch: FleetBatch): void {
     this.backlog?.add(batch);
-    if (!this.term || !this.hasRoom(this.term, batch.at)) return;
+    this.noticePause(batch.at);
+    if (!this.term || this.resumesAt !== null || !this.hasRoom(this.term, batch.at)) return;
     this.term.ledger.apply(batch, () => this.options.view);
     if (this.term.ledger.outbox.size > 0) this.wake();
   }
@@ -97,7 +105,8 @@ export class Recorder {
     const { storage, view, slowAfterMs, isSwept } = this.options;
     const now = Date.now();
     if (storage.leadership.isFollower()) this.standDown();
-    const ledger = this.overflowed ? undefined : this.term?.ledger;
+    this.noticePause(now);
+    const ledger = this.overflowed || this.resumesAt !== null ? undefined : this.term?.ledger;
     if (ledger && Math.abs(now - this.tickedAt) >= HEARTBEAT_MS) {
       this.tickedAt = now;
       this.reviewed.clear();
@@ -138,11 +147,19 @@ export class Recorder {
     return [{ code: 'history-not-stored', summary: `History is not being stored: ${cause}. ${fate}` }];
   }
 
+  private noticePause(now: number): void {
+    const since = this.activeAt ?? now;
+    this.activeAt = now;
+    if (!this.term || now - since <= (this.options.pauseMs ?? Number.POSITIVE_INFINITY)) return;
+    this.term.ledger.interrupt('headway-away', since);
+    this.resumesAt = now + WAKING_MS;
+  }
+
   private hasRoom({ ledger }: Term, at: number): boolean {
     const working = !this.failure && this.options.storage.leadership.isWriter();
     if (!this.overflowed && ledger.outbox.size >= this.bound * (working ? WORKING_BUFFER_FACTOR : 1)) {
       this.overflowed = true;
-      ledger.overflow(at);
+      ledger.interrupt('overflow', at);
     }
     return !this.overflowed;
   }
@@ -175,7 +192,8 @@ export class Recorder {
       if (this.retained.more) this.retained.rows = RETENTION_EVERY.rows - 1;
       return true;
     }
-    if (!writing) return this.overflowed && (await this.catchUp(term));
+    if (!writing)
+      return (this.resumesAt === null ? this.overflowed : now >= this.resumesAt) && (await this.catchUp(term));
     term.batch ??= outbox.take(BATCH_ROWS, now);
     await term.writer.store(term.batch);
     const { rows, amendments, gaps, aliveAt } = term.batch;
@@ -206,6 +224,7 @@ export class Recorder {
   private async catchUp({ ledger }: Term): Promise<true> {
     const { view } = this.options;
     this.overflowed = false;
+    this.resumesAt = null;
     for (const { name } of view.clusters()) {
       const cluster = view.clusters().find((each) => each.name === name);
       if (cluster && !this.overflowed) ledger.observeCluster(cluster, () => view, Date.now());

@@ -25,12 +25,15 @@ export interface Subject extends Ref {
   facet: string;
 }
 
+/** An Event may name anything, and PostgreSQL would refuse the whole batch for a name that its index cannot hold. */
+const MAX_NAME_LENGTH = 512;
+
 export const subjectOf = (track: Track, { cluster, kind, namespace, name }: Ref, facet = ''): Subject => ({
   track,
   cluster,
   kind,
   namespace,
-  name,
+  name: name.slice(0, MAX_NAME_LENGTH),
   facet,
 });
 

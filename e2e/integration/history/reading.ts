@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { FULL_SIGHT } from '../../../lib/access/viewer';
+import { restrict } from '../../../lib/analysis/restrict';
 import { Feed, HistoryList } from '../../../lib/api/history';
 import { Figures, Handover } from '../../../lib/api/history-reports';
 import { Lane } from '../../../lib/api/history-timeline';
@@ -133,6 +134,19 @@ export function readingTests(scene: Scene): void {
     const before = await history.viewAt(iso(START - 1));
     expect(before.clusters()).toMatchObject([{ name: 'folly', problem: { code: 'not-recorded' } }]);
     expect(compareViews(before, fleet.view, {}).counts).toMatchObject({ created: 0, unknown: 6 });
+  });
+
+  it('hands over what a hidden failure holds up, without naming the failure', async () => {
+    const waiting = kustomization('web', { namespace: 'shop', waitsFor: 'vault' });
+    await scene.rig.connect('folly', [
+      source(1),
+      kustomization('vault', { failure: 'no' }),
+      { ...waiting, dependsOn: [ref('vault')] },
+    ]);
+    const sight = seeing('shop');
+    const handover = await handoverOf(reader(sight), {}, sinceStart(), restrict(scene.rig.fleet.view, sight));
+    expect(Handover.parse(handover).stillOpen.items).toMatchObject([{ name: 'web', cause: 'held-by-hidden' }]);
+    expect(JSON.stringify(handover)).not.toContain('vault');
   });
 
   it('hands over a night, and works out its figures', async () => {

@@ -1,8 +1,8 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { FULL_SIGHT } from '../../../lib/access/viewer';
 import type { Terminating } from '../../../lib/api/deletion';
-import { MINUTE } from '../../../lib/history/time';
-import { cluster, kustomization, ref, revision, source, unreachable } from '../../support/history-rig';
+import { HOUR, MINUTE } from '../../../lib/history/time';
+import { cluster, kustomization, ref, revision, sha, source, unreachable } from '../../support/history-rig';
 import { now, type Scene } from './scene';
 
 export function recordingTests(scene: Scene): void {
@@ -97,6 +97,31 @@ export function recordingTests(scene: Scene): void {
     expect(scene.rig.fleet.view.get(ref('broken'))?.resource.since).toBe(
       before.find(({ status }) => status === 'failed')?.since,
     );
+  });
+
+  it('takes a sleep of the whole process for a gap, with what arrives on waking inside it', async () => {
+    await scene.restart(0, { pauseMs: 20_000 });
+    await scene.rig.connect('folly', [source(1), kustomization('apps'), kustomization('calm')]);
+    await scene.pass(10_000);
+    const dozed = now();
+    vi.setSystemTime(Date.now() + HOUR);
+    await scene.rig.put(kustomization('apps', { failure: 'no' }));
+    await scene.pass(5000);
+    expect(await gaps()).toEqual([{ cluster: 'folly', from: dozed, to: now(), cause: 'headway-away' }]);
+    await step(kustomization('apps'));
+    expect((await scene.rig.rows()).slice(3).map(({ status, gapFrom }) => [status, gapFrom])).toEqual([
+      ['failed', dozed],
+      ['ready', null],
+    ]);
+  });
+
+  it('keeps recording after a warning about a name too long for an index', async () => {
+    const name = Array.from({ length: 200 }, (_, i) => sha(i)).join('');
+    const warning = { uid: null, reason: 'Failed', message: 'no', revision: null, count: 1, at: Date.now() };
+    scene.rig.history.recordWarning({ ...warning, ref: ref(name) });
+    await scene.rig.connect('folly', [source(1)]);
+    expect(await scene.rig.rows({ type: ['warning'] })).toMatchObject([{ name: name.slice(0, 512) }]);
+    expect(await story('infra')).toEqual(['ready×1']);
   });
 
   it('records an outage as a gap and never as deletions, and shows the last known state after a restart', async () => {

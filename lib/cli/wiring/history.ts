@@ -13,6 +13,7 @@ import type { Core } from './core';
 
 /** Browsers fetch the feed again for each announcement, so a stream of rows makes no more than this many. */
 const ANNOUNCE_MS = 500;
+const PAUSE_MS = 20_000;
 
 export async function wireHistory(
   parts: Core & { storage: Storage; views: Views },
@@ -30,6 +31,7 @@ export async function wireHistory(
     retentionMs: settings.retention,
     maxBytes: settings.maxHistorySize,
     slowAfterMs: settings.stuckAfter,
+    pauseMs: PAUSE_MS,
     onStored: () => {
       announcing ??= setTimeout(announce, ANNOUNCE_MS);
     },

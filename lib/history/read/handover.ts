@@ -1,8 +1,9 @@
+import { clusterIncidents } from '../../analysis/cluster-incidents';
 import type { FleetView } from '../../analysis/view';
 import type { FeedCategory, FeedLine, HistoryItem } from '../../api/history';
-import type { Handover } from '../../api/history-reports';
+import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
-import { iso } from '../time';
+import { iso, msOrNull } from '../time';
 import { episodesIn } from './episodes';
 import { findLines, readLine } from './feed';
 import { handoverMarkdown } from './handover-markdown';
@@ -44,9 +45,28 @@ async function suspensionsIn(reader: Reader, scope: Scope, range: Range): Promis
   );
 }
 
+/** Incidents are stored under their root, so one whose root the viewer may not see would pass for none at all. */
+function heldByHidden(view: FleetView, scope: Scope, range: Range): Episode[] {
+  return view
+    .clusters()
+    .flatMap(({ name }) => clusterIncidents(view, name))
+    .filter(({ cause, root }) => cause === 'held-by-hidden' && inScope(scope, root))
+    .map(({ root, type, cause, diagnosis, since }) => ({
+      ...toRef(root),
+      type,
+      cause,
+      title: diagnosis.title,
+      summary: null,
+      openedAt: iso(msOrNull(since) ?? range.to),
+      closedAt: null,
+      closedInGap: false,
+    }));
+}
+
 /** What the next person on call needs to know of a period. `atEnd` is the fleet at its end, as the viewer may see it. */
 export async function handoverOf(reader: Reader, scope: Scope, range: Range, atEnd: FleetView): Promise<Handover> {
   const { open, closed } = await episodesIn(reader, scope, range);
+  if (!reader.sight.seesAll) open.push(...heldByHidden(atEnd, scope, range));
   const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
   const deliveries = await everyLine(reader, scope, range, 'delivery');
   const actions = await searchFor(reader, scope, range, ['action']);

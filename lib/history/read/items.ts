@@ -42,7 +42,7 @@ export async function fetchRows({ queries, sight }: Reader, keys: Sql): Promise<
 /** Headway's own words about an object may name others, and reading Events is a right of its own. */
 function veil(row: Row): Row {
   if (row.event === 'blocked') return { ...row, cause: null, note: null };
-  if (row.track === 'action') return { ...row, note: null };
+  if (row.track === 'action' || (row.track === 'change' && row.event !== 'suspended')) return { ...row, note: null };
   return row.track === 'incident' || row.track === 'warning' ? { ...row, message: null } : row;
 }
 

@@ -45,6 +45,6 @@ export class Backlog {
       }
       ledger.apply(batch, view);
     }
-    if (this.overflowedAt !== null) ledger.overflow(this.overflowedAt);
+    if (this.overflowedAt !== null) ledger.interrupt('overflow', this.overflowedAt);
   }
 }

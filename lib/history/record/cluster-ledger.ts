@@ -85,9 +85,9 @@ export class ClusterLedger {
     this.outbox.add({ subject, at: known.at, event: 'unseen', state: known.recorded });
   }
 
-  /** Nothing more can be kept for now. */
-  overflow(at: number): void {
-    for (const [name, known] of this.clusters) if (known.sighted) this.blind(name, known, 'overflow', at);
+  /** From `at` on, no cluster is followed. */
+  interrupt(cause: StoredGap['cause'], at: number): void {
+    for (const [name, known] of this.clusters) if (known.sighted) this.blind(name, known, cause, at);
   }
 
   private blind(name: string, known: Known, cause: StoredGap['cause'], from: number): void {

@@ -8,7 +8,7 @@ import { EpisodeLedger } from './episode-ledger';
 import { FAULTS, type Fault, faultOf, LEFTOVERS, REMOVALS, TERMINATING } from './episode-rules';
 import { NoteLedger } from './note-ledger';
 import { ObjectLedger } from './object-ledger';
-import { Outbox } from './outbox';
+import { Outbox, type StoredGap } from './outbox';
 
 /** Contexts, and a cluster's controllers, are known a moment after the rest; until then their absence proves nothing. */
 const GRACE_MS = 15_000;
@@ -129,8 +129,8 @@ export class Ledger {
   }
 
   /** Stops following every cluster, until `observeCluster` is told of each again. */
-  overflow(at: number): void {
-    this.clusters.overflow(at);
+  interrupt(cause: StoredGap['cause'], at: number): void {
+    this.clusters.interrupt(cause, at);
   }
 
   private removeCluster(name: string, at: number): void {

@@ -3,6 +3,7 @@ const VOLATILE: [RegExp, string][] = [
   [/\/tmp\/[^\s/'":]{1,300}/g, '<tmp>'],
   [/\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b/gi, '<id>'],
   [/\b((?:request|trace|correlation|host|ray)[-_ ]?id["']?[:= ]{1,3}["']?)[\w+/=:-]{4,200}/gi, '$1<id>'],
+  [/\b(u?u?id["']?[:= ]{1,3}["']?)(?=[\w-]{0,64}\d)[\w-]{1,128}/gi, '$1<id>'],
   // The local end of a connection.
   [/:\d{4,5}->/g, ':<port>->'],
   // The suffixes that Kubernetes generates hold no vowels.
@@ -13,6 +14,7 @@ const VOLATILE: [RegExp, string][] = [
   // Each Helm retry makes a new release.
   [/(release [\w./-]{1,320}\.v)\d{1,9}\b/g, '$1<n>'],
   [/\b\d{1,9} attempt/g, '<n> attempt'],
+  [/\b(attempt|retry) #?\d{1,9}\b/gi, '$1 <n>'],
 ];
 
 /** What a message says, without what differs from one retry to the next, including the order of what it lists. */
