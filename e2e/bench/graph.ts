@@ -42,7 +42,7 @@ async function draw(browser: Browser, url: string, graph: Graph): Promise<{ draw
       requestAnimationFrame(() => setTimeout(() => (window.drawnAt = performance.now())));
     }).observe(document, { subtree: true, attributeFilter: ['data-drawn'] });`);
   await page.goto(`${url}/graph?cluster=folly&view=all`);
-  await page.waitForFunction('window.drawnAt', null, { timeout: 120_000 });
+  await page.waitForFunction(() => 'drawnAt' in window, null, { timeout: 120_000 });
   const result: { drawnMs: number; longestTaskMs: number } = await page.evaluate(`(() => {
     const start = performance.getEntriesByType('resource').find(({ name }) => name.includes('/api/v1/graph')).responseEnd;
     const durations = tasks.filter(({ startTime }) => startTime >= start).map(({ duration }) => duration);
