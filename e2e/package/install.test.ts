@@ -72,7 +72,10 @@ async function expectToRun(prefix: string) {
 
     const page = await (await api.request('/')).text();
     expect(page).toContain('ScrapeConfig');
-    const assets = Array.from(page.matchAll(/<(?:script|link|img)\b[^>]*\b(?:src|href)="([^"]+)"/g), ([, url]) => url);
+    const assets = Array.from(
+      page.matchAll(/<(?:script|link|img)\b[^>]*\b(?:src|href)="(?!data:)([^"]+)"/g),
+      ([, url]) => url,
+    );
     expect(assets.length).toBeGreaterThan(0);
     expect(assets.filter((url) => !/^\/[^/]/.test(url))).toEqual([]);
     for (const path of [...assets, '/resources', '/graph', '/history', '/metrics', 'openapi.json'])
