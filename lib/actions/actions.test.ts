@@ -1,9 +1,11 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ANONYMOUS } from '../access/caller';
 import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import type { Ref } from '../api/ref';
 import { temporaryStorage } from '../db/temporary';
-import { refTo, testFleet } from '../fleet/test-fleet';
+import { objectOf, refTo, testFleet } from '../fleet/test-fleet';
 import { Topics } from '../fleet/topics';
+import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { RunStore } from './store';
 
@@ -30,4 +32,23 @@ it('joins a double click, but starts anew when asked again while the first still
   const second = await Promise.all([click(), click()]);
   expect([first[1], second[1]]).toEqual([first[0], second[0]]);
   expect(second[0]).not.toBe(first[0]);
+});
+
+it('shows a rollout only to those who see every applier that its check may name', async () => {
+  const { fleet, put } = testFleet();
+  put(objectOf('Kustomization', 'apps'), objectOf('Kustomization', 'vault'));
+  const run = { id: 'a', steps: [{ target: refTo('apps') }, { target: clusterRef('folly') }] };
+  const actions = new Actions({
+    store: { latest: async () => [run] },
+    runner: { current: () => run },
+    tools: { fleet },
+  } as unknown as ConstructorParameters<typeof Actions>[0]);
+  const blindTo = (hidden: string) => ({
+    ...{ ...FULL_SIGHT, seesAll: false, canSee: ({ name }: Ref) => name !== hidden },
+    ...{ name: 'dev', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null },
+  });
+
+  expect(await actions.list(blindTo('infra'))).toEqual([run]);
+  expect(await actions.list(blindTo('vault'))).toEqual([]);
+  await expect(actions.get('a', blindTo('vault'))).rejects.toMatchObject({ status: 404 });
 });

@@ -3,6 +3,7 @@ import pLimit from 'p-limit';
 import type { Audit, AuditEvent } from '../access/audit';
 import { RateLimit } from '../access/rate-limit';
 import type { Viewer } from '../access/viewer';
+import type { FleetView } from '../analysis/view';
 import type { ActionRequest, Plan, Run } from '../api/action';
 import type { Topics } from '../fleet/topics';
 import { redactText } from '../flux/redact';
@@ -11,7 +12,7 @@ import { HttpError, notFound } from '../server/http';
 import type { Views } from '../server/views';
 import type { Tools } from './context';
 import { planObjects } from './plan-objects';
-import { planRollout } from './plan-rollout';
+import { planRollout, seesEveryApplier } from './plan-rollout';
 import { conflict, forbidden } from './refusal';
 import type { Runner } from './runner';
 import type { RunStore } from './store';
@@ -35,9 +36,18 @@ interface Parts {
   topics: Topics;
 }
 
-const canSeeRun = (viewer: Viewer, { steps }: Run): boolean =>
-  viewer.seesAll ||
-  steps.every(({ target }) => (isWholeCluster(target) ? viewer.canSeeCluster(target.cluster) : viewer.canSee(target)));
+/** A rollout's warnings and its check of a cluster may name any applier there, so reading it takes what starting it does. */
+function visibleTo(viewer: Viewer, fleet: FleetView): (run: Run) => boolean {
+  const wholly = new Map<string, boolean>();
+  const seesWhole = (cluster: string): boolean => {
+    const sees = wholly.get(cluster) ?? (viewer.canSeeCluster(cluster) && seesEveryApplier(viewer, fleet, cluster));
+    wholly.set(cluster, sees);
+    return sees;
+  };
+  return ({ steps }) =>
+    viewer.seesAll ||
+    steps.every(({ target }) => (isWholeCluster(target) ? seesWhole(target.cluster) : viewer.canSee(target)));
+}
 
 const unrecorded = (): HttpError =>
   new HttpError(503, 'not-recorded', 'The action was not run, because the database cannot record it just now.');
@@ -82,12 +92,12 @@ export class Actions {
 
   async get(id: string, viewer: Viewer): Promise<Run> {
     const run = this.parts.runner.current(id) ?? (await this.parts.store.get(id));
-    if (!run || !canSeeRun(viewer, run)) throw notFound('That action');
+    if (!run || !visibleTo(viewer, this.parts.tools.fleet.view)(run)) throw notFound('That action');
     return run;
   }
 
   async list(viewer: Viewer): Promise<Run[]> {
-    return (await this.parts.store.latest(LISTED_RUNS)).filter((run) => canSeeRun(viewer, run));
+    return (await this.parts.store.latest(LISTED_RUNS)).filter(visibleTo(viewer, this.parts.tools.fleet.view));
   }
 
   async cancel(id: string, viewer: Viewer): Promise<void> {

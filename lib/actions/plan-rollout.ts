@@ -27,13 +27,16 @@ interface Planning {
 
 export const isApplier = ({ object }: Entry): boolean => object.kustomization !== null || object.release !== null;
 
+export const seesEveryApplier = (viewer: Viewer, fleet: FleetView, cluster: string): boolean =>
+  [...fleet.entries(cluster)].every((entry) => !isApplier(entry) || viewer.canSee(entry.object));
+
 /** The runbook, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
 export async function planRollout(request: RolloutRequest, planning: Planning): Promise<Plan> {
   const { view, fleet, viewer } = planning;
   const clusters = [...new Set(request.clusters)];
   for (const name of clusters) {
     if (!view.clusters().some((cluster) => cluster.name === name)) throw notFound(`The cluster ${name}`);
-    if ([...fleet.entries(name)].some((entry) => isApplier(entry) && !viewer.canSee(entry.object))) {
+    if (!seesEveryApplier(viewer, fleet, name)) {
       throw new HttpError(
         403,
         'forbidden',
