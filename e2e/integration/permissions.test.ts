@@ -6,7 +6,7 @@ import { type Lab, startLab } from '../lab/lab';
 import { until } from '../lab/until';
 import { serveInProcess } from '../support/headway';
 import { grant, KUSTOMIZE } from '../support/kube-objects';
-import { BEHIND_PROXY, user } from '../support/signed-in';
+import { BEHIND_PROXY, bearer, user } from '../support/signed-in';
 
 type Server = Awaited<ReturnType<typeof serveInProcess>>;
 
@@ -156,6 +156,50 @@ describe("under the clusters' RBAC", () => {
     expect(refused.body.detail).toContain(`sso:shop@example.com may not patch kustomizations.${KUSTOMIZE} in shop`);
     await allow('shop@example.com', { verbs: ['patch'], apiGroups: [KUSTOMIZE], namespace: 'shop' });
     await until(async () => (await brisk.as(TENANT).post('actions', request)).status === 202, 'the action to be taken');
+  });
+
+  test('events, logs and Helm values each need their own right, and a token needs its scope too', async () => {
+    const release = 'resources/folly/HelmRelease/apps/podinfo';
+    const { items } = await server.as(ADMIN).get(`${release}/inventory`);
+    const pod = items[0].descendants.find(({ kind }: Ref) => kind === 'Pod').name;
+    const version = (await server.as(ADMIN).get(`${release}/helm-history`)).items[0].version;
+    type Client = ReturnType<Server['as']>;
+    const reads = {
+      events: (client: Client) => client.request(`${release}/events`),
+      // No kubelet runs here, so a log that may be read is empty or cannot be had.
+      'pods/log': (client: Client) => client.request(`${release}/pods/apps/${pod}/log`),
+      secrets: (client: Client) => client.post(`${release}/helm-diff/reveal`, { from: 0, to: version }),
+    };
+    const allowedFor = async (client: Client) => {
+      const answers = Object.entries(reads).map(async ([name, read]) => {
+        const { status } = await read(client);
+        expect(name === 'pods/log' ? [200, 403, 409, 502] : [200, 403], name).toContain(status);
+        return status === 403 ? [] : name;
+      });
+      return (await Promise.all(answers)).flat();
+    };
+
+    const support = brisk.as(user('support@example.com'));
+    const give = (verb: string, resources: string[], namespace = 'apps') =>
+      allow('support@example.com', { verbs: [verb], resources, namespace });
+    await give('get', ['pods/log', 'secrets'], 'shop');
+    await give('list', ['helmreleases', 'deployments', 'replicasets', 'pods']);
+    await support.waitFor(release, ({ name }) => name === 'podinfo');
+    expect(await allowedFor(support)).toEqual([]);
+    expect((await (await reads['pods/log'](support)).json()).detail).toContain('get pods/log in namespace apps');
+
+    const granted: string[] = [];
+    for (const resource of Object.keys(reads)) {
+      await give(resource === 'events' ? 'list' : 'get', [resource]);
+      granted.push(resource);
+      await until(async () => (await allowedFor(support)).includes(resource), `${resource} to be allowed`);
+      expect(await allowedFor(support)).toEqual(granted);
+    }
+
+    const withToken = async (scopes: string[]) =>
+      brisk.as(bearer((await support.post('tokens', { name: 'script', scopes })).body.token));
+    expect(await allowedFor(await withToken([]))).toEqual(['events']);
+    expect(await allowedFor(await withToken(['inspect']))).toEqual(granted);
   });
 
   test('a group counts, with its prefix, but system:masters cannot be claimed', async () => {
