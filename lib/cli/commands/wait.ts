@@ -9,7 +9,7 @@ import { pastedCommit, shortSha } from '../../flux/revision';
 import { type Arrival, followCommit, isTroubled } from '../client/follow-commit';
 import { diagnosisLines, placeOf } from '../client/overview-text';
 import { addServerFlags, Server, type ServerFlags } from '../client/server';
-import { plainJson, plainLines } from '../terminal';
+import { plainJson, plainLine, plainLines } from '../terminal';
 
 const EXIT: Record<Arrival['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
 const MAX_CAUSES = 10;
@@ -77,9 +77,10 @@ async function wait(given: string, flags: WaitFlags): Promise<void> {
   const server = new Server(flags);
   const started = Date.now();
   if (!flags.cluster) {
-    // These name the clusters that are left out because they cannot say whether the caller may see them.
+    // With a cluster left out, success on the others would pass for success everywhere.
     const { notices } = await server.get<Me>('me', 'notices');
-    process.stderr.write(plainLines(notices.map(({ summary }) => summary)));
+    const omission = notices.find(({ code }) => code !== 'rights-held');
+    if (omission) throw new UserError(`${plainLine(omission.summary)} Name the clusters to wait for with --cluster.`);
   }
   const arrival = await followCommit(server, {
     sha,
