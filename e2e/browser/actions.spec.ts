@@ -27,7 +27,7 @@ test('a Kustomization breaks, falls behind, is reconciled after the fix, and is 
   await expect(dialog.getByRole('status')).toHaveText(`Applied main@${fix.slice(0, 7)}.`);
   await dialog.getByRole('button', { name: 'Done' }).click();
   await expect(main.getByText(fix.slice(0, 7)).first()).toBeVisible();
-  await expect(main.getByText(message)).toHaveCount(0);
+  await expect(main.locator('header').getByText('Ready', { exact: true })).toBeVisible();
 
   await first.waitFor('history?cluster=offsite&name=apps', ({ items }) => items[0].revision?.includes(fix));
   await page.goto('about:blank');
