@@ -1,4 +1,5 @@
 import { afterEach, expect, it, vi } from 'vitest';
+import { incidentsOf } from '../analysis/incidents';
 import type { Entry } from '../analysis/view';
 import type { Run } from '../api/action';
 import { connected, type Draft, objectOf, refTo, revisionOf, testFleet } from '../fleet/test-fleet';
@@ -101,4 +102,13 @@ it('takes a new FluxReport for the answer to a request', () => {
   const before = objectOf('FluxReport', 'flux');
   expect(isHandled(patched, patched, before)).toBe(false);
   expect(isHandled(report('Reporting finished in 95ms'), patched, before)).toBe(true);
+});
+
+it("tells the upgrade's error, and not only that the rollback succeeded", () => {
+  const { fleet, put } = setUp();
+  const conditions = [{ type: 'Released', status: 'False', reason: 'UpgradeFailed', message: 'Helm upgrade failed' }];
+  put(objectOf('HelmRelease', 'db', { ready: ['False', 'RollbackSucceeded', 'Helm rollback succeeded'], conditions }));
+  const message = 'Helm upgrade failed\nHelm rollback succeeded';
+  expect(judge(fleet.view, fleet.view.get(refTo('db', 'HelmRelease')) as Entry)).toEqual({ state: 'failed', message });
+  expect(incidentsOf(fleet.view)).toMatchObject([{ message }]);
 });

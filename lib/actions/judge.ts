@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Entry, FleetView } from '../analysis/view';
 import { deployedSnapshot, type FluxObject, retriesExhausted, standing } from '../flux/object';
 import { labelRevision, parseRevision, sameChartVersion, sameRevision } from '../flux/revision';
-import { ownState } from '../flux/state';
+import { messageWithCause, ownState } from '../flux/state';
 import { failed, type Judgement, succeeded } from './step';
 
 /** Whether the controller has answered this request, or a later one that took its place. */
@@ -36,7 +36,8 @@ const isRetrying = (root: Entry | undefined): boolean =>
 /** What came of a run that the controller has begun. It reads the object's own conditions: an older failure is no answer. */
 export function judge(view: FleetView, entry: Entry): Judgement {
   const { object, resource } = entry;
-  const { phase, message } = ownState(object);
+  const own = ownState(object);
+  const { phase, message } = own;
   switch (phase) {
     case 'terminating':
       return failed('It is being deleted.');
@@ -44,7 +45,7 @@ export function judge(view: FleetView, entry: Entry): Judgement {
       return failed('It has been suspended, so Flux does nothing with it.');
     case 'failed': {
       const hint = retriesExhausted(object) ? '\nIts retries are exhausted: fix the cause, then reset.' : '';
-      return failed(`${message ?? 'It is not ready.'}${hint}`);
+      return failed(`${messageWithCause(object, own) ?? 'It is not ready.'}${hint}`);
     }
     case 'awaits-dependency':
     case 'awaits-source': {

@@ -5,6 +5,7 @@ import type { Ref } from '../api/ref';
 import { fluxKind, isSource } from '../flux/kinds';
 import { retriesExhausted } from '../flux/object';
 import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
+import { messageWithCause } from '../flux/state';
 import type { Obstacle } from './advisors';
 import { diagnose } from './diagnosis/diagnose';
 import { earliest, type Facts, incident, largest } from './incident';
@@ -87,7 +88,7 @@ function rootIncident(view: FleetView, cluster: Cluster, { root, held: waiting }
     severity: 'critical',
     root,
     diagnosis,
-    message: speaker.resource.message,
+    message: messageWithCause(speaker.object, speaker.resource),
     since: earliest(timed.map(({ resource }) => resource.since)),
     revision: speaker.troubleRevision,
     affected: held.map(({ resource }) => toRef(resource)),

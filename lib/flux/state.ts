@@ -86,6 +86,16 @@ export function earlierFailure(object: FluxObject): Pick<OwnState, 'reason' | 'm
   return { reason: last, message: 'Its last attempt failed, and Flux is trying again.' };
 }
 
+const REMEDIATED = /^(?:Rollback|Uninstall)Succeeded$/;
+
+/** After a remediation, Ready says only that it succeeded. The error that called for it is put first. */
+export function messageWithCause(object: FluxObject, { reason, message }: Omit<OwnState, 'phase'>): string | null {
+  if (!REMEDIATED.test(reason ?? '')) return message;
+  const causes = ['Released', 'TestSuccess'].map((type) => conditionOf(object, type));
+  const cause = causes.find((each) => each?.status === 'False' && each.message !== message);
+  return cause ? `${cause.message}\n${message ?? ''}`.trim() : message;
+}
+
 /** Whether a run in progress brings something new. Only a Kustomization's Ready leaves True on an idle run too. */
 export const bringsChange = (object: FluxObject): boolean =>
   !isObserved(object) ||
