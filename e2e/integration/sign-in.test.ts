@@ -1,4 +1,4 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Bridge, REQUEST_ID_HEADER } from '../../lib/api/bridge';
@@ -102,6 +102,17 @@ describe('denied by default', () => {
     }
     expect((await stranger.get('verdict')).level).toBe('empty');
   });
+});
+
+test('a notice names a missing context only to those who see everything', async () => {
+  const kubeconfig = join(scratchDir(), 'kubeconfig');
+  const contexts = readFileSync(demo.kubeconfig, 'utf8');
+  writeFileSync(kubeconfig, contexts);
+  const server = await serve({ ...BEHIND_PROXY, ...LISTS, kubeconfig: [kubeconfig], context: ['folly', 'offsite'] });
+  writeFileSync(kubeconfig, contexts.replaceAll('offsite', 'elsewhere'));
+  await server.as(OPERATOR).waitFor('meta', ({ notices }) => notices[0]?.summary.includes('offsite'));
+  const { notices } = await server.as(user('stranger@example.com')).get('meta');
+  expect(notices).toEqual([{ code: 'context-missing', summary: expect.not.stringMatching(/folly|offsite|elsewhere/) }]);
 });
 
 describe('behind a proxy', () => {
@@ -225,6 +236,20 @@ describe('API tokens', () => {
     expect(await act(token)).toBe(404);
     expect(await act(token, { ...APPS, cluster: 'offsite' })).toBe(202);
     expect((await team.as(bearer(token)).post('tokens', { name: 'another' })).status).toBe(403);
+  });
+
+  test("one that is limited to a cluster neither lists nor revokes its maker's links to others", async () => {
+    const maker = user('links@example.com', 'developers');
+    const limited = team.as(bearer((await mint(maker, { scopes: ['share'], clusters: ['offsite'] })).token));
+    const share = async (by: typeof limited, scope: object) =>
+      (await by.post('shares', { scope, mode: 'live' })).body.id;
+    const beyond = [await share(team.as(maker), APPS), await share(team.as(maker), {})];
+    const within = [await share(team.as(maker), { cluster: 'offsite' }), await share(limited, {})];
+    expect((await limited.get('shares')).items.map(({ id }: { id: string }) => id).sort()).toEqual(within.toSorted());
+    const revoked = [...beyond, ...within].map(
+      async (id) => (await limited.request(`shares/${id}`, { method: 'DELETE' })).status,
+    );
+    expect(await Promise.all(revoked)).toEqual([404, 404, 204, 204]);
   });
 
   test('one expires, and only its owner or an operator lists or revokes it', async () => {

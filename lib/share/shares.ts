@@ -38,6 +38,21 @@ const describe = (row: Omit<Row, 'frozen'>): Share => ({
   expiresAt: new Date(row.expiresAt).toISOString(),
 });
 
+/** Which links a caller may list and revoke. */
+export interface Reach {
+  /** Undefined for everyone's. */
+  owner: string | undefined;
+  /** Those that a token is limited to. */
+  clusters: string[] | null;
+}
+
+function isWithin({ clusters }: Reach, row: Omit<Row, 'frozen'>): boolean {
+  if (!clusters) return true;
+  const { cluster } = describe(row).scope;
+  const shown = cluster ? [cluster] : (JSON.parse(row.caller) as Caller).token?.clusters;
+  return shown?.every((name) => clusters.includes(name)) ?? false;
+}
+
 /** Status links, in the database. With a longest life of 0 they are turned off, those made earlier too. */
 export class Shares {
   constructor(
@@ -88,17 +103,16 @@ export class Shares {
     return { id, mode, messages, note, expiresAt, subject, maker, frozen };
   }
 
-  /** Newest first; everyone's where `owner` is undefined. */
-  async list(owner: string | undefined): Promise<Share[]> {
-    const where = { owner, expiresAt: { gt: Date.now() } };
-    return (await this.db.share.findMany({ where, omit: { frozen: true }, orderBy: { createdAt: 'desc' } })).map(
-      describe,
-    );
+  /** Newest first. */
+  async list(reach: Reach): Promise<Share[]> {
+    const where = { owner: reach.owner, expiresAt: { gt: Date.now() } };
+    const rows = await this.db.share.findMany({ where, omit: { frozen: true }, orderBy: { createdAt: 'desc' } });
+    return rows.filter((row) => isWithin(reach, row)).map(describe);
   }
 
-  async revoke(who: string, id: string, owner: string | undefined): Promise<void> {
-    const row = await this.db.share.findFirst({ where: { id, owner }, omit: { frozen: true } });
-    if (!row) throw notFound('That status link');
+  async revoke(who: string, id: string, reach: Reach): Promise<void> {
+    const row = await this.db.share.findFirst({ where: { id, owner: reach.owner }, omit: { frozen: true } });
+    if (!row || !isWithin(reach, row)) throw notFound('That status link');
     const share = describe(row);
     const detail = `${share.scope.cluster ? '' : `${share.title}. `}Made by ${share.owner}`;
     await this.audit.along({ who, what: 'share-revoked', target: targetOf(share.scope), subject: id, detail }, (tx) =>

@@ -5,7 +5,7 @@ import type { Viewer } from '../../access/viewer';
 import type { Viewers } from '../../access/viewers';
 import { listOf, PageQuery } from '../../api/list';
 import { CreatedShare, Share, SharedStatus, ShareRequest } from '../../api/share';
-import type { Link, Shares } from '../../share/shares';
+import type { Link, Reach, Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
 import { subjectOf, targetOf } from '../../share/subject';
 import { HttpError, Reply } from '../http';
@@ -31,6 +31,11 @@ function requireScope({ caller: { token } }: Viewer): void {
 export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }: Parts): Route[] {
   const changes = new RateLimit({ what: 'changes to status links', burst: 100, perMinute: 60 });
   const previews = new RateLimit({ what: 'previews', burst: 100, perMinute: 120 });
+
+  const reachOf = async ({ caller }: Viewer): Promise<Reach> => ({
+    owner: await viewers.ownerFilter(caller),
+    clusters: caller.token?.clusters ?? null,
+  });
 
   async function draft(viewer: Viewer, request: ShareRequest): Promise<Link> {
     if (shares.maxLifetimeMs === 0) throw new HttpError(403, 'forbidden', 'Status links are turned off here.');
@@ -62,7 +67,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
       response: listOf(Share),
       async handle({ viewer, query }) {
         requireScope(viewer);
-        return pageOf(await shares.list(await viewers.ownerFilter(viewer.caller)), query);
+        return pageOf(await shares.list(await reachOf(viewer)), query);
       },
     }),
     route({
@@ -101,7 +106,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
       handle: ({ viewer, params: { id } }) =>
         audited({ who: viewer.name, what: 'share-revoked', subject: id }, async () => {
           requireScope(viewer);
-          await shares.revoke(viewer.name, id, await viewers.ownerFilter(viewer.caller));
+          await shares.revoke(viewer.name, id, await reachOf(viewer));
           return new Reply(204, {});
         }),
     }),
