@@ -55,7 +55,7 @@ serviceAccount:
 # What Headway may do on the local cluster. It can always read Flux's own objects.
 rbac:
   create: true
-  # Read workloads, Pods, events, Services and volumes: the evidence for a failure, and what holds a deletion.
+  # Read workloads, Pods, events, Services, accounts and volumes: the evidence for a failure, and what holds a deletion.
   # Cost: a Pod's spec shows its literal environment variables.
   workloads: true
   # Reconcile, suspend and resume. Cost: RBAC cannot confine a patch to those fields, so whoever holds this token can

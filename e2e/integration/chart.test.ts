@@ -79,6 +79,7 @@ test('the defaults are valid, reachable only by port-forward, and can neither ac
   const rules = ofKind(objects, 'ClusterRole').flatMap((role) => role.rules);
   expect(new Set(rules.flatMap(({ verbs }) => verbs))).toEqual(new Set(['get', 'list', 'watch']));
   const core = rules.filter(({ apiGroups }) => apiGroups.includes('') || apiGroups.includes('*'));
+  expect(core.flatMap(({ resources }) => resources)).toContain('serviceaccounts');
   expect(core.flatMap(({ resources }) => resources).filter((name) => /secrets|\*|\//.test(name))).toEqual([]);
   expect(rules.flatMap(({ apiGroups }) => apiGroups)).toEqual(
     expect.arrayContaining(FLUX_KINDS.map(({ group }) => group)),

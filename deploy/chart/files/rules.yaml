@@ -16,7 +16,7 @@ workloads:
   - { apiGroups: [""], resources: [events, pods], verbs: [get, list, watch] }
   - { apiGroups: [apps], resources: [deployments, replicasets], verbs: [get, list, watch] }
   - apiGroups: [""]
-    resources: [namespaces, nodes, persistentvolumeclaims, persistentvolumes, services]
+    resources: [namespaces, nodes, persistentvolumeclaims, persistentvolumes, serviceaccounts, services]
     verbs: [get, list]
   - { apiGroups: [apps], resources: [daemonsets, statefulsets], verbs: [get, list] }
   - { apiGroups: [batch], resources: [cronjobs, jobs], verbs: [get, list] }
