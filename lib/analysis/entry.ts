@@ -21,7 +21,7 @@ export function buildEntry(
   advisors: Advisors,
 ): Entry {
   const { status, reason, message, obstacles } = assessment;
-  const since = sinceOf(object, assessment, previous, context.now);
+  const since = sinceOf(object, assessment, previous, context);
   const troubled = status === 'failed' || status === 'blocked';
   const resource: Resource = {
     cluster: object.cluster,
@@ -53,15 +53,30 @@ export function buildEntry(
   return { key, object, resource, fault: faultOf(object, assessment), settled, troubleRevision };
 }
 
-function sinceOf(object: FluxObject, { status }: Assessment, previous: Entry | undefined, now: number): string | null {
+function sinceOf(
+  object: FluxObject,
+  assessment: Assessment,
+  previous: Entry | undefined,
+  context: Surroundings,
+): string | null {
+  const { status } = assessment;
+  const { now } = context;
   if (status === 'terminating') return object.deletedAt;
   if (previous?.resource.status === status) return previous.resource.since;
   if (previous?.settled?.status === status) return previous.settled.since;
   const witnessed = previous !== undefined && !previous.resource.stale;
-  const estimate = witnessed ? null : estimateSince(object, status);
+  const estimate = witnessed ? null : notBeforeRoot(estimateSince(object, status), assessment, context);
   if (!witnessed && estimate === null && status !== 'reconciling') return null;
   // A cluster's clock may run ahead of ours.
   return estimate && Date.parse(estimate) < now ? estimate : new Date(now).toISOString();
+}
+
+/** An object's own signs may point further back than the failure that it waits on. */
+function notBeforeRoot(since: string | null, { status, obstacles }: Assessment, { get }: Surroundings): string | null {
+  const [only] = obstacles;
+  const root = status === 'blocked' && obstacles.length === 1 && only?.type === 'failed' ? get(only.ref) : undefined;
+  const began = root && estimateSince(root, 'failed');
+  return since && began && Date.parse(began) > Date.parse(since) ? began : since;
 }
 
 function faultOf(object: FluxObject, { status, obstacles }: Assessment): Entry['fault'] {

@@ -94,6 +94,19 @@ describe('status', () => {
 });
 
 describe('waits', () => {
+  it('are not dated before the failure that they wait on', () => {
+    const { put, get } = setUp();
+    const since = (reason: string, lastTransitionTime: string): Draft => ({
+      ready: null,
+      conditions: [{ type: 'Ready', status: 'False', reason, lastTransitionTime }],
+    });
+    put(
+      ks('a', since('BuildFailed', '2020-01-05T00:00:00Z')),
+      ks('b', { ...since('DependencyNotReady', '2020-01-01T00:00:00Z'), dependsOn: ['a'] }),
+    );
+    expect(get('b')).toMatchObject({ status: 'blocked', since: '2020-01-05T00:00:00.000Z' });
+  });
+
   it('are not blocks while the dependency is only in progress', () => {
     const { put, get } = setUp();
     put(ks('a', RUNNING), ks('b', waiting('a')), ks('c', waiting('b')));

@@ -51,6 +51,8 @@ interface FindingProps {
   /** The controller's own words, shown with the remedy. */
   message?: string | null;
   fix?: Pick<Diagnosis, 'remedy' | 'commands'> | null;
+  /** The remedy comes before any action, and is the main button. */
+  fixFirst?: boolean;
   action?: ReactNode;
   /** What it is, and what it holds up. */
   children?: ReactNode;
@@ -61,7 +63,7 @@ export const nameClusters = (clusters: string[]): string =>
 
 /** One cause in one row, with its remedy a click away. */
 export function Finding(props: FindingProps): ReactNode {
-  const { look, summary, href, clusters, since, stale, message, fix, action, children } = props;
+  const { look, summary, href, clusters, since, stale, message, fix, fixFirst, action, children } = props;
   const [open, setOpen] = useState(false);
   return (
     <li data-row className="grid grid-cols-1 gap-x-8 gap-y-3 px-4 py-3.5 md:grid-cols-[minmax(0,1fr)_auto]">
@@ -92,9 +94,9 @@ export function Finding(props: FindingProps): ReactNode {
       <div data-chrome className="flex flex-wrap items-start gap-2 empty:hidden md:flex-row-reverse">
         {action}
         {fix && (
-          <Button aria-expanded={open} onClick={() => setOpen(!open)}>
+          <Button variant={fixFirst ? 'primary' : 'secondary'} aria-expanded={open} onClick={() => setOpen(!open)}>
             How to fix
-            <ChevronDown aria-hidden className={clsx('size-3.5 text-muted', open && 'rotate-180')} />
+            <ChevronDown aria-hidden className={clsx('size-3.5 opacity-70', open && 'rotate-180')} />
           </Button>
         )}
       </div>

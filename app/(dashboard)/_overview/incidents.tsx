@@ -38,6 +38,8 @@ export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
   const critical = severity === 'critical';
   // A connection problem's summary is an address and a path; its title is the cause.
   const ofCluster = type === 'cluster';
+  // The loudest button must not be one that cannot help yet.
+  const fixFirst = action?.action !== 'resume' && !diagnosis.reconcileHelps;
   return (
     <Finding
       look={{
@@ -48,7 +50,8 @@ export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
       summary={ofCluster ? diagnosis.title : diagnosis.summary}
       href={incidentHref(id)}
       fix={diagnosis}
-      action={action && <ActionButton action={action} />}
+      action={action && <ActionButton action={action} variant={fixFirst ? 'secondary' : 'primary'} />}
+      fixFirst={fixFirst}
       stale={stale && !ofCluster}
       message={ofCluster ? null : message}
       {...{ clusters, since }}

@@ -17,7 +17,9 @@ import { Row, WindowedTable } from './windowed-table';
 /** Why it is not simply ready. A healthy row says nothing. */
 function Cause({ resource: { status, diagnosis, warnings, message, lag } }: { resource: Resource }): ReactNode {
   const [warning] = warnings;
-  const text = diagnosis?.summary ?? warning?.summary ?? (status === 'ready' ? lag?.overdue && lag.summary : message);
+  // A suspended object's message is from before, and may speak of success.
+  const own = status === 'suspended' ? 'No change reaches it until it is resumed.' : message;
+  const text = diagnosis?.summary ?? warning?.summary ?? (status === 'ready' ? lag?.overdue && lag.summary : own);
   if (!text) return null;
   return (
     <span
