@@ -37,7 +37,9 @@ export function isIdleRun(known: Known, entry: Entry): boolean {
   if (status === 'failed') return known.status === 'failed' && ownState(entry.object).phase === 'progressing';
   if (status !== 'reconciling' || attemptPrint(entry) !== known.attempt) return false;
   if (known.status === 'blocked') return reason !== known.reason;
-  return known.status === 'ready' && !(lag?.behind && lag.stage === 'apply');
+  // A run on something new shows in the attempted revision; a wait for a dependency comes before that is set.
+  const awaitsTurn = reason === 'DependencyNotReady' && lag?.behind && lag.stage === 'apply';
+  return known.status === 'ready' && !awaitsTurn;
 }
 
 export function remember(entry: Entry, at: number, before: Known | undefined): Known {
