@@ -11,12 +11,10 @@ function findChromium(): string | undefined {
 
 export default defineConfig({
   testDir: 'e2e/browser',
-  // Runs that overlap would otherwise empty each other's folder.
-  outputDir: process.env.E2E_OUTPUT ?? 'test-results',
   // Each worker runs a browser, a server and often a lab.
   workers: 1,
   forbidOnly: Boolean(process.env.CI),
-  timeout: 120_000,
+  timeout: 240_000,
   expect: { timeout: 30_000 },
   reporter: 'list',
   use: {

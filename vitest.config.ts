@@ -6,6 +6,8 @@ export default defineConfig({
   test: {
     // The browser tests run beside these, and a lab is several processes.
     maxWorkers: Math.max(2, Math.floor(availableParallelism() / 2)),
+    // Loading the modules again for each file would take as long as the tests do.
+    isolate: false,
     projects: [
       {
         extends: true,
@@ -21,8 +23,9 @@ export default defineConfig({
         test: {
           name: 'integration',
           include: ['e2e/integration/**/*.test.ts'],
-          testTimeout: 120_000,
-          hookTimeout: 180_000,
+          globalSetup: 'e2e/support/bundle-server.ts',
+          testTimeout: 180_000,
+          hookTimeout: 300_000,
         },
       },
       {

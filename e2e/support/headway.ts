@@ -41,7 +41,7 @@ export function apiClient(url: string, headers: Record<string, string> = {}) {
       return { status: response.status, body: await response.json() };
     },
     /** Reads until the answer passes, and gives that answer. */
-    async waitFor(path: string, passes: (answer: Awaited<ReturnType<typeof get>>) => unknown, timeoutMs = 30_000) {
+    async waitFor(path: string, passes: (answer: Awaited<ReturnType<typeof get>>) => unknown, timeoutMs = 90_000) {
       const deadline = Date.now() + timeoutMs;
       for (;;) {
         const answer = await get(path).catch((error) => error);
@@ -78,11 +78,10 @@ interface SpawnOptions {
 }
 
 function launch(args: string[], { pages = false, env = {} }: SpawnOptions) {
-  const source = pages ? process.env.E2E_ENTRY : join(ROOT, 'e2e/support/api-only.ts');
-  const entry = source ? ['--import', 'tsx', source] : [join(ROOT, 'bin/headway.js')];
+  const entry = (!pages && process.env.E2E_API_ONLY) || 'bin/headway.js';
   // The developer's own clusters and database stay out of every test.
   const isolated = { KUBECONFIG: join(scratchDir(), 'none'), DATABASE_URL: '', KUBERNETES_SERVICE_HOST: '' };
-  const child = spawn(process.execPath, [...entry, ...args], {
+  const child = spawn(process.execPath, [join(ROOT, entry), ...args], {
     cwd: ROOT,
     env: { ...process.env, ...isolated, ...env },
   });

@@ -64,7 +64,7 @@ const client = madeByNode({
 const server = madeByNode({
   title: 'Building the server',
   args: ['scripts/build/bundle.js'],
-  inputs: ['lib', 'package.json', 'scripts/build/bundle.js', 'scripts/build/rehearse.ts'],
+  inputs: ['lib', 'package.json', 'scripts/build'],
   stamp: 'dist/.stamp',
 });
 

@@ -23,9 +23,6 @@ interface WorkerFixtures {
   onLab: Served;
 }
 
-/** Next's development server asks for this file and then serves it with the wrong type. */
-const DEVELOPMENT_NOISE = /_clientMiddlewareManifest/;
-
 export const test = base.extend<TestFixtures, WorkerFixtures>({
   // biome-ignore lint/correctness/noEmptyPattern: Playwright reads a fixture's needs from this pattern
   serve: async ({}, use) => {
@@ -45,7 +42,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   allowConsole: [
     // It names `serve` so that it ends first: pages complain once their server has gone.
     async ({ context, serve: _serve }, use) => {
-      const allowed = [DEVELOPMENT_NOISE];
+      const allowed: RegExp[] = [];
       const errors: string[] = [];
       context.on('console', (message) => {
         if (message.type() === 'error') errors.push(`${message.text()} (${message.location().url})`);
