@@ -252,7 +252,9 @@ describe('roll out', () => {
     await server.synced();
     const sha = commit('No git here');
     const { message } = await run({ action: 'rollout', clusters }, server);
-    expect(message).toBe(`${sha.slice(0, 7)} is applied and ready on offsite and folly.`);
+    expect(message).toBe(
+      `${sha.slice(0, 7)} is applied and ready on offsite and folly. Suspended, and so left out on folly: silent.`,
+    );
 
     await lab.cluster('offsite').setController('source-controller', { replicas: 0 });
     await server.waitFor('incidents', ({ items }) => items[0]?.cause === 'controller-down');

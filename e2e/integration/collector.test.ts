@@ -50,10 +50,12 @@ afterAll(() => plane?.stop());
 describe('kinds', () => {
   it('lists every Flux kind, then follows changes', async () => {
     await adminClient();
-    const { kinds, kubernetesVersion, fluxVersion } = seen.states.get('folly') ?? {};
+    await becomes('folly', {
+      kubernetesVersion: expect.stringMatching(/^v1\./),
+      fluxVersion: expect.stringMatching(/^v2\./),
+    });
+    const { kinds } = seen.states.get('folly') ?? {};
     expect(kinds?.map(({ kind, mode }) => [kind, mode])).toEqual(FLUX_KINDS.map(({ kind }) => [kind, 'watch']));
-    expect(kubernetesVersion).toMatch(/^v1\./);
-    expect(fluxVersion).toMatch(/^v2\./);
     expect(seen.names('folly', 'Kustomization')).toEqual(['a/app', 'b/app', 'c/app']);
     await folly.request('POST', kustomizationsIn('a'), kustomization('new'));
     await holds(['a/app', 'a/new', 'b/app', 'c/app']);

@@ -64,7 +64,7 @@ beforeAll(async () => {
   const flags = { ...BEHIND_PROXY, userPrefix: 'sso:', groupPrefix: 'sso:', stuckAfter: '1s' };
   [server, brisk] = await Promise.all([
     serve({ ...flags, permissionCache: '10m' }),
-    serve({ ...flags, permissionCache: '1s', permissionGrace: '8s' }),
+    serve({ ...flags, permissionCache: '1s', permissionGrace: '2s' }),
   ]);
   const admin = server.as(ADMIN);
   await admin.waitFor(`resources/${refPath(ks('shop/web'))}`, ({ blockedBy }) => blockedBy[0]?.name === 'vault');
@@ -267,11 +267,15 @@ describe("Headway's own credentials", () => {
 
 test('while a cluster is unreachable, reading holds for the grace, and acting does not', async () => {
   const admin = brisk.as(ADMIN);
-  await admin.waitFor('clusters', ({ total }) => total === 2);
+  // One server's grace outlasts the test and the other's ends at once, so that no check races with it.
+  const patient = (await serve({ ...BEHIND_PROXY, userPrefix: 'sso:', groupPrefix: 'sso:', permissionCache: '1s' })).as(
+    ADMIN,
+  );
+  for (const each of [admin, patient]) await each.waitFor('resources?cluster=offsite', ({ total }) => total > 0);
   await lab.plane.cluster('offsite').kill();
-  await admin.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-held');
-  expect((await admin.get('resources?cluster=offsite')).total).toBeGreaterThan(0);
-  const act = await admin.post('actions', { action: 'reconcile', target: ks('flux-system/apps', 'offsite') });
+  await patient.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-held');
+  expect((await patient.get('resources?cluster=offsite')).total).toBeGreaterThan(0);
+  const act = await patient.post('actions', { action: 'reconcile', target: ks('flux-system/apps', 'offsite') });
   expect(act.status).toBeGreaterThanOrEqual(400);
 
   await admin.waitFor('me', ({ notices }) => notices[0]?.code === 'rights-unknown');
