@@ -1,8 +1,8 @@
 import type { Deleting, Facts, Labelled, Scene } from '../../lib/analysis/deletion/findings';
 import type { Cluster } from '../../lib/api/cluster';
 import { Fleet } from '../../lib/fleet/fleet';
+import { connected } from '../../lib/fleet/test-fleet';
 import type { JsonObject } from '../../lib/flux/json';
-import { FLUX_KINDS } from '../../lib/flux/kinds';
 import { normalise } from '../../lib/flux/normalise';
 import type { FluxObject } from '../../lib/flux/object';
 
@@ -10,22 +10,8 @@ export const NOW = Date.parse('2026-03-01T12:00:00Z');
 
 export const ago = (seconds: number): string => new Date(NOW - seconds * 1000).toISOString().replace('.000', '');
 
-export const healthyCluster = (more: Partial<Cluster> = {}): Cluster => ({
-  name: 'folly',
-  server: 'https://folly.example.com',
-  state: 'connected',
-  problem: null,
-  lastSeenAt: ago(0),
-  kubeconfig: null,
-  uid: null,
-  synced: true,
-  warnings: [],
-  kinds: FLUX_KINDS.map(({ kind }) => ({ kind, version: 'v1', mode: 'watch', namespaces: null })),
-  controllers: null,
-  fluxVersion: null,
-  kubernetesVersion: null,
-  ...more,
-});
+export const healthyCluster = (more: Partial<Cluster> = {}): Cluster =>
+  connected('folly', { lastSeenAt: ago(0), uid: null, ...more });
 
 /** `Kind/namespace/name`, with `Kind.group` for a kind outside the core group. */
 function located(id: string) {

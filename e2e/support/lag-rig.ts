@@ -3,7 +3,7 @@ import { FetchLog } from '../../lib/analysis/lag/fetch-log';
 import { Knowledge } from '../../lib/analysis/lag/knowledge';
 import type { Cluster } from '../../lib/api/cluster';
 import { Fleet } from '../../lib/fleet/fleet';
-import { FLUX_KINDS } from '../../lib/flux/kinds';
+import { connected } from '../../lib/fleet/test-fleet';
 import { normalise } from '../../lib/flux/normalise';
 import type { FluxObject } from '../../lib/flux/object';
 import { locationsOf } from '../../lib/git/configured';
@@ -17,21 +17,7 @@ export const MINUTE = 60_000;
 export const ago = (ms: number): string => new Date(Date.now() - ms).toISOString();
 export const main = (sha: string): string => `main@sha1:${sha}`;
 
-const clusterNamed = (name: string): Cluster => ({
-  name,
-  server: `https://${name}.example.com`,
-  state: 'connected',
-  problem: null,
-  lastSeenAt: ago(0),
-  kubeconfig: null,
-  uid: name,
-  synced: true,
-  warnings: [],
-  kinds: FLUX_KINDS.map(({ kind }) => ({ kind, version: 'v1', mode: 'watch', namespaces: null })),
-  controllers: null,
-  fluxVersion: null,
-  kubernetesVersion: null,
-});
+const clusterNamed = (name: string): Cluster => connected(name, { lastSeenAt: ago(0) });
 
 interface Fields {
   spec?: object;

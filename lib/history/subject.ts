@@ -37,8 +37,6 @@ export const subjectOf = (track: Track, { cluster, kind, namespace, name }: Ref,
   facet,
 });
 
-export const clusterRef = (cluster: string): Ref => ({ cluster, kind: 'Cluster', namespace: '', name: cluster });
-
 export const subjectKey = ({ track, cluster, kind, namespace, name, facet }: Subject): string =>
   hash('sha256', JSON.stringify([track, cluster, kind, namespace, name, facet]), 'base64url').slice(0, 22);
 

@@ -3,7 +3,7 @@ import type { Gap } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import type { Ref } from '../../api/ref';
 import { formatDuration } from '../../flux/duration';
-import { describeRef } from '../../flux/ref';
+import { describeRef, isWholeCluster } from '../../flux/ref';
 
 /** A restart's few seconds are in the JSON, and would only be noise here. */
 const NOTABLE_GAP_SECONDS = 30;
@@ -24,8 +24,7 @@ const plain = (text: string): string =>
 
 const time = (at: string): string => `${at.slice(0, 10)} ${at.slice(11, 16)}`;
 const seconds = (from: string, to: string): number => (Date.parse(to) - Date.parse(from)) / 1000;
-const place = (ref: Ref): string =>
-  plain(ref.kind === 'Cluster' && !ref.namespace ? ref.cluster : `${describeRef(ref)} on ${ref.cluster}`);
+const place = (ref: Ref): string => plain(isWholeCluster(ref) ? ref.cluster : `${describeRef(ref)} on ${ref.cluster}`);
 const byWhom = (who: string | null, why: string | null): string =>
   `${who ? ` by ${plain(who)}` : ''}${why ? `: ${plain(why)}` : ''}`;
 

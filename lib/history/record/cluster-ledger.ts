@@ -1,6 +1,7 @@
 import type { Cluster } from '../../api/cluster';
+import { clusterRef } from '../../flux/ref';
 import type { Last } from '../store/baseline';
-import { clusterRef, type Event, fingerprint, subjectOf } from '../subject';
+import { type Event, fingerprint, subjectOf } from '../subject';
 import { msOrNull } from '../time';
 import type { Outbox, StoredGap } from './outbox';
 
