@@ -3,5 +3,8 @@ import { setFlagsFromString } from 'node:v8';
 
 // On a large machine V8 lets the heap grow to four times what is in use before it collects.
 setFlagsFromString('--heap-growing-percent=50');
+// Optimising Prisma's query compiler, which is WebAssembly, takes 70 MB that are never given back.
+setFlagsFromString('--no-wasm-dynamic-tiering');
+setFlagsFromString('--no-wasm-tier-up');
 
 await import(new URL('../dist/main.js', import.meta.url).href);

@@ -35,6 +35,8 @@ export async function openSqlite(file: string, root: string): Promise<Storage> {
 
   const db = new PrismaClient({
     adapter: new OneConnection(client),
+    // Any other format takes a stack trace for every query.
+    errorFormat: 'minimal',
     transactionOptions: { maxWait: 30_000, timeout: 60_000 },
   });
   const { ino } = statSync(file);
