@@ -22,6 +22,9 @@ export class Router {
     sizeCalculation: ({ reply }) => reply.body.length + 1,
   });
 
+  /** Shared answers that are still being read from the database. */
+  private readonly underWay = new Map<string, Promise<Reply>>();
+
   constructor(
     routes: Route[],
     private readonly gate: Gate,
@@ -86,11 +89,21 @@ export class Router {
 
     const viewer = await this.gate.viewer(request);
     const version = request.url.searchParams.has('at') ? undefined : route.version?.();
-    const key = `${viewer.key} ${request.url.pathname}${request.url.search}`;
-    const known = version === undefined ? undefined : this.shared.get(key);
-    if (known && known.version === version) return known.reply;
-    const reply = toReply(await route.handle({ ...(await input()), viewer }));
-    if (version !== undefined) this.shared.set(key, { version, reply });
+    const make = async (): Promise<Reply> => toReply(await route.handle({ ...(await input()), viewer }));
+    if (version === undefined) return make();
+    return this.share(`${viewer.key} ${request.url.pathname}${request.url.search}`, version, make);
+  }
+
+  private async share(key: string, version: number, make: () => Promise<Reply>): Promise<Reply> {
+    const known = this.shared.get(key);
+    if (known?.version === version) return known.reply;
+    const id = `${version} ${key}`;
+    const joined = this.underWay.get(id);
+    if (joined) return joined;
+    const making = make().finally(() => this.underWay.delete(id));
+    this.underWay.set(id, making);
+    const reply = await making;
+    this.shared.set(key, { version, reply });
     return reply;
   }
 }

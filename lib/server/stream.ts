@@ -10,6 +10,8 @@ export const MAX_STREAMS = 1000;
 const PING_MS = 10_000;
 /** The first change goes out at once; those that follow within this time go together. */
 const GATHER_MS = 50;
+/** Every client answers an announcement with requests, so a crowd is told less often. */
+const GATHER_MS_PER_CLIENT = 1;
 const LISTED_CHANGES = 50;
 /** A client that has not taken this much is dropped; it reconnects and reads everything anew. */
 const MAX_UNSENT_BYTES = 256 * 1024;
@@ -59,7 +61,8 @@ export class Streams {
     if (this.clients.size === 0) return;
     if (typeof change === 'string') this.topics.add(change);
     else this.batches.push(change);
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + GATHER_MS - performance.now()));
+    const gatherMs = Math.max(GATHER_MS, this.clients.size * GATHER_MS_PER_CLIENT);
+    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + gatherMs - performance.now()));
   }
 
   close(): void {

@@ -24,6 +24,13 @@ export async function wireHistory(
     announcing = undefined;
     topics.publish('history');
   };
+  let changes = 0;
+  // Retention and a silent writer change the feed unannounced, so no answer is shared for longer than a second.
+  const version = (): number => changes + Math.floor(performance.now() / 1000);
+  // On a replica that does not write, this is the only sign.
+  topics.subscribe((topic) => {
+    if (topic === 'history') changes++;
+  });
   const history = new History({
     storage,
     fleet,
@@ -33,6 +40,7 @@ export async function wireHistory(
     slowAfterMs: settings.stuckAfter,
     pauseMs: PAUSE_MS,
     onStored: () => {
+      changes++;
       announcing ??= setTimeout(announce, ANNOUNCE_MS);
     },
   });
@@ -44,7 +52,7 @@ export async function wireHistory(
   });
   return {
     history,
-    routes: [...historyRoutes(history), ...timelineRoutes(history, views), ...reportRoutes(history, views)],
+    routes: [...historyRoutes(history, version), ...timelineRoutes(history, views), ...reportRoutes(history, views)],
   };
 }
 

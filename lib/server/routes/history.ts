@@ -27,7 +27,8 @@ const EXPORTS = {
   csv: { type: 'text/csv; charset=utf-8', write: csvExport },
 };
 
-export const historyRoutes = (history: History): Route[] => [
+/** `version` moves whenever the feed may have. */
+export const historyRoutes = (history: History, version: () => number): Route[] => [
   route({
     method: 'GET',
     path: '/api/v1/history',
@@ -59,6 +60,7 @@ export const historyRoutes = (history: History): Route[] => [
     summary: 'What happened, newest first, with one line for the same thing happening to many objects',
     query: FeedQuery,
     response: Feed,
+    version,
     handle: ({ viewer, query }) =>
       answering(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
   }),

@@ -1,0 +1,47 @@
+import { setImmediate as breathe } from 'node:timers/promises';
+import { pino } from 'pino';
+import { expect, it } from 'vitest';
+import { z } from 'zod';
+import type { Viewer } from '../access/viewer';
+import type { Incoming } from './http';
+import { route } from './route';
+import { Router } from './router';
+
+function countingRouter() {
+  const state = { version: 1, reads: 0, failing: false };
+  const counted = route({
+    method: 'GET',
+    path: '/api/v1/counted',
+    summary: '',
+    response: z.number(),
+    version: () => state.version,
+    async handle() {
+      const read = ++state.reads;
+      await breathe();
+      if (state.failing) throw new Error('The database is away.');
+      return read;
+    },
+  });
+  const gate = { admit() {}, page: async () => ({}), viewer: async ({ peer }: Incoming) => ({ key: peer }) as Viewer };
+  const router = new Router([counted], gate, pino({ level: 'silent' }));
+  const url = new URL('http://headway/api/v1/counted');
+  const ask = (peer = 'a') => router.answer({ method: 'GET', url, headers: {}, peer }, async () => undefined);
+  return { state, ask };
+}
+
+it('reads once for viewers with the same rights who ask together, and again after a change', async () => {
+  const { state, ask } = countingRouter();
+  const answers = await Promise.all([ask(), ask(), ask('b')]);
+  expect(answers.map((reply) => reply?.body)).toEqual(['1', '1', '2']);
+  expect((await ask())?.body).toBe('1');
+  state.version++;
+  expect((await ask())?.body).toBe('3');
+});
+
+it('does not keep a failure', async () => {
+  const { state, ask } = countingRouter();
+  state.failing = true;
+  expect((await ask())?.status).toBe(500);
+  state.failing = false;
+  expect((await ask())?.status).toBe(200);
+});
