@@ -56,12 +56,27 @@ function byStatus<T>(items: T[], statusOf: (item: T) => Status): T[] {
   return ([] as T[]).concat(...buckets);
 }
 
+/** Likewise only the distinct times are sorted, and many objects share one. */
+function bySince<T>(items: T[], sinceOf: (item: T) => string | null): T[] {
+  const buckets = new Map<string, T[]>();
+  for (const item of items) {
+    const since = sinceOf(item) ?? '';
+    const bucket = buckets.get(since);
+    if (bucket) bucket.push(item);
+    else buckets.set(since, [item]);
+  }
+  const sorted: T[] = [];
+  for (const since of [...buckets.keys()].sort().reverse())
+    for (const item of buckets.get(since) ?? []) sorted.push(item);
+  return sorted;
+}
+
 export function searchResources(view: FleetView, filter: Filter, sort: Sort): Resource[] {
   const matches = matcher(filter);
   const found: Resource[] = [];
   for (const { resource } of view.entries()) if (matches(resource)) found.push(resource);
   if (sort === 'status') return byStatus(found, ({ status }) => status);
-  return sort === 'since' ? found.sort(COMPARE.since) : found;
+  return sort === 'since' ? bySince(found, ({ since }) => since) : found;
 }
 
 /** A row is listed if the object matches on any cluster, and then shows it on every chosen one. */
@@ -89,11 +104,9 @@ export function sideBySide(view: FleetView, filter: Filter, sort: Sort): Resourc
 
   if (sort === 'name') return rows;
   const foremost = (row: ResourceRow): Resource => row.clusters.reduce((a, b) => (COMPARE[sort](a, b) <= 0 ? a : b));
-  if (sort === 'status') return byStatus(rows, (row) => foremost(row).status);
-  return rows
-    .map((row) => ({ row, first: foremost(row) }))
-    .sort((a, b) => COMPARE.since(a.first, b.first))
-    .map(({ row }) => row);
+  return sort === 'status'
+    ? byStatus(rows, (row) => foremost(row).status)
+    : bySince(rows, (row) => foremost(row).since);
 }
 
 /** What can be filtered by. Statuses are counted under every filter but their own. */

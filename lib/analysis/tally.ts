@@ -1,6 +1,6 @@
 import type { Ref } from '../api/ref';
 import type { Resource, Status } from '../api/resource';
-import { refKey, toRef } from '../flux/ref';
+import { refKey, sameRef, toRef } from '../flux/ref';
 import { bringsChange } from '../flux/state';
 import { perCluster } from './memo';
 import type { Entry, FleetView } from './view';
@@ -53,6 +53,7 @@ export const tallyOf = perCluster((view, cluster): Tally => {
     suspended: [],
   };
   const readers = new Map<string, { ref: Ref; n: number }>();
+  let reader: { ref: Ref; n: number } | undefined;
   const followers = new Map<Entry, number>();
 
   for (const entry of view.entries(cluster)) {
@@ -64,10 +65,13 @@ export const tallyOf = perCluster((view, cluster): Tally => {
     if (status === 'suspended') tally.suspended.push(entry);
     if (status === 'unknown' || warnings.some(({ code }) => !TOLD_BY_INCIDENT.has(code))) tally.warned.push(resource);
     if (object.kustomization && object.sourceRef) {
-      const key = refKey(object.sourceRef);
-      const reader = readers.get(key) ?? { ref: object.sourceRef, n: 0 };
+      // Most read the same source as the one before, and making a key is the dearest step of this loop.
+      if (!reader || !sameRef(reader.ref, object.sourceRef)) {
+        const key = refKey(object.sourceRef);
+        reader = readers.get(key) ?? { ref: object.sourceRef, n: 0 };
+        readers.set(key, reader);
+      }
       reader.n++;
-      readers.set(key, reader);
     }
     if (lag?.behind) tally.behind++;
     const quiet = status === 'ready' || status === 'reconciling';
