@@ -65,7 +65,7 @@ async function droppedFrames(browser: Browser, url: string): Promise<number> {
 }
 
 async function inBrowser<T>(measure: (browser: Browser) => Promise<T>): Promise<T> {
-  const browser = await chromium.launch(config.use?.launchOptions);
+  const browser = await chromium.launch({ ...config.use?.launchOptions, handleSIGTERM: false });
   try {
     return await measure(browser);
   } finally {
@@ -109,7 +109,8 @@ export const timeToPaint = (url: string, breaker: Breaker): Promise<number> =>
       const fault = await breaker.next();
       const painted = page.waitForFunction(
         (wanted) => document.body.textContent?.includes(wanted) && Date.now(),
-        fault.message,
+        // The verdict. Releases that follow each other have different names.
+        `${fault.ref.name} is failing on ${fault.ref.cluster}`,
       );
       await page.waitForTimeout(300);
       const startedAt = Date.now();
@@ -117,5 +118,6 @@ export const timeToPaint = (url: string, breaker: Breaker): Promise<number> =>
       times.push(Number(await (await painted).jsonValue()) - startedAt);
       await fault.mend();
     }
+    if (times.some((ms) => ms < 0)) throw new Error('The overview showed a fault before it was caused.');
     return p95(times);
   });

@@ -17,7 +17,7 @@ import { median } from './timing';
 
 const OBJECTS_EACH = 1000;
 /** A little more than the goal, because the stream counts two changes of an object in one batch as one. */
-const CHANGES_PER_SECOND = 420;
+const CHANGES_PER_SECOND = 440;
 const SUSTAINED_SECONDS = 20;
 const SOAK = { rounds: 24, roundMs: 5000, browsers: 20 };
 
