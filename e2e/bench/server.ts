@@ -1,7 +1,9 @@
 import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { Cluster } from '../../lib/api/cluster';
 import type { Coverage } from '../../lib/api/deletion';
+import { until } from '../lab/until';
 import { spawnHeadway } from '../support/headway';
 import { readText } from './client';
 
@@ -30,7 +32,9 @@ export async function withServer<T>(
     const startMs = performance.now() - startedAt;
     const swept = ({ coverage }: { coverage: Coverage[] }): boolean => coverage.every(({ sweptAt }) => sweptAt);
     await waitFor('terminating?limit=1', swept, START_TIMEOUT_MS);
-    await waitFor('history?limit=1&type=change', ({ total }) => total >= objects, START_TIMEOUT_MS);
+    // Counting is dear on a large fleet, and would hold up the writing.
+    const stored = (): Promise<boolean> => sleep(objects / 50).then(async () => (await get('history?limit=1')).total >= objects);
+    await until(stored, 'history to hold every object', START_TIMEOUT_MS);
     const { total } = await get('resources?limit=1');
     if (total !== objects) throw new Error(`Headway lists ${total} objects, not ${objects}.`);
     return await measure({

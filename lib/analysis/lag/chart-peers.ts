@@ -1,3 +1,4 @@
+import { LRUCache } from 'lru-cache';
 import semver from 'semver';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
@@ -14,20 +15,31 @@ export interface Pulled {
 
 const plain = (version: string): string | null => semver.valid(parseChartVersion(version).version, { loose: true });
 
-/** Negative, zero or positive; null unless both are semantic versions. */
-export function compareVersions(a: string, b: string): number | null {
-  const [first, second] = [plain(a), plain(b)];
-  return first && second ? semver.compare(first, second) : null;
+/** Parsing versions is the dearest step of a release's lag, and a fleet has few distinct ones. */
+function memoised<T>(judge: (a: string, b: string) => T): (a: string, b: string) => T {
+  const known = new LRUCache<string, [T]>({ max: 2000 });
+  return (a, b) => {
+    const key = `${a.length} ${a}${b}`;
+    const result = known.get(key) ?? [judge(a, b)];
+    known.set(key, result);
+    return result[0];
+  };
 }
 
+/** Negative, zero or positive; null unless both are semantic versions. */
+export const compareVersions = memoised((a, b): number | null => {
+  const [first, second] = [plain(a), plain(b)];
+  return first && second ? semver.compare(first, second) : null;
+});
+
 /** Null for a range that is written in a way that only Helm reads. */
-export function satisfies(version: string, range: string): boolean | null {
+export const satisfies = memoised((version, range): boolean | null => {
   const [parsed, wanted] = [plain(version), semver.validRange(range.replaceAll(',', ' '), { loose: true })];
   if (!parsed || !wanted) return null;
   // Helm and this library differ on which ranges admit a prerelease, so one is judged by an exact version only.
   if (semver.prerelease(parsed) && !semver.valid(wanted)) return null;
   return semver.satisfies(parsed, wanted);
-}
+});
 
 /** HelmCharts that ask one repository for the same chart and range should all come to hold the highest version. */
 export class ChartPeers {
