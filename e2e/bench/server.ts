@@ -33,7 +33,8 @@ export async function withServer<T>(
     const swept = ({ coverage }: { coverage: Coverage[] }): boolean => coverage.every(({ sweptAt }) => sweptAt);
     await waitFor('terminating?limit=1', swept, START_TIMEOUT_MS);
     // Counting is dear on a large fleet, and would hold up the writing.
-    const stored = (): Promise<boolean> => sleep(objects / 50).then(async () => (await get('history?limit=1')).total >= objects);
+    const stored = (): Promise<boolean> =>
+      sleep(objects / 50).then(async () => (await get('history?limit=1')).total >= objects);
     await until(stored, 'history to hold every object', START_TIMEOUT_MS);
     const { total } = await get('resources?limit=1');
     if (total !== objects) throw new Error(`Headway lists ${total} objects, not ${objects}.`);
