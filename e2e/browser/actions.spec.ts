@@ -34,7 +34,9 @@ test('a Kustomization breaks, falls behind, is reconciled after the fix, and is 
   await first.stop('SIGKILL');
   const second = await serve(['--kubeconfig', lab.kubeconfig, '--data-dir', first.dataDir]);
   await open(page, `${second.url}/history?cluster=offsite`);
-  await expect(main.getByText(/kustomize build failed/).first()).toBeVisible();
+  await expect(main.getByRole('button', { name: /apps recovered on offsite/ })).toBeVisible();
+  await main.getByRole('button', { name: /apps failed on offsite/ }).click();
+  await expect(main.getByText(message)).toBeVisible();
   await lab.cluster('folly').reconcile('GitRepository/infra');
   await lab.quiet();
 });

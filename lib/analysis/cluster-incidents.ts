@@ -59,12 +59,18 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
   const deleting = new Set(told.map(refKey));
   return [
     ...connectionIncident(cluster),
-    ...controllers,
+    ...controllers.map((each) => withHeldDeletions(each, deletions)),
     ...[...groups].flatMap(([key, group]) => (deleting.has(key) ? [] : [rootIncident(view, cluster, group)])),
-    // Deletions that a stopped controller holds up are part of that one incident.
     ...deletions.filter(({ root }) => !controllers.some((each) => sameRef(each.root, root))),
   ];
 });
+
+/** Deletions that a stopped controller holds up are part of that one incident. */
+function withHeldDeletions(stopped: Incident, deletions: readonly Incident[]): Incident {
+  const held = deletions.filter(({ root }) => sameRef(root, stopped.root)).flatMap(({ affected }) => affected);
+  const affected = [...new Map([...held, ...stopped.affected].map((ref) => [refKey(ref), ref])).values()];
+  return { ...stopped, affected, affectedCount: affected.length };
+}
 
 function rootIncident(view: FleetView, cluster: Cluster, { root, held: waiting }: Group): Incident {
   const entry = view.get(root);

@@ -82,8 +82,9 @@ export function clusterWideCases(rig: () => DeletionRig): void {
     expect((await stuck('OCIRepository/skipped/manifests', 'flux-controller-absent')).advice[0]?.abandons).toContain(
       'Next to nothing',
     );
-    expect((await incident('flux-controller-absent', 'Deployment/flux-system/source-controller')).affectedCount).toBe(
-      3,
+    const { affected } = await incident('controller-down', 'Deployment/flux-system/source-controller');
+    expect(affected.map(idOf)).toEqual(
+      expect.arrayContaining(['OCIRepository/skipped/manifests', 'Namespace/skipped', crd]),
     );
 
     await folly.setController('kustomize-controller', { replicas: 1 });
