@@ -101,6 +101,8 @@ describe('kinds', () => {
       status: { replicas: 1, readyReplicas: 1, availableReplicas: 1 },
     });
     await becomes('folly', { controllers: [{ ready: true }] });
+    await folly.request('DELETE', `${deployments}/helm-controller`);
+    await becomes('folly', { controllers: [{ ready: false, message: 'Its Deployment has been deleted.' }] });
   });
 });
 

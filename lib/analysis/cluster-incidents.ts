@@ -44,7 +44,7 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
       const member = cause && !cause.fault && cause.resource.blockedBy.length > 0;
       if (!member && !sameRef(root, entry.resource)) groupOf(root).held.push(entry);
     }
-    const controller = warnings.length > 0 ? downController(entry.object.kind, cluster) : null;
+    const controller = warnings.length > 0 ? downController(entry.object, cluster) : null;
     if (controller)
       unattended
         .set(controller, unattended.get(controller) ?? [])

@@ -28,7 +28,7 @@ export function warningsOf(
 ): Warning[] {
   if (status === 'suspended' || object.static) return [];
   const warnings: Warning[] = [];
-  const controller = downController(object.kind, context.cluster);
+  const controller = downController(object, context.cluster);
   if (controller) {
     warnings.push({
       code: 'controller-down',
@@ -74,14 +74,15 @@ export function nextWarningAt(object: FluxObject, since: string, now: number): n
   );
 }
 
-/** The name of the kind's controller, if it is known not to run. */
-export function downController(kind: string, { controllers }: Cluster): string | null {
-  const name = fluxKind(kind)?.controller;
-  if (!name || !controllers) return null;
+/** The name of the object's controller, if it is known not to run. */
+export function downController({ kind, shard }: FluxObject, { controllers }: Cluster): string | null {
+  const main = fluxKind(kind)?.controller;
+  if (!main || !controllers) return null;
+  const name = shard && controllers.some((each) => each.name === `${main}-${shard}`) ? `${main}-${shard}` : main;
   const own = controllers.filter((controller) => controller.name === name);
   if (own.length > 0) return own.some(({ ready }) => ready) ? null : name;
-  // Its absence says something only where the other controllers were found, and the operator lives apart from them.
-  return controllers.length > 1 && name.endsWith('-controller') ? name : null;
+  // With none found, they may run under other names. The operator may live apart from the rest.
+  return controllers.length > 0 && name.endsWith('-controller') ? name : null;
 }
 
 function sourceWarning(object: FluxObject, context: WarningContext): Warning | null {

@@ -37,6 +37,7 @@ export const ClusterProgress = z.object({
   state: CommitState,
   summary: z.string(),
   stale: z.boolean(),
+  concerned: z.boolean().describe('It deploys from the repository, or that cannot be ruled out.'),
   fetchedAt: Time.nullable(),
   appliedAt: Time.nullable(),
   sources: z.array(CommitSource).describe('Empty where the cluster does not deploy from the repository.'),
@@ -51,7 +52,7 @@ export const CommitProgress = z.object({
   commit: CommitDetails.nullable().describe('Null where neither git nor any cluster knows it.'),
   repositories: z.array(z.string()),
   basis: z.enum(['git', 'observed']).describe('`observed` orders revisions by what the clusters were seen to fetch.'),
-  state: CommitState.describe('The worst of the clusters that deploy from its repository.'),
+  state: CommitState.describe('The worst of the clusters that are concerned.'),
   summary: z.string(),
   clusters: z.array(ClusterProgress),
 });

@@ -168,3 +168,31 @@ describe('the overview', () => {
     expect(incidentsOf(fleet.view).map(({ root }) => root.name)).toEqual(['apps', 'base']);
   });
 });
+
+describe('a controller', () => {
+  const running = (name: string, ready = true) => ({
+    ...{ name, ready, namespace: 'flux-system', version: null, message: null },
+    ...{ defaultServiceAccount: null, noCrossNamespaceRefs: false },
+  });
+  const main = [running('source-controller'), running('kustomize-controller')];
+
+  it.each([
+    ['is absent beside the operator', [running('flux-operator')], ['kustomize-controller', 'source-controller']],
+    ['is absent beside another', [running('source-controller')], ['kustomize-controller']],
+    ['of a shard is not ready', [...main, running('kustomize-controller-a', false)], ['kustomize-controller-a']],
+    ['of an unused shard is not ready', [...main, running('kustomize-controller-b', false)], []],
+  ])('%s', (_, controllers, down) => {
+    const { fleet, put } = setUp();
+    fleet.setCluster(connected('folly', { controllers }));
+    put(ks('apps', { metadata: { labels: { 'sharding.fluxcd.io/key': 'a' } } }));
+    const roots = incidentsOf(fleet.view).map(({ root }) => root.name);
+    expect(roots.sort()).toEqual(down);
+  });
+});
+
+it("does not take another group's Provider, which a ResourceSet depends on, for a missing one of Flux's", () => {
+  const { put, get } = setUp();
+  const dependsOn = [{ apiVersion: 'pkg.crossplane.io/v1', kind: 'Provider', name: 'aws' }];
+  put(objectOf('ResourceSet', 'buckets', { spec: { dependsOn } }));
+  expect(get('buckets', 'ResourceSet')?.warnings).toEqual([]);
+});

@@ -13,7 +13,7 @@ export interface Sections {
   refer(value: unknown, defaultKind: string | null): Ref | null;
 }
 
-const REF_FIELDS = ['branch', 'tag', 'semver', 'name', 'commit', 'digest'] as const;
+const REF_FIELDS = ['branch', 'tag', 'semver', 'semverFilter', 'name', 'commit', 'digest'] as const;
 
 export function sourceFields({ spec, status }: Sections): SourceFields {
   const artifact = record(status.artifact);
@@ -73,6 +73,7 @@ export function releaseFields({ name, namespace, spec, status, refer }: Sections
     chartSource: refer(template.sourceRef, 'HelmRepository'),
     releaseName: shorten(text(spec.releaseName) ?? (target ? `${target}-${name}` : name)),
     storageNamespace: text(status.storageNamespace) ?? text(spec.storageNamespace) ?? namespace,
+    valuesFrom: records(spec.valuesFrom).length > 0,
     history,
   };
 }

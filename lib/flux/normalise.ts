@@ -33,6 +33,8 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     const targetKind = text(target.kind) ?? defaultKind;
     const targetName = text(target.name);
     if (!targetKind || !targetName) return null;
+    // A ResourceSet may depend on anything, and other groups have a Provider or a Bucket too.
+    if (fluxKind(targetKind) && !(text(target.apiVersion)?.includes('fluxcd.') ?? true)) return null;
     return { cluster, kind: targetKind, namespace: text(target.namespace) ?? namespace, name: targetName };
   };
   const sections: Sections = { name, namespace, spec, status, refer };
@@ -69,6 +71,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
       : (refer(spec.sourceRef ?? spec.chartRef, null) ?? refer(spec.imageRepositoryRef, 'ImageRepository')),
     dependsOn: records(spec.dependsOn).flatMap((dependency) => refer(dependency, kind) ?? []),
     owner: ownerOf(cluster, record(metadata.labels)),
+    shard: text(record(metadata.labels)['sharding.fluxcd.io/key']),
     revision: release
       ? deployedVersion(release.history, status)
       : (text(artifact.revision) ?? text(status.lastAppliedRevision) ?? text(record(status.latestRef).tag)),

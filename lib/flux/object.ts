@@ -33,6 +33,8 @@ export interface FluxObject extends Ref {
   dependsOn: Ref[];
   /** The Flux object that applied it, by its labels. */
   owner: Ref | null;
+  /** Its sharding key, which gives it to another controller than the main one. */
+  shard: string | null;
   /** A source's artifact, a Kustomization's last applied, a release's deployed chart version. */
   revision: string | null;
   attemptedRevision: string | null;
@@ -53,7 +55,7 @@ export interface SourceFields {
   /** Without credentials. */
   url: string | null;
   /** `spec.ref`, with the fields that are set. */
-  ref: Partial<Record<'branch' | 'tag' | 'semver' | 'name' | 'commit' | 'digest', string>>;
+  ref: Partial<Record<'branch' | 'tag' | 'semver' | 'semverFilter' | 'name' | 'commit' | 'digest', string>>;
   /** When the artifact was stored, not when the source was last polled. */
   storedAt: string | null;
   digest: string | null;
@@ -86,6 +88,8 @@ export interface ReleaseFields {
   chartSource: Ref | null;
   releaseName: string;
   storageNamespace: string;
+  /** It has `spec.valuesFrom`, so its values can change while it does not. */
+  valuesFrom: boolean;
   /** Highest version first. */
   history: ReleaseSnapshot[];
 }

@@ -129,6 +129,26 @@ it('does not count what a clone has not pushed', async () => {
   expect(await start().then((source) => rig.revisions.head(source))).toBe(first);
 });
 
+it('takes the highest prerelease where the range admits one', async () => {
+  repo.git(['tag', 'v1.1.0']);
+  const second = repo.commit('Second', {});
+  repo.git(['tag', 'v1.2.0-rc.1']);
+  await start();
+  rig.source('folly', `v1.2.0-rc.1@sha1:${second}`, HOUR, { spec: { ref: { semver: '>=1.0.0-0' } } });
+  expect(rig.lag('folly')).toMatchObject({ behind: false, commits: 0 });
+});
+
+it('does not call a cluster behind an outdated clone, whatever its remote is called', async () => {
+  const second = repo.commit('Second', {}, Date.now() - 8.5 * HOUR);
+  repo.git(['remote', 'add', 'origin', 'git@alias:platform/infra.git']);
+  repo.git(['update-ref', 'refs/remotes/origin/main', second]);
+  repo.git(['reset', '--quiet', '--hard', first]);
+  const source = await start(second);
+  await rig.sync();
+  rig.fleet.refresh([source]);
+  expect(rig.lag('folly')?.behind).toBe(false);
+});
+
 it('follows a chart in git, and a release that a commit changes', async () => {
   const manifest = (version: number) => `kind: HelmRelease\nmetadata: {name: db}\nspec: {v: ${version}}\n`;
   const before = repo.commit('Add a chart', { 'charts/web/Chart.yaml': 'name: web', 'edge/b.yaml': manifest(1) });

@@ -131,6 +131,8 @@ export class Mirror implements GitFacts {
       tag: semver.maxSatisfying(
         [...this.refs.keys()].filter((ref) => ref.startsWith('refs/tags/')).map(shortRef),
         name.replaceAll(',', ' '),
+        // For Flux, a range that names any prerelease admits them all.
+        { includePrerelease: /\d-\w/.test(name) },
       ),
     };
     this.tagsByRange.set(name, { tag });

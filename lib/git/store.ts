@@ -78,12 +78,13 @@ function inPlace({ repository, place }: GitLocation, signal: AbortSignal): Store
       remotes = listed
         .filter(([, , url = '']) => repositoryKey(url) === repository)
         .map(([, name]) => `refs/remotes/${name}/`);
+      // Whatever its remote is called, a clone has only what was last fetched.
+      store.authoritative = listed.length === 0;
       gitFolder = folder;
     },
     async refs() {
       const all = [...(await readRefs(git))];
       branches = remotes.find((prefix) => all.some(([name]) => name.startsWith(prefix))) ?? 'refs/heads/';
-      store.authoritative = remotes.length === 0;
       return new Map([
         ...all.filter(([name]) => name.startsWith('refs/tags/')),
         ...all.flatMap(([name, sha]): [string, string][] =>

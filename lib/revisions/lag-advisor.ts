@@ -25,7 +25,12 @@ export class LagAdvisor {
     private readonly remember: (fetch: Fetch) => void,
   ) {
     const peers = new ChartPeers((charts) => this.refreshSoon(charts));
-    this.context = { known, peers, consumers: (source) => fleet.view.dependents(source).map(({ object }) => object) };
+    this.context = {
+      known,
+      peers,
+      consumers: (source) => fleet.view.dependents(source).map(({ object }) => object),
+      previous: (ref) => fleet.view.get(ref),
+    };
     fleet.advise({ observeSource: (source, now) => this.observe(source, now), lag: (...args) => this.lag(...args) });
     fleet.subscribe((batch) => this.tidy(batch));
   }

@@ -28,9 +28,7 @@ const membersOn = ({ sources, objects }: ClusterProgress): Ref[] => [
 
 /** A commit's link covers the sources that bring it, the objects that it changes, and what holds those up. */
 export function commitFocus({ sha, commit, state, summary, clusters }: CommitProgress): Focus {
-  const states = new Map(
-    clusters.flatMap((each) => (each.sources.length > 0 || each.stale ? [[each.name, each.state]] : [])),
-  );
+  const states = new Map(clusters.flatMap((each) => (each.concerned ? [[each.name, each.state]] : [])));
   return {
     title: commit?.subject ? `Commit ${sha.slice(0, 7)}: ${commit.subject.slice(0, 120)}` : undefined,
     sight: { ...sightOfMembers(clusters.flatMap(membersOn)), canSeeCluster: (name) => states.has(name) },

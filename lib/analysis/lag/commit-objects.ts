@@ -1,6 +1,8 @@
 import type { CommitObject, CommitSource, CommitState } from '../../api/commit';
+import { conditionOf } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
 import { parseChartVersion, sameChartVersion, sameRevision, shortRevision } from '../../flux/revision';
+import { ownState } from '../../flux/state';
 import type { Entry, FleetView } from '../view';
 import { timeOf } from './delay';
 import { fetchTime, storedAtOf } from './fetch-log';
@@ -20,6 +22,8 @@ export interface Search {
 }
 
 const MESSAGE_CHARS = 2000;
+/** A new artifact wakes a Kustomization at once, but the controller may have a queue. */
+const WAKE_MS = 60_000;
 const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 /** One commit's way through one source, and through all that reads from it. */
@@ -29,6 +33,8 @@ export class Passage {
   /** False where the source follows a tag or a branch that the commit is not on. */
   readonly expected: boolean;
   private readonly fetchedAt: number | null;
+  /** When the source fetched something later; null until it has. */
+  private readonly passedAt: number | null;
   private readonly committedAt: number | null;
 
   constructor(
@@ -50,6 +56,8 @@ export class Passage {
     const first = this.fetched ? fetches.find(({ revision }) => this.includes(revision)) : undefined;
     // The first artifact that was seen may have been stored long after an older commit arrived.
     this.fetchedAt = first && (first !== fetches[0] || commitAt(track, first) === sha) ? fetchTime(first) : null;
+    const next = first && fetches[fetches.indexOf(first) + 1];
+    this.passedAt = next ? fetchTime(next) : null;
     this.committedAt = known.git(track)?.graph.get(sha)?.time ?? null;
   }
 
@@ -104,12 +112,29 @@ export class Passage {
     return change && build && measurable ? change.touches(build) : null;
   }
 
-  private progress(
-    { object, resource }: Entry,
-    affected: boolean | null,
-    applied: boolean | null,
-    at: number | null,
-  ): CommitObject {
+  /** Its failure is older than the commit, and Flux has yet to say whether the commit mends it. */
+  private awaitsRetry({ object, resource }: Entry): boolean {
+    const arrived = this.fetchedAt ?? this.committedAt;
+    if (arrived === null || (timeOf(resource.since) ?? arrived) >= arrived) return false;
+    const failedWithIt =
+      object.kustomization?.history.some(
+        ({ status, revision }) => status.endsWith('Failed') && this.includes(revision),
+      ) ??
+      object.release?.history.some(
+        ({ status, lastDeployed }) => status === 'failed' && (timeOf(lastDeployed) ?? 0) >= arrived,
+      );
+    if (failedWithIt) return false;
+    const { phase } = ownState(object);
+    if (phase !== 'failed') return phase === 'progressing' || phase === 'awaits-dependency';
+    const ranSince = (timeOf(conditionOf(object, 'Ready')?.lastTransitionTime) ?? arrived) >= arrived;
+    const now = timeOf(this.search.view.at) ?? Date.now();
+    return (
+      object.kustomization !== null && !ranSince && !this.includes(object.attemptedRevision) && now < arrived + WAKE_MS
+    );
+  }
+
+  private progress(entry: Entry, affected: boolean | null, applied: boolean | null, at: number | null): CommitObject {
+    const { object, resource } = entry;
     const { status, revision, blockedBy } = resource;
     const base = { ...toRef(object), revision, affected, message: null, blockedBy: [] };
     const as = (state: CommitState, summary: string, time: number | null = null): CommitObject => ({
@@ -125,6 +150,8 @@ export class Passage {
       return as('unknown', 'Nothing shows whether its revision contains the commit.');
     const since = Math.max(timeOf(resource.since) ?? 0, this.fetchedAt ?? this.committedAt ?? 0) || null;
     const message = resource.message?.slice(0, MESSAGE_CHARS) ?? null;
+    if (status === 'failed' && this.awaitsRetry(entry))
+      return as('fetched', 'It failed before this commit, and is being tried with it.', this.fetchedAt);
     if (status === 'failed') {
       const fallback = resource.reason === 'HealthCheckFailed' ? 'It is applied, but not healthy.' : 'It fails.';
       return { ...as('failed', resource.diagnosis?.summary ?? fallback, since), message };
@@ -203,14 +230,16 @@ export class Passage {
       const named =
         change?.releases.has(object.name) || change?.paths.some((path) => path.split(/[/.]/).includes(object.name));
       const settled = resource.status === 'ready' && !resource.lag?.behind;
-      const upsetSince =
-        current && !settled && this.fetchedAt !== null && (timeOf(resource.since) ?? 0) >= this.fetchedAt;
+      const upsetAt = timeOf(resource.since) ?? 0;
+      const inItsTime = current || upsetAt < (this.passedAt ?? 0);
+      const upsetSince = !settled && inItsTime && this.fetchedAt !== null && upsetAt >= this.fetchedAt;
       if (!named && (change || !upsetSince)) return [];
       const deployedAt = this.deployedAt(child);
       const reached =
         own.state === 'applied' ||
         (this.includes(parent.object.attemptedRevision) && parent.resource.reason === 'HealthCheckFailed');
-      const applied = reached && (settled || (!current && own.state === 'applied' && deployedAt !== null));
+      const applied =
+        reached && (settled || (!current && !upsetSince && own.state === 'applied' && deployedAt !== null));
       if (reached || !this.fetched)
         return this.progress(child, named ? true : null, Boolean(applied), deployedAt ?? timeOf(own.at));
       const held = own.state === 'failed' || own.state === 'blocked';

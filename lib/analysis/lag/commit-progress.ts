@@ -1,9 +1,11 @@
 import type { Cluster } from '../../api/cluster';
 import { type ClusterProgress, type CommitObject, type CommitProgress, CommitState } from '../../api/commit';
+import type { Ref } from '../../api/ref';
 import { describeRef, refKey } from '../../flux/ref';
 import { originCommitOf } from '../../flux/revision';
+import { perCluster } from '../memo';
 import { compareRefs } from '../name-order';
-import type { Entry } from '../view';
+import type { Entry, FleetView } from '../view';
 import { count, nameClusters } from '../words';
 import { Passage, type Search } from './commit-objects';
 import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from './sources';
@@ -31,7 +33,7 @@ export function commitProgress(found: FoundCommit | null, search: Search): Commi
   const clusters = view
     .clusters()
     .map((cluster) => progressOn(cluster, sourcesOn(view, cluster.name).filter(carries), found !== null, search));
-  const concerned = clusters.filter(({ sources, stale }) => sources.length > 0 || stale);
+  const concerned = clusters.filter((cluster) => cluster.concerned);
   const unknown =
     known.mirrors.size > 0
       ? 'Neither git nor any cluster knows this commit.'
@@ -81,9 +83,12 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
   // What was applied stays applied; anything short of that may have moved on unseen.
   const state = stale && (known !== 'applied' || !cluster.synced) ? 'unknown' : known;
 
+  const doubt = sources.length === 0 ? doubtAbout(cluster, search.view) : null;
+
   const summary = (): string => {
     if (state !== known || (stale && sources.length === 0)) return 'The cluster is not being heard from.';
-    if (sources.length === 0) return found ? 'It does not deploy from this repository.' : 'The commit is not known.';
+    if (!found) return 'The commit is not known.';
+    if (sources.length === 0) return doubt ?? 'It does not deploy from this repository.';
     const [worst] = objects;
     const untouched =
       affected.length === 0 && reading.length > 0 ? 'The commit touches nothing that is built here. ' : '';
@@ -102,6 +107,7 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
     state,
     summary: summary(),
     stale,
+    concerned: sources.length > 0 || stale || doubt !== null,
     fetchedAt: latest(sources.map(({ at }) => at)),
     appliedAt: state === 'applied' ? latest(objects.map(({ at }) => at)) : null,
     sources,
@@ -110,6 +116,24 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
     unaffected: reading.length - affected.length,
   };
 }
+
+/** Why a cluster that shows no source of the repository may deploy from it all the same. */
+function doubtAbout(cluster: Cluster, view: FleetView): string | null {
+  const coverage = cluster.kinds.find(({ kind }) => kind === 'GitRepository');
+  const whole = coverage
+    ? !coverage.namespaces && ['watch', 'poll'].includes(coverage.mode)
+    : !cluster.problem || cluster.problem.code === 'flux-not-installed';
+  if (!whole) return 'Not all of its GitRepositories can be read, so it may deploy from this repository.';
+  const lost = lostSourceOn(view, cluster.name);
+  return lost && `${describeRef(lost)} does not exist, and may have been its source of this repository.`;
+}
+
+const lostSourceOn = perCluster((view, cluster): Ref | null => {
+  for (const { object } of view.entries(cluster)) {
+    if (object.sourceRef?.kind === 'GitRepository' && view.isMissing(object.sourceRef)) return object.sourceRef;
+  }
+  return null;
+});
 
 /** A release can be reached both through its chart and through the Kustomization that applies it. */
 function worstOfEach(objects: CommitObject[]): CommitObject[] {

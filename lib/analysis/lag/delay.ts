@@ -1,10 +1,10 @@
 import type { Lag, LagReason } from '../../api/lag';
 import { formatDuration } from '../../flux/duration';
-import { fluxKind } from '../../flux/kinds';
 import { conditionOf, type FluxObject, standing } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import { sameRevision, shortRevision } from '../../flux/revision';
 import type { Assessment, Surroundings } from '../advisors';
+import { downController } from '../warnings';
 
 /** Why something is behind, and until when that is to be expected. */
 export interface Delay {
@@ -69,9 +69,8 @@ export function level(wanted: string | null, counted: boolean, doubt: string | n
 }
 
 function controllerDown(object: FluxObject, { cluster }: Surroundings): string | null {
-  const name = fluxKind(object.kind)?.controller;
-  const deployments = cluster.controllers?.filter((controller) => controller.name === name) ?? [];
-  return deployments.length > 0 && !deployments.some(({ ready }) => ready) ? `${name} is not running.` : null;
+  const name = downController(object, cluster);
+  return name && `${name} is not running.`;
 }
 
 export const isFailing = (source: FluxObject): boolean =>

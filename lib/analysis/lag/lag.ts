@@ -3,6 +3,7 @@ import type { Ref } from '../../api/ref';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
 import type { Assessment, Surroundings } from '../advisors';
+import type { Entry } from '../view';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
 import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, timeOf, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
@@ -16,6 +17,8 @@ export interface LagContext {
   peers: ChartPeers;
   /** Those that read from a source. */
   consumers(source: Ref): FluxObject[];
+  /** The verdict that is about to be replaced. */
+  previous(ref: Ref): Entry | undefined;
 }
 
 /** The lag of any object; null for a kind that has none, and where its source is unknown. */
@@ -181,8 +184,12 @@ function releaseLag(
   const attempts = history
     .slice(0, good < 0 ? undefined : good)
     .filter(({ chartVersion }) => chartVersion !== deployed);
-  return waitingFor(
-    source.revision,
-    earliest(storedAtOf(source), ...attempts.map((each) => timeOf(each.lastDeployed))),
-  );
+  const tried = attempts.map((each) => timeOf(each.lastDeployed));
+  return waitingFor(source.revision, earliest(storedAtOf(source), ...tried, waitingSince(release, context)));
+}
+
+/** A chart that is packaged again forgets when it first left the deployed version. */
+function waitingSince(release: FluxObject, { previous }: LagContext): number | null {
+  const { uid, revision, lag } = previous(release)?.resource ?? {};
+  return uid === release.uid && revision === release.revision && lag?.stage === 'apply' ? timeOf(lag.since) : null;
 }

@@ -42,7 +42,8 @@ function readTrack(object: FluxObject): Track {
   const heldRef = object.revision && fetchedForSpec(object) ? parseRevision(object.revision).ref : null;
   const held = heldRef && shortRef(heldRef);
   const { follows, name } = type === 'git' ? followedInGit(ref, held) : followedInRegistry(ref, held);
-  return { key: `${type} ${repository} ${follows} ${name}`, type, repository, follows, name };
+  const filter = follows === 'semver' && ref.semverFilter ? ` ${ref.semverFilter}` : '';
+  return { key: `${type} ${repository} ${follows} ${name}${filter}`, type, repository, follows, name };
 }
 
 const tracks = new WeakMap<FluxObject, Track>();

@@ -44,7 +44,7 @@ async function look(server: Server, waiting: Waiting, withinMs: number): Promise
   const unheard = new Set(known.filter(({ synced }) => !synced).map(({ name }) => name));
   const path = `commits/${encodeURIComponent(waiting.sha)}?limit=20`;
   const { sha, clusters } = await server.get<CommitProgress>(path, 'clusters', withinMs);
-  const deploying = clusters.filter(({ name, sources, stale }) => sources.length > 0 || stale || unheard.has(name));
+  const deploying = clusters.filter(({ name, concerned }) => concerned || unheard.has(name));
   const chosen =
     waiting.clusters.length > 0 ? clusters.filter(({ name }) => waiting.clusters.includes(name)) : deploying;
   return {

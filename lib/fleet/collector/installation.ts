@@ -37,6 +37,11 @@ async function findNamespaces(client: KubeClient, fallback: string[], signal: Ab
   }
 }
 
+const asDeleted = (found: FoundController): FoundController => ({
+  ...found,
+  controller: { ...found.controller, ready: false, message: 'Its Deployment has been deleted.' },
+});
+
 /** Flux's controllers and the versions of Flux and Kubernetes on one cluster. Each is null where it cannot be read. */
 export class Installation {
   #homes = new Map<string, Home>();
@@ -120,12 +125,14 @@ export class Installation {
     if (!this.settled) return;
     const homes = [...this.#homes.values()];
     const all = homes.flatMap(({ found }) => [...(found?.values() ?? [])]);
-    // Finding none says nothing while some namespace is closed to us.
-    const complete = all.length > 0 || homes.every(({ found }) => found);
+    // Finding none, or the operator alone, says nothing while some namespace is closed to us.
+    const complete = all.some(({ controller }) => controller.name !== OPERATOR) || homes.every(({ found }) => found);
     const oldest = performance.now() - this.timings.staleAfterMs;
     const stale = homes.some(({ found, reflector }) => found && reflector.error && (reflector.currentAt ?? 0) < oldest);
     const known = complete && !stale;
-    this.#found = known ? all.sort((a, b) => a.controller.name.localeCompare(b.controller.name)) : null;
+    // An empty list reads as controllers under other names, so the last that went are kept as down.
+    const listed = all.length > 0 ? all : (this.#found ?? []).map(asDeleted);
+    this.#found = known ? listed.sort((a, b) => a.controller.name.localeCompare(b.controller.name)) : null;
     this.onChange();
   }
 }

@@ -15,7 +15,7 @@ const STATES = Object.keys(COMMIT_LOOK) as CommitState[];
 
 export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNode {
   const [chosen, choose] = useQueryState('cluster');
-  const concerned = clusters.filter(({ sources, stale }) => sources.length > 0 || stale);
+  const concerned = clusters.filter((cluster) => cluster.concerned);
   const others = clusters.filter((cluster) => !concerned.includes(cluster));
   const groups = STATES.map((state) => ({
     state,
