@@ -187,6 +187,9 @@ describe('roll out', () => {
   const clusters = ['offsite', 'folly'];
 
   it('previews the runbook, starts once on a double click, and applies the head everywhere', async () => {
+    const valuesFrom = [{ kind: 'ConfigMap', name: 'settings', optional: true }];
+    await lab.cluster('folly').patch('HelmRelease/monitoring/prometheus', { spec: { valuesFrom } });
+    await lab.quiet();
     const sha = commit('Ship it');
     const { body: plan } = await headway.post('actions/plan', { action: 'rollout', clusters });
     const offsite = plan.steps.filter(({ target }: { target: typeof apps }) => target.cluster === 'offsite');
@@ -210,6 +213,9 @@ describe('roll out', () => {
     expect(result).toMatchObject({ state: 'succeeded', commit: sha });
     expect(result.steps.at(-1).message).toBe('2 workloads run as applied.');
     for (const cluster of clusters) expect(await applied(cluster)).toContain(sha);
+    const asked = async (cluster: string) =>
+      (await lab.cluster(cluster).get('HelmRelease/monitoring/prometheus')).status.lastHandledReconcileAt;
+    expect([await asked('folly'), await asked('offsite')]).toEqual([expect.any(String), undefined]);
   });
 
   it('stops at the first failure, before the next cluster', async () => {

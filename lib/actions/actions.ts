@@ -7,7 +7,7 @@ import type { FleetView } from '../analysis/view';
 import type { ActionRequest, Plan, Run } from '../api/action';
 import type { Topics } from '../fleet/topics';
 import { redactText } from '../flux/redact';
-import { isWholeCluster } from '../flux/ref';
+import { isWholeCluster, refKey } from '../flux/ref';
 import { HttpError, notFound } from '../server/http';
 import type { Views } from '../server/views';
 import type { Tools } from './context';
@@ -175,11 +175,15 @@ export function subjectsOf({ action, steps }: Run): Run['steps'][number]['target
     .map(({ target }) => target);
 }
 
-/** A rollout's steps change as it goes, so its key is its commit and its clusters. */
+/** A rollout's steps change as it goes, so its key is its commit, its clusters and its sources. */
 function keyOf({ action, commit, clusters, steps }: Plan, viewer: Viewer): string {
   const asked =
     action === 'rollout'
-      ? [commit, clusters]
+      ? [
+          commit,
+          clusters,
+          steps.flatMap(({ operation, target }) => (operation === 'fetch' ? refKey(target) : [])).sort(),
+        ]
       : [viewer.name, steps.map(({ target, force, reset }) => [target, force, reset])];
   return createHash('sha256')
     .update(JSON.stringify([action, asked]))

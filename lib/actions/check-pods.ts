@@ -95,24 +95,39 @@ function nameOf({ kind, raw }: Workload): string {
 async function faultOf(client: KubeClient, { raw }: Workload): Promise<string | null> {
   const spec = record(raw.spec);
   const labels = Object.entries(record(record(spec.selector).matchLabels));
-  const images = imagesOf(record(record(spec.template).spec));
   const path = resourcePath(
     { group: '', version: 'v1', plural: 'pods' },
     { namespace: text(record(raw.metadata).namespace) },
   );
   const query = { labelSelector: labels.map(([key, value]) => `${key}=${value}`).join(','), limit: 100 };
   const pods = labels.length > 0 ? records((await client.get(path, { query }).catch(() => ({ items: [] }))).items) : [];
-  // A broken Pod of the old version is what the commit may be mending.
-  const current = pods.filter(
-    (pod) =>
-      !record(pod.metadata).deletionTimestamp && images.every((image) => imagesOf(record(pod.spec)).includes(image)),
-  );
-  const trouble = worstTrouble(current.flatMap((pod) => podTrouble(pod) ?? []));
+  const trouble = worstTrouble(newPods(raw, pods).flatMap((pod) => podTrouble(pod) ?? []));
   if (trouble && LASTING.has(trouble.type)) return podAdvice(trouble).clause;
   const status = record(raw.status);
   const overdue = records(status.conditions).some(({ reason }) => reason === 'ProgressDeadlineExceeded');
   if (!overdue || status.observedGeneration !== record(raw.metadata).generation) return null;
   return trouble ? podAdvice(trouble).clause : 'it made no progress within its deadline';
+}
+
+/** A broken Pod of the old version is what the commit may be mending. */
+export function newPods(workload: JsonObject, pods: JsonObject[]): JsonObject[] {
+  const status = record(workload.status);
+  const observed = status.observedGeneration === record(workload.metadata).generation;
+  if (!observed || !(status.updatedReplicas || status.updatedNumberScheduled)) return [];
+  const images = imagesOf(record(record(record(workload.spec).template).spec));
+  const createdAt = (pod: JsonObject): string => text(record(pod.metadata).creationTimestamp) ?? '';
+  const alike = pods
+    .filter((pod) => !record(pod.metadata).deletionTimestamp)
+    .filter((pod) => images.every((image) => imagesOf(record(pod.spec)).includes(image)))
+    .sort((a, b) => createdAt(b).localeCompare(createdAt(a)));
+  // Only a StatefulSet names its new version. Elsewhere it is that of the youngest Pod.
+  const wanted = status.updateRevision ?? versionOf(alike[0] ?? {});
+  return alike.filter((pod) => versionOf(pod) === wanted);
+}
+
+function versionOf(pod: JsonObject): unknown {
+  const labels = record(record(pod.metadata).labels);
+  return labels['pod-template-hash'] ?? labels['controller-revision-hash'];
 }
 
 const imagesOf = (podSpec: JsonObject): unknown[] => records(podSpec.containers).map(({ image }) => image);

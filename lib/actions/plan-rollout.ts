@@ -6,6 +6,7 @@ import type { Entry, FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
 import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
+import type { Resource } from '../api/resource';
 import { UserError } from '../files/user-error';
 import type { FluxObject } from '../flux/object';
 import { clusterRef, describeRef } from '../flux/ref';
@@ -26,6 +27,10 @@ interface Planning {
 }
 
 export const isApplier = ({ object }: Entry): boolean => object.kustomization !== null || object.release !== null;
+
+/** Flux leaves it Ready, though no change can reach it. */
+export const isCutOff = ({ warnings }: Resource): boolean =>
+  warnings.some(({ code }) => code === 'source-missing' || code === 'source-failing');
 
 export const seesEveryApplier = (viewer: Viewer, fleet: FleetView, cluster: string): boolean =>
   [...fleet.entries(cluster)].every((entry) => !isApplier(entry) || viewer.canSee(entry.object));
@@ -117,7 +122,10 @@ async function chooseCommit(
   const found = await revisions.resolve(view, request.commit).catch((error: unknown) => {
     throw error instanceof UserError ? badParameter('commit', error.message) : error;
   });
-  const source = candidates.find((object) => found?.repositories.includes(trackOf(object).repository));
+  const alike = candidates.filter((object) => found?.repositories.includes(trackOf(object).repository));
+  const onItsBranch = (object: FluxObject): boolean =>
+    revisions.contains(object, revisions.newest(object), found?.sha ?? '') === true;
+  const source = alike.find(onItsBranch) ?? alike[0];
   if (found && source) return { source, commit: found.sha };
   const prefix = pastedCommit(request.commit);
   if (found || head) throw badParameter('commit', `${prefix} is not a commit of ${first.source?.url}.`);
@@ -141,16 +149,21 @@ function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
 }
 
 function standingCautions(cluster: string, appliers: Entry[]): Warning[] {
-  const caution = (code: string, statuses: string[], consequence: string): Warning[] => {
+  const caution = (code: string, applies: (resource: Resource) => boolean, consequence: string): Warning[] => {
     const names = appliers
-      .filter(({ resource }) => statuses.includes(resource.status))
+      .filter(({ resource }) => applies(resource))
       .map(({ object }) => object.name)
       .sort();
     const listed = names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
     return names.length > 0 ? [{ code, summary: `${consequence} on ${cluster}: ${listed}.` }] : [];
   };
   return [
-    ...caution('suspended', ['suspended'], 'Suspended, and so left out'),
-    ...caution('failing', ['failed', 'blocked'], 'Unless this commit mends them, the rollout stops at what is failing'),
+    ...caution('suspended', ({ status }) => status === 'suspended', 'Suspended, and so left out'),
+    ...caution(
+      'failing',
+      ({ status }) => status === 'failed' || status === 'blocked',
+      'Unless this commit mends them, the rollout stops at what is failing',
+    ),
+    ...caution('cut-off', isCutOff, 'Ready, but out of reach of any change, as their source is missing or failing'),
   ];
 }

@@ -2,6 +2,7 @@ import { isStale } from '../analysis/coverage';
 import { largest } from '../analysis/incident';
 import type { Entry, FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
+import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
@@ -11,7 +12,7 @@ import { hasStatus } from '../kube/error';
 import { awaitOutcome, type StepContext } from './context';
 import { describeSuccess, judge, runsArtifactOf, underWay } from './judge';
 import { read, reconcile, sourceOf } from './operations';
-import { isApplier } from './plan-rollout';
+import { isApplier, isCutOff } from './plan-rollout';
 import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
 
 /** Reconciles a source, and fails unless what it fetched holds the commit: else the old one would be applied with success. */
@@ -62,13 +63,18 @@ export const applyKustomization = (context: StepContext, ref: Ref): Promise<Outc
       : reconcile(context, ref),
   );
 
-/** A release that is ready on its chart is left alone. For any other, the chart is built anew and the release reconciled. */
+/** A release that is ready on its chart has no need of a new one. For any other, the chart is built anew first. */
 export const upgradeRelease = (context: StepContext, ref: Ref): Promise<Outcome> =>
   ifActive(context, ref, async (release) => {
     const { view } = context.fleet;
     const chart = sourceOf(view, release);
     const chartIsCurrent = !chart || (ownState(chart).phase === 'ready' && !view.get(chart)?.resource.lag?.behind);
-    if (chartIsCurrent && isCurrent(view, release)) return succeeded(describeSuccess(release), release.revision);
+    if (chartIsCurrent && isCurrent(view, release)) {
+      // Flux does not wake a release when a ConfigMap or Secret of its values changes.
+      return release.release?.valuesFrom
+        ? reconcile(context, ref)
+        : succeeded(describeSuccess(release), release.revision);
+    }
 
     // A chart version that the commit asks for may be newer than the repository's index.
     const repository = chart && sourceOf(view, chart);
@@ -102,12 +108,22 @@ export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outc
     if (broken && !('waiting' in broken.judgement))
       return failed(`${describeRef(broken.entry.object)}: ${broken.judgement.message}`);
     const [first] = open;
-    if (!first) return succeeded(`${count(active.length, 'object is', 'objects are')} ready.`);
+    if (!first) return succeeded(describeReady(state, active));
     return {
       graceMs: largest(open.map(({ judgement }) => ('waiting' in judgement ? judgement.graceMs : null))) ?? 0,
       waiting: `Waiting for ${describeRef(first.entry.object)}${open.length > 1 ? ` and ${open.length - 1} more` : ''}.`,
     };
   });
+}
+
+function describeReady({ kinds }: Cluster, ready: Entry[]): string {
+  const partial = kinds.find(({ kind, namespaces }) => APPLIER_KINDS.includes(kind) && namespaces);
+  const cutOff = ready.filter(({ resource }) => isCutOff(resource)).length;
+  return [
+    `${count(ready.length, 'object is', 'objects are')} ready.`,
+    ...(cutOff > 0 ? [`No change can reach ${cutOff} of them, whose source is missing or failing.`] : []),
+    ...(partial ? [`${partial.kind}s were checked only in ${partial.namespaces?.join(', ')}.`] : []),
+  ].join(' ');
 }
 
 function readiness(view: FleetView, entry: Entry): Judgement {

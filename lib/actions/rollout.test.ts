@@ -1,0 +1,93 @@
+import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
+import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
+import { ANONYMOUS } from '../access/caller';
+import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import { temporaryStorage } from '../db/temporary';
+import { connected } from '../fleet/test-fleet';
+import { Topics } from '../fleet/topics';
+import { clusterRef } from '../flux/ref';
+import { Actions } from './actions';
+import { newPods } from './check-pods';
+import type { StepContext } from './context';
+import { planRollout } from './plan-rollout';
+import { checkReady } from './runbook';
+import { RunStore } from './store';
+
+const [A, B] = ['a'.repeat(40), 'b'.repeat(40)];
+const viewer = { ...FULL_SIGHT, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+
+let rig: LagRig;
+beforeEach(async () => {
+  rig = await lagRig();
+  rig.source('folly', main(A));
+  rig.applier('folly', 'apps', main(A));
+});
+afterEach(() => rig.stop());
+
+function plan(commit?: string) {
+  rig.fleet.flush();
+  const { view } = rig.fleet;
+  return planRollout(
+    { action: 'rollout', clusters: ['folly'], commit },
+    { view, fleet: view, viewer, revisions: rig.revisions },
+  );
+}
+
+function secondSource(url: string, branch: string) {
+  const status = { artifact: { revision: `${branch}@sha1:${B}` } };
+  rig.put('folly', 'GitRepository', 'second', { spec: { url, ref: { branch } }, status });
+  rig.fleet.flush();
+}
+
+it("fetches the source of the commit's own branch", async () => {
+  secondSource(REPOSITORY_URL, 'staging');
+  expect((await plan(B)).steps[0]?.target.name).toBe('second');
+  expect((await plan(A)).steps[0]?.target.name).toBe('infra');
+});
+
+it('does not take a rollout of another repository for a double click', async () => {
+  const repository = 'https://git.example.com/team/other';
+  secondSource(repository, 'main');
+  const storage = await temporaryStorage();
+  onTestFinished(() => storage.close());
+  const actions = new Actions({
+    views: { live: () => rig.fleet.view },
+    audit: { record: async () => {} },
+    store: new RunStore(storage.db),
+    tools: rig,
+    topics: new Topics(),
+  } as unknown as ConstructorParameters<typeof Actions>[0]);
+  await actions.start({ action: 'rollout', clusters: ['folly'] }, viewer);
+  const second = actions.start({ action: 'rollout', clusters: ['folly'], repository }, viewer);
+  await expect(second).rejects.toMatchObject({ status: 409 });
+});
+
+it('says what its check of readiness cannot vouch for', async () => {
+  rig.applier('folly', 'moved', main(A), { spec: { sourceRef: { kind: 'GitRepository', name: 'gone' } } });
+  const kinds = connected('folly').kinds.map((each) => ({ ...each, namespaces: ['flux-system'] }));
+  rig.setCluster('folly', { state: 'degraded', kinds });
+  expect((await plan()).warnings).toEqual([{ code: 'cut-off', summary: expect.stringContaining('on folly: moved.') }]);
+  const context = { fleet: rig.fleet, signal: new AbortController().signal, timeoutMs: 30_000, report() {} };
+  expect((await checkReady(context as unknown as StepContext, clusterRef('folly'))).message).toBe(
+    '2 objects are ready. No change can reach 1 of them, whose source is missing or failing. Kustomizations were checked only in flux-system.',
+  );
+});
+
+it('tells new Pods from old ones of the same image', () => {
+  const spec = { containers: [{ image: 'web:1' }] };
+  const pod = (label: string, hash: string, year: number) => ({
+    metadata: { labels: { [label]: hash }, creationTimestamp: `${year}-01-01T00:00:00Z` },
+    spec,
+  });
+  const workload = (status: object) => ({
+    metadata: { generation: 2 },
+    spec: { template: { spec } },
+    status: { observedGeneration: 2, updatedReplicas: 1, ...status },
+  });
+  const replicas = [pod('pod-template-hash', 'old', 2020), pod('pod-template-hash', 'new', 2021)];
+  expect(newPods(workload({}), replicas)).toEqual([replicas[1]]);
+  expect(newPods(workload({ observedGeneration: 1 }), replicas)).toEqual([]);
+  expect(newPods(workload({ updatedReplicas: 0 }), replicas)).toEqual([]);
+  const members = [pod('controller-revision-hash', 'new', 2020), pod('controller-revision-hash', 'old', 2021)];
+  expect(newPods(workload({ updateRevision: 'new' }), members)).toEqual([members[0]]);
+});
