@@ -11,6 +11,8 @@ export type ApiQuery<T> = UseQueryResult<T, ApiError>;
 interface ApiOptions {
   /** The changes that outdate the answer: `fleet` unless given, null for none. */
   topic?: Topic | Topic[] | null;
+  /** It is not the page's subject, and may follow a change by up to a second. */
+  aside?: boolean;
   /** For answers that no topic covers, such as logs. */
   everyMs?: number;
   /** Whether the last URL's answer stays on screen while a new URL loads. It does unless false. */
@@ -18,12 +20,12 @@ interface ApiOptions {
 }
 
 function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
-  const { topic = 'fleet', everyMs, keepPrevious = true } = options;
+  const { topic = 'fleet', aside, everyMs, keepPrevious = true } = options;
   return {
     queryKey: [url],
     queryFn: () => getApi<T>(url ?? ''),
     enabled: url !== null,
-    meta: { topics: [topic ?? []].flat() },
+    meta: { topics: [topic ?? []].flat(), aside },
     refetchInterval: ({ state }) => (state.error?.transient ? RETRY_MS : everyMs),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   };

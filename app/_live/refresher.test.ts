@@ -8,12 +8,12 @@ beforeEach(() => vi.useFakeTimers());
 afterEach(() => vi.useRealTimers());
 
 /** A page that shows a counter, read from a server that takes READ_MS to answer. */
-function watchCounter() {
+function watchCounter(aside = false) {
   const server = { value: 0, reads: 0, failing: false };
   const client = new QueryClient();
   const observer = new QueryObserver(client, {
     queryKey: ['counter'],
-    meta: { topics: ['fleet'] },
+    meta: { topics: ['fleet'], aside },
     retry: false,
     queryFn: async () => {
       const { value, failing } = server;
@@ -39,6 +39,17 @@ test('reads at once when idle, and only for its topics', async () => {
   expect(server.reads).toBe(1);
   change();
   expect(server.reads).toBe(2);
+});
+
+test('an aside waits, and takes the changes of that time in one read', async () => {
+  const { server, change, shown } = watchCounter(true);
+  await vi.advanceTimersByTimeAsync(1000);
+  change();
+  await vi.advanceTimersByTimeAsync(100);
+  change();
+  expect(server.reads).toBe(1);
+  await vi.advanceTimersByTimeAsync(3000);
+  expect([server.reads, shown()]).toEqual([2, 2]);
 });
 
 test('a change during the first read is not lost', async () => {

@@ -4,6 +4,8 @@ import type { Topic } from '@/lib/api/stream';
 const SHORTEST_PAUSE_MS = 50;
 const LONGEST_PAUSE_MS = 1000;
 const HIDDEN_PAUSE_MS = 3000;
+/** Every browser hears of a change at once. What can wait does, each for a time of its own. */
+const asideMs = (): number => 300 + 600 * Math.random();
 
 const sleep = (ms: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -21,6 +23,7 @@ export function createRefresher(client: QueryClient, hidden: () => boolean): Out
     const read = (): Promise<unknown> => query.fetch().catch(() => {});
     let pause = SHORTEST_PAUSE_MS;
     do {
+      if (query.meta?.aside && !hidden()) await sleep(asideMs());
       if (query.state.fetchStatus === 'fetching') await read();
       missed.set(query, 0);
       await read();

@@ -5,11 +5,19 @@ import type { StreamChange, Topic } from '../../lib/api/stream';
 import { follow, readText } from './client';
 
 const LIFETIME_MS = 600_000;
-const OVERVIEW: Record<string, Topic> = { verdict: 'fleet', overview: 'fleet', 'history/feed?limit=6': 'history' };
-const LIST: Record<string, Topic> = {
-  verdict: 'fleet',
-  'resources/facets': 'fleet',
-  'resources?sort=status&offset=0&limit=150': 'fleet',
+
+type Page = Record<string, { topics: Topic[]; aside?: true }>;
+
+const SHELL: Page = { verdict: { topics: ['fleet'], aside: true } };
+const OVERVIEW: Page = {
+  ...SHELL,
+  overview: { topics: ['fleet'] },
+  'history/feed?limit=6': { topics: ['history'], aside: true },
+};
+const LIST: Page = {
+  ...SHELL,
+  'resources/facets': { topics: ['fleet'], aside: true },
+  'resources?sort=status&offset=0&limit=150': { topics: ['fleet'] },
 };
 
 const [url = '', count] = process.argv.slice(2);
@@ -19,11 +27,11 @@ function fail(error: unknown): never {
   process.exit(1);
 }
 
-async function open(page: Record<string, Topic>): Promise<void> {
+async function open(page: Page): Promise<void> {
   const client = new QueryClient();
-  for (const [path, topic] of Object.entries(page)) {
+  for (const [path, meta] of Object.entries(page)) {
     const queryFn = (): Promise<number> => readText(`${url}/api/v1/${path}`).then(({ length }) => length, fail);
-    new QueryObserver(client, { queryKey: [path], queryFn, meta: { topics: [topic] } }).subscribe(() => {});
+    new QueryObserver(client, { queryKey: [path], queryFn, meta }).subscribe(() => {});
   }
   const outdate = createRefresher(client, () => false);
   await follow(url, (data) => outdate((JSON.parse(data) as StreamChange).topics));

@@ -5,16 +5,15 @@ import type { EntryChange, FleetBatch } from '../fleet/batch';
 import { toRef } from '../flux/ref';
 import type { Gate } from './gate';
 import { HttpError, type Incoming, Reply } from './http';
+import { Rounds } from './rounds';
 
 export const MAX_STREAMS = 1000;
 const PING_MS = 10_000;
-/** The first change goes out at once; those that follow within this time go together. */
-const GATHER_MS = 50;
-/** Every client answers an announcement with requests, so a crowd is told less often. */
-const GATHER_MS_PER_CLIENT = 1;
 const LISTED_CHANGES = 50;
 /** A client that has not taken this much is dropped; it reconnects and reads everything anew. */
 const MAX_UNSENT_BYTES = 256 * 1024;
+
+type News = Topic | FleetBatch;
 
 interface Client {
   request: Incoming;
@@ -27,10 +26,9 @@ const frame = (event: string, data: unknown): string => `event: ${event}\ndata: 
 /** Tells each browser which answers are outdated. It replays nothing: `hello` outdates them all. */
 export class Streams {
   private readonly clients = new Set<Client>();
-  private readonly topics = new Set<Topic>();
-  private batches: FleetBatch[] = [];
-  private timer: NodeJS.Timeout | undefined;
-  private sentAt = 0;
+  /** Apart, so that a change of the fleet never waits out the pause after news of history. */
+  private readonly ofFleet = this.rounds();
+  private readonly ofOthers = this.rounds();
   private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
 
   constructor(private readonly gate: Pick<Gate, 'viewer'>) {}
@@ -57,55 +55,28 @@ export class Streams {
     });
   }
 
-  announce(change: Topic | FleetBatch): void {
+  announce(change: News): void {
     if (this.clients.size === 0) return;
-    if (typeof change === 'string') this.topics.add(change);
-    else this.batches.push(change);
-    const gatherMs = Math.max(GATHER_MS, this.clients.size * GATHER_MS_PER_CLIENT);
-    this.timer ??= setTimeout(() => this.flush(), Math.max(0, this.sentAt + gatherMs - performance.now()));
+    (typeof change === 'string' && change !== 'fleet' ? this.ofOthers : this.ofFleet).add(change);
   }
 
   close(): void {
     clearInterval(this.pinger);
-    clearTimeout(this.timer);
+    this.ofFleet.stop();
+    this.ofOthers.stop();
     for (const { response } of this.clients) response.end();
     this.clients.clear();
   }
 
-  private flush(): void {
-    const frames = new Map<string, string | null>();
-    for (const client of this.clients) {
-      if (!frames.has(client.viewer.key)) frames.set(client.viewer.key, this.frameFor(client.viewer));
-      const text = frames.get(client.viewer.key);
-      if (text) this.write(client, text);
-    }
-    this.topics.clear();
-    this.batches = [];
-    this.timer = undefined;
-    this.sentAt = performance.now();
-  }
-
-  private frameFor(viewer: Viewer): string | null {
-    const resources: StreamChange['resources'] = [];
-    let fleet = false;
-    for (const { entries, clusters, deletions } of this.batches) {
-      const names = [...deletions, ...clusters.map(({ before, after }) => (after ?? before)?.name ?? '')];
-      fleet ||= names.some((name) => viewer.canSeeCluster(name));
-      for (const change of entries) {
-        if (resources.length > LISTED_CHANGES) break;
-        const row = rowOf(change);
-        if (!row || !viewer.canSee(row)) continue;
-        fleet = true;
-        if (!change.forgotten) resources.push(row);
-      }
-    }
-    const topics = [...new Set<Topic>([...this.topics, ...(fleet ? ['fleet' as const] : [])])];
-    const change: StreamChange = {
-      topics,
-      resources: resources.slice(0, LISTED_CHANGES),
-      truncated: resources.length > LISTED_CHANGES,
-    };
-    return topics.length > 0 ? frame('change', change) : null;
+  private rounds(): Rounds<Client, News> {
+    return new Rounds(this.clients, (news) => {
+      const frames = new Map<string, string | null>();
+      return (client) => {
+        if (!frames.has(client.viewer.key)) frames.set(client.viewer.key, frameFor(client.viewer, news));
+        const text = frames.get(client.viewer.key);
+        if (text) this.write(client, text);
+      };
+    });
   }
 
   /** Each ping signs the client in again, so that an expired session or a lost right ends what it is told. */
@@ -127,6 +98,31 @@ export class Streams {
     if (response.writableLength > MAX_UNSENT_BYTES) response.destroy();
     else if (!response.writableEnded) response.write(text);
   }
+}
+
+function frameFor(viewer: Viewer, news: News[]): string | null {
+  const resources: StreamChange['resources'] = [];
+  let fleet = false;
+  for (const { entries, clusters, deletions } of news.filter((each) => typeof each !== 'string')) {
+    const names = [...deletions, ...clusters.map(({ before, after }) => (after ?? before)?.name ?? '')];
+    fleet ||= names.some((name) => viewer.canSeeCluster(name));
+    for (const change of entries) {
+      if (resources.length > LISTED_CHANGES) break;
+      const row = rowOf(change);
+      if (!row || !viewer.canSee(row)) continue;
+      fleet = true;
+      if (!change.forgotten) resources.push(row);
+    }
+  }
+  const topics = [
+    ...new Set<Topic>([...news.filter((each) => typeof each === 'string'), ...(fleet ? ['fleet' as const] : [])]),
+  ];
+  const change: StreamChange = {
+    topics,
+    resources: resources.slice(0, LISTED_CHANGES),
+    truncated: resources.length > LISTED_CHANGES,
+  };
+  return topics.length > 0 ? frame('change', change) : null;
 }
 
 function rowOf({ before, after }: EntryChange): StreamChange['resources'][number] | undefined {

@@ -45,7 +45,7 @@ function SelectionBar({ selection: { refs, set } }: { selection: Selection }): R
 export function ResourcesView(): ReactNode {
   const [filters, setFilters] = useQueryStates(FILTERS);
   const selection = useSelection();
-  const facets = useApi<Facets>(facetsUrl(filters)).data;
+  const facets = useApi<Facets>(facetsUrl(filters), { aside: true }).data;
   const columns = useMemo(() => columnsOf(filters, facets?.clusters ?? []), [filters, facets?.clusters]);
   const comparable = filters.cluster.length || (facets?.clusters.length ?? 0);
   const urlAt = (offset: number): string => windowUrl(filters, columns, offset);
