@@ -10,7 +10,8 @@ export interface Standing extends Pick<Me, 'role' | 'noAccess' | 'notices'>, Pic
   may(right: Right): Promise<Decision>;
 }
 
-export type Policy = (identity: Identity | null) => Promise<Standing>;
+/** `reach` is the clusters that a token is limited to; notices are about those alone. */
+export type Policy = (identity: Identity | null, reach?: readonly string[] | null) => Promise<Standing>;
 
 export const withoutRights = (why: string): Standing => ({
   role: 'none',

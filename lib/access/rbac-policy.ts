@@ -42,13 +42,13 @@ function sightOf(lookups: ReadonlyMap<string, Lookup>): Sight {
   const isShown = (lookup: Lookup | undefined): boolean => lookup?.lapsed ?? lookup?.grants?.isEmpty === false;
   const canSeeCluster = (cluster: string): boolean => isShown(lookups.get(cluster));
   const seen = [...lookups].flatMap(([name, lookup]) => (isShown(lookup) ? [name, lookup.grants?.digest] : []));
-  const incomplete = [...lookups.values()].some(({ grants, lapsed }) => !grants && !lapsed);
+  const unchecked = [...lookups].flatMap(([name, { grants }]) => (grants ? [] : name));
   return {
     key: createHash('sha256')
-      .update(JSON.stringify([seen, incomplete]))
+      .update(JSON.stringify([seen, unchecked]))
       .digest('base64url'),
     seesAll: false,
-    incomplete,
+    unchecked,
     canSeeCluster,
     canSee: (ref) =>
       isWholeCluster(ref)
@@ -58,8 +58,7 @@ function sightOf(lookups: ReadonlyMap<string, Lookup>): Sight {
 }
 
 /** They name only clusters that the user may see. */
-function noticesOf(lookups: ReadonlyMap<string, Lookup>, graceMs: number): Warning[] {
-  const all = [...lookups];
+function noticesOf(all: [string, Lookup][], graceMs: number): Warning[] {
   const held = all.flatMap(([name, { grants, trouble }]) => (trouble && grants && !grants.isEmpty ? name : []));
   const notices: (Warning | false)[] = [
     all.some(([, { trouble }]) => trouble === 'reviews-forbidden') && {
@@ -82,7 +81,7 @@ function noticesOf(lookups: ReadonlyMap<string, Lookup>, graceMs: number): Warni
 /** Each cluster's own RBAC decides. */
 export function rbacPolicy(options: RbacOptions): Policy {
   const { grants, review, userPrefix, groupPrefix, impersonate } = options;
-  return async (identity) => {
+  return async (identity, reach) => {
     if (identity === null || isReserved(userPrefix + identity.user)) return NOBODY;
     const subject: Identity = {
       user: userPrefix + identity.user,
@@ -97,7 +96,10 @@ export function rbacPolicy(options: RbacOptions): Policy {
       sight,
       administers: sight.seesAll,
       impersonate: impersonate ? subject : null,
-      notices: noticesOf(lookups, options.graceMs),
+      notices: noticesOf(
+        [...lookups].filter(([name]) => reach?.includes(name) ?? true),
+        options.graceMs,
+      ),
       noAccess: blind
         ? `No cluster has confirmed that the user ${subject.user}, ${groups}, may list Flux's objects. Ask for a RoleBinding that grants list on them, or for whoever runs Headway to use --viewer and --operator.`
         : null,

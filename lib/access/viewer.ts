@@ -24,8 +24,8 @@ export interface Sight {
   key: string;
   /** No filter is needed. */
   seesAll: boolean;
-  /** A cluster is left out only because it could not be asked, so "all is well" is not known. */
-  incomplete?: boolean;
+  /** Clusters whose objects are left out only because they could not be asked, so "all is well" is not known. */
+  unchecked?: readonly string[];
   canSeeCluster(cluster: string): boolean;
   canSee(ref: Ref): boolean;
 }

@@ -7,7 +7,7 @@ function onlyClusters(sight: Sight, clusters: readonly string[]): Sight {
   return {
     key: `${sight.key}${JSON.stringify(clusters)}`,
     seesAll: false,
-    incomplete: sight.incomplete,
+    unchecked: sight.unchecked?.filter((cluster) => reached.has(cluster)),
     canSeeCluster: (cluster) => reached.has(cluster) && sight.canSeeCluster(cluster),
     canSee: (ref) => reached.has(ref.cluster) && sight.canSee(ref),
   };
@@ -27,7 +27,7 @@ export class Viewers {
   ) {}
 
   standing(caller: Caller): Promise<Standing> {
-    return this.policy(caller.identity);
+    return this.policy(caller.identity, caller.token?.clusters);
   }
 
   /** Whose status links and tokens the caller may list and revoke: their own, or everyone's if undefined. */

@@ -1,4 +1,5 @@
 import { LRUCache } from 'lru-cache';
+import { withDoubt } from '../access/doubt';
 import type { Viewer } from '../access/viewer';
 import type { Sight } from '../analysis/discretion';
 import { overviewOf } from '../analysis/overview';
@@ -52,7 +53,9 @@ export class StatusPages {
       : focusOf(whole, subject, maker);
     const now = Date.now();
     const view = scoped(whole, focus.sight);
-    const overview = overviewOf(view, now);
+    // Which clusters a commit concerns is among what could not be checked.
+    const unchecked = maker.unchecked?.filter((name) => scope.commit || focus.sight.canSeeCluster(name)) ?? [];
+    const overview = withDoubt(overviewOf(view, now), unchecked);
     const servers = messages ? whole.clusters() : [];
     const wording: Wording = { whole, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
     const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
@@ -64,7 +67,7 @@ export class StatusPages {
       mode,
       at: new Date(now).toISOString(),
       expiresAt,
-      verdict: maker.incomplete && !scope.cluster && !scope.incident ? doubted(verdict) : verdict,
+      verdict: unchecked.length > 0 ? doubted(verdict) : verdict,
       clusters: overview.clusters.map(clusterRow).map((row) => focus.cluster?.(row) ?? row),
       incidents,
       objects: objectRows(entries, wording, incidents),

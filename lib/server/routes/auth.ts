@@ -29,7 +29,7 @@ export function authRoutes({ auth, signIn, viewers, maxShareMs }: Parts): Route[
           token: caller.token?.name ?? null,
           role,
           noAccess,
-          notices: caller.token?.clusters ? [] : notices,
+          notices,
           canSignOut: signIn.signOut !== undefined && caller.token === null,
           maxShareSeconds: maxShareMs / 1000,
         };

@@ -1,8 +1,8 @@
 import { z } from 'zod';
+import { withDoubt } from '../../access/doubt';
 import type { Viewer } from '../../access/viewer';
 import { abridge, incidentsOf } from '../../analysis/incidents';
 import { overviewOf } from '../../analysis/overview';
-import { doubted } from '../../analysis/verdict';
 import type { FleetView } from '../../analysis/view';
 import { Cluster } from '../../api/cluster';
 import { Incident } from '../../api/incident';
@@ -17,7 +17,7 @@ const ListQuery = PageQuery.extend(AtQuery.shape);
 
 function overview(view: FleetView, viewer: Viewer): Overview {
   const whole = overviewOf(view, view.at ? Date.parse(view.at) : Date.now());
-  return viewer.incomplete ? { ...whole, verdict: doubted(whole.verdict) } : whole;
+  return withDoubt(whole, viewer.unchecked);
 }
 
 export const fleetRoutes = (views: Views): Route[] => [
