@@ -1,15 +1,15 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { nameClusters } from '../../analysis/words';
-import type { Me } from '../../api/access';
 import type { Resource } from '../../api/resource';
 import { UserError } from '../../files/user-error';
 import { formatDuration, parseDuration } from '../../flux/duration';
 import { refKey, refPath } from '../../flux/ref';
 import { pastedCommit, shortSha } from '../../flux/revision';
 import { type Arrival, followCommit, isTroubled } from '../client/follow-commit';
+import { followEverywhere } from '../client/follow-everywhere';
 import { diagnosisLines, placeOf } from '../client/overview-text';
 import { addServerFlags, Server, type ServerFlags } from '../client/server';
-import { plainJson, plainLine, plainLines } from '../terminal';
+import { plainJson, plainLines } from '../terminal';
 
 const EXIT: Record<Arrival['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
 const MAX_CAUSES = 10;
@@ -76,13 +76,8 @@ async function wait(given: string, flags: WaitFlags): Promise<void> {
   if (!sha) throw new UserError("expected a commit's SHA, a prefix of it, or its URL, such as $(git rev-parse HEAD)");
   const server = new Server(flags);
   const started = Date.now();
-  if (!flags.cluster) {
-    // With a cluster left out, success on the others would pass for success everywhere.
-    const { notices } = await server.get<Me>('me', 'notices');
-    const omission = notices.find(({ code }) => code !== 'rights-held');
-    if (omission) throw new UserError(`${plainLine(omission.summary)} Name the clusters to wait for with --cluster.`);
-  }
-  const arrival = await followCommit(server, {
+  const follow = flags.cluster ? followCommit : followEverywhere;
+  const arrival = await follow(server, {
     sha,
     clusters: flags.cluster ?? [],
     timeoutMs: flags.timeout,
