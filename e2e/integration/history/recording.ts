@@ -266,4 +266,31 @@ export function recordingTests(scene: Scene): void {
       },
     ]);
   });
+
+  it.each(['failing', 'forbidden'] as const)('keeps an incident open while its kind is %s', async (mode) => {
+    const gone = { ...ref('gone'), kind: 'GitRepository' };
+    const objects = () => [source(1), { ...kustomization('web', { waitsFor: 'x' }), dependsOn: [gone] }];
+    const incidents = async () =>
+      (await scene.rig.rows({ type: ['incident'] })).map(({ status, gapFrom }) => [status, gapFrom]);
+    const blind = async () => {
+      const kinds = cluster('folly').kinds.map((each) => (each.kind === 'Kustomization' ? { ...each, mode } : each));
+      scene.rig.fleet.setCluster(cluster('folly', { state: 'degraded', kinds }));
+      if (mode === 'forbidden') scene.rig.fleet.forget('folly', 'Kustomization', null);
+      await scene.pass(MINUTE);
+      const since = now();
+      await scene.pass(MINUTE);
+      scene.rig.fleet.setCluster(cluster('folly'));
+      return since;
+    };
+    await scene.rig.connect('folly', objects());
+    await blind();
+    await scene.rig.put(...objects());
+    expect(await incidents()).toEqual([['opened', null]]);
+    const since = await blind();
+    await scene.rig.put(kustomization('web'));
+    expect(await incidents()).toEqual([
+      ['opened', null],
+      ['closed', since],
+    ]);
+  });
 }

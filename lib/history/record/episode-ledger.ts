@@ -22,6 +22,8 @@ interface Known<T> {
   item: T;
   at: number;
   since: number;
+  /** Since when it has been absent without being known to have ended. */
+  blindSince?: number;
 }
 
 /** Follows things that come and go, given all of one cluster's at a time. */
@@ -53,8 +55,12 @@ export class EpisodeLedger<T extends object> {
     const present = new Map(items.map((item) => [subjectKey(rules.subject(item)), item]));
     for (const [key, last] of known) {
       const item = present.get(key);
-      if (item ? (rules.continues?.(last.item, item) ?? true) : !mayEnd(last.item)) continue;
-      this.add(last, at, { event: rules.end, state: null, gapFrom: gapOf(last.item) });
+      if (item ? (rules.continues?.(last.item, item) ?? true) : !mayEnd(last.item)) {
+        last.blindSince = item ? undefined : (last.blindSince ?? gapOf(last.item) ?? at);
+        continue;
+      }
+      const starts = [gapOf(last.item), last.blindSince].filter((each) => typeof each === 'number');
+      this.add(last, at, { event: rules.end, state: null, gapFrom: starts.length > 0 ? Math.min(...starts) : null });
       this.endedAt = Math.max(this.endedAt, last.at);
       known.delete(key);
     }

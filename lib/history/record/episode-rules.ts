@@ -1,6 +1,8 @@
 import type { Leftover, Terminating } from '../../api/deletion';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
+import type { Ref } from '../../api/ref';
+import { fluxKind } from '../../flux/kinds';
 import { fingerprint, subjectOf } from '../subject';
 import { msOrNull } from '../time';
 import type { EpisodeRules } from './episode-ledger';
@@ -39,12 +41,23 @@ export const REMOVALS: EpisodeRules<Incident> = {
   facts: () => ({}),
 };
 
-/** An incident on one cluster. What it holds up is not kept: time travel derives that from the objects. */
+/** An incident on one cluster. Time travel derives what it holds up from the objects. */
 export type Fault = Pick<Incident, 'root' | 'type' | 'cause' | 'since' | 'revision'> &
-  Pick<Diagnosis, 'title' | 'summary'>;
+  Pick<Diagnosis, 'title' | 'summary'> & {
+    /** One of each kind that it held up when it opened. */
+    witnesses: Ref[];
+  };
 
 /** A connection's summary names the server and the kubeconfig file, which a handover has no use for. */
-export const faultOf = ({ root, type, cause, since, revision, diagnosis: { title, summary } }: Incident): Fault => ({
+export const faultOf = ({
+  root,
+  type,
+  cause,
+  since,
+  revision,
+  affected,
+  diagnosis: { title, summary },
+}: Incident): Fault => ({
   root,
   type,
   cause,
@@ -52,6 +65,7 @@ export const faultOf = ({ root, type, cause, since, revision, diagnosis: { title
   revision,
   title,
   summary: type === 'cluster' ? '' : summary,
+  witnesses: [...new Map(affected.map((ref) => [ref.kind, ref])).values()].filter(({ kind }) => fluxKind(kind)),
 });
 
 export const FAULTS: EpisodeRules<Fault> = {

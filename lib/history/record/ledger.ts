@@ -1,7 +1,10 @@
 import { clusterIncidents } from '../../analysis/cluster-incidents';
 import type { FleetView } from '../../analysis/view';
 import type { Cluster } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
 import type { FleetBatch } from '../../fleet/batch';
+import { refKey } from '../../flux/ref';
+import { isInSight } from '../in-sight';
 import type { Baseline } from '../store/baseline';
 import { ClusterLedger } from './cluster-ledger';
 import { EpisodeLedger } from './episode-ledger';
@@ -77,11 +80,11 @@ export class Ledger {
   }
 
   /** Records what is derived from a whole cluster. Until it has been `swept`, no deletion is known to have ended. */
-  review({ name, state }: Cluster, view: FleetView, swept: boolean, at: number): void {
+  review(cluster: Cluster, view: FleetView, swept: boolean, at: number): void {
+    const { name, state } = cluster;
     const { deletion, leftover, removal, incident } = this.episodes;
-    const faults = clusterIncidents(view, name)
-      .filter(({ type, stale }) => !stale || type === 'cluster')
-      .map(faultOf);
+    const found = clusterIncidents(view, name);
+    const faults = found.filter(({ type, stale }) => !stale || type === 'cluster').map(faultOf);
     const sighting = this.clusters.isSighted(name) ? this.sightings.get(name) : undefined;
     if (!sighting) {
       if (state === 'unreachable')
@@ -102,10 +105,19 @@ export class Ledger {
       leftover.sync(name, leftovers, at);
       removal.sync(name, incidents, at);
     }
-    const mayEnd = ({ type, root }: Fault): boolean => {
+    const lastKnown = new Set(found.filter(({ stale }) => stale).map(({ root }) => refKey(root)));
+    const inSight = (ref: Ref): boolean => isInSight(view, cluster, ref);
+    const mayEnd = ({ type, root, witnesses }: Fault): boolean => {
+      if (type === 'cluster') return true;
+      if (lastKnown.has(refKey(root))) return false;
       if (type === 'terminating' || type === 'removal') return certain;
-      if (type === 'controller') return at - sighting.at > GRACE_MS;
-      return type === 'cluster' || view.isMissing(root) || view.get(root)?.resource.stale === false;
+      if (type === 'controller') {
+        if (!cluster.controllers || at - sighting.at <= GRACE_MS) return false;
+        return cluster.controllers.some((each) => each.name === root.name && each.ready) || witnesses.every(inSight);
+      }
+      // A root that is still missing or suspended makes an incident only through what waits on it.
+      const unchanged = (view.get(root)?.resource.status ?? 'missing') === type;
+      return inSight(root) && (!unchanged || witnesses.every(inSight));
     };
     const gapOf = ({ type }: Fault): number | null =>
       type === 'cluster'
