@@ -1,12 +1,14 @@
 import type { Sight } from '../analysis/discretion';
 import type { FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
+import type { Coverage } from '../api/deletion';
 import type { Overview, Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
 import type { Resource } from '../api/resource';
 import type { SharedCluster } from '../api/share';
 import { isWholeCluster } from '../flux/ref';
 import { labelRevision } from '../flux/revision';
+import { wouldShow } from './incident-sight';
 import { incidentIn, membersOf, objectOf, type Subject, sightOfMembers, sightOfScope } from './subject';
 
 /** What a kind of link covers just now, and where it words things otherwise than the overview does. */
@@ -18,6 +20,10 @@ export interface Focus {
 }
 
 const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };
+const OUT_OF_SIGHT: Verdict = {
+  level: 'unknown',
+  sentence: 'It cannot be told just now whether this incident is over.',
+};
 
 function describeObject({ name, cluster, status, stale, revision, lag, warnings }: Resource): string {
   if (stale) return `${name} was last known as ${status}; ${cluster} is not being heard from.`;
@@ -50,17 +56,18 @@ function objectFocus(whole: FleetView, ref: Ref): Focus {
   };
 }
 
-function incidentFocus(whole: FleetView, { scope, members }: Subject, maker: Sight): Focus {
+function incidentFocus(whole: FleetView, subject: Subject, maker: Sight, sweeps: Coverage[]): Focus {
+  const { scope, members } = subject;
   const incident = incidentIn(whole, scope.incident);
   const sight = sightOfMembers([...members, ...membersOf(incident)]);
   const [root] = members;
+  const unseen = !incident && !wouldShow(whole, subject, maker, sweeps);
   return {
     sight,
-    verdict({ verdict, clusters }) {
+    cluster: (row) => (unseen && row.level !== 'failing' ? { ...row, level: 'unknown' } : row),
+    verdict({ verdict }) {
       if (incident || verdict.level === 'unknown') return verdict;
-      // Out of sight is not the same as over.
-      const watched = members.every(({ cluster }) => clusters.some(({ name }) => name === cluster));
-      if (!root || !watched || !maker.canSee(root)) return NOT_SHOWN;
+      if (!root || unseen) return verdict.level === 'failing' ? verdict : OUT_OF_SIGHT;
       if (verdict.level === 'failing') return { ...verdict, sentence: `The cause has changed: ${verdict.sentence}` };
       if (verdict.level !== 'empty') return { ...verdict, sentence: `This incident is over. ${verdict.sentence}` };
       const news = isWholeCluster(root) ? `${root.name} answers again.` : 'What it concerned is gone.';
@@ -70,9 +77,9 @@ function incidentFocus(whole: FleetView, { scope, members }: Subject, maker: Sig
 }
 
 /** `whole` and `maker` are what the link's maker may see. */
-export function focusOf(whole: FleetView, subject: Subject, maker: Sight): Focus {
+export function focusOf(whole: FleetView, subject: Subject, maker: Sight, sweeps: Coverage[]): Focus {
   const { scope } = subject;
-  if (scope.incident !== undefined) return incidentFocus(whole, subject, maker);
+  if (scope.incident !== undefined) return incidentFocus(whole, subject, maker, sweeps);
   const object = objectOf(scope);
   if (object) return objectFocus(whole, object);
   return {

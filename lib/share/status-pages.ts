@@ -7,6 +7,7 @@ import { restrict } from '../analysis/restrict';
 import { doubted } from '../analysis/verdict';
 import type { FleetView } from '../analysis/view';
 import type { CommitProgress } from '../api/commit';
+import type { Coverage } from '../api/deletion';
 import type { SharedStatus } from '../api/share';
 import type { History } from '../history/history';
 import { commitFocus } from './commit-focus';
@@ -22,6 +23,7 @@ const REUSE_MS = 1000;
 export interface StatusSources {
   view(viewer: Viewer): FleetView;
   history: Pick<History, 'list'>;
+  sweeps(): Coverage[];
   progress(view: FleetView, sha: string): Promise<CommitProgress>;
 }
 
@@ -50,7 +52,7 @@ export class StatusPages {
     const whole = this.sources.view(maker);
     const focus = scope.commit
       ? commitFocus(await this.sources.progress(whole, scope.commit))
-      : focusOf(whole, subject, maker);
+      : focusOf(whole, subject, maker, this.sources.sweeps());
     const now = Date.now();
     const view = scoped(whole, focus.sight);
     // Which clusters a commit concerns is among what could not be checked.

@@ -5,7 +5,7 @@ import { nameClusters } from '../analysis/words';
 import type { Incident } from '../api/incident';
 import type { Ref } from '../api/ref';
 import type { ShareScope } from '../api/share';
-import { describeRef, refKey, toRef } from '../flux/ref';
+import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
 import { notFound } from '../server/http';
 
 const MAX_MEMBERS = 500;
@@ -16,6 +16,8 @@ export interface Subject {
   title: string;
   /** An incident's objects. Once it is over, only these say what its link covers. */
   members: Ref[];
+  /** What must be in sight to call an incident over. `group` is that of a root that was Terminating. */
+  incident?: { type: Incident['type']; group: string | null };
 }
 
 export const targetOf = ({ incident: _incident, commit: _commit, ...target }: ShareScope): Partial<Ref> => target;
@@ -58,8 +60,10 @@ export function subjectOf(view: FleetView, scope: ShareScope): Subject {
     const incident = incidentIn(view, scope.incident);
     if (!incident) throw notFound('That incident');
     const where = incident.type === 'cluster' ? '' : ` on ${nameClusters(incident.clusters)}`;
+    const root = view.deletions(incident.root.cluster).terminating.find((item) => sameRef(item, incident.root));
     return {
       scope,
+      incident: { type: incident.type, group: root?.group ?? null },
       title: `Incident: ${incident.root.name}${where}`,
       members: membersOf(incident).slice(0, MAX_MEMBERS),
     };

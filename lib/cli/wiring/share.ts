@@ -1,4 +1,5 @@
 import { UserError } from '../../files/user-error';
+import type { Sweeps } from '../../fleet/sweep/sweeps';
 import type { History } from '../../history/history';
 import type { Revisions } from '../../revisions/revisions';
 import { badParameter } from '../../server/http';
@@ -10,13 +11,14 @@ import { StatusPages } from '../../share/status-pages';
 import type { Access } from './access';
 import type { Core } from './core';
 
-type Parts = Core & Omit<Access, 'routes'> & { views: Views; history: History; lag: Revisions };
+type Parts = Core & Omit<Access, 'routes'> & { views: Views; history: History; lag: Revisions; sweeps: Sweeps };
 
 export function wireShare(parts: Parts): { routes: Route[] } {
   const { views, history, lag, settings } = parts;
   const pages = new StatusPages({
     view: (viewer) => views.live(viewer),
     history,
+    sweeps: () => parts.sweeps.coverage(),
     progress: (view, sha) =>
       lag.progress(view, sha).catch((error: unknown) => {
         throw error instanceof UserError ? badParameter('scope.commit', error.message) : error;

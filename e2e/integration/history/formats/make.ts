@@ -27,7 +27,12 @@ await sessions.start(ONCALL);
 await db.session.updateMany({ data: lasting(keyTo('session')) });
 await tokens.create(MAKER.name, ONCALL, { name: 'pipeline', scopes: ['act'], clusters: ['folly'] });
 await db.apiToken.updateMany({ data: lasting(TOKEN_PREFIX + keyTo('token')) });
-const pages = new StatusPages({ view: () => rig.fleet.view, history: rig.history, progress: () => Promise.reject() });
+const pages = new StatusPages({
+  view: () => rig.fleet.view,
+  history: rig.history,
+  sweeps: () => [],
+  progress: () => Promise.reject(),
+});
 for (const mode of ['live', 'frozen'] as const) {
   const scope = ref('apps');
   const link = shares.draft(subjectOf(rig.fleet.view, scope), { scope, mode, messages: true });

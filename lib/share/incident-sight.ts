@@ -1,0 +1,36 @@
+import type { Sight } from '../analysis/discretion';
+import type { FleetView } from '../analysis/view';
+import type { Coverage, Unchecked } from '../api/deletion';
+import type { Ref } from '../api/ref';
+import { fluxKind } from '../flux/kinds';
+import { isInSight } from '../history/in-sight';
+import type { Subject } from './subject';
+
+/** Only the plural is given, which begins as the kind does, but for a last `y`. */
+function concerns({ resource }: Unchecked, kind: string, group: string): boolean {
+  if (resource.includes('/')) return resource.startsWith(`${group}/`);
+  const [plural = '', ...rest] = resource.split('.');
+  return rest.join('.') === group && plural.startsWith(kind.toLowerCase().replace(/y$/, ''));
+}
+
+/** Whether the incident would show if it still stood. Out of sight is not the same as over. */
+export function wouldShow(whole: FleetView, { members, incident }: Subject, maker: Sight, sweeps: Coverage[]): boolean {
+  const [root] = members;
+  if (!root) return false;
+  const { type, group = null } = incident ?? {};
+  const clusters = new Map(whole.clusters().map((cluster) => [cluster.name, cluster]));
+  const isSwept = ({ cluster, kind }: Ref): boolean => {
+    const sweep = sweeps.find((each) => each.cluster === cluster);
+    if (!sweep?.sweptAt || sweep.problem) return false;
+    return group === null || !sweep.notChecked.some((each) => concerns(each, kind, group));
+  };
+  return members.every((member) => {
+    const cluster = clusters.get(member.cluster);
+    if (!cluster || cluster.state === 'unreachable' || cluster.state === 'connecting') return false;
+    const isRoot = member.kind === root.kind && member.namespace === root.namespace && member.name === root.name;
+    if (isRoot && !maker.canSee(member)) return false;
+    if (isRoot && type === 'controller' && !cluster.controllers) return false;
+    if (isRoot && (type === 'terminating' || type === 'removal') && !isSwept(member)) return false;
+    return !fluxKind(member.kind) || isInSight(whole, cluster, member);
+  });
+}
