@@ -38,6 +38,15 @@ test.each([
   ['lookup git.corp.internal on [fd00::a]:53: no such host', 'lookup [address] on [address]: no such host'],
   ['certificate is not valid for api.folly.internal', 'certificate is not valid for [address]'],
   ['dial tcp db.shop.svc:5432: refused', 'dial tcp [address]: refused'],
+  ['dial tcp gitea:3000: connect: refused', 'dial tcp [address]: connect: refused'],
+  ["unable to clone 'git@git.corp.internal:platform/infra.git': no", "unable to clone '[address]': no"],
+  ['deploy@gitea:infra and git.corp.internal:platform/infra.git', '[address] and [address]'],
+  ['git@gitea: Permission denied', '[address]: Permission denied'],
+  ['valid for fd00:10:96::1, ::1, ::ffff:10.0.0.1, not x', 'valid for [address], [address], [address], not x'],
+  ['2001:db8:0:1:2:3:4:5: no route to fe80::1%eth0 or fd00::/64', '[address]: no route to [address] or [address]/64'],
+  ...['at 2026-03-01T10:00:00Z, 10:00:00', 'redis:7.2 at 6.7.1@sha256:1234', 'main@sha1:12345, std::bad_alloc'].map(
+    (text) => [text, text],
+  ),
   ['spec.replicas: Invalid value: "many": must be a number', 'spec.replicas: Invalid value: [value]: must be a number'],
   ['upgrade failed\n\nLast Helm logs:\n\nsetting x', 'upgrade failed'],
   [
