@@ -212,4 +212,24 @@ export function readingTests(scene: Scene): void {
     );
     expect(JSON.stringify(hidden)).not.toContain('flux-system');
   });
+
+  it('gives a backdated row a line of its own, also after a restart', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('slow'), kustomization('broken')]);
+    await after(HOUR, kustomization('slow', { running: true }), kustomization('broken', { failure: 'no' }));
+    const warning = {
+      ref: ref('slow'),
+      uid: null,
+      reason: 'Odd',
+      message: '',
+      revision: null,
+      count: 1,
+      at: Date.now(),
+    };
+    for (const _ of [1, 2, 3]) await scene.pass(2 * MINUTE);
+    await scene.restart(HOUR);
+    scene.rig.history.recordWarning(warning);
+    await scene.rig.settle();
+    const { items } = await readFeed(reader(), { limit: 50, category: ['failed', 'slow', 'warning'] });
+    expect(items.map(({ category, count }) => `${category} ${count}`)).toEqual(['warning 1', 'slow 1', 'failed 1']);
+  });
 }

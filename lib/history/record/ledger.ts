@@ -38,9 +38,10 @@ export class Ledger {
   private readonly sightings = new Map<string, Sighting>();
 
   constructor(
-    { lasts, openGaps, aliveAt }: Baseline,
+    { lasts, openGaps, aliveAt, lines }: Baseline,
     private readonly startedAt: number,
   ) {
+    this.outbox.lines.load(lines);
     for (const last of lasts) {
       const { track } = last.subject;
       if (track === 'action' || track === 'warning') this.notes.load(last);

@@ -1,4 +1,5 @@
 import { all, oneOf, type Queries, sql } from '../../db/sql';
+import { BACKDATING_MS, LINES_PER_MS, type TakenLines } from '../record/lines';
 import type { StoredGap } from '../record/outbox';
 import { HIDDEN, type Track } from '../subject';
 import { DAY } from '../time';
@@ -14,6 +15,7 @@ export interface Baseline {
   lasts: Last[];
   openGaps: StoredGap[];
   aliveAt: number;
+  lines: TakenLines;
 }
 
 const TRACKS: Track[] = ['change', 'outage', 'deletion', 'leftover', 'removal', 'incident', 'action', 'warning'];
@@ -36,5 +38,10 @@ export async function loadBaseline(queries: Queries, now: number): Promise<Basel
     for (const standing of chunk) lasts.push({ ...standing, listed: listed.get(standing.id) });
   }
   const openGaps = (await queries.db.historyGap.findMany({ where: { to: null } })) as StoredGap[];
-  return { lasts, openGaps, aliveAt };
+  const since = now - BACKDATING_MS;
+  const lines = await queries.tuples<[number]>(
+    ['line'],
+    sql`SELECT DISTINCT "line" FROM "HistoryLine" WHERE "line" >= ${since * LINES_PER_MS}`,
+  );
+  return { lasts, openGaps, aliveAt, lines: { since, ids: lines.flat() } };
 }
