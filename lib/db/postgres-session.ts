@@ -5,6 +5,8 @@ import type { Leadership, Peers } from './storage';
 const POLL_MS = 1000;
 /** The server ends a silent session after this long, which frees the lock of a writer that froze or vanished. */
 export const SILENCE_MS = 10_000;
+/** Only the last writer holds what happened during an outage, so the others leave it the lock for this long. */
+const HEAD_START_MS = 4000;
 const CHANNEL = 'headway';
 
 /** Locks belong to a database, so the key includes the schema: two installations may share one. */
@@ -16,6 +18,8 @@ export class PostgresSession {
   failure: unknown = null;
   private client: pg.Client | null = null;
   private role: 'writer' | 'follower' | null = null;
+  private wasWriter = false;
+  private yieldsUntil = 0;
   private timer: NodeJS.Timeout | undefined;
   private polling: Promise<void> = Promise.resolve();
   private closed = false;
@@ -68,11 +72,13 @@ export class PostgresSession {
   private async poll(): Promise<void> {
     try {
       this.client ??= await this.connect();
-      const text = `SELECT ${this.role === 'writer' ? 'true' : `pg_try_advisory_lock(${lockKey('writer')})`} AS held`;
+      if (this.failure && !this.wasWriter) this.yieldsUntil = performance.now() + HEAD_START_MS;
+      const contends = this.role !== 'writer' && performance.now() >= this.yieldsUntil;
+      const text = `SELECT ${contends ? `pg_try_advisory_lock(${lockKey('writer')})` : 'true'} AS held`;
       const ask = { text, query_timeout: SILENCE_MS / 2 };
       const { rows } = await this.client.query<{ held: boolean }>(ask);
       this.failure = null;
-      this.become(rows[0]?.held ? 'writer' : 'follower');
+      if (contends) this.become(rows[0]?.held ? 'writer' : 'follower');
     } catch (error) {
       this.drop(error);
     }
@@ -106,6 +112,7 @@ export class PostgresSession {
   private become(role: typeof this.role): void {
     const changed = (this.role === 'writer') !== (role === 'writer');
     this.role = role;
+    if (role) this.wasWriter = role === 'writer';
     if (changed) for (const listener of this.roleListeners) listener(role === 'writer');
   }
 

@@ -61,7 +61,7 @@ describe('PostgreSQL', () => {
     expect(refusal).not.toContain('hunter2');
   });
 
-  it('may be away at the start and crash later, and nothing is lost', async () => {
+  it('may be away at the start and crash later, and the same replica writes on with nothing lost', async () => {
     const url = `${await postgres.create()}?schema=own`;
     await query(url, 'CREATE SCHEMA own');
     await postgres.kill();
@@ -77,9 +77,12 @@ describe('PostgreSQL', () => {
     await rig.connect('folly', [source(1), kustomization('apps')]);
     await rig.put(kustomization('apps', { at: 2 }));
     await stored(1, 2);
+    const follower = await open(url);
     await postgres.kill();
     for (const at of [3, 4]) await rig.put(kustomization('apps', { at }));
     await stored(1, 2, 3, 4);
+    expect(follower.leadership.isWriter()).toBe(false);
+    await follower.close();
     await rig.stop();
     await storage.close();
   });
