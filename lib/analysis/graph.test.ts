@@ -40,6 +40,64 @@ describe('the graph', () => {
     expect(graph.teardownOrder.map((wave) => wave.map(nameOf))).toEqual([['shop'], ['apps'], ['base'], ['infra']]);
   });
 
+  const teardown = (...objects: ReturnType<typeof objectOf>[]) =>
+    graphWith(...objects).graph.teardownOrder.map((wave) => wave.map(nameOf).join(' '));
+
+  it.each([[[]], [['root']]])('tears down users before the operator that their dependency manages, given %j', (all) => {
+    expect(
+      teardown(
+        ks('root', managedBy('root')),
+        ks('base', { ...managedBy('root'), dependsOn: all }),
+        ks('operators', managedBy('base')),
+        ks('rook', managedBy('operators')),
+        ks('apps', { ...managedBy('root'), dependsOn: ['base', ...all] }),
+        ks('shop', managedBy('apps')),
+      ),
+    ).toEqual(['shop', 'apps', 'rook', 'operators', 'base', 'root', 'infra']);
+  });
+
+  it('tears down what depends on its own ancestor before its kin, and after what it manages', () => {
+    expect(
+      teardown(
+        ks('top'),
+        ks('rook', managedBy('top')),
+        ks('mid', managedBy('top')),
+        ks('user', { ...managedBy('mid'), dependsOn: ['top'] }),
+        ks('leaf', managedBy('user')),
+      ),
+    ).toEqual(['leaf', 'user', 'mid rook', 'top', 'infra']);
+  });
+
+  it('lets a stated dependency outweigh one that is only implied', () => {
+    expect(
+      teardown(
+        ks('base'),
+        ks('apps', { dependsOn: ['base'] }),
+        ks('late', { ...managedBy('base'), dependsOn: ['apps'] }),
+      ),
+    ).toEqual(['late', 'apps', 'base', 'infra']);
+  });
+
+  it('tears down a whole tree before any of the tree that it depends on', () => {
+    const trees = fc.array(fc.record({ on: fc.nat(), parents: fc.array(fc.nat(), { maxLength: 3 }) }), {
+      maxLength: 5,
+    });
+    const property = fc.property(trees, (all) => {
+      const waves = teardown(
+        ...all.flatMap(({ on, parents }, t) => [
+          ks(`t${t}-0`, { dependsOn: t ? [`t${on % t}-0`] : [] }),
+          ...parents.map((parent, i) => ks(`t${t}-${i + 1}`, managedBy(`t${t}-${parent % (i + 1)}`))),
+        ]),
+      );
+      for (const [t, { on }] of [...all.entries()].slice(1)) {
+        expect(waves.findLastIndex((wave) => wave.includes(`t${t}-`))).toBeLessThan(
+          waves.findIndex((wave) => wave.includes(`t${on % t}-`)),
+        );
+      }
+    });
+    fc.assert(property, { seed: 4, numRuns: 60 });
+  });
+
   it('has a node for a missing dependency, with what it holds up, and leaves it out of the teardown', () => {
     const { graph } = graphWith(ks('a', waiting('gone')), ks('b', waiting('a')));
     expect(graph.nodes.find(({ name }) => name === 'gone')).toMatchObject({ status: 'missing', holdsUp: 2 });

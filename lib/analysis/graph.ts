@@ -2,8 +2,10 @@ import type { Graph, GraphEdge, GraphNode } from '../api/graph';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { refKey, sameRef, toRef } from '../flux/ref';
+import { ownershipOf } from './graph-ownership';
+import { teardownWaves } from './graph-teardown';
 import { perCluster } from './memo';
-import { components, isCycle, waves } from './order';
+import { components, isCycle } from './order';
 import type { Entry, FleetView } from './view';
 
 /** helm-controller makes a release's HelmChart itself, so while that is absent or outdated, the release reads its source. */
@@ -84,12 +86,12 @@ const clusterGraph = perCluster((view, cluster): Graph => {
   const upstream = upstreamIn(withoutBootstrapLoops(ids, edges));
   // Found by walking upstream, so each is turned round to follow its edges.
   const ordered = components(ids, upstream).map((members) => members.reverse());
-  const existing = ids.filter((id) => nodes.get(id)?.status !== 'missing');
+  const ownership = ownershipOf([...view.entries(cluster)].map(({ object }) => object));
   return {
     nodes: ordered.flat().flatMap((id) => nodes.get(id) ?? []),
     edges,
     cycles: ordered.filter((members) => isCycle(members, upstream)),
-    teardownOrder: waves(existing, upstream).map((wave) => wave.sort()),
+    teardownOrder: teardownWaves(ownership, () => true).map((wave) => wave.map(refKey).sort()),
   };
 });
 

@@ -54,6 +54,33 @@ test('what the viewer may not see is neither listed nor counted', () => {
   expect([names(result.pruned), result.pruned.total, result.data.total]).toEqual([['web'], 1, 0]);
 });
 
+const under = (parent: string, id: string, ...dependsOn: string[]) =>
+  flux(id, {
+    inventory: [],
+    spec: { dependsOn: dependsOn.map((name) => ({ name })) },
+    metadata: { labels: { 'kustomize.toolkit.fluxcd.io/name': parent, 'kustomize.toolkit.fluxcd.io/namespace': 'ns' } },
+  });
+
+test('an operator goes after those that depend on its Kustomization, and they are its dependents', () => {
+  const operator = under('infra', 'HelmRelease/rook/operator');
+  const app = under('apps', 'HelmRelease/shop/app');
+  const parents = [under('root', 'Kustomization/ns/infra'), under('root', 'Kustomization/ns/apps', 'infra')];
+  const { waves } = preview([operator, app], parents);
+  expect(waves.map((wave) => wave.map(({ name }) => name))).toEqual([['app'], ['operator']]);
+  expect(preview([operator], [app, ...parents]).dependents.items).toMatchObject([
+    { name: 'apps', by: { name: 'operator' }, note: expect.stringContaining('depends on Kustomization ns/infra') },
+    { name: 'app', by: { name: 'operator' }, note: expect.stringContaining('managed by Kustomization ns/apps') },
+  ]);
+  expect(preview([app], [operator, ...parents]).dependents.total).toBe(0);
+});
+
+test('what depends on its own ancestor needs its kin, and not what it manages itself', () => {
+  const others = [under('root', 'Kustomization/ns/root'), under('root', 'Kustomization/ns/apps', 'root')];
+  const own = under('apps', 'HelmRelease/shop/app');
+  expect(names(preview([own], others).dependents)).toEqual([]);
+  expect(names(preview([own, under('root', 'HelmRelease/rook/operator')], others).dependents)).toEqual(['apps']);
+});
+
 test('a cycle shares a wave, after what depends on it', () => {
   const on = (name: string, dependency: string) =>
     flux(`Kustomization/ns/${name}`, { inventory: [], spec: { dependsOn: [{ name: dependency }] } });

@@ -3,11 +3,15 @@ import type { Ref } from '../../api/ref';
 import type { Fate, RemovalPreview } from '../../api/removal';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { refKey, sameRef, toRef } from '../../flux/ref';
-import { components, isCycle, waves } from '../order';
+import { refKey, toRef } from '../../flux/ref';
+import { ownershipOf } from '../graph-ownership';
+import { teardownWaves } from '../graph-teardown';
+import { upstreamOf } from '../links';
+import { components, isCycle } from '../order';
 import type { FleetView } from '../view';
 import { cascade, type Marks, sentence } from './cascade';
-import { isCore, locate } from './findings';
+import { dependentsOf } from './dependents';
+import { isCore } from './findings';
 import { nameSome } from './hold';
 import { dataIn } from './prune-rules';
 
@@ -87,31 +91,16 @@ export function previewRemoval(
 ): RemovalPreview {
   const { going, ...all } = cascade(view, marks, targets);
   const pruned = all.pruned.filter(canSee);
-  const lookUp = (refs: (Ref | null | undefined)[]): FluxObject[] =>
-    refs.flatMap((ref) => (ref && view.get(ref)?.object) || []);
+  const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
+  const ownership = ownershipOf(clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object)));
   const needs = (object: FluxObject): FluxObject[] =>
-    lookUp([...object.dependsOn, object.sourceRef, object.release?.chartSource]).filter((other) => going.has(other));
-  const before = (object: FluxObject): FluxObject[] => [...needs(object), ...lookUp([object.owner])];
+    ownership.find(upstreamOf(object)).flatMap(({ object: other }) => (going.has(other) ? other : []));
   // helm-controller removes a release's own chart.
-  const isOwnChart = (object: FluxObject): boolean =>
-    object.kind === 'HelmChart' &&
-    view.dependents(object).some(({ object: user }) => going.has(user) && user.release?.chartSource);
+  const isOwnChart = (ref: Ref): boolean =>
+    ref.kind === 'HelmChart' &&
+    view.dependents(ref).some(({ object: user }) => going.has(user) && user.release?.chartSource);
 
-  const dependents = new Map<string, Fate>();
-  for (const needed of going) {
-    for (const { object } of view.dependents(needed)) {
-      if (going.has(object) || isOwnChart(object)) continue;
-      const note = object.dependsOn.some((ref) => sameRef(ref, needed))
-        ? 'It would stop reconciling.'
-        : 'It would lose its source.';
-      dependents.set(`${refKey(object)} ${refKey(needed)}`, {
-        ...toRef(object),
-        group: locate(object).group,
-        by: toRef(needed),
-        note,
-      });
-    }
-  }
+  const dependents = dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate));
   const data = pruned.flatMap((fate) => {
     const note = dataIn(fate);
     return note ? { ...fate, note: sentence(note) } : [];
@@ -126,14 +115,17 @@ export function previewRemoval(
     items: items.slice(0, MAX_FATES),
     total: items.length,
   });
-  const ordered = [...going].filter((object) => targets.includes(object) || !isOwnChart(object));
+  const waves = teardownWaves(
+    ownership,
+    (object) => going.has(object) && (targets.includes(object) || !isOwnChart(object)),
+  );
   return {
     targets: targets.map(toRef),
     pruned: fates(pruned),
     orphaned: fates(all.orphaned.filter(canSee)),
     data: fates(data),
-    dependents: fates([...dependents.values()]),
-    waves: waves(ordered, before).map((wave) => wave.map(toRef).sort((a, b) => refKey(a).localeCompare(refKey(b)))),
+    dependents: fates(dependents),
+    waves: waves.map((wave) => wave.map(toRef).sort((a, b) => refKey(a).localeCompare(refKey(b)))),
     warnings,
   };
 }
