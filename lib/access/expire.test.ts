@@ -17,3 +17,15 @@ it("trims one user's flood of refusals, and leaves what they did and what others
     row('script', 'refused', 5),
   ]);
 });
+
+it('ends the audit of an action that was never stored, and not of one that runs', async () => {
+  const { db, close } = await temporaryStorage();
+  onTestFinished(close);
+  const row = (subject: string) => ({ subject, who: 'dev', outcome: 'started', at: 0, what: 'rollout', words: '' });
+  await db.auditEntry.createMany({ data: [row('lost'), row('running')] });
+  await db.actionRun.create({ data: { id: 'running', liveKey: 'key', startedAt: 0, run: '{}' } });
+
+  await deleteExpired(db, 1e9, 3_600_000);
+  const rows = await db.auditEntry.findMany({ orderBy: { id: 'asc' } });
+  expect(rows.map(({ outcome }) => outcome)).toEqual(['refused', 'started']);
+});

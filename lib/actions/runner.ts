@@ -28,7 +28,7 @@ interface Parts {
   leadership: Leadership;
   topics: Topics;
   log: Logger;
-  /** Told when a run begins, and when it has ended. It must not throw. */
+  /** Told when a run begins, and when it has ended. Only the latter may reject, and is then told again. */
   record(run: Run): Promise<void>;
 }
 
@@ -107,16 +107,19 @@ export class Runner {
   private async end(run: Run, stop: Stop): Promise<void> {
     const ended = structuredClone(run);
     conclude(ended, stop);
-    // The outcome shows only once the audit and history have it.
-    await this.parts.record(ended);
-    for (let saved = false; !saved; ) {
-      saved = await this.parts.store.save(ended).then(
-        () => true,
-        () => this.closing.signal.aborted || !this.parts.leadership.isWriter(),
-      );
+    for (let tries = 0, done = false; !done; tries++) {
+      if (tries > 0) await sleep(RETRY_MS);
+      try {
+        // The stored run stays open until the audit has its outcome, so that the next writer ends both if this one cannot.
+        await this.parts.record(ended);
+        await this.parts.store.save(ended);
+        done = true;
+      } catch (error) {
+        if (tries === 0) this.parts.log.warn({ err: error }, "cannot store an action's outcome");
+        done = this.closing.signal.aborted || !this.parts.leadership.isWriter();
+      }
       Object.assign(run, ended);
       this.announce();
-      if (!saved) await sleep(RETRY_MS);
     }
   }
 

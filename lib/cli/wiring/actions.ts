@@ -30,10 +30,7 @@ export async function wireActions(parts: Parts): Promise<{ routes: Route[] }> {
   const record = async (run: Run): Promise<void> => {
     const { id, action, who, reason: why, state: outcome, message: detail } = run;
     parts.history.recordAction({ id, action, targets: subjectsOf(run), who, why, outcome, detail });
-    if (run.state === 'running') return;
-    await audit
-      .conclude(run.id, run.state, run.message)
-      .catch((error: unknown) => log.warn({ err: error }, "cannot audit an action's outcome"));
+    if (run.state !== 'running') await audit.conclude(run.id, run.state, run.message);
   };
   const runner = new Runner({ store, tools, leadership: storage.leadership, topics, log, record });
   await runner.takeUp();
