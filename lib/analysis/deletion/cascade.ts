@@ -2,9 +2,12 @@ import type { Ref } from '../../api/ref';
 import type { Fate } from '../../api/removal';
 import { type InventoryItem, inventoryId, parseInventoryId } from '../../flux/inventory';
 import type { FluxObject } from '../../flux/object';
-import { describeRef, sameRef, toRef } from '../../flux/ref';
+import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
 import type { FleetView } from '../view';
+import { takersAmong } from './collateral';
+import { dependentFate } from './dependents';
 import { isCore, isFlux, type Labelled, locate } from './findings';
+import { groupBy } from './holders';
 import { OPT_OUT_MARKS, whyKept } from './prune-rules';
 
 /** What the sweep knows of the objects that Flux applied. */
@@ -30,16 +33,42 @@ function whyStays(owner: FluxObject, found: Labelled | undefined): string | null
   return null;
 }
 
-/** Follows a deletion down through inventories and Namespaces. */
-export function cascade(
-  view: FleetView,
-  marks: Marks,
-  targets: FluxObject[],
-): { going: Set<FluxObject>; pruned: Fate[]; orphaned: Fate[] } {
+export interface Cascade {
+  going: Set<FluxObject>;
+  pruned: Fate[];
+  orphaned: Fate[];
+  /** Owners that stay, and lose objects to a Namespace or a CRD that goes. */
+  bereft: Fate[];
+}
+
+const appliedBy = (marks: Marks, owner: FluxObject): InventoryItem[] =>
+  owner.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? (owner.remote ? [] : marks.appliedBy(owner));
+
+const fateOf = (
+  cluster: string,
+  { group, kind, namespace, name }: InventoryItem,
+  by: Ref,
+  note: string | null,
+): Fate => ({
+  cluster,
+  group,
+  kind,
+  namespace,
+  name,
+  by: toRef(by),
+  note,
+});
+
+/** Follows a deletion down through inventories, Namespaces and CRDs. */
+export function cascade(view: FleetView, marks: Marks, targets: FluxObject[]): Cascade {
   const going = new Set(targets);
   const pruned = new Map<string, Fate>();
   const orphaned = new Map<string, Fate>();
-  const doomed = new Map<string, Ref>();
+  /** Those of the pruned that are on the owner's own cluster. */
+  const local: Fate[] = [];
+  const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
+  const everything = clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object));
+  const residents = groupBy(everything, ({ cluster, namespace }) => [`${cluster} ${namespace}`]);
   /** Flux objects that a Namespace takes with it. */
   const swept: Fate[] = [];
 
@@ -47,38 +76,46 @@ export function cascade(
     if (pruned.has(keyOf(fate))) return;
     pruned.set(keyOf(fate), fate);
     if (remote) return;
+    local.push(fate);
     const flux = isFlux(fate) && view.get(fate)?.object;
     if (flux) going.add(flux);
     if (!isCore(fate, 'Namespace')) return;
-    const by = toRef(fate);
-    doomed.set(`${fate.cluster} ${fate.name}`, by);
-    for (const { object } of view.entries(fate.cluster)) {
-      if (object.namespace !== fate.name) continue;
+    for (const object of residents.get(`${fate.cluster} ${fate.name}`) ?? []) {
       going.add(object);
-      swept.push({ ...toRef(object), group: locate(object).group, by, note: null });
+      swept.push(fateOf(object.cluster, locate(object), fate, null));
     }
   }
 
   for (const owner of going) {
     const { cluster, remote } = owner;
-    const items =
-      owner.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? (remote ? [] : marks.appliedBy(owner));
-    for (const item of items) {
-      const { group, kind, namespace, name } = item;
+    for (const item of appliedBy(marks, owner)) {
       const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item));
-      const fate = { cluster, group, kind, namespace, name, by: toRef(owner), note: note && sentence(note) };
+      const fate = fateOf(cluster, item, owner, note && sentence(note));
       if (note) orphaned.set(keyOf(fate), fate);
       else prune(fate, remote);
     }
   }
   for (const fate of swept) if (!pruned.has(keyOf(fate))) pruned.set(keyOf(fate), fate);
-  for (const fate of orphaned.values()) {
-    const by = doomed.get(`${fate.cluster} ${fate.namespace}`);
-    if (by) pruned.set(keyOf(fate), { ...fate, by, note: 'Flux would leave it, but its Namespace is deleted.' });
+
+  const bereft = new Map<string, Fate>();
+  const takerOf = takersAmong(local, (cluster, item) => marks.labelled(cluster, item));
+  for (const owner of takerOf ? everything.filter(({ remote }) => !remote) : []) {
+    const stays = !going.has(owner);
+    for (const item of appliedBy(marks, owner)) {
+      const by = takerOf?.(owner.cluster, item);
+      if (!by) continue;
+      const keeper = stays ? `${describeRef(owner)} applies it` : 'Flux would leave it';
+      const fate = fateOf(owner.cluster, item, by, `${keeper}, but its ${by.kind} is deleted.`);
+      if (!pruned.has(keyOf(fate))) pruned.set(keyOf(fate), fate);
+      if (!stays) continue;
+      const note = `Objects that it applies are deleted with that ${by.kind}.`;
+      bereft.set(`${refKey(owner)} ${refKey(by)}`, dependentFate(owner, by, note));
+    }
   }
   return {
     going,
     pruned: [...pruned.values()],
     orphaned: [...orphaned.values()].filter((each) => !pruned.has(keyOf(each))),
+    bereft: [...bereft.values()],
   };
 }

@@ -14,7 +14,7 @@ function preview(targets: FluxObject[], others: FluxObject[] = [], found: Labell
     {
       isSwept: () => true,
       appliedBy: (owner) => found.filter((each) => each.owner.name === owner.name),
-      labelled: (_, { name }) => found.find((each) => each.name === name),
+      labelled: (_, { namespace, name }) => found.find((each) => each.namespace === namespace && each.name === name),
     },
     targets,
     canSee,
@@ -46,6 +46,41 @@ test('an opt-out does not save a claim whose Namespace goes, and the releases in
   expect(names(result.orphaned)).toEqual(['moved']);
   expect(names(result.data)).toEqual(['data', 'shop']);
   expect(result.warnings.map(({ code }) => code)).toEqual(['namespace-first', 'no-inventory']);
+});
+
+test('a Namespace takes what others keep in it, and they are its dependents', () => {
+  const SHOP = 'Kustomization/flux-system/shop';
+  const inventory = [
+    'shop_db_postgresql.cnpg.io_Cluster',
+    'shop_web__Service',
+    'other_far__Service',
+    'shop_acme_x.io_ClusterIssuer',
+  ];
+  const result = preview(
+    [flux(APPS, { inventory: ['_shop__Namespace'] })],
+    [
+      flux(SHOP, { inventory }),
+      flux('HelmRelease/flux-system/old'),
+      flux('Kustomization/flux-system/spoke', { inventory: ['shop_away__Service'], spec: { kubeConfig: {} } }),
+    ],
+    [
+      labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/flux-system/old'),
+      labelled('ClusterIssuer.x.io//acme', SHOP),
+    ],
+  );
+  expect(names(result.pruned)).toEqual(['data', 'db', 'shop', 'web']);
+  expect(names(result.data)).toEqual(['data', 'db', 'shop']);
+  expect(names(result.dependents)).toEqual(['old', 'shop']);
+  expect(result.dependents.items[0]?.by).toMatchObject({ kind: 'Namespace', name: 'shop' });
+});
+
+test('a CRD takes the instances that others apply', () => {
+  const result = preview(
+    [flux(APPS, { inventory: ['_volumes.longhorn.io_apiextensions.k8s.io_CustomResourceDefinition'] })],
+    [flux('Kustomization/flux-system/shop', { inventory: ['shop_disk_longhorn.io_Volume', 'shop_web__Service'] })],
+    [labelled('Volume.longhorn.io/shop/disk', 'Kustomization/flux-system/shop')],
+  );
+  expect([names(result.data), names(result.dependents)]).toEqual([['disk', 'volumes.longhorn.io'], ['shop']]);
 });
 
 test('what the viewer may not see is neither listed nor counted', () => {

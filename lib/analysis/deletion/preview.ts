@@ -100,7 +100,7 @@ export function previewRemoval(
     ref.kind === 'HelmChart' &&
     view.dependents(ref).some(({ object: user }) => going.has(user) && user.release?.chartSource);
 
-  const dependents = dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate));
+  const dependents = [...all.bereft, ...dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate))];
   const data = pruned.flatMap((fate) => {
     const note = dataIn(fate);
     return note ? { ...fate, note: sentence(note) } : [];
