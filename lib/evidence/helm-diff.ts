@@ -1,7 +1,8 @@
 import { parse } from 'yaml';
 import type { Diff, DiffLine, HelmDiff } from '../api/evidence';
-import { type JsonObject, record, records, text } from '../flux/json';
+import { type JsonObject, record, text } from '../flux/json';
 import { comparingMask, type Mask, maskValues, outlineObject, redactObject } from '../flux/redact-object';
+import { isOpen, readsSecret } from './helm-openness';
 import { boundedDiff, diffLines } from './yaml-diff';
 
 const MAX_PARSED = 2 * 1024 * 1024;
@@ -31,48 +32,71 @@ function changedObjects(own: Set<string>, other: Set<string>, notes: Set<string>
   return objects;
 }
 
-function manifestDiff(from: JsonObject | null, to: JsonObject, open: boolean): Diff {
-  const notes = new Set<string>();
+function leavesOf(value: unknown, root = ''): Map<string, unknown> {
+  const leaves = new Map<string, unknown>();
+  maskValues(value, (path, leaf) => leaves.set(path, leaf), root);
+  return leaves;
+}
+
+/** An open object, and its closed counterpart with only the values that they share, so that those do not seem changed. */
+function openBesideClosed(open: unknown, closed: unknown, mask: Mask, id: string): [unknown, unknown] {
+  const shown = redactObject(open, mask, id);
+  const [raw, redacted] = [leavesOf(open, id), leavesOf(shown, id)];
+  const shared: Mask = (path, value) => (raw.get(path) === value ? redacted.get(path) : undefined) ?? mask(path, value);
+  return [shown, outlineObject(closed, shared, id)];
+}
+
+function manifestDiff(from: JsonObject | null, to: JsonObject, opened: JsonObject[], notes: Set<string>): Diff {
   const [old, now] = [documentsOf(from), documentsOf(to)];
   const [before, after] = [changedObjects(old, now, notes), changedObjects(now, old, notes)];
+  const [fromOpen, toOpen] = [from !== null && opened.includes(from), opened.includes(to)];
   const mask = comparingMask();
-  const shown = (object: JsonObject | undefined, id: string): unknown =>
-    object && (open ? redactObject : outlineObject)(object, mask, id);
+  function sides(id: string): unknown[] {
+    const [was, is] = [before.get(id), after.get(id)];
+    if (was && is && fromOpen && !toOpen) return openBesideClosed(was, is, mask, id);
+    if (was && is && toOpen && !fromOpen) return openBesideClosed(is, was, mask, id).reverse();
+    const shown = (object: JsonObject | undefined, open: boolean): unknown =>
+      object && (open ? redactObject : outlineObject)(object, mask, id);
+    return [shown(was, fromOpen), shown(is, toOpen)];
+  }
   const lines = [...new Set([...before.keys(), ...after.keys()])].sort().flatMap((id): DiffLine[] => {
-    const changes = diffLines(shown(before.get(id), id), shown(after.get(id), id));
+    const [was, is] = sides(id);
+    const changes = diffLines(was, is);
     return changes.length > 0 ? [{ type: 'gap', text: id }, ...changes.slice(changes[0]?.type === 'gap' ? 1 : 0)] : [];
   });
   return boundedDiff(lines, [...notes]);
 }
 
-/** Helm stores values merged, so with a Secret among their sources only those that are written inline are known not to be its data. */
-function inlineOnly(spec: JsonObject, secrets: JsonObject[], hide: Mask): Mask {
-  const inline = new Map<string, unknown>();
-  maskValues(spec.values, (path, value) => inline.set(path, value));
-  // A `targetPath` overrides even an inline value.
-  const overridden = secrets.flatMap(({ targetPath }) => text(targetPath)?.split(/[.[]/, 1) ?? []);
-  return (path, value) => {
-    const safe = inline.has(path) && (inline.get(path) === value || !overridden.includes(path.split('\n')[1] ?? ''));
-    return safe ? value : hide(path, value);
-  };
+function whyMasked(closed: JsonObject[], spec: JsonObject): string {
+  if (readsSecret(spec))
+    return 'Some values come from a Secret, so only those written in the HelmRelease are revealed.';
+  const versions = closed.map(({ version }) => `v${version}`).join(' and ');
+  return `The present spec does not account for the values of ${versions}, which may have come from a Secret. Only those that are the same today are revealed; a masked value on a changed line did change.`;
 }
 
-/** `reveal` is the HelmRelease's spec, given only when the values are to be shown. Secret data is masked either way. */
-export function helmDiff(from: JsonObject | null, to: JsonObject, reveal: JsonObject | null): HelmDiff {
-  const secrets = records(reveal?.valuesFrom).filter(({ kind }) => kind === 'Secret');
-  const open = reveal !== null && secrets.length === 0;
+/**
+ * `reveal` is the HelmRelease's spec, given only when the values are to be shown. Secret data is masked either way.
+ * `helmRelease` is the whole object from the same read: without its status, values from a ConfigMap stay masked too.
+ */
+export function helmDiff(
+  from: JsonObject | null,
+  to: JsonObject,
+  reveal: JsonObject | null,
+  helmRelease: JsonObject = {},
+): HelmDiff {
+  const releases = from ? [from, to] : [to];
+  const opened = releases.filter((release) => reveal && isOpen(release, reveal, helmRelease));
+  const closed = releases.filter((release) => !opened.includes(release));
+  const known = [reveal?.values, ...opened.map(({ config }) => config)].map((values) => leavesOf(record(values)));
   const hide = comparingMask();
-  const mask: Mask = open ? (_path, value) => value : reveal ? inlineOnly(reveal, secrets, hide) : hide;
-  const values = diffLines(
-    from ? maskValues(record(from.config), mask) : undefined,
-    maskValues(record(to.config), mask),
-    8,
-  );
-  const notes =
-    secrets.length > 0
-      ? [
-          'Some values come from a Secret, so only those written in the HelmRelease are revealed, and the manifest stays masked.',
-        ]
-      : [];
-  return { values: boundedDiff(values, notes), manifest: manifestDiff(from, to, open), revealed: reveal !== null };
+  const mask: Mask = (path, value) => (known.some((leaves) => leaves.get(path) === value) ? value : hide(path, value));
+  const shown = (release: JsonObject): unknown =>
+    maskValues(record(release.config), opened.includes(release) ? (_path, value) => value : mask);
+  const notes = reveal && closed.length > 0 ? [whyMasked(closed, reveal)] : [];
+  const manifestNotes = new Set(notes.map(() => 'Where the values of a release stay masked, so do its manifests.'));
+  return {
+    values: boundedDiff(diffLines(from ? shown(from) : undefined, shown(to), 8), notes),
+    manifest: manifestDiff(from, to, opened, manifestNotes),
+    revealed: reveal !== null,
+  };
 }

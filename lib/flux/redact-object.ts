@@ -86,4 +86,5 @@ export const outlineObject = (object: unknown, mask: Mask, path: string): unknow
   walk(object, path, '', 'outline', mask, 0);
 
 /** Keys and shape, with every value passed through the mask. Paths join keys with a newline. */
-export const maskValues = (values: unknown, mask: Mask): unknown => walk(values, '', '', 'closed', mask, 0);
+export const maskValues = (values: unknown, mask: Mask, path = ''): unknown =>
+  walk(values, path, '', 'closed', mask, 0);
