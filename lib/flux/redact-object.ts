@@ -35,6 +35,8 @@ const isCopy = (key: string, value: unknown): boolean =>
 function exposureOf(parent: JsonObject, key: string, inherited: Exposure): Exposure {
   const value = parent[key];
   if (inherited === 'closed' || isCopy(key, value) || VALUE_FIELDS.has(key)) return 'closed';
+  // PagerDuty's channel is its routing key. That of every other Provider only names a room or a topic.
+  if (key === 'channel' && parent.type === 'pagerduty') return 'closed';
   if (VALUE_MAPS.has(key) && isRecord(value)) return 'closed';
   if (SECRET_FIELDS.has(key) && (inherited === 'outline' || String(parent.kind).endsWith('Secret'))) return 'closed';
   return OUTLINED_FIELDS.has(key) && Array.isArray(value) && value.some(isRecord) ? 'outline' : inherited;
