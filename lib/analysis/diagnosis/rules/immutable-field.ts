@@ -1,35 +1,64 @@
 import { describeRef } from '../../../flux/ref';
+import { dataIn } from '../../deletion/prune-rules';
 import { describeApplied, retryFromGit, targetNamespace } from '../commands';
-import { rejectedField, rejectedObject } from '../message';
+import type { Failure } from '../failure';
+import { capture, type Named, rejectedField, rejectedObject } from '../message';
 import type { Rule } from '../rule';
 
 const IMMUTABLE =
   /(?:is|are) immutable|immutable (?:field|after)|updates to (?:statefulset spec for fields other than|\w{1,40} are forbidden)|may not change (?:once set|fields)|cannot change roleRef|(?:cannot|may not|can not) be (?:changed|updated|modified)|field can not be less than (?:previous value|status\.capacity)|only dynamically provisioned pvc can be resized/i;
-const HOLDS_DATA = /PersistentVolume|persistentvolumeclaims|\bpvc\b/;
+const VOLUME = /PersistentVolume|persistentvolumeclaims|\bpvc\b/;
+const STATELESS =
+  /^(?:\/(?:Service|ConfigMap)|apps\/(?:Deployment|DaemonSet|ReplicaSet)|batch\/(?:Job|CronJob)|policy\/PodDisruptionBudget|rbac\.authorization\.k8s\.io\/(?:Cluster)?RoleBinding|storage\.k8s\.io\/(?:StorageClass|CSIDriver)|scheduling\.k8s\.io\/PriorityClass|networking\.k8s\.io\/IngressClass|node\.k8s\.io\/RuntimeClass)$/;
+/** For messages that name no group. Other projects reuse the rest of the kinds' names too often. */
+const USUAL_GROUPS = new Map([
+  ['Deployment', 'apps'],
+  ['DaemonSet', 'apps'],
+  ['StatefulSet', 'apps'],
+  ['Job', 'batch'],
+  ['CustomResourceDefinition', 'apiextensions.k8s.io'],
+]);
+
+/** The API server writes `Kind.group "name"`, and Helm `group/version, Kind=Kind`. */
+const groupOf = (message: string, { kind }: Named): string =>
+  capture(
+    message,
+    new RegExp(`\\b${kind}\\.([a-z0-9.-]{1,253}) "`),
+    new RegExp(` ([a-z0-9.-]{1,253})/v\\w{1,20}, Kind=${kind}\\b`),
+  ) ??
+  USUAL_GROUPS.get(kind) ??
+  '';
+
+/** A new name is a replacement too, since the old object is pruned. */
+function advise({ object, message }: Failure, target: Named | null): string {
+  if (VOLUME.test(target?.kind ?? message))
+    return 'Put the field in git back to its value on the cluster. To really change it, create a claim under a new name and copy the data: replacing this one can destroy its volume.';
+  const [group, kind] = target ? [groupOf(message, target), target.kind] : ['', ''];
+  if (group === 'apps' && kind === 'StatefulSet')
+    return 'Revert the change in git, or delete the StatefulSet with `--cascade=orphan`, which keeps its Pods and volumes, and reconcile.';
+  if (!STATELESS.test(`${group}/${kind}`)) {
+    const loss = dataIn({ group, kind }) ?? 'whatever it holds or stands for may go with it.';
+    return `Revert the change in git. Do not replace or rename the object without a way to restore it: ${loss}`;
+  }
+  const recreate =
+    object.kind === 'HelmRelease'
+      ? 'delete the object so that Helm creates it anew'
+      : 'have Flux replace this one object, with the annotation `kustomize.toolkit.fluxcd.io/force: enabled`';
+  return `Revert the change in git, or give the object a new name. If it may be away for a moment, ${recreate}.`;
+}
 
 export const rule: Rule = {
   cause: 'immutable-field',
   title: 'A field that cannot change was changed',
   layer: 'fault',
   match(failure) {
-    const { object, message, fetching } = failure;
+    const { message, fetching } = failure;
     if (fetching || !IMMUTABLE.test(message)) return null;
     const target = rejectedObject(message);
     const field = rejectedField(message);
-    const recreate =
-      object.kind === 'HelmRelease'
-        ? 'delete the object so that Helm creates it anew'
-        : 'have Flux replace this one object, with the annotation `kustomize.toolkit.fluxcd.io/force: enabled`';
-    const remedy = HOLDS_DATA.test(target?.kind ?? message)
-      ? 'Put the field in git back to its value on the cluster. To really change it, create a claim under a new name and copy the data: replacing this one can destroy its volume.'
-      : target?.kind === 'StatefulSet'
-        ? 'Revert the change in git, or delete the StatefulSet with `--cascade=orphan`, which keeps its Pods and volumes, and reconcile.'
-        : target?.kind === 'CustomResourceDefinition'
-          ? 'Revert the change in git. Replacing a CRD deletes every object of its kind.'
-          : `Revert the change in git, or give the object a new name. If it may be away for a moment, ${recreate}.`;
     return {
       summary: `${field ? `Field ${field}` : 'A field'} of ${target ? describeRef(target) : 'an object'} cannot be changed once the object exists.`,
-      remedy,
+      remedy: advise(failure, target),
       commands: [
         ...describeApplied(failure, target, target?.namespace || targetNamespace(failure)),
         ...retryFromGit(failure),
