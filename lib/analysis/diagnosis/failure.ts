@@ -17,6 +17,8 @@ export interface Failure {
   exhausted: boolean;
   /** For a blocked object: the end of its chain that most needs a person. */
   obstacle: Obstacle | null;
+  /** The same for a failed object, whose health check waits only for other Flux objects. */
+  behindCheck: Obstacle | null;
   surroundings: Surroundings;
   facts: Facts;
 }
@@ -43,11 +45,11 @@ export function failuresOf(
   const ready = conditionOf(object, 'Ready');
   const reason = assessment.reason ?? '';
   const message = flatten(assessment.message ?? '');
-  const obstacles = assessment.status === 'blocked' ? assessment.obstacles : [];
-  const obstacle = URGENCY.flatMap((type) => obstacles.find((each) => each.type === type) ?? [])[0] ?? null;
+  const urgent = URGENCY.flatMap((type) => assessment.obstacles.find((each) => each.type === type) ?? [])[0] ?? null;
+  const [obstacle, behindCheck] = assessment.status === 'blocked' ? [urgent, null] : [null, urgent];
   const exhausted = object.kind === 'HelmRelease' && !obstacle && (retriesExhausted(object) || EXHAUSTED.test(message));
   const fetching = fetches(object.kind) || FETCHING.test(message);
-  const own: Failure = { object, reason, message, fetching, exhausted, obstacle, surroundings, facts };
+  const own: Failure = { object, reason, message, fetching, exhausted, obstacle, behindCheck, surroundings, facts };
   if (object.kind !== 'HelmRelease' || obstacle) return [own];
 
   const quoted = QUOTED_SOURCE.exec(message);

@@ -88,7 +88,7 @@ export function stage(given: Case): Required<Parameters<typeof diagnose>> {
   return [
     object,
     {
-      status: obstacles.length > 0 ? 'blocked' : 'failed',
+      status: obstacles.length > 0 && reason !== 'HealthCheckFailed' ? 'blocked' : 'failed',
       reason,
       message: object.conditions[0]?.message ?? '',
       obstacles,

@@ -9,7 +9,7 @@ export const rule: Rule = {
   layer: 'waiting',
   match(failure) {
     const { obstacle, message, object } = failure;
-    if (obstacle?.type === 'failed' && obstacle.via === 'dependsOn') {
+    if (obstacle?.type === 'failed' && obstacle.via !== 'source') {
       return {
         summary: `It waits for ${describeRef(obstacle.ref)}, which has failed.`,
         remedy: `Fix ${obstacle.ref.name}; this one then goes on by itself.`,

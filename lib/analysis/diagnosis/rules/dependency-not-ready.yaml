@@ -7,3 +7,9 @@
   message: |-
     dependency 'shop/db' is not ready according to readyExpr eval
   summary: [readyExpr, shop/db]
+- of: Kustomization DependencyNotReady
+  message: |-
+    dependency 'shop/infra' is not ready
+  obstacles: [{ type: failed, via: health, ref: HelmRelease/shop/db }]
+  summary: [It waits for HelmRelease shop/db]
+  never: [health check]

@@ -1,22 +1,40 @@
-import { describeRef } from '../../../flux/ref';
+import { describeRef, localKey } from '../../../flux/ref';
+import type { Obstacle } from '../../advisors';
 import { describe, describeApplied, retry } from '../commands';
-import type { Rule } from '../rule';
+import type { Finding, Rule } from '../rule';
 import { awaited, listNamed, podFinding } from '../workloads';
+
+const WORDS: Record<Obstacle['type'], [state: string, fix: (name: string) => string]> = {
+  failed: ['has failed', (name) => `Fix ${name}`],
+  missing: ['does not exist', (name) => `Restore ${name}, or remove the reference to it`],
+  suspended: ['is suspended', (name) => `Resume ${name} if the reason for its suspension has passed`],
+  terminating: [
+    'is being deleted',
+    (name) => `Let the deletion of ${name} finish and restore it, or remove the reference to it`,
+  ],
+  cycle: ['is in a cycle of waits', () => 'Break the cycle by dropping one `dependsOn` or health check in it'],
+};
+
+/** The fault is in another Flux object, so no timeout is long enough. */
+function heldUp(message: string, { type, ref }: Obstacle): Finding {
+  const [state, fix] = WORDS[type];
+  const checked = awaited(message);
+  const direct = checked.length === 0 || checked.some((each) => localKey(each) === localKey(ref));
+  return {
+    summary: `Its health check waits for ${direct ? '' : `${listNamed(checked)}, held up by `}${describeRef(ref)}, which ${state}.`,
+    remedy: `${fix(ref.name)}; the check then passes by itself.`,
+    commands: type === 'missing' ? [] : [describe(ref)],
+    reconcileHelps: false,
+  };
+}
 
 export const rule: Rule = {
   cause: 'health-check-failed',
   title: 'What was applied is not healthy',
   layer: 'fault',
   match(failure) {
-    const { object, obstacle, message, reason } = failure;
-    if (obstacle?.via === 'health') {
-      return {
-        summary: `Its health check waits for ${describeRef(obstacle.ref)}, which has failed.`,
-        remedy: `Fix ${obstacle.ref.name}; the check then passes by itself.`,
-        commands: [describe(obstacle.ref)],
-        reconcileHelps: false,
-      };
-    }
+    const { object, behindCheck, message, reason } = failure;
+    if (behindCheck) return heldUp(message, behindCheck);
     const checked =
       reason === 'HealthCheckFailed' || /health check (?:failed|timed out)|timeout waiting for: \[/i.test(message);
     if (!checked || object.kind === 'HelmRelease' || reason === 'PruneFailed') return null;

@@ -16,3 +16,11 @@
     health check failed after 5m: timeout waiting for: [HelmRelease/shop/db status: 'InProgress']
   obstacles: [{ type: failed, via: health, ref: HelmRelease/shop/db }]
   summary: [waits for HelmRelease shop/db]
+  never: [spec.timeout]
+  reconcileHelps: false
+- of: Kustomization HealthCheckFailed
+  message: |-
+    health check failed after 5m: timeout waiting for: [HelmRelease/shop/db status: 'InProgress']
+  obstacles: [{ type: missing, via: source, ref: HelmRepository/shop/charts }]
+  summary: ["HelmRelease shop/db, held up by HelmRepository shop/charts, which does not exist"]
+  never: [spec.timeout]
