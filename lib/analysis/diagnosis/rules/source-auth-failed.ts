@@ -1,6 +1,6 @@
 import { describe, retry } from '../commands';
 import { upstreamOf } from '../failure';
-import { capture, innermost } from '../message';
+import { capture, innermost, networkFault } from '../message';
 import type { Finding, Rule } from '../rule';
 
 const HOST_KEY =
@@ -8,6 +8,13 @@ const HOST_KEY =
 const SECRET = /(?:failed to get (?:\w{1,20} ){0,2}secret|auth secret error|secrets? "[^"]{1,253}" not found)/i;
 const REFUSED =
   /authentication (?:required|failed)|authorization failed|unable to authenticate|failed to authenticate|unauthori[sz]ed|permission denied \(publickey|access ?denied|\bDENIED\b|denied: |(?:status(?: code)?:? |: )40[13]\b|\b403 Forbidden|invalid (?:username|credentials|auth)|bad credentials|repository not found|could not be found or you don't have permission|failed to (?:configure|construct) (?:OCI registry )?auth|failed to get credential|failed to log ?in|no basic auth|credential not found|ssh: no key found|SSH agent requested|SSH identity key is encrypted|github app data|InvalidAccessKeyId|Access Key Id you provided|signature we calculated|AuthorizationPermissionMismatch|authentication replays|using RSA key with SHA-1|does not have storage\./i;
+
+/** The reason and the outer words name only the step. These show a credential at fault, whatever the network did. */
+const DESPITE_NETWORK =
+  /unauthori[sz]ed|authentication required|unable to authenticate|permission denied \(publickey|access ?denied|(?:status(?: code)?:? |: )40[13]\b|tls: (?:failed to (?:find|parse)|private key|bad certificate|certificate required|expired certificate|unknown certificate authority)|x509: (?:malformed|failed to parse)|no EC2 IMDS role|DefaultAzureCredential|NoCredentialProviders|could not find default credentials/i;
+
+const neverAnswered = (message: string): boolean =>
+  networkFault(message) !== null && ![HOST_KEY, SECRET, DESPITE_NETWORK].some((pattern) => pattern.test(message));
 
 export const rule: Rule = {
   cause: 'source-auth-failed',
@@ -19,6 +26,7 @@ export const rule: Rule = {
       return null;
     if (reason !== 'AuthenticationFailed' && ![HOST_KEY, SECRET, REFUSED].some((pattern) => pattern.test(message)))
       return null;
+    if (neverAnswered(message)) return null;
     const holder = object.kind === 'HelmChart' ? (object.sourceRef ?? object) : object;
     const advice = (summary: string, remedy: string): Finding => ({
       summary,
