@@ -4,6 +4,7 @@ import { onTarget, retryFromGit } from '../commands';
 import type { Failure } from '../failure';
 import { capture, rejectedObject } from '../message';
 import type { Rule } from '../rule';
+import { waitsFor } from '../waits-for';
 
 const CRD_SUFFIX = '_apiextensions.k8s.io_CustomResourceDefinition';
 const UNSERVED =
@@ -41,7 +42,7 @@ function supplierOf(
 }
 
 function advise(failure: Failure, kind: string, group: string | null): string {
-  const { object } = failure;
+  const { object, surroundings } = failure;
   const separate = `Give the CRD its own Kustomization and make ${object.kind === 'HelmRelease' ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
   const found = group === null || object.remote ? null : supplierOf(failure, kind, group);
   if (!found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
@@ -51,6 +52,8 @@ function advise(failure: Failure, kind: string, group: string | null): string {
   const dependency = supplier.kind === object.kind ? supplier : supplier.owner;
   if (dependency?.kind !== object.kind || sameRef(dependency, object))
     return `${describeRef(supplier)} supplies the CRD. ${separate}`;
+  if ([supplier, surroundings.get(dependency)].some((each) => each && waitsFor(each, object, surroundings)))
+    return `${describeRef(supplier)} supplies the CRD, but itself waits for ${object.name}, so depending on it would make a cycle. ${separate}`;
   return object.dependsOn.some((each) => sameRef(each, dependency))
     ? `${describeRef(supplier)} supplies the CRD and is already in \`dependsOn\`: check that it serves this version, and that it waits for its health.`
     : `${describeRef(supplier)} supplies the CRD: add ${describeRef(dependency)} to \`dependsOn\`, and check that it serves this version.`;

@@ -25,3 +25,34 @@
   message: |-
     health check failed after 30s: timeout waiting for: [Widget/shop/a status: 'Unknown': no matches for kind "Widget" in group "example.com"]
   cause: health-check-failed
+- of: Kustomization ReconciliationFailed
+  message: |-
+    Widget/shop/a dry-run failed: no matches for kind "Widget" in version "x.io/v1"
+  neighbours:
+    Kustomization/shop/between: { spec: { dependsOn: [{ name: web }] } }
+    Kustomization/shop/infra:
+      spec: { dependsOn: [{ name: between }] }
+      status: { inventory: { entries: [{ id: _widgets.x.io_apiextensions.k8s.io_CustomResourceDefinition }] } }
+  remedy: [would make a cycle, its own Kustomization]
+  never: [add Kustomization]
+- of: HelmRelease InstallFailed
+  message: |-
+    Widget/shop/a dry-run failed: no matches for kind "Widget" in version "x.io/v1"
+  labels: { kustomize.toolkit.fluxcd.io/name: apps, kustomize.toolkit.fluxcd.io/namespace: shop }
+  neighbours:
+    Kustomization/shop/apps: { spec: { wait: true } }
+    Kustomization/shop/infra: { spec: { dependsOn: [{ name: apps }] } }
+    HelmRelease/shop/operator:
+      metadata: { labels: { kustomize.toolkit.fluxcd.io/name: infra, kustomize.toolkit.fluxcd.io/namespace: shop } }
+      status: { inventory: { entries: [{ id: _widgets.x.io_apiextensions.k8s.io_CustomResourceDefinition }] } }
+  remedy: [would make a cycle]
+- of: Kustomization ReconciliationFailed
+  message: |-
+    Widget/shop/a dry-run failed: no matches for kind "Widget" in version "x.io/v1"
+  labels: { kustomize.toolkit.fluxcd.io/name: root, kustomize.toolkit.fluxcd.io/namespace: shop }
+  neighbours:
+    Kustomization/shop/root: { spec: { wait: true } }
+    Kustomization/shop/infra:
+      metadata: { labels: { kustomize.toolkit.fluxcd.io/name: root, kustomize.toolkit.fluxcd.io/namespace: shop } }
+      status: { inventory: { entries: [{ id: _widgets.x.io_apiextensions.k8s.io_CustomResourceDefinition }] } }
+  remedy: [add Kustomization shop/infra]
