@@ -9,7 +9,10 @@ import { type Hold, heldBy, heldHere, isNonEmpty, nameSome } from './hold';
 
 export const DEPENDENCY_GONE = 'dependency-removed-first';
 
-const HOOK = /pre-delete|post-delete|hook/i;
+/** As words of their own, not parts of a name. Only a hook runs a Job or a Pod during an uninstall. */
+const HOOK = /(?:^|\s)(?:(?:pre|post)-delete|hooks?|(?:job|pod) \S{1,255} failed)(?=[\s:,]|$)/i;
+const WEBHOOK = /(?:failed calling|admission) webhook "([^"]{1,253})"/;
+const RELEASE_NAMES = /for release \S{1,320} with chart \S{1,320}/;
 const REFUSED = /forbidden|unauthorized/i;
 const UNREACHABLE = /unreachable|dial tcp|no such host|connection refused|i\/o timeout|kubeconfig/i;
 
@@ -80,7 +83,11 @@ export function finalizeFailing(object: FluxObject): Hold {
   const held = (cause: string, title: string, summary: string, remedy: string, commands = [logsOf(object)]): Hold =>
     heldHere(object, { cause, title, summary, remedy, commands }, message);
 
-  if (object.remote && message && UNREACHABLE.test(message)) {
+  const error = message?.replace(RELEASE_NAMES, '') ?? '';
+  // A webhook's own refusal or outage reads like the cluster's.
+  const webhook = WEBHOOK.exec(error)?.[1];
+
+  if (object.remote && !webhook && UNREACHABLE.test(error)) {
     return held(
       'remote-cluster-unreachable',
       'A deletion waits for a cluster that does not answer',
@@ -88,7 +95,7 @@ export function finalizeFailing(object: FluxObject): Hold {
       "Restore that cluster's API server or its kubeconfig. Only if the cluster is gone for good, suspend this object, which makes Flux skip the cleanup, and leave its parent to finish normally.",
     );
   }
-  if (failure && HOOK.test(failure)) {
+  if (failure && HOOK.test(error)) {
     return held(
       'uninstall-hook-failed',
       'An uninstall hook keeps failing',
@@ -97,7 +104,7 @@ export function finalizeFailing(object: FluxObject): Hold {
       [...hookLogs(object, failure), skipHooks(object)],
     );
   }
-  if (message && REFUSED.test(message)) {
+  if (!webhook && REFUSED.test(error)) {
     return held(
       'cleanup-forbidden',
       'Flux is not allowed to clean up',
@@ -106,8 +113,9 @@ export function finalizeFailing(object: FluxObject): Hold {
     );
   }
   if (failure) {
-    const remedy = "Mend what Helm's error names; helm-controller retries by itself.";
-    return held('uninstall-failed', 'An uninstall keeps failing', `Helm cannot uninstall ${subject}.`, remedy);
+    const why = webhook ? `, because webhook ${webhook} refuses or does not answer` : '';
+    const remedy = `Mend ${webhook ? 'that webhook, or remove its configuration if its server is gone for good' : "what Helm's error names"}; helm-controller retries by itself.`;
+    return held('uninstall-failed', 'An uninstall keeps failing', `Helm cannot uninstall ${subject}${why}.`, remedy);
   }
   const controller = fluxKind(object.kind)?.controller ?? 'its controller';
   return object.kustomization
