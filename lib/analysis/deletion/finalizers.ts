@@ -9,8 +9,10 @@ export interface FinalizerRule {
   abandons: string;
   /** The Lease in kube-system that its controller renews. */
   lease?: string;
-  /** Matches its controller's Deployment. */
+  /** Matches the name, or the application label, of its controller's Deployment and of no add-on's. */
   deployment?: RegExp;
+  /** No installer renames that Deployment, so its absence shows that the controller is gone. */
+  fixedName?: boolean;
 }
 
 export const LOAD_BALANCER = 'service.kubernetes.io/load-balancer-cleanup';
@@ -115,35 +117,38 @@ const RULES: FinalizerRule[] = [
   operator(
     /^((service|ingress|group\.ingress|elbv2)\.k8s\.aws)\//,
     'the AWS Load Balancer Controller',
-    /load-balancer-controller|aws-lb-controller/,
+    /aws-(load-balancer|lb)-controller$/,
     'its AWS resources are deleted',
     'The load balancer, target groups and security groups stay in AWS.',
   ),
-  operator(
-    /\.rook\.io(\/|$)/,
-    'the Rook operator',
-    /rook.*operator/,
-    'nothing uses the storage',
-    'The check for volumes in use is skipped, and state stays on disks and hosts.',
-  ),
+  {
+    fixedName: true,
+    ...operator(
+      /\.rook\.io(\/|$)/,
+      'the Rook operator',
+      /rook.*operator/,
+      'nothing uses the storage',
+      'The check for volumes in use is skipped, and state stays on disks and hosts.',
+    ),
+  },
   operator(
     /^(finalizer\.)?acme\.cert-manager\.io/,
     'cert-manager',
-    /cert-manager/,
+    /(^|-)cert-manager(-controller)?$/,
     'the challenge is cleaned up',
     'The DNS record or solver of the challenge stays.',
   ),
   operator(
     /^(\w+\.)?cnpg\.io\//,
     'the CloudNativePG operator',
-    /cnpg|cloudnative-pg/,
+    /(^|-)(cloudnative-pg|cnpg-controller-manager|cnpg-operator)$/,
     'the database object is dropped or released',
     'The database, publication or subscription stays in PostgreSQL.',
   ),
   operator(
     /external-?secrets\.io\//,
     'External Secrets Operator',
-    /external-secrets$/,
+    /(^|-)external-secrets(-operator)?$/,
     'the secrets that it wrote are cleaned up',
     'The secrets that it wrote stay, in the cluster or at the provider.',
   ),

@@ -6,6 +6,8 @@ import type { Lookups } from './lookups';
 const LEASES = { group: 'coordination.k8s.io', version: 'v1', plural: 'leases' };
 const DEPLOYMENTS = { group: 'apps', version: 'v1', plural: 'deployments' };
 const UNKNOWN: ControllerFacts = { state: 'unknown', deployment: null };
+/** Some charts give these the operator's own label. */
+const HELPER = /webhook|cainjector|cert-controller|metrics/;
 /** A Lease is renewed every few seconds; the rest is room for a skewed clock. */
 const LEASE_LAPSED_MS = 15 * 60_000;
 const LEASE_FRESH_MS = 2 * 60_000;
@@ -24,26 +26,39 @@ async function byLease(lookups: Lookups, name: string): Promise<ControllerFacts>
   };
 }
 
-async function byDeployment(lookups: Lookups, cluster: string, pattern: RegExp): Promise<ControllerFacts> {
+/** Most operators can be installed under any name, so finding none proves nothing. */
+async function byDeployment(
+  lookups: Lookups,
+  cluster: string,
+  pattern: RegExp,
+  fixedName: boolean,
+): Promise<ControllerFacts> {
   const all = await lookups.list(DEPLOYMENTS, {}, { ttl: 30_000, metadataOnly: true }, ({ metadata }) => {
-    const { namespace, name } = record(metadata);
-    return { cluster, kind: 'Deployment', namespace: text(namespace) ?? '', name: text(name) ?? '' };
+    const { namespace, name, labels } = record(metadata);
+    const deployment = { cluster, kind: 'Deployment', namespace: text(namespace) ?? '', name: text(name) ?? '' };
+    return { deployment, names: [deployment.name, text(record(labels)['app.kubernetes.io/name']) ?? ''] };
   });
   if (!all) return UNKNOWN;
-  const candidates = all.filter(({ name }) => pattern.test(name) && !/webhook|cainjector/.test(name));
-  for (const deployment of candidates) {
-    const available = await lookups.list(DEPLOYMENTS, deployment, { ttl: 10_000 }, ({ status }) =>
-      number(record(status).availableReplicas),
+  let stopped: ControllerFacts | undefined;
+  for (const { deployment, names } of all) {
+    if (HELPER.test(deployment.name) || !names.some((name) => pattern.test(name))) continue;
+    const available = await lookups.list(
+      DEPLOYMENTS,
+      deployment,
+      { ttl: 10_000 },
+      ({ status }) => number(record(status).availableReplicas) ?? 0,
     );
     if (!available) return UNKNOWN;
     if (available[0]) return { state: 'running', deployment };
+    // With no answer at all, it was deleted after the list.
+    if (available.length > 0) stopped ??= { state: 'not-running', deployment };
   }
-  return { state: 'not-running', deployment: candidates[0] ?? null };
+  return stopped ?? (fixedName ? { state: 'not-running', deployment: null } : UNKNOWN);
 }
 
 /** Whether the controller behind a finalizer runs, where its Lease or its Deployment can tell. */
 export function controllerOf(lookups: Lookups, cluster: string, finalizer: string): Promise<ControllerFacts> {
-  const { lease, deployment } = ruleFor(finalizer);
+  const { lease, deployment, fixedName = false } = ruleFor(finalizer);
   if (lease) return byLease(lookups, lease);
-  return deployment ? byDeployment(lookups, cluster, deployment) : Promise.resolve(UNKNOWN);
+  return deployment ? byDeployment(lookups, cluster, deployment, fixedName) : Promise.resolve(UNKNOWN);
 }
