@@ -82,4 +82,13 @@ test('a chart is unused only if every release can be seen and git does not decla
   expect(unused([flux(id), flux('HelmRelease/shop/web', { spec: { chart } })])).toBe(false);
   expect(unused([flux(id, { metadata: { labels } })])).toBe(false);
   expect(unused([flux(id)], narrow)).toBe(false);
+
+  const listing = { inventory: ['flux-system_shop-web_source.toolkit.fluxcd.io_HelmChart'] };
+  const rendered = flux(id, {
+    metadata: { labels: { 'helm.toolkit.fluxcd.io/name': 'umbrella', 'helm.toolkit.fluxcd.io/namespace': 'shop' } },
+  });
+  expect(unused([flux(id), flux(APPS, listing)])).toBe(false);
+  expect(unused([rendered, flux('HelmRelease/shop/umbrella', listing)])).toBe(false);
+  expect(unused([rendered, flux('HelmRelease/shop/umbrella')])).toBe(false);
+  expect(unused([rendered, flux('HelmRelease/shop/umbrella', { inventory: [] })])).toBe(true);
 });

@@ -1,9 +1,11 @@
 /** Which objects Flux has let go of. Whenever that cannot be known, nothing is accused. */
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
-import { inventoryId } from '../../flux/inventory';
+import { inventoryId, parseInventoryId } from '../../flux/inventory';
 import { conditionOf, type FluxObject, isObserved, standing } from '../../flux/object';
+import { localKey } from '../../flux/ref';
 import { isCovered, isStale } from '../coverage';
+import { perCluster } from '../memo';
 import type { FleetView } from '../view';
 import type { Labelled } from './findings';
 
@@ -72,11 +74,29 @@ export function unclaimed(view: FleetView, cluster: string, strays: Labelled[]):
   return strays.filter(({ uid }) => !seen.has(uid) && seen.add(uid));
 }
 
-/** A chart that git declares is meant to be there, used or not. */
+export const chartsListedBy = ({ cluster, inventory, remote }: FluxObject): Ref[] =>
+  (remote ? [] : (inventory ?? []))
+    .filter((id) => id.endsWith('_source.toolkit.fluxcd.io_HelmChart'))
+    .flatMap((id) => parseInventoryId(id) ?? [])
+    .map(({ kind, namespace, name }) => ({ cluster, kind, namespace, name }));
+
+const listedCharts = perCluster(
+  (view, cluster) => new Set([...view.entries(cluster)].flatMap(({ object }) => chartsListedBy(object).map(localKey))),
+);
+
+/** Whether a release may have rendered a chart that no inventory here lists. */
+function mayHaveRendered(view: FleetView, release: Ref): boolean {
+  const object = view.get(release)?.object;
+  if (object && (!object.inventory || inventoryState(object) !== 'settled')) return true;
+  return view.clusters().some(({ name }) => view.get({ ...release, cluster: name })?.object.remote);
+}
+
+/** A chart that git or another chart declares is meant to be there, used or not. */
 export function isUnusedChart(view: FleetView, cluster: Cluster, ref: Ref): boolean {
   const chart = view.get(ref)?.object;
-  if (!chart || chart.deletedAt || (chart.owner && chart.owner.kind !== 'HelmRelease')) return false;
+  if (!chart || chart.deletedAt) return false;
+  if (chart.owner && (chart.owner.kind !== 'HelmRelease' || mayHaveRendered(view, chart.owner))) return false;
   const releases = cluster.kinds.find(({ kind }) => kind === 'HelmRelease');
   const seesAll = releases?.namespaces === null && (releases.mode === 'watch' || releases.mode === 'poll');
-  return seesAll && view.dependents(ref).length === 0;
+  return seesAll && view.dependents(ref).length === 0 && !listedCharts(view, cluster.name).has(localKey(ref));
 }

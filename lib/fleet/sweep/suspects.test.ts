@@ -49,3 +49,11 @@ test('a leftover is confirmed by a later read, outlasts an idle run, and clears 
   become(flux(APPS, { inventory: ['shop_old__Service'] }));
   expect(at(7000)).toEqual([]);
 });
+
+test('an unused chart clears when an inventory comes to list it', () => {
+  const { become, at } = setUp();
+  become(flux('HelmChart/shop/extra'));
+  expect([at(0), at(5000)]).toEqual([[], ['extra']]);
+  become(flux('HelmRelease/shop/umbrella', { inventory: ['shop_extra_source.toolkit.fluxcd.io_HelmChart'] }));
+  expect(at(6000)).toEqual([]);
+});

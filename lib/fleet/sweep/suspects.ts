@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Labelled } from '../../analysis/deletion/findings';
 import { explainChart, explainLeftover } from '../../analysis/deletion/leftover-causes';
-import { isUnusedChart, straysOf, unclaimed } from '../../analysis/deletion/leftovers';
+import { chartsListedBy, isUnusedChart, straysOf, unclaimed } from '../../analysis/deletion/leftovers';
 import type { FleetView } from '../../analysis/view';
 import type { Cluster } from '../../api/cluster';
 import type { Leftover } from '../../api/deletion';
@@ -51,6 +51,11 @@ export class Suspects {
     const object = (after ?? before)?.object;
     if (!object || before?.object === after?.object) return false;
     if (!OWNER_KINDS.has(object.kind) && object.kind !== 'HelmChart') return false;
+    for (const entry of [before, after])
+      for (const ref of entry ? chartsListedBy(entry.object) : []) this.reconsider(ref);
+    for (const child of object.release ? this.view.children(object) : []) {
+      if (child.object.kind === 'HelmChart') this.reconsider(child.object);
+    }
     const charts = [before, after].flatMap((entry) => (entry?.object.release && entry.object.sourceRef) || []);
     for (const ref of [object, ...charts]) {
       this.reconsider(ref);
