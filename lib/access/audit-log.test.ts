@@ -2,13 +2,20 @@ import { afterEach, beforeEach, expect, test } from 'vitest';
 import { AuditQuery } from '../api/audit';
 import type { Storage } from '../db/storage';
 import { temporaryStorage } from '../db/temporary';
+import { actorOf } from './audit';
 import { AuditLog } from './audit-log';
 import { ANONYMOUS } from './caller';
 import { Tokens } from './tokens';
 import { ALLOWED, FULL_SIGHT, type Viewer } from './viewer';
 
 const ADMIN: Viewer = { ...FULL_SIGHT, name: 'admin', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
-const TENANT: Viewer = { ...ADMIN, name: 'tenant', seesAll: false, canSee: ({ namespace }) => namespace === 'shop' };
+const TENANT: Viewer = {
+  ...ADMIN,
+  name: 'tenant',
+  caller: { identity: { user: 'tenant', groups: [] }, token: null },
+  seesAll: false,
+  canSee: ({ namespace }) => namespace === 'shop',
+};
 const target = (namespace: string) => ({ cluster: 'folly', kind: 'Kustomization', namespace, name: 'app' });
 
 let storage: Storage;
@@ -35,6 +42,17 @@ test('a tenant sees its own rows and those on its objects, and the total counts 
   expect((await list(ADMIN, { q: 'PAYMENTS/app reconcile' })).total).toBe(1);
 });
 
+test("a tenant owns its token's rows, and the token does not own the tenant's", async () => {
+  const token = { name: 'ci', scopes: [], clusters: ['offsite'] };
+  const pipeline = { ...TENANT, name: 'tenant (token ci)', caller: { ...TENANT.caller, token } };
+  for (const viewer of [TENANT, pipeline]) await audit.record({ ...actorOf(viewer), what: 'rollout', detail: 'no' });
+  await audit.record({ who: 'tenant', owner: null, what: 'token-created' });
+
+  const byToken = { who: 'tenant (token ci)', owner: 'tenant', detail: 'no' };
+  expect((await list(TENANT)).items).toMatchObject([byToken, { who: 'tenant', owner: 'tenant' }]);
+  expect((await list(pipeline)).items).toMatchObject([byToken]);
+});
+
 test('an outcome replaces `started` alone, and odd text is kept without its credentials', async () => {
   const why = 'see https://me:hunter2@git.example.com \0';
   await audit.record({ who: 'admin', what: 'reconcile', outcome: 'started', subject: 'run', why });
@@ -51,7 +69,7 @@ test('an outcome replaces `started` alone, and odd text is kept without its cred
 
 test('what cannot be recorded is not made', async () => {
   await storage.db.$executeRaw`DROP TABLE "AuditEntry"`;
-  const making = new Tokens(storage.db, audit).create('admin', null, { name: 'ci', scopes: [] });
+  const making = new Tokens(storage.db, audit).create(actorOf(ADMIN), null, { name: 'ci', scopes: [] });
   await expect(making).rejects.toThrow('AuditEntry');
   expect(await storage.db.apiToken.count()).toBe(0);
 });

@@ -5,6 +5,7 @@ import type { Db, Transaction } from '../db/storage';
 import { redactText } from '../flux/redact';
 import { badParameter } from '../server/http';
 import type { Audit, AuditEvent } from './audit';
+import { ownerName, ownerOf } from './caller';
 import type { Viewer } from './viewer';
 
 const MAX_TEXT_LENGTH = 2000;
@@ -21,7 +22,7 @@ export const storable = (text: string): string =>
 const optional = (text: string | null | undefined): string | null => (typeof text === 'string' ? storable(text) : null);
 const freeText = (text: string | null | undefined): string | null => optional(text && redactText(text));
 
-function toRow({ who, what, target = {}, outcome = 'succeeded', ...event }: Outline): Omit<Row, 'id'> {
+function toRow({ who, owner = who, what, target = {}, outcome = 'succeeded', ...event }: Outline): Omit<Row, 'id'> {
   const fields = {
     who: storable(who),
     what,
@@ -33,17 +34,27 @@ function toRow({ who, what, target = {}, outcome = 'succeeded', ...event }: Outl
     subject: optional(event.subject),
   };
   const words = [...Object.values(fields), `${fields.namespace ?? ''}/${fields.name ?? ''}`].join(' ').toLowerCase();
-  return { ...fields, at: Date.now(), outcome, detail: freeText(event.detail), words };
+  return { ...fields, owner: optional(owner), at: Date.now(), outcome, detail: freeText(event.detail), words };
 }
 
-function toEntry({ at, cluster, kind, namespace, name, outcome, words: _, ...row }: Row): AuditEntry {
+function toEntry({ at, owner, cluster, kind, namespace, name, outcome, words: _, ...row }: Row): AuditEntry {
   const target = Object.entries({ cluster, kind, namespace, name }).filter(([, value]) => value !== null);
   return {
     ...row,
     at: new Date(at).toISOString(),
+    owner: owner === null ? null : ownerName(owner),
     target: Object.fromEntries(target),
     outcome: outcome as AuditOutcome,
   };
+}
+
+/** A person owns what their tokens did. A token, which may reach fewer clusters, owns only what it did itself. */
+const ownRows = ({ name, caller }: Viewer): { who: string } | { owner: string } =>
+  caller.token ? { who: name } : { owner: ownerOf(caller) };
+
+function isOwn(row: Row, viewer: Viewer): boolean {
+  const own = ownRows(viewer);
+  return 'who' in own ? row.who === own.who : row.owner === own.owner;
 }
 
 export class AuditLog implements Audit {
@@ -94,7 +105,7 @@ export class AuditLog implements Audit {
     // How another person's action ended may tell of objects beyond the one that it was aimed at.
     const items = rows
       .slice(0, limit)
-      .map((row) => toEntry(viewer.seesAll || row.who === viewer.name ? row : { ...row, detail: null }));
+      .map((row) => toEntry(viewer.seesAll || isOwn(row, viewer) ? row : { ...row, detail: null }));
     return { items, total, nextCursor: rows.length > limit ? String(items.at(-1)?.id) : null };
   }
 
@@ -109,6 +120,6 @@ export class AuditLog implements Audit {
       group.namespace.in.push(namespace);
       visible.set(`${cluster}/${kind}`, group);
     }
-    return [{ who: viewer.name }, ...visible.values()];
+    return [ownRows(viewer), ...visible.values()];
   }
 }

@@ -5,7 +5,14 @@ import { deleteExpired, KEPT_REFUSALS } from './expire';
 it("trims one user's flood of refusals, and leaves what they did and what others were refused", async () => {
   const { db, close } = await temporaryStorage();
   onTestFinished(close);
-  const row = (who: string, outcome: string, at = 0) => ({ who, outcome, at, what: 'reconcile', words: '' });
+  const row = (owner: string, outcome: string, at = 0) => ({
+    owner,
+    who: `${owner} (token ${at})`,
+    outcome,
+    at,
+    what: 'reconcile',
+    words: '',
+  });
   const flood = Array.from({ length: KEPT_REFUSALS + 5 }, (_, at) => row('script', 'refused', at));
   await db.auditEntry.createMany({ data: [row('dev', 'refused'), row('script', 'succeeded'), ...flood] });
 

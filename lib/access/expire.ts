@@ -5,9 +5,14 @@ export const KEPT_REFUSALS = 2000;
 const STORED_WITHIN_MS = 600_000;
 
 async function trimRefusals({ auditEntry }: Db): Promise<void> {
-  const having = { who: { _count: { gt: KEPT_REFUSALS } } };
-  for (const { who } of await auditEntry.groupBy({ by: ['who'], where: { outcome: 'refused' }, having })) {
-    const where = { who, outcome: 'refused' };
+  const refused = { outcome: 'refused' };
+  const having = { id: { _count: { gt: KEPT_REFUSALS } } };
+  const floods = [
+    ...(await auditEntry.groupBy({ by: ['owner'], where: { ...refused, owner: { not: null } }, having })),
+    ...(await auditEntry.groupBy({ by: ['owner', 'who'], where: { ...refused, owner: null }, having })),
+  ];
+  for (const sender of floods) {
+    const where = { ...sender, ...refused };
     const surplus = await auditEntry.findFirst({ where, orderBy: { id: 'desc' }, skip: KEPT_REFUSALS });
     if (surplus) await auditEntry.deleteMany({ where: { ...where, id: { lte: surplus.id } } });
   }

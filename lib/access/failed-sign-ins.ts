@@ -19,6 +19,8 @@ export class FailedSignIns {
     if (this.recent.has(key) || this.limit.tryTake('all') > 0) return;
     this.recent.set(key, true);
     const detail = message.slice(0, MAX_DETAIL_LENGTH);
-    await this.audit.record({ who: `unknown (${peer})`, what: 'sign-in', outcome: 'refused', detail }).catch(() => {});
+    await this.audit
+      .record({ who: `unknown (${peer})`, owner: null, what: 'sign-in', outcome: 'refused', detail })
+      .catch(() => {});
   }
 }

@@ -46,13 +46,13 @@ it('keeps a session for an hour of an outage, unless it has expired, ended or wa
 it('keeps a token through an outage, unless it is known to be revoked', async () => {
   const [here, elsewhere] = [1, 2].map(() => new Tokens(db, new AuditLog(db, () => {}))) as [Tokens, Tokens];
   const make = async () => {
-    const made = await here.create('admin', ONCALL, { name: 'pipeline', scopes: [] });
+    const made = await here.create({ who: 'admin', owner: 'admin' }, ONCALL, { name: 'pipeline', scopes: [] });
     await here.callerOf(made.token);
     return made;
   };
   const [kept, revoked, refused] = [await make(), await make(), await make()];
-  await here.revoke('admin', revoked.id, undefined);
-  await elsewhere.revoke('admin', refused.id, undefined);
+  await here.revoke({ who: 'admin', owner: 'admin' }, revoked.id, undefined);
+  await elsewhere.revoke({ who: 'admin', owner: 'admin' }, refused.id, undefined);
   expect(await here.callerOf(refused.token)).toBeNull();
 
   away = true;

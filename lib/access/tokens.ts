@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { type ApiToken, type CreatedToken, type TokenRequest, TokenScope } from '../api/token';
 import type { Db } from '../db/storage';
 import { HttpError, notFound } from '../server/http';
+import type { Actor } from './audit';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
 import { DAY_MS, expiryOf } from './lifetime';
@@ -39,8 +40,7 @@ export class Tokens {
     private readonly audit: AuditLog,
   ) {}
 
-  /** `who` is for the audit. */
-  async create(who: string, identity: Identity | null, request: TokenRequest): Promise<CreatedToken> {
+  async create(actor: Actor, identity: Identity | null, request: TokenRequest): Promise<CreatedToken> {
     const expiresAt = expiryOf(request.expiresIn, DEFAULT_LIFETIME_MS, MAX_LIFETIME_MS).getTime();
     const scopes = TokenScope.options.filter((scope) => scope === 'read' || request.scopes.includes(scope));
     const caller: Caller = { identity, token: { name: request.name, scopes, clusters: request.clusters ?? null } };
@@ -59,7 +59,7 @@ export class Tokens {
       expiresAt,
     };
     const detail = `"${request.name}" of ${ownerName(owner)}, with ${scopes.join(', ')}`;
-    const row = await this.audit.along({ who, what: 'token-created', subject: id, detail }, (tx) =>
+    const row = await this.audit.along({ ...actor, what: 'token-created', subject: id, detail }, (tx) =>
       tx.apiToken.create({ data }),
     );
     return { ...describe(row), token };
@@ -84,11 +84,11 @@ export class Tokens {
     return (await this.db.apiToken.findMany({ where, orderBy: { createdAt: 'desc' } })).map(describe);
   }
 
-  async revoke(who: string, id: string, owner: string | undefined): Promise<void> {
+  async revoke(actor: Actor, id: string, owner: string | undefined): Promise<void> {
     const row = await this.db.apiToken.findFirst({ where: { id, owner } });
     if (!row) throw notFound('That token');
     const detail = `"${describe(row).name}" of ${ownerName(row.owner)}`;
-    await this.audit.along({ who, what: 'token-revoked', subject: id, detail }, (tx) =>
+    await this.audit.along({ ...actor, what: 'token-revoked', subject: id, detail }, (tx) =>
       tx.apiToken.deleteMany({ where: { id } }),
     );
     this.recent.forget(row.hash);

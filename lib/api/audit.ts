@@ -8,7 +8,8 @@ export type AuditOutcome = z.infer<typeof AuditOutcome>;
 export const AuditEntry = z.object({
   id: z.number().int(),
   at: Time,
-  who: z.string(),
+  who: z.string().describe('For people, such as `alice (token ci)`.'),
+  owner: z.string().nullable().describe('The user who acted, in person or through a token; null where no user did.'),
   what: z.string().describe('Such as `reconcile`, `rollout` or `share-created`.'),
   target: Ref.partial(),
   why: z.string().nullable(),

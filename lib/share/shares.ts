@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { type Actor, actorOf } from '../access/audit';
 import { type AuditLog, storable } from '../access/audit-log';
 import { type Caller, ownerName, ownerOf } from '../access/caller';
 import { DAY_MS, expiryOf } from '../access/lifetime';
@@ -59,6 +60,7 @@ export class Shares {
     private readonly db: Db,
     private readonly audit: AuditLog,
     readonly maxLifetimeMs: number,
+    private readonly signInIsOn: boolean,
   ) {}
 
   /** The link that a request asks for, not yet stored. */
@@ -78,6 +80,7 @@ export class Shares {
       id: randomUUID(),
       hash: hashSecret(token),
       owner,
+      signedIn: this.signInIsOn,
       caller: JSON.stringify(maker.caller),
       scope: JSON.stringify(subject),
       title: storable(subject.title),
@@ -89,7 +92,7 @@ export class Shares {
       expiresAt: Date.parse(expiresAt),
     };
     const detail = `${subject.scope.cluster ? '' : `${subject.title}. `}A ${mode} link${messages ? ', with raw messages' : ''}, until ${expiresAt.slice(0, 16).replace('T', ' ')} UTC`;
-    const event = { who: maker.name, what: 'share-created', target: targetOf(subject.scope), why: note, detail };
+    const event = { ...actorOf(maker), what: 'share-created', target: targetOf(subject.scope), why: note, detail };
     await this.audit.along({ ...event, subject: data.id }, (tx) => tx.share.create({ data }));
     return { share: describe(data), token };
   }
@@ -98,6 +101,8 @@ export class Shares {
     if (!looksLikeSecret(token)) return null;
     const row = await this.db.share.findUnique({ where: { hash: hashSecret(token) } });
     if (!row || Math.min(row.expiresAt, row.createdAt + this.maxLifetimeMs) <= Date.now()) return null;
+    // Whoever could reach Headway then could make it, with the rights of Headway's own credentials.
+    if (this.signInIsOn && !row.signedIn) return null;
     const { id, mode, messages, note, expiresAt } = describe(row);
     const [subject, maker, frozen] = [row.scope, row.caller, row.frozen ?? 'null'].map((json) => JSON.parse(json));
     return { id, mode, messages, note, expiresAt, subject, maker, frozen };
@@ -110,13 +115,14 @@ export class Shares {
     return rows.filter((row) => isWithin(reach, row)).map(describe);
   }
 
-  async revoke(who: string, id: string, reach: Reach): Promise<void> {
+  async revoke(actor: Actor, id: string, reach: Reach): Promise<void> {
     const row = await this.db.share.findFirst({ where: { id, owner: reach.owner }, omit: { frozen: true } });
     if (!row || !isWithin(reach, row)) throw notFound('That status link');
     const share = describe(row);
     const detail = `${share.scope.cluster ? '' : `${share.title}. `}Made by ${share.owner}`;
-    await this.audit.along({ who, what: 'share-revoked', target: targetOf(share.scope), subject: id, detail }, (tx) =>
-      tx.share.deleteMany({ where: { id } }),
+    await this.audit.along(
+      { ...actor, what: 'share-revoked', target: targetOf(share.scope), subject: id, detail },
+      (tx) => tx.share.deleteMany({ where: { id } }),
     );
   }
 }

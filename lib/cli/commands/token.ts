@@ -9,7 +9,7 @@ import { UserError } from '../../files/user-error';
 import { HttpError } from '../../server/http';
 import { addSettingFlags, loadSettings } from '../settings/load';
 
-const WHO = 'command line';
+const ACTOR = { who: 'command line', owner: null };
 const FLAGS: Record<string, string> = { name: 'the name', scopes: '--scope', clusters: '--cluster' };
 
 type Flags = Record<string, unknown>;
@@ -40,7 +40,7 @@ async function create(name: string, flags: CreateFlags): Promise<void> {
   const { data, error } = TokenRequest.safeParse({ name, scopes, clusters, expiresIn });
   if (!data)
     throw new UserError(`${FLAGS[String(error.issues[0]?.path[0])] ?? '--expires-in'}: ${error.issues[0]?.message}`);
-  const created = await withTokens(flags, (tokens) => tokens.create(WHO, identityOf(user, group), data));
+  const created = await withTokens(flags, (tokens) => tokens.create(ACTOR, identityOf(user, group), data));
   console.log(flags.json ? JSON.stringify(created, null, 2) : created.token);
 }
 
@@ -68,6 +68,6 @@ export function addTokenCommand(program: Command): void {
       console.log(flags.json ? JSON.stringify(all, null, 2) : all.map(describe).join('\n') || 'No tokens.');
     });
   subcommand('revoke <id>', 'Revoke a token').action((id: string, flags: Flags) =>
-    withTokens(flags, (tokens) => tokens.revoke(WHO, id, undefined)),
+    withTokens(flags, (tokens) => tokens.revoke(ACTOR, id, undefined)),
   );
 }

@@ -49,7 +49,7 @@ export async function wireAccess(core: Core & { storage: Storage; clusters: Clus
   const { signIn, routes } = await signInOf(core, db, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
   const failures = new FailedLookups();
-  const shares = new Shares(db, audit, maxShareLifetime);
+  const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none');
   const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
   const tidy = (): void => {

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Audit } from '../../access/audit';
+import { type Audit, actorOf } from '../../access/audit';
 import type { Viewer } from '../../access/viewer';
 import {
   Diff,
@@ -176,7 +176,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
       response: HelmDiff,
       handle: async ({ viewer, params, body }) => {
         const subject = open(viewer, params);
-        const event = { who: viewer.name, what: 'values-revealed', target: toRef(params), why: null, subject: null };
+        const event = { ...actorOf(viewer), what: 'values-revealed', target: toRef(params), why: null, subject: null };
         const releases = await bothReleases(subject, body).catch(async (error: unknown) => {
           if (error instanceof HttpError && error.status === 403)
             await audit.record({ ...event, outcome: 'refused', detail: error.message });

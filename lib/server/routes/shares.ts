@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { type AuditEvent, actorOf } from '../../access/audit';
 import type { AuditLog } from '../../access/audit-log';
+import { ownerOf } from '../../access/caller';
 import { RateLimit } from '../../access/rate-limit';
 import type { Viewer } from '../../access/viewer';
 import type { Viewers } from '../../access/viewers';
@@ -47,13 +49,17 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
   }
 
   /** Refusals go into the audit too. */
-  async function audited<T>(event: Parameters<AuditLog['record']>[0], attempt: () => Promise<T>): Promise<T> {
-    changes.take(event.who);
+  async function audited<T>(
+    viewer: Viewer,
+    event: Pick<AuditEvent, 'what'> & Partial<AuditEvent>,
+    attempt: () => Promise<T>,
+  ): Promise<T> {
+    changes.take(ownerOf(viewer.caller));
     try {
       return await attempt();
     } catch (error) {
       const refusal = error instanceof HttpError && (error.status === 403 || error.status === 404);
-      if (refusal) await audit.record({ ...event, outcome: 'refused', detail: error.message });
+      if (refusal) await audit.record({ ...event, ...actorOf(viewer), outcome: 'refused', detail: error.message });
       throw error;
     }
   }
@@ -77,7 +83,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
       body: ShareRequest,
       response: SharedStatus,
       async handle({ viewer, body }) {
-        previews.take(viewer.name);
+        previews.take(ownerOf(viewer.caller));
         return pages.compose(await draft(viewer, body), viewer);
       },
     }),
@@ -89,7 +95,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
       response: CreatedShare,
       status: 201,
       handle: ({ viewer, body, request: { headers } }) =>
-        audited({ who: viewer.name, what: 'share-created', target: targetOf(body.scope), why: body.note }, async () => {
+        audited(viewer, { what: 'share-created', target: targetOf(body.scope), why: body.note }, async () => {
           const link = await draft(viewer, body);
           const frozen = link.mode === 'frozen' ? await pages.compose(link, viewer) : null;
           const { share, token } = await shares.create(viewer, link, frozen);
@@ -104,9 +110,9 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
       params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not the id of a status link') }),
       status: 204,
       handle: ({ viewer, params: { id } }) =>
-        audited({ who: viewer.name, what: 'share-revoked', subject: id }, async () => {
+        audited(viewer, { what: 'share-revoked', subject: id }, async () => {
           requireScope(viewer);
-          await shares.revoke(viewer.name, id, await reachOf(viewer));
+          await shares.revoke(actorOf(viewer), id, await reachOf(viewer));
           return new Reply(204, {});
         }),
     }),

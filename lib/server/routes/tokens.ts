@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { actorOf } from '../../access/audit';
 import type { AuditLog } from '../../access/audit-log';
+import { ownerOf } from '../../access/caller';
 import { RateLimit } from '../../access/rate-limit';
 import type { Tokens } from '../../access/tokens';
 import type { Viewer } from '../../access/viewer';
@@ -13,13 +15,16 @@ import { type Route, route } from '../route';
 const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';
 
 export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): Route[] {
-  const changes = new RateLimit({ what: 'changes to tokens', burst: 30, perMinute: 30 });
+  const rate = { what: 'changes to tokens', burst: 30, perMinute: 30 };
+  const [changes, refusals] = [new RateLimit(rate), new RateLimit(rate)];
 
   /** Otherwise a leaked token could outlive its revocation through another. */
-  async function allowChange({ name: who, caller }: Viewer, what: string): Promise<void> {
-    changes.take(who);
+  async function allowChange(viewer: Viewer, what: string): Promise<void> {
+    const { caller } = viewer;
+    // Tokens are only ever refused here, and a leaked one must not use up the share that its owner needs to revoke it.
+    (caller.token ? refusals : changes).take(ownerOf(caller));
     if (!caller.token) return;
-    await audit.record({ who, what, outcome: 'refused', detail: NOT_BY_TOKEN });
+    await audit.record({ ...actorOf(viewer), what, outcome: 'refused', detail: NOT_BY_TOKEN });
     throw new HttpError(403, 'forbidden', NOT_BY_TOKEN);
   }
 
@@ -45,8 +50,8 @@ export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): 
       async handle({ viewer, body }) {
         await allowChange(viewer, 'token-created');
         const { noAccess } = await viewers.standing(viewer.caller);
-        if (noAccess === null) return tokens.create(viewer.name, viewer.caller.identity, body);
-        await audit.record({ who: viewer.name, what: 'token-created', outcome: 'refused', detail: noAccess });
+        if (noAccess === null) return tokens.create(actorOf(viewer), viewer.caller.identity, body);
+        await audit.record({ ...actorOf(viewer), what: 'token-created', outcome: 'refused', detail: noAccess });
         throw new HttpError(403, 'forbidden', noAccess);
       },
     }),
@@ -58,7 +63,7 @@ export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): 
       status: 204,
       async handle({ viewer, params }) {
         await allowChange(viewer, 'token-revoked');
-        await tokens.revoke(viewer.name, params.id, await viewers.ownerFilter(viewer.caller));
+        await tokens.revoke(actorOf(viewer), params.id, await viewers.ownerFilter(viewer.caller));
         return new Reply(204, {});
       },
     }),

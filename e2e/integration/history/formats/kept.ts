@@ -26,7 +26,7 @@ export function keepersOf(db: Db) {
     audit,
     sessions: new Sessions(db, 60_000),
     tokens: new Tokens(db, audit),
-    shares: new Shares(db, audit, Number.MAX_SAFE_INTEGER),
+    shares: new Shares(db, audit, Number.MAX_SAFE_INTEGER, true),
     runs: new RunStore(db),
   };
 }

@@ -4,6 +4,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { gzipSync } from 'node:zlib';
+import { actorOf } from '../../../../lib/access/audit';
 import { hashSecret } from '../../../../lib/access/secret';
 import { TOKEN_PREFIX } from '../../../../lib/access/tokens';
 import { backUp } from '../../../../lib/db/backup';
@@ -25,7 +26,7 @@ const { sessions, tokens, shares, runs } = keepersOf(db);
 const lasting = (secret: string) => ({ hash: hashSecret(secret), expiresAt: Date.parse('2200-01-01T00:00:00Z') });
 await sessions.start(ONCALL);
 await db.session.updateMany({ data: lasting(keyTo('session')) });
-await tokens.create(MAKER.name, ONCALL, { name: 'pipeline', scopes: ['act'], clusters: ['folly'] });
+await tokens.create(actorOf(MAKER), ONCALL, { name: 'pipeline', scopes: ['act'], clusters: ['folly'] });
 await db.apiToken.updateMany({ data: lasting(TOKEN_PREFIX + keyTo('token')) });
 const pages = new StatusPages({
   view: () => rig.fleet.view,
