@@ -53,7 +53,11 @@ export const Gap = z.object({
 });
 export type Gap = z.infer<typeof Gap>;
 
-export const Gaps = z.array(Gap).describe('Times of which nothing is known, newest first; the newest 1,000.');
+export const Gaps = z.object({
+  gaps: z.array(Gap).describe('Times of which nothing is known, newest first: the newest 1,000, and all that last.'),
+  gapsTotal: z.number().int().describe('How many there are; more than `gaps` holds where that list is cut.'),
+});
+export type Gaps = z.infer<typeof Gaps>;
 
 /** A parameter that may be repeated, or hold several values with commas. */
 const several = <T extends z.ZodType>(item: T) =>
@@ -81,7 +85,7 @@ export type RowFilter = z.infer<typeof RowFilter>;
 export const HistoryQuery = RowFilter.extend(PageQuery.shape);
 export type HistoryQuery = z.infer<typeof HistoryQuery>;
 
-export const HistoryList = listOf(HistoryItem).extend({ gaps: Gaps });
+export const HistoryList = listOf(HistoryItem).extend(Gaps.shape);
 export type HistoryList = z.infer<typeof HistoryList>;
 
 export const ExportQuery = RowFilter.extend({ format: z.enum(['json', 'csv']).default('json') });
@@ -132,7 +136,7 @@ export type FeedQuery = z.infer<typeof FeedQuery>;
 
 export const Feed = listOf(FeedLine).extend({
   total: z.number().int().describe('Lines from this page on, counted no further than the first of the next page.'),
-  gaps: Gaps,
+  ...Gaps.shape,
 });
 export type Feed = z.infer<typeof Feed>;
 
@@ -143,13 +147,13 @@ export const Period = z.object({
   from: Time,
   to: Time,
   begins: Time.nullable().describe('The earliest moment of which history knows; null while it is empty.'),
-  gaps: Gaps,
+  ...Gaps.shape,
 });
 export type Period = z.infer<typeof Period>;
 
 export const HistorySpan = z.object({
   begins: Period.shape.begins,
   retentionSeconds: z.number(),
-  gaps: Gaps,
+  ...Gaps.shape,
 });
 export type HistorySpan = z.infer<typeof HistorySpan>;

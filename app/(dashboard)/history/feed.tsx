@@ -9,7 +9,7 @@ import { Empty, Query } from '@/app/_ui/states';
 import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
 import { formatDuration } from '@/lib/flux/duration';
 import { Line } from './feed-line';
-import { GAP_CAUSES, HATCH } from './gaps';
+import { GAP_CAUSES, gapsCut, HATCH } from './gaps';
 import { placeOf } from './line-title';
 import { type Scope, useHistoryParams } from './params';
 import { clockTime, longDate } from './ticks';
@@ -81,11 +81,13 @@ function FeedPage({ filter, category, cursor, before = Number.POSITIVE_INFINITY 
     <Query query={query}>
       {(feed) => {
         const entries = entriesOf(feed, before);
+        const cut = cursor ? null : gapsCut(feed);
         const dayOf = (at = before): string => (Number.isFinite(at) ? longDate(at) : '');
         if (entries.length === 0 && !cursor)
           return <Empty title="Nothing happened that matches">Widen the period or the filter.</Empty>;
         return (
           <>
+            {cut && <p className="border-t px-4 py-2 text-muted text-xs">{cut}</p>}
             <ul>
               {entries.map((entry, index) => (
                 <Fragment key={'line' in entry ? entry.line.id : `${entry.gap.cause} ${entry.at} ${entry.clusters}`}>

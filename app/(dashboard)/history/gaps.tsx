@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { Notice } from '@/app/_ui/notice';
 import { plural } from '@/app/_ui/plural';
 import { ExactTime } from '@/app/_ui/time';
-import type { Gap, Period } from '@/lib/api/history';
+import type { Gap, Gaps, Period } from '@/lib/api/history';
 import { formatDuration } from '@/lib/flux/duration';
 import { placeOf } from './line-title';
 import { percentOf, type Span, spanOf } from './span';
@@ -51,6 +51,12 @@ export function GapShades({ period, cluster }: { period: Period; cluster: string
   );
 }
 
+/** Null unless the answer's list of gaps is cut. */
+export const gapsCut = ({ gaps, gapsTotal }: Gaps): string | null =>
+  gapsTotal > gaps.length
+    ? `Of ${plural(gapsTotal, 'gap')}, only the newest ${gaps.length.toLocaleString('en')} are shown. Narrow the period, or export, for the rest.`
+    : null;
+
 /** The period and the gaps that an answer rests on. */
 export function Basis({ period }: { period: Period }): ReactNode {
   const span = spanOf(period);
@@ -68,9 +74,10 @@ export function Basis({ period }: { period: Period }): ReactNode {
           Nothing is known from before <ExactTime time={begins} />.{' '}
         </>
       )}
-      {gaps.length > 0
-        ? `${plural(gaps.length, 'gap')} on ${placeOf([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
-        : begins !== null && `No gaps${young ? ' since' : ''}.`}
+      {gapsCut(period) ??
+        (gaps.length > 0
+          ? `${plural(gaps.length, 'gap')} on ${placeOf([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
+          : begins !== null && `No gaps${young ? ' since' : ''}.`)}
     </Notice>
   );
 }

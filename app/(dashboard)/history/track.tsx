@@ -8,7 +8,7 @@ import type { Lane, Mark, Segment } from '@/lib/api/history-timeline';
 import type { Status } from '@/lib/api/resource';
 import { formatDuration } from '@/lib/flux/duration';
 import { labelRevision } from '@/lib/flux/revision';
-import { boxOf, GapShades, HATCH } from './gaps';
+import { boxOf, GapShades, gapsCut, HATCH } from './gaps';
 import { percentOf, type Span, spanOf } from './span';
 import { dateAndTime } from './ticks';
 
@@ -114,6 +114,7 @@ export function TrackLegend({ lanes, period }: { lanes: Lane[]; period: Period }
     [period.gaps.length > 0, 'Gap', `h-3 w-4 ${HATCH}`],
     [period.begins === null || period.begins > period.from, 'Before history', 'h-3 w-4 bg-sunken ring ring-line'],
   ];
+  const cut = gapsCut(period);
   return (
     <ul aria-label="Legend" className="isolate flex flex-wrap gap-x-3.5 gap-y-1 text-muted text-xs">
       {keys
@@ -124,6 +125,7 @@ export function TrackLegend({ lanes, period }: { lanes: Lane[]; period: Period }
             {label}
           </li>
         ))}
+      {cut && <li>{cut}</li>}
     </ul>
   );
 }

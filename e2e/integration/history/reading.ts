@@ -232,4 +232,19 @@ export function readingTests(scene: Scene): void {
     const { items } = await readFeed(reader(), { limit: 50, category: ['failed', 'slow', 'warning'] });
     expect(items.map(({ category, count }) => `${category} ${count}`)).toEqual(['warning 1', 'slow 1', 'failed 1']);
   });
+
+  it('cuts a long list of gaps after the filter, keeps those that last, and leaves none out of a figure', async () => {
+    await scene.rig.connect('folly', [source(1)]);
+    await scene.rig.connect('offsite', [source(1, 'offsite')]);
+    const gap = (cluster: string, from: number, to: number | null) => ({ cluster, cause: 'overflow', from, to });
+    const blips = Array.from({ length: 1001 }, (_, i) => gap('offsite', START + HOUR + i, START + HOUR + i + 1));
+    await scene.storage.db.historyGap.createMany({
+      data: [gap('folly', START, START + MINUTE), gap('edge', START, null), ...blips],
+    });
+    await scene.pass(2 * HOUR);
+    const { gaps, gapsTotal, clusters } = await figuresOf(reader(), {}, sinceStart(), () => null);
+    expect([gaps.length, gaps.at(-1)?.cluster, gapsTotal]).toEqual([1001, 'edge', 1003]);
+    expect(clusters.map(({ gapSeconds }) => gapSeconds)).toEqual([60, 1.001]);
+    expect(await listRows(reader(seeing('shop')), {}, 1)).toMatchObject({ gaps: [{ cluster: 'folly' }], gapsTotal: 1 });
+  });
 }

@@ -29,5 +29,5 @@ export async function* jsonExport(pages: AsyncIterable<Row[]>, gaps: Gap[]): Asy
   yield '{"items":[';
   for await (const rows of pages)
     yield rows.map((row) => `${total++ > 0 ? ',' : ''}\n${JSON.stringify(toItem(row))}`).join('');
-  yield `\n],"total":${total},"nextCursor":null,"gaps":${JSON.stringify(gaps)}}\n`;
+  yield `\n],"total":${total},"nextCursor":null,"gaps":${JSON.stringify(gaps)},"gapsTotal":${gaps.length}}\n`;
 }

@@ -12,8 +12,9 @@ import { all, join, oneOf, type Sql, sql } from '../../db/sql';
 import { LINES_PER_MS, MAX_LINE_MS } from '../record/lines';
 import { iso } from '../time';
 import { titleOf } from './feed-title';
+import { gapsOf } from './gaps';
 import { fetchRows, toItem } from './items';
-import { gapsOf, type Range, rangeOf } from './period';
+import { type Range, rangeOf } from './period';
 import { FEW_ROWS } from './rows';
 import { isNarrowed, type Reader, type Scope, type Selection, select, within } from './selection';
 
@@ -169,7 +170,7 @@ export async function readFeed(reader: Reader, query: FeedQuery, before?: number
   const lines = await findLines(reader, query, range, query.limit + 1, before);
   const items = lines.slice(0, query.limit);
   const nextCursor = lines.length > query.limit ? (items.at(-1)?.id ?? null) : null;
-  return { items, total: lines.length, nextCursor, gaps: await gapsOf(reader, query, range) };
+  return { items, total: lines.length, nextCursor, ...(await gapsOf(reader, query, range)) };
 }
 
 /** The rows of one line. */

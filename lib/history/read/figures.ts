@@ -5,6 +5,7 @@ import { iso, msOrNull } from '../time';
 import { type Journey, journeysIn } from './deliveries';
 import { episodesIn } from './episodes';
 import { failingObjects } from './failures';
+import { everyGap } from './gaps';
 import { beginning, periodOf, type Range } from './period';
 import type { Reader, Scope } from './selection';
 
@@ -58,6 +59,7 @@ export async function figuresOf(reader: Reader, scope: Scope, asked: Range, comm
   const { queries, sight } = reader;
   const range = { ...asked, from: Math.min(Math.max(asked.from, (await beginning(queries)) ?? 0), asked.to) };
   const period = await periodOf(reader, scope, range);
+  const gaps = period.gapsTotal > period.gaps.length ? await everyGap(reader, scope, range) : period.gaps;
   const journeys = await journeysIn(reader, scope, range);
   const { open, closed } = await episodesIn(reader, scope, range);
   const failing = await failingObjects(reader, scope, range);
@@ -82,7 +84,7 @@ export async function figuresOf(reader: Reader, scope: Scope, asked: Range, comm
         failing: here(failing)
           .slice(0, WORST)
           .map(({ lastAt: _, ...object }) => object),
-        gapSeconds: gapSeconds(here(period.gaps), range),
+        gapSeconds: gapSeconds(here(gaps), range),
       };
     });
   return { ...period, clusters };

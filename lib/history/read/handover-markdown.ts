@@ -45,6 +45,7 @@ export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
     return `**${place(episode)}**: ${plain(title)}, ${span}`;
   };
   const gaps = handover.gaps.filter((gap) => seconds(gap.from, gap.to ?? to) >= NOTABLE_GAP_SECONDS || gap.to === null);
+  const unlisted = handover.gapsTotal - handover.gaps.length;
   const parts = [
     `# Handover, ${time(from)} to ${time(to)} UTC`,
     !begins ? 'Nothing has been recorded yet.' : begins > from && `Nothing is known from before ${time(begins)}.`,
@@ -76,10 +77,10 @@ export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
       (item) =>
         `${time(item.at)}: ${plain(item.reason ?? '')} of ${place(item)} (${item.cause})${byWhom(item.actor, item.message)}`,
     ),
-    gaps.length > 0 &&
+    gaps.length + unlisted > 0 &&
       section(
         'Gaps in the record',
-        { items: gaps, total: gaps.length },
+        { items: gaps, total: gaps.length + unlisted },
         (gap) =>
           `**${plain(gap.cluster)}**: ${time(gap.from)} to ${gap.to ? time(gap.to) : 'now'}, ${GAP_CAUSES[gap.cause]}`,
       ),

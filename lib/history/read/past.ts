@@ -1,3 +1,4 @@
+import { FULL_SIGHT } from '../../access/viewer';
 import { isStale } from '../../analysis/coverage';
 import { compareText } from '../../analysis/name-order';
 import { snapshotView } from '../../analysis/snapshot';
@@ -11,7 +12,8 @@ import type { StoredGap } from '../record/outbox';
 import { notEndedBy, standingAt } from '../store/standing';
 import type { Track } from '../subject';
 import { iso, isoOrNull } from '../time';
-import { beginning, storedGaps } from './period';
+import { storedGaps } from './gaps';
+import { beginning } from './period';
 
 const TRACKS: Track[] = ['change', 'outage', 'deletion', 'leftover', 'removal'];
 
@@ -65,7 +67,7 @@ export async function pastView(queries: Queries, at: number, present: Cluster[])
     return snapshotView({ at: iso(at), clusters, entries: [], deletions: new Map() });
   }
 
-  const gaps = (await storedGaps(queries, undefined, { from: at, to: at }, Date.now())).filter(
+  const gaps = (await storedGaps({ queries, sight: FULL_SIGHT }, {}, { from: at, to: at })).filter(
     ({ from, to, cause }) => cause !== 'partly-unread' && from < at && (to === null || at < to),
   );
   const clusters = new Map(

@@ -2,8 +2,9 @@ import { setImmediate as breathe } from 'node:timers/promises';
 import { type HistoryEvent, type HistoryList, HistoryType, type RowFilter } from '../../api/history';
 import { all, oneOf, type Sql, sql } from '../../db/sql';
 import { EVENTS } from '../subject';
+import { gapsOf } from './gaps';
 import { fetchRows, type Row, toItem } from './items';
-import { END_OF_TIME, gapsOf, type Range, rangeOf } from './period';
+import { END_OF_TIME, type Range, rangeOf } from './period';
 import { type Reader, type Scope, type Selection, select, within } from './selection';
 
 /** A row's place in the order of lists. */
@@ -99,6 +100,6 @@ export async function listRows(
     items: rows.slice(0, limit).map(toItem),
     total: last || before ? await countRows(reader, search) : rows.length,
     nextCursor: last ? `${last.at}.${last.subjectId}` : null,
-    gaps: await gapsOf(reader, filter, search),
+    ...(await gapsOf(reader, filter, search)),
   };
 }

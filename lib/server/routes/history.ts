@@ -15,7 +15,8 @@ import { codeOf } from '../../files/user-error';
 import type { History } from '../../history/history';
 import { csvExport, jsonExport } from '../../history/read/export';
 import { readFeed, readLine } from '../../history/read/feed';
-import { beginning, gapsOf, rangeOf } from '../../history/read/period';
+import { everyGap, gapsOf } from '../../history/read/gaps';
+import { beginning, rangeOf } from '../../history/read/period';
 import { eventsOf, listRows, searchFor, walkRows } from '../../history/read/rows';
 import { isoOrNull } from '../../history/time';
 import { notFound, Reply } from '../http';
@@ -51,7 +52,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
       answering({}, async () => {
         const reader = history.reader(viewer);
         const begins = isoOrNull(await beginning(reader.queries));
-        return { begins, retentionSeconds: history.retentionMs / 1000, gaps: await gapsOf(reader, {}, rangeOf({})) };
+        return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
       }),
   }),
   route({
@@ -90,7 +91,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
       answering(query, async () => {
         const reader = history.reader(viewer);
         const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
-        const gaps = await gapsOf(reader, query, search);
+        const gaps = await everyGap(reader, query, search);
         const { type, write } = EXPORTS[query.format];
         const headers = {
           'content-type': type,

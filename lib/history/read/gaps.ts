@@ -1,0 +1,78 @@
+import type { Gap, Gaps } from '../../api/history';
+import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
+import type { StoredGap } from '../record/outbox';
+import { iso, isoOrNull, type Range } from '../time';
+import type { Reader, Scope } from './selection';
+
+/** A writer that has been silent for this long is away, although it could not say so. */
+const SILENT_MS = 20_000;
+const LISTED = 1000;
+
+const overlapping = (clusters: string[] | undefined, { from, to }: Range): Sql =>
+  sql`FROM "HistoryGap" WHERE ${all(clusters && oneOf('"cluster"', clusters))} AND "from" <= ${to} AND ("to" IS NULL OR "to" >= ${from})`;
+
+async function read(queries: Queries, query: Sql): Promise<StoredGap[]> {
+  const columns = ['cluster', 'from', 'to', 'cause'];
+  const found = await queries.tuples<[string, number, number | null, Gap['cause']]>(columns, query);
+  return found
+    .map(([cluster, from, to, cause]) => ({ cluster, from, to, cause }))
+    .sort((a, b) => b.from - a.from || (a.cluster < b.cluster ? -1 : 1));
+}
+
+/** The gaps that a silent writer could not record, given the open ones that it did. */
+async function unrecorded(
+  { queries: { db }, sight }: Reader,
+  scope: Scope,
+  range: Range,
+  gaps: StoredGap[],
+): Promise<StoredGap[]> {
+  const now = Date.now();
+  const from = (await db.historyWriter.findFirst())?.aliveAt ?? now;
+  if (now - from < SILENT_MS || range.to < from) return [];
+  const cluster = scope.cluster && { in: scope.cluster };
+  const watched = await db.historySubject.findMany({ where: { track: 'outage', endedAt: null, cluster } });
+  const covered = new Set(gaps.filter(({ to }) => to === null).map((gap) => gap.cluster));
+  return watched.flatMap(({ name }) =>
+    covered.has(name) || !sight.canSeeCluster(name) ? [] : { cluster: name, from, to: null, cause: 'headway-away' },
+  );
+}
+
+/** Newest first, with no limit. */
+export async function storedGaps(reader: Reader, scope: Scope, range: Range): Promise<StoredGap[]> {
+  const gaps = await read(reader.queries, sql`SELECT * ${overlapping(await visibleClusters(reader, scope), range)}`);
+  return [...(await unrecorded(reader, scope, range, gaps)), ...gaps];
+}
+
+/** Those in scope that have a gap and that the viewer may see; undefined for all. */
+async function visibleClusters({ queries, sight }: Reader, { cluster }: Scope): Promise<string[] | undefined> {
+  if (sight.seesAll) return cluster;
+  const known = sql`SELECT DISTINCT "cluster" FROM "HistoryGap"`;
+  const names = cluster ?? (await queries.tuples<[string]>(['cluster'], known)).flat();
+  return names.filter((name) => sight.canSeeCluster(name));
+}
+
+const toGap = ({ cluster, from, to, cause }: StoredGap): Gap => ({
+  cluster,
+  from: iso(from),
+  to: isoOrNull(to),
+  cause,
+});
+
+/** For figures and exports, which must not rest on a list that is cut. */
+export async function everyGap(reader: Reader, scope: Scope, range: Range): Promise<Gap[]> {
+  return (await storedGaps(reader, scope, range)).map(toGap);
+}
+
+/** For an answer: the newest, and every one that still lasts. */
+export async function gapsOf(reader: Reader, scope: Scope, range: Range): Promise<Gaps> {
+  const { queries } = reader;
+  const matching = overlapping(await visibleClusters(reader, scope), range);
+  const gaps = await read(
+    queries,
+    sql`SELECT * FROM (SELECT * ${matching} ORDER BY "from" DESC, "cluster" LIMIT ${LISTED}) newest
+      UNION SELECT * ${matching} AND "to" IS NULL`,
+  );
+  const stored = gaps.length < LISTED ? gaps.length : await queries.number(sql`SELECT COUNT(*) ${matching}`);
+  const silent = await unrecorded(reader, scope, range, gaps);
+  return { gaps: [...silent, ...gaps].map(toGap), gapsTotal: silent.length + stored };
+}
