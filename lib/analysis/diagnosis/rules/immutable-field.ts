@@ -53,7 +53,8 @@ export const rule: Rule = {
   layer: 'fault',
   match(failure) {
     const { message, fetching } = failure;
-    if (fetching || !IMMUTABLE.test(message)) return null;
+    // A chart's `fail` can say anything.
+    if (fetching || !IMMUTABLE.test(message) || message.includes('execution error at (')) return null;
     const target = rejectedObject(message);
     const field = rejectedField(message);
     return {

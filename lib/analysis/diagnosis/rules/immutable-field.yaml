@@ -37,3 +37,7 @@
   message: |-
     Helm upgrade failed: cannot patch "seed" with kind Job: Job.batch "seed" is invalid: spec.template: Invalid value: "object": field is immutable
   remedy: [delete the object]
+- of: HelmRelease InstallFailed
+  message: |-
+    Helm install failed for release shop/web with chart web@1.0.0: execution error at (web/templates/a.yaml:3:4): the value cannot be changed after install
+  cause: helm-render-failed
