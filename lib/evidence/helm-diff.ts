@@ -70,7 +70,9 @@ function manifestDiff(from: JsonObject | null, to: JsonObject, opened: JsonObjec
 function whyMasked(closed: JsonObject[], spec: JsonObject): string {
   if (readsSecret(spec))
     return 'Some values come from a Secret, so only those written in the HelmRelease are revealed.';
-  const versions = closed.map(({ version }) => `v${version}`).join(' and ');
+  const versions = closed
+    .map(({ version }) => (typeof version === 'number' ? `v${version}` : 'a release'))
+    .join(' and ');
   return `The present spec does not account for the values of ${versions}, which may have come from a Secret. Only those that are the same today are revealed; a masked value on a changed line did change.`;
 }
 
