@@ -63,6 +63,7 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
             <Tag tone={cause === 'failed' || cause === 'timed-out' ? 'bad' : 'neutral'}>{cause}</Tag>
           )}
           {item.previous === null && type === 'change' && !gone && <Tag>first seen</Tag>}
+          {item.previous === 'suspended' && !outdated && !gone && status !== 'terminating' && <Tag>resumed</Tag>}
           {count > 1 && (
             <span className="text-muted text-xs">
               ×{count.toLocaleString('en')}, last <RelativeTime time={item.lastAt} />

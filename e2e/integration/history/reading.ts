@@ -247,4 +247,19 @@ export function readingTests(scene: Scene): void {
     expect(clusters.map(({ gapSeconds }) => gapSeconds)).toEqual([60, 1.001]);
     expect(await listRows(reader(seeing('shop')), {}, 1)).toMatchObject({ gaps: [{ cluster: 'folly' }], gapsTotal: 1 });
   });
+
+  it('hands over each suspension and resume once, and none that it merely found', async () => {
+    const paused = (name: string, at = 1) => kustomization(name, { suspended: true, at });
+    await scene.rig.connect('folly', [source(1), paused('old'), paused('woken'), kustomization('web')]);
+    await after(MINUTE, paused('web'), paused('old', 2));
+    await after(MINUTE, kustomization('web', { failure: 'no' }));
+    await after(MINUTE, kustomization('woken', { running: true }));
+    await after(MINUTE, kustomization('woken'));
+    const { suspensions } = await handoverOf(reader(), {}, sinceStart(), scene.rig.fleet.view);
+    expect(suspensions.items.map(({ name, status }) => `${name} ${status}`)).toEqual([
+      'woken reconciling',
+      'web failed',
+      'web suspended',
+    ]);
+  });
 }

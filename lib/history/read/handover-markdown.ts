@@ -64,7 +64,7 @@ export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
     section('Suspensions', handover.suspensions, (item) =>
       item.status === 'suspended'
         ? `${time(item.at)}: ${place(item)} was suspended${byWhom(item.actor, item.note)}`
-        : `${time(item.at)}: ${place(item)} was resumed`,
+        : `${time(item.at)}: ${place(item)} was resumed${item.status === 'failed' || item.status === 'blocked' ? `, and was then ${item.status}` : ''}`,
     ),
     section(
       'Still suspended',

@@ -1,16 +1,17 @@
 import { clusterIncidents } from '../../analysis/cluster-incidents';
 import type { FleetView } from '../../analysis/view';
-import type { FeedCategory, FeedLine, HistoryItem } from '../../api/history';
+import type { FeedLine } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
 import { iso, msOrNull } from '../time';
 import { episodesIn } from './episodes';
-import { findLines, readLine } from './feed';
+import { findLines } from './feed';
 import { handoverMarkdown } from './handover-markdown';
 import { toItem } from './items';
 import { periodOf, type Range } from './period';
 import { countRows, findRows, searchFor } from './rows';
 import { inScope, type Reader, type Scope } from './selection';
+import { suspensionsIn } from './suspensions';
 
 const LISTED = 200;
 
@@ -19,30 +20,14 @@ const firstOf = <T>(all: T[], total = all.length): { items: T[]; total: number }
   total,
 });
 
-async function everyLine(reader: Reader, scope: Scope, range: Range, category: FeedCategory): Promise<FeedLine[]> {
+async function deliveriesIn(reader: Reader, scope: Scope, range: Range): Promise<FeedLine[]> {
   const lines: FeedLine[] = [];
   for (;;) {
     const before = lines.length > 0 ? Number(lines.at(-1)?.id) : undefined;
-    const page = await findLines(reader, { ...scope, category: [category] }, range, LISTED, before);
+    const page = await findLines(reader, { ...scope, category: ['delivery'] }, range, LISTED, before);
     lines.push(...page);
     if (page.length < LISTED) return lines;
   }
-}
-
-async function suspensionsIn(reader: Reader, scope: Scope, range: Range): Promise<Handover['suspensions']> {
-  const search = await searchFor(reader, scope, range, ['suspended']);
-  const items: HistoryItem[] = (await findRows(reader, search, LISTED)).map(toItem);
-  let total = await countRows(reader, search);
-  for (const [i, line] of (await everyLine(reader, scope, range, 'resumed')).entries()) {
-    total += line.count;
-    if (i >= LISTED) continue;
-    const whole = line.count === line.items.length;
-    items.push(...(whole ? line : await readLine(reader, Number(line.id), scope, LISTED, 0)).items);
-  }
-  return firstOf(
-    items.sort((a, b) => b.at.localeCompare(a.at)),
-    total,
-  );
 }
 
 /** Incidents are stored under their root, so one whose root the viewer may not see would pass for none at all. */
@@ -68,7 +53,8 @@ export async function handoverOf(reader: Reader, scope: Scope, range: Range, atE
   const { open, closed } = await episodesIn(reader, scope, range);
   if (!reader.sight.seesAll) open.push(...heldByHidden(atEnd, scope, range));
   const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
-  const deliveries = await everyLine(reader, scope, range, 'delivery');
+  const deliveries = await deliveriesIn(reader, scope, range);
+  const suspensions = await suspensionsIn(reader, scope, range, LISTED);
   const actions = await searchFor(reader, scope, range, ['action']);
   const suspended = [...atEnd.entries()].filter(
     ({ resource }) => resource.status === 'suspended' && inScope(scope, resource),
@@ -79,7 +65,7 @@ export async function handoverOf(reader: Reader, scope: Scope, range: Range, atE
     opened: firstOf(opened.sort((a, b) => b.openedAt.localeCompare(a.openedAt))),
     closed: firstOf(closed),
     deliveries: firstOf(deliveries.map(({ items: _, ...line }) => line)),
-    suspensions: await suspensionsIn(reader, scope, range),
+    suspensions: firstOf(suspensions.rows.map(toItem), suspensions.total),
     stillSuspended: firstOf(
       suspended.map(({ resource, object: { suspension } }) => ({
         ...toRef(resource),
