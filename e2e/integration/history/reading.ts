@@ -262,4 +262,19 @@ export function readingTests(scene: Scene): void {
       'web suspended',
     ]);
   });
+
+  it('times a commit that is applied again from its own fetch, and not an object that returns to it', async () => {
+    await scene.rig.connect('folly', [source(1), kustomization('apps')]);
+    for (const at of [2, 1, 2]) {
+      await after(HOUR, source(at));
+      await after(5000, kustomization('apps', { at }));
+    }
+    for (const at of [9, 2]) await after(HOUR, kustomization('apps', { at }));
+    const points = async (commitTime: (commit: string) => number | null) => {
+      const { clusters } = await figuresOf(reader(), {}, sinceStart(), commitTime);
+      return clusters[0]?.delivery.points.map(({ commit, seconds, objects }) => [commit, seconds, objects]);
+    };
+    expect(await points(() => null)).toEqual([2, 1, 2].map((n) => [sha(n), 5, 1]));
+    expect(await points((commit) => (commit === sha(9) ? null : START))).toEqual([[sha(2), 3605, 1]]);
+  });
 }

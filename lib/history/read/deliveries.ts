@@ -1,89 +1,113 @@
 import { setImmediate as breathe } from 'node:timers/promises';
-import { all, sql } from '../../db/sql';
+import { all, type Queries, type Sql, sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
-import { DAY } from '../time';
+import { MINUTE } from '../time';
+import { type Fetch, fetchesBy, fetchKey } from './fetches';
 import type { Range } from './period';
 import { type Reader, type Scope, select, within } from './selection';
 
 const SLICE_ROWS = 5000;
-/** How long before a period a commit that was applied in it may have been fetched. */
-const LOOK_BACK_MS = 7 * DAY;
+/** Most objects apply a commit sooner than this after its fetch, and are spared the search for an earlier time. */
+const LATE_MS = 5 * MINUTE;
 
-/** One commit's way through one cluster. A time is null where it was not seen. */
+/** One commit's way through one cluster. */
 export interface Journey {
   cluster: string;
   commit: string;
+  /** The cluster has had this commit before, as in a rollback. */
+  again: boolean;
+  /** Null where it was not seen. */
   fetchedAt: number | null;
   /** When the last Kustomization that applied it was ready. */
-  appliedAt: number | null;
+  appliedAt: number;
   objects: number;
   fetchedInGap: boolean;
   appliedInGap: boolean;
 }
 
-type Group = [
-  cluster: string,
-  kind: string,
-  revision: string,
-  firstAt: number,
-  lastAt: number,
-  objects: number,
-  inGap: number,
-];
+type Applied = [subjectId: number, at: number, gapFrom: number | null];
 
-/** The commits that were fetched or applied in a range, in no order. */
+/** For each cluster and revision, the rows with which objects became ready at it. */
+async function appliedWhere(queries: Queries, where: Sql): Promise<[string, string, Applied[]][]> {
+  const row = 'r."subjectId", r."at", r."gapFrom"';
+  const packed = queries.pick(`json_group_array(json_array(${row}))`, `json_agg(json_build_array(${row}))::text`);
+  const groups = await queries.rows<{ cluster: string; revision: string; packed: string }>(
+    sql`SELECT s."cluster", r."revision", ${packed} AS packed
+      FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND r."newRevision" AND ${where}
+      GROUP BY s."cluster", r."revision"`,
+  );
+  return groups.map((group) => [group.cluster, group.revision, JSON.parse(group.packed)]);
+}
+
+/** An object that comes back to a revision, as from a spell on another source, is no part of its delivery. */
+async function withoutRepeats(
+  queries: Queries,
+  rows: Applied[],
+  revision: string,
+  { heldAt }: Fetch,
+): Promise<Applied[]> {
+  const late = rows.filter(([, at]) => at - heldAt > LATE_MS);
+  if (late.length === 0) return rows;
+  const repeats = await queries.tuples<[number, number]>(
+    ['subjectId', 'at'],
+    sql`SELECT * FROM (${queries.pairs(
+      'subjectId',
+      'at',
+      late.map(([id, at]) => [id, at]),
+    )}) k WHERE EXISTS (
+      SELECT 1 FROM "HistoryRow" x WHERE x."subjectId" = k."subjectId" AND x."at" >= ${heldAt} AND x."at" < k."at"
+        AND ${queries.unindexed('x."event"')} = 'ready' AND x."revision" = ${revision})`,
+  );
+  const keys = new Set(repeats.map((key) => key.join()));
+  return rows.filter(([id, at]) => !keys.has(`${id},${at}`));
+}
+
+/** The commits that were applied in a range, in no order. */
 export async function journeysIn(reader: Reader, scope: Scope, range: Range): Promise<Journey[]> {
   const { queries } = reader;
   const journeys = new Map<string, Journey>();
   const selection = await select(reader, { ...scope, kind: ['Kustomization'] }, ['change']);
-  const sources = await select(reader, { cluster: scope.cluster, kind: ['GitRepository'] }, ['change']);
-  const groups = async (where: ReturnType<typeof all>): Promise<void> => {
-    const found = await queries.tuples<Group>(
-      ['cluster', 'kind', 'revision', 'firstAt', 'lastAt', 'objects', 'inGap'],
-      sql`SELECT s."cluster", s."kind", r."revision", MIN(r."at") AS "firstAt", MAX(r."at") AS "lastAt", COUNT(*) AS "objects", COUNT(r."gapFrom") AS "inGap"
-        FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND r."newRevision" AND ${where}
-        GROUP BY s."cluster", s."kind", r."revision"`,
-    );
-    for (const group of found) note(journeys, group);
-    await breathe();
-  };
+  const fetches = await fetchesBy(reader, scope, range.to);
 
-  for (const id of sources.ids ?? []) {
-    await groups(sql`r."subjectId" = ${id} AND r."at" >= ${range.from - LOOK_BACK_MS} AND r."at" <= ${range.to}`);
+  async function note(cluster: string, revision: string, rows: Applied[]): Promise<void> {
+    const commit = commitOf(revision);
+    if (!commit) return;
+    const known = fetches.get(fetchKey(cluster, commit)) ?? [];
+    const visitAt = (at: number): number =>
+      Math.max(
+        0,
+        known.findLastIndex(({ heldAt }) => heldAt <= at),
+      );
+    for (const visit of new Set(rows.map(([, at]) => visitAt(at)))) {
+      const [fetch, key] = [known[visit], `${visit} ${fetchKey(cluster, commit)}`];
+      const own = rows.filter(([, at]) => visitAt(at) === visit);
+      for (const [, at, gapFrom] of fetch ? await withoutRepeats(queries, own, revision, fetch) : own) {
+        const journey = journeys.get(key) ?? {
+          cluster,
+          commit,
+          again: visit > 0,
+          fetchedAt: fetch?.fetchedAt ?? null,
+          appliedAt: at,
+          objects: 0,
+          fetchedInGap: fetch?.inGap ?? false,
+          appliedInGap: false,
+        };
+        journeys.set(key, journey);
+        journey.appliedAt = Math.max(journey.appliedAt, at);
+        journey.objects++;
+        journey.appliedInGap ||= gapFrom !== null;
+      }
+    }
   }
-  for (let after = range.from - 1; after < range.to; ) {
+
+  for (let after = range.from - 1; after < range.to; await breathe()) {
     const ready = sql`r."event" = 'ready' AND r."at" > ${after}`;
     const end = await queries.number(
       sql`SELECT r."at" FROM "HistoryRow" r WHERE ${ready} ORDER BY r."at" LIMIT 1 OFFSET ${SLICE_ROWS}`,
     );
     after = Math.min(end || range.to, range.to);
-    await groups(all(ready, sql`r."at" <= ${after}`, within(queries, selection)));
+    const slice = all(ready, sql`r."at" <= ${after}`, within(queries, selection));
+    for (const group of await appliedWhere(queries, slice)) await note(...group);
   }
-  return [...journeys.values()].filter(
-    ({ fetchedAt, appliedAt }) => appliedAt !== null || (fetchedAt ?? 0) >= range.from,
-  );
-}
-
-function note(journeys: Map<string, Journey>, [cluster, kind, revision, firstAt, lastAt, objects, inGap]: Group): void {
-  const commit = commitOf(revision);
-  if (!commit) return;
-  const key = `${commit} ${cluster}`;
-  const journey = journeys.get(key) ?? {
-    cluster,
-    commit,
-    fetchedAt: null,
-    appliedAt: null,
-    objects: 0,
-    fetchedInGap: false,
-    appliedInGap: false,
-  };
-  journeys.set(key, journey);
-  if (kind === 'GitRepository') {
-    journey.fetchedAt = Math.min(journey.fetchedAt ?? firstAt, firstAt);
-    journey.fetchedInGap ||= inGap > 0;
-  } else {
-    journey.appliedAt = Math.max(journey.appliedAt ?? lastAt, lastAt);
-    journey.objects += objects;
-    journey.appliedInGap ||= inGap > 0;
-  }
+  return [...journeys.values()];
 }

@@ -22,13 +22,13 @@ function spreadOf(points: { seconds: number }[], leftOut: number): Spread {
 }
 
 /** All of a cluster's points have the same start, or their median would mean nothing. */
-function deliveryOf(journeys: Journey[], commitTime: CommitTime): ClusterFigures['delivery'] {
-  const applied = journeys.filter(({ appliedAt }) => appliedAt !== null);
+function deliveryOf(applied: Journey[], commitTime: CommitTime): ClusterFigures['delivery'] {
   const basis = applied.some(({ commit }) => commitTime(commit) !== null) ? 'commit' : 'fetch';
   const points = applied.flatMap(
-    ({ commit, fetchedAt, appliedAt, objects, fetchedInGap, appliedInGap }): Delivery[] => {
-      const start = basis === 'commit' ? commitTime(commit) : fetchedInGap ? null : fetchedAt;
-      if (start === null || appliedAt === null || appliedInGap) return [];
+    ({ commit, again, fetchedAt, appliedAt, objects, fetchedInGap, appliedInGap }): Delivery[] => {
+      // A commit's own time says nothing of when it was wanted again.
+      const start = basis === 'commit' ? (again ? null : commitTime(commit)) : fetchedInGap ? null : fetchedAt;
+      if (start === null || appliedInGap) return [];
       return [{ commit, at: iso(appliedAt), seconds: Math.max(0, appliedAt - start) / 1000, objects }];
     },
   );
