@@ -23,17 +23,26 @@ export const HistoryEvent = z.enum([
 ]);
 export type HistoryEvent = z.infer<typeof HistoryEvent>;
 
+export const HistoryAction = z.object({
+  id: z.string().describe('As in actions/{id}.'),
+  verb: z.string().describe('Such as `reconcile`.'),
+  why: z.string().nullable(),
+  outcome: z.enum(['running', 'succeeded', 'failed', 'timed-out']),
+});
+export type HistoryAction = z.infer<typeof HistoryAction>;
+
 export const HistoryItem = Ref.extend({
   type: HistoryType,
   at: Time,
   status: HistoryEvent.describe('For a change, the new status or `deleted`; for the other types, what happened.'),
-  reason: z.string().nullable().describe("Flux's reason; an action's verb; the title of an incident or outage."),
-  message: z.string().nullable().describe('For an action, why it was taken.'),
+  reason: z.string().nullable().describe("Flux's reason; the title of an incident or outage."),
+  message: z.string().nullable(),
   revision: z.string().nullable(),
-  uid: z.string().nullable().describe("Tells an object from an earlier one of the same name; an action's id."),
+  uid: z.string().nullable().describe('Tells an object from an earlier one of the same name.'),
   previous: Status.nullable().describe('The last status other than `reconciling`; null for an object first seen.'),
   newRevision: z.boolean().describe('It became ready at another revision than the last time.'),
-  cause: z.string().nullable().describe("The diagnosis' cause; an action's outcome."),
+  cause: z.string().nullable().describe("The diagnosis' cause."),
+  action: HistoryAction.nullable().describe('Null for every other type.'),
   actor: z.string().nullable().describe('Who acted or suspended.'),
   note: z.string().nullable().describe('Why it was suspended, what blocks it, or how an action ended.'),
   since: Time.nullable().describe('When this status began; on the last row of an episode, when the episode did.'),
@@ -135,7 +144,11 @@ export const FeedQuery = HistoryFilter.extend({
 export type FeedQuery = z.infer<typeof FeedQuery>;
 
 export const Feed = listOf(FeedLine).extend({
-  total: z.number().int().describe('Lines from this page on, counted no further than the first of the next page.'),
+  total: z
+    .number()
+    .int()
+    .nullable()
+    .describe('Null unless all the lines fit on one page, since counting them is costly.'),
   ...Gaps.shape,
 });
 export type Feed = z.infer<typeof Feed>;

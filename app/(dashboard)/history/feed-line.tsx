@@ -47,7 +47,7 @@ function Rows({ id, filter }: { id: string; filter: Params }): ReactNode {
 /** The one detail that most often saves opening a line. */
 function hintOf({ category, count, items: [first] }: FeedLine): string | null {
   if (!first || (count > 1 && category !== 'action')) return null;
-  if (category === 'action') return first.message;
+  if (category === 'action') return first.action?.why ?? null;
   if (category === 'suspended' || category === 'blocked') return first.note;
   return category === 'failed' || category === 'unreachable' ? first.reason : null;
 }

@@ -40,7 +40,9 @@ export function TimeLink({ at, page = '/', children }: { at: string; page?: stri
 }
 
 function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactNode {
-  const { at, type, status, reason, message, revision, actor, note, cause, count, gapFrom } = item;
+  const { at, type, status, revision, action, actor, note, count, gapFrom } = item;
+  const reason = action?.verb ?? item.reason;
+  const message = action?.why ?? item.message;
   const routine = status === 'ready' || status === 'reconciling';
   // A suspended object's conditions are those from before.
   const outdated = status === 'suspended' && type === 'change';
@@ -59,8 +61,10 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
             <span className={routine ? 'text-muted' : undefined}>{reason}</span>
           )}
           {actor && <span className="wrap-anywhere">by {actor}</span>}
-          {type === 'action' && cause && (
-            <Tag tone={cause === 'failed' || cause === 'timed-out' ? 'bad' : 'neutral'}>{cause}</Tag>
+          {action && (
+            <Tag tone={action.outcome === 'failed' || action.outcome === 'timed-out' ? 'bad' : 'neutral'}>
+              {action.outcome}
+            </Tag>
           )}
           {item.previous === null && type === 'change' && !gone && <Tag>first seen</Tag>}
           {item.previous === 'suspended' && !outdated && !gone && status !== 'terminating' && <Tag>resumed</Tag>}
@@ -88,7 +92,11 @@ export function ItemRows({ items, named = false }: { items: HistoryItem[]; named
   return (
     <ul className="divide-y">
       {items.map((item) => (
-        <ItemRow key={[refKey(item), item.type, item.at, item.uid, item.reason].join()} item={item} named={named} />
+        <ItemRow
+          key={[refKey(item), item.type, item.at, item.action?.id ?? item.uid, item.reason].join()}
+          item={item}
+          named={named}
+        />
       ))}
     </ul>
   );

@@ -50,7 +50,9 @@ it.each(stored)('opens %s, reads its past and carries on from it', async (file) 
   const rig = await startRig(storage, { retentionMs: Number.MAX_SAFE_INTEGER });
   const rows = await rig.rows({ name: 'apps' });
   expect(rows.map(({ status }) => status)).toEqual(['ready', 'failed', 'ready']);
-  expect(await rig.rows({ type: ['action'] })).toMatchObject([{ actor: 'oncall@example.com', cause: 'succeeded' }]);
+  expect(await rig.rows({ type: ['action'] })).toMatchObject([
+    { actor: 'oncall@example.com', action: { outcome: 'succeeded' } },
+  ]);
 
   const then = await rig.history.viewAt(rows[1]?.at ?? '');
   expect(then.get(ref('apps'))?.object.attemptedRevision).toBe(revision(2));

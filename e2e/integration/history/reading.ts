@@ -41,7 +41,11 @@ export function readingTests(scene: Scene): void {
     ]);
     expect(await titles({ to: iso(START + MINUTE) })).toEqual(['61 objects were first seen']);
     expect(await titles({ cluster: ['offsite'] })).toEqual([]);
-    const [line] = (await readFeed(reader(), { limit: 1 })).items;
+    const {
+      items: [line],
+      total,
+    } = await readFeed(reader(), { limit: 1 });
+    expect([total, (await readFeed(reader(), { limit: 2 })).total]).toEqual([null, 2]);
     expect(await readLine(reader(seeing('shop')), Number(line?.id), {}, 5, 0)).toMatchObject({
       total: 20,
       nextCursor: '5',

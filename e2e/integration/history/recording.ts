@@ -257,11 +257,9 @@ export function recordingTests(scene: Scene): void {
     ]);
     expect(await scene.rig.rows({ type: ['action'] })).toMatchObject([
       {
-        uid: 'a1',
-        reason: 'suspend',
+        action: { id: 'a1', verb: 'suspend', why: 'bad\uFFFD \uFFFD', outcome: 'failed' },
         actor: 'oncall@example.com',
-        message: 'bad\uFFFD \uFFFD',
-        cause: 'failed',
+        reason: null,
         note: 'Interrupted.',
       },
     ]);

@@ -1,7 +1,13 @@
 import { type Gap, HistoryItem } from '../../api/history';
 import { type Row, toItem } from './items';
 
-const COLUMNS = HistoryItem.keyof().options;
+const COLUMNS = [
+  ...HistoryItem.omit({ action: true }).keyof().options,
+  'actionId',
+  'actionVerb',
+  'actionWhy',
+  'actionOutcome',
+] as const;
 
 /** Quoted, and with an apostrophe before whatever a spreadsheet would run as a formula. */
 export function csvCell(value: string | number | boolean | null | undefined): string {
@@ -11,14 +17,22 @@ export function csvCell(value: string | number | boolean | null | undefined): st
   return `"${safe.replaceAll('"', '""')}"`;
 }
 
-type Line = Partial<Record<keyof HistoryItem, string | number | boolean | null>>;
+type Line = Partial<Record<(typeof COLUMNS)[number], string | number | boolean | null>>;
+
+const flat = ({ action, ...item }: HistoryItem): Line => ({
+  ...item,
+  actionId: action?.id,
+  actionVerb: action?.verb,
+  actionWhy: action?.why,
+  actionOutcome: action?.outcome,
+});
 
 const csvLine = (line: Line): string => `${COLUMNS.map((column) => csvCell(line[column])).join(',')}\r\n`;
 
 /** Gaps follow the rows, each as a row of type `gap` from `gapFrom` to `at`. The BOM tells Excel that it is UTF-8. */
 export async function* csvExport(pages: AsyncIterable<Row[]>, gaps: Gap[]): AsyncGenerator<string> {
   yield `\uFEFF${COLUMNS.join(',')}\r\n`;
-  for await (const rows of pages) yield rows.map((row) => csvLine(toItem(row))).join('');
+  for await (const rows of pages) yield rows.map((row) => csvLine(flat(toItem(row)))).join('');
   yield gaps
     .map(({ cluster, from, to, cause }) => csvLine({ cluster, type: 'gap', gapFrom: from, at: to, cause }))
     .join('');

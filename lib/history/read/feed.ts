@@ -170,7 +170,8 @@ export async function readFeed(reader: Reader, query: FeedQuery, before?: number
   const lines = await findLines(reader, query, range, query.limit + 1, before);
   const items = lines.slice(0, query.limit);
   const nextCursor = lines.length > query.limit ? (items.at(-1)?.id ?? null) : null;
-  return { items, total: lines.length, nextCursor, ...(await gapsOf(reader, query, range)) };
+  const total = before === undefined && nextCursor === null ? items.length : null;
+  return { items, total, nextCursor, ...(await gapsOf(reader, query, range)) };
 }
 
 /** The rows of one line. */

@@ -75,7 +75,7 @@ export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
       'Actions',
       handover.actions,
       (item) =>
-        `${time(item.at)}: ${plain(item.reason ?? '')} of ${place(item)} (${item.cause})${byWhom(item.actor, item.message)}`,
+        `${time(item.at)}: ${plain(item.action?.verb ?? '')} of ${place(item)} (${item.action?.outcome})${byWhom(item.actor, item.action?.why ?? null)}`,
     ),
     gaps.length + unlisted > 0 &&
       section(

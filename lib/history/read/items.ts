@@ -1,4 +1,4 @@
-import type { HistoryItem } from '../../api/history';
+import type { HistoryAction, HistoryItem } from '../../api/history';
 import { raw, type Sql, sql } from '../../db/sql';
 import { iso, isoOrNull } from '../time';
 import type { Reader } from './selection';
@@ -6,7 +6,7 @@ import type { Reader } from './selection';
 type Times = 'at' | 'since' | 'gapFrom' | 'lastAt';
 
 /** A stored row with its subject, less its state. */
-export interface Row extends Omit<HistoryItem, Times | 'type' | 'status'> {
+export interface Row extends Omit<HistoryItem, Times | 'type' | 'status' | 'action'> {
   subjectId: number;
   track: HistoryItem['type'];
   facet: string;
@@ -46,6 +46,14 @@ function veil(row: Row): Row {
   return row.track === 'incident' || row.track === 'warning' ? { ...row, message: null } : row;
 }
 
+/** An action is stored in the columns that the other rows have for Flux's words. */
+function wordsOf(row: Row): Pick<HistoryItem, 'uid' | 'reason' | 'message' | 'cause' | 'action'> {
+  const { uid, reason, message, cause } = row;
+  if (row.track !== 'action') return { uid, reason, message, cause, action: null };
+  const action = { id: row.facet, verb: reason ?? '', why: message, outcome: cause as HistoryAction['outcome'] };
+  return { uid: null, reason: null, message: null, cause: null, action };
+}
+
 export const toItem = (row: Row): HistoryItem => ({
   cluster: row.cluster,
   kind: row.kind,
@@ -54,13 +62,10 @@ export const toItem = (row: Row): HistoryItem => ({
   type: row.track,
   at: iso(row.at),
   status: row.event,
-  reason: row.reason,
-  message: row.message,
+  ...wordsOf(row),
   revision: row.revision,
-  uid: row.uid,
   previous: row.previous,
   newRevision: Boolean(row.newRevision),
-  cause: row.cause,
   actor: row.actor,
   note: row.note,
   since: isoOrNull(row.since),

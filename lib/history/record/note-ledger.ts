@@ -1,3 +1,4 @@
+import type { HistoryAction } from '../../api/history';
 import type { Ref } from '../../api/ref';
 import type { Last } from '../store/baseline';
 import { fingerprint, subjectKey, subjectOf } from '../subject';
@@ -12,7 +13,7 @@ export interface ActionRecord {
   targets: Ref[];
   who: string;
   why: string | null;
-  outcome: 'running' | 'succeeded' | 'failed' | 'timed-out';
+  outcome: HistoryAction['outcome'];
   detail: string | null;
 }
 
