@@ -16,8 +16,8 @@ const SMALL_FLEET = 186;
 const BROWSERS = 200;
 const NO_MORE_SWEEPS = ['--sweep-interval', '1h'];
 const PAGES = ['', 'resources', 'incidents', 'clusters', 'graph', 'revisions', 'history', 'terminating'];
-/** Two rounds of watches, after the garbage of the first lists has been collected. */
-const IDLE = { settleMs: 15_000, ms: 32_000 };
+/** V8 collects the garbage of the first lists some 20 s after them, once. */
+const IDLE = { settleMs: 30_000, ms: 48_000 };
 
 type Measure = (server: Server, breaker: Breaker) => Promise<Row[]>;
 

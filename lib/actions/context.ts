@@ -10,7 +10,7 @@ import type { Judgement, Outcome } from './step';
 export interface Tools {
   fleet: Pick<Fleet, 'view' | 'subscribe'>;
   clusters: Clusters;
-  revisions: Pick<Revisions, 'head' | 'contains' | 'resolve'>;
+  revisions: Pick<Revisions, 'head' | 'newest' | 'contains' | 'resolve'>;
   /** How long a step waits for Flux. */
   timeoutMs: number;
 }

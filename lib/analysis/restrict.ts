@@ -3,6 +3,7 @@ import { fluxKind } from '../flux/kinds';
 import { describeRef, isWholeCluster } from '../flux/ref';
 import { visibleDeletions } from './deletion/visible';
 import { ASK_SOMEONE, Discretion, type Sight } from './discretion';
+import { listingOf } from './listing';
 import { perCluster } from './memo';
 import { NO_DELETIONS } from './snapshot';
 import { type Veil, veilCluster, veilEntry } from './veil';
@@ -45,6 +46,14 @@ export function restrict(view: FleetView, sight: Sight): FleetView {
     },
     isMissing: (ref) => sight.canSee(ref) && view.isMissing(ref),
     entries: (cluster) => (cluster === undefined || isShown(cluster) ? visible(view.entries(cluster)) : []),
+    listings: () =>
+      view
+        .listings()
+        .filter((listing) => sight.canSee(listing))
+        .map((listing) => {
+          const entry = veil(listing.entry);
+          return entry === listing.entry ? listing : listingOf(entry);
+        }),
     dependents: (ref) => visible(view.dependents(ref)),
     children: (ref) => visible(view.children(ref)),
     deletions: (cluster) => (isShown(cluster) ? deletionsOf(view, cluster) : NO_DELETIONS),

@@ -1,4 +1,5 @@
 import { type Facets, type Resource, type ResourceQuery, type ResourceRow, Status } from '../api/resource';
+import { type Listing, textOf } from './listing';
 import { compareRefs, compareText } from './name-order';
 import { noCounts } from './tally';
 import type { FleetView } from './view';
@@ -8,40 +9,22 @@ export type Sort = ResourceQuery['sort'];
 /** All that decides a row's place, which is what a cursor holds. */
 export type Position = Pick<Resource, 'cluster' | 'kind' | 'namespace' | 'name' | 'status' | 'since'>;
 
-/** A message may be 32 KiB long; its start tells what went wrong. */
-const SEARCHED_MESSAGE_CHARS = 2000;
 const RANK = Object.fromEntries(Status.options.map((status, i) => [status, i])) as Record<Status, number>;
-const haystacks = new WeakMap<Resource, string>();
 
-function haystackOf(resource: Resource): string {
-  const known = haystacks.get(resource);
-  if (known !== undefined) return known;
-  const { cluster, kind, namespace, name, status, reason, message, revision, diagnosis } = resource;
-  // A success message says nothing but the revision, and its words would match every row.
-  const trouble = status === 'ready' ? [] : [reason, diagnosis?.cause, message?.slice(0, SEARCHED_MESSAGE_CHARS)];
-  const haystack = [`${cluster}/${kind}/${namespace}/${name}`, status, revision, ...trouble].join('\n').toLowerCase();
-  haystacks.set(resource, haystack);
-  return haystack;
-}
-
-function matcher({ cluster, kind, namespace, status, only, q }: Filter): (resource: Resource) => boolean {
+function matcher({ cluster, kind, namespace, status, only, q }: Filter): (listing: Listing) => boolean {
   const words = q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
-  return (resource) => {
-    if (cluster && !cluster.includes(resource.cluster)) return false;
-    if (kind && !kind.includes(resource.kind)) return false;
-    if (namespace && !namespace.includes(resource.namespace)) return false;
-    if (status && !status.includes(resource.status)) return false;
-    if (only === 'behind' && !resource.lag?.behind) return false;
-    if (only === 'warnings' && resource.warnings.length === 0) return false;
-    if (only === 'attention' && !needsAttention(resource)) return false;
-    if (words.length === 0) return true;
-    const haystack = haystackOf(resource);
-    return words.every((word) => haystack.includes(word));
+  return (listing) => {
+    if (cluster && !cluster.includes(listing.cluster)) return false;
+    if (kind && !kind.includes(listing.kind)) return false;
+    if (namespace && !namespace.includes(listing.namespace)) return false;
+    if (status && !status.includes(listing.status)) return false;
+    if (only === 'behind' && !listing.behind) return false;
+    if (only === 'warnings' && !listing.warned) return false;
+    if (only === 'attention' && !listing.needsAttention) return false;
+    for (const word of words) if (!textOf(listing).includes(word)) return false;
+    return true;
   };
 }
-
-const needsAttention = ({ status, warnings, lag, stale }: Resource): boolean =>
-  (status !== 'ready' && status !== 'reconciling') || warnings.length > 0 || lag?.overdue === true || stale;
 
 export const COMPARE: Record<Sort, (a: Position, b: Position) => number> = {
   name: compareRefs,
@@ -71,10 +54,8 @@ function bySince<T>(items: T[], sinceOf: (item: T) => string | null): T[] {
   return sorted;
 }
 
-export function searchResources(view: FleetView, filter: Filter, sort: Sort): Resource[] {
-  const matches = matcher(filter);
-  const found: Resource[] = [];
-  for (const { resource } of view.entries()) if (matches(resource)) found.push(resource);
+export function searchResources(view: FleetView, filter: Filter, sort: Sort): Listing[] {
+  const found = view.listings().filter(matcher(filter));
   if (sort === 'status') return byStatus(found, ({ status }) => status);
   return sort === 'since' ? bySince(found, ({ since }) => since) : found;
 }
@@ -83,22 +64,24 @@ export function searchResources(view: FleetView, filter: Filter, sort: Sort): Re
 export function sideBySide(view: FleetView, filter: Filter, sort: Sort): ResourceRow[] {
   const matches = matcher(filter);
   const rows: ResourceRow[] = [];
-  let group: Resource[] = [];
+  let group: Listing[] = [];
   const close = (): void => {
     const [first] = group;
     if (first && group.some(matches))
-      rows.push({ kind: first.kind, namespace: first.namespace, name: first.name, clusters: group });
+      rows.push({
+        kind: first.kind,
+        namespace: first.namespace,
+        name: first.name,
+        clusters: group.map(({ entry }) => entry.resource),
+      });
     group = [];
   };
-  for (const { resource } of view.entries()) {
-    if (filter.cluster && !filter.cluster.includes(resource.cluster)) continue;
+  for (const listing of view.listings()) {
+    if (filter.cluster && !filter.cluster.includes(listing.cluster)) continue;
     const [first] = group;
-    if (
-      first &&
-      (first.name !== resource.name || first.namespace !== resource.namespace || first.kind !== resource.kind)
-    )
+    if (first && (first.name !== listing.name || first.namespace !== listing.namespace || first.kind !== listing.kind))
       close();
-    group.push(resource);
+    group.push(listing);
   }
   close();
 
@@ -115,10 +98,10 @@ export function facetsOf(view: FleetView, filter: Filter): Facets {
   const statuses = noCounts();
   const kinds = new Set<string>();
   const namespaces = new Set<string>();
-  for (const { resource } of view.entries()) {
-    kinds.add(resource.kind);
-    namespaces.add(resource.namespace);
-    if (matches(resource)) statuses[resource.status]++;
+  for (const listing of view.listings()) {
+    kinds.add(listing.kind);
+    namespaces.add(listing.namespace);
+    if (matches(listing)) statuses[listing.status]++;
   }
   return {
     clusters: view.clusters().map(({ name }) => name),

@@ -2,6 +2,7 @@ import type { Cluster } from '../api/cluster';
 import { refKey } from '../flux/ref';
 import { isCovered } from './coverage';
 import { Links } from './links';
+import { type Listing, listingOf } from './listing';
 import { compareRefs } from './name-order';
 import type { Deletions, Entry, FleetView } from './view';
 
@@ -20,7 +21,8 @@ export function snapshotView({ at, clusters, entries, deletions }: Snapshot): Fl
   const byKey = new Map(entries.map((entry) => [entry.key, entry]));
   const byCluster = new Map(clusters.map(({ name }) => [name, [] as Entry[]]));
   for (const entry of entries) byCluster.get(entry.resource.cluster)?.push(entry);
-  let sorted: Entry[] | undefined;
+  let sorted: Listing[] | undefined;
+  const listings = (): Listing[] => (sorted ??= entries.map(listingOf).sort(compareRefs));
   let links: Links | undefined;
   const linked = (side: keyof Pick<Links, 'dependents' | 'children'>, key: string): Entry[] => {
     if (!links) {
@@ -40,11 +42,9 @@ export function snapshotView({ at, clusters, entries, deletions }: Snapshot): Fl
       const cluster = clusters.find(({ name }) => name === ref.cluster);
       return cluster !== undefined && !byKey.has(refKey(ref)) && isCovered(cluster, ref);
     },
-    entries: (cluster) => {
-      if (cluster !== undefined) return byCluster.get(cluster) ?? [];
-      sorted ??= entries.toSorted((a, b) => compareRefs(a.resource, b.resource));
-      return sorted;
-    },
+    entries: (cluster) =>
+      cluster === undefined ? listings().map(({ entry }) => entry) : (byCluster.get(cluster) ?? []),
+    listings,
     dependents: (ref) => linked('dependents', refKey(ref)),
     children: (ref) => linked('children', refKey(ref)),
     deletions: (cluster) => deletions.get(cluster) ?? NO_DELETIONS,

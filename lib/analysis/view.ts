@@ -4,6 +4,7 @@ import type { Incident } from '../api/incident';
 import type { Ref } from '../api/ref';
 import type { Resource } from '../api/resource';
 import type { FluxObject } from '../flux/object';
+import type { Listing } from './listing';
 
 /** An object with the verdict on it. Never changed in place. */
 export interface Entry {
@@ -40,6 +41,8 @@ export interface FleetView {
   isMissing(ref: Ref): boolean;
   /** Those of one cluster, in no order; or all, by name. */
   entries(cluster?: string): Iterable<Entry>;
+  /** Of all entries, by name. They change in place, so none may be kept past the present turn. */
+  listings(): readonly Listing[];
   /** Those that read from it or depend on it. */
   dependents(ref: Ref): Entry[];
   /** Those that it applied, by their labels. */

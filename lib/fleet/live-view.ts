@@ -1,4 +1,5 @@
 import type { ClusterState } from '../analysis/cluster-state';
+import type { Listing } from '../analysis/listing';
 import { compareText, NameOrder } from '../analysis/name-order';
 import { NO_DELETIONS } from '../analysis/snapshot';
 import type { Deletions, Entry, FleetView } from '../analysis/view';
@@ -32,7 +33,13 @@ export class LiveView implements FleetView {
   }
 
   entries(cluster?: string): Iterable<Entry> {
-    return cluster === undefined ? this.order.all() : (this.states.get(cluster)?.entries.values() ?? []);
+    return cluster === undefined
+      ? this.listings().map(({ entry }) => entry)
+      : (this.states.get(cluster)?.entries.values() ?? []);
+  }
+
+  listings(): readonly Listing[] {
+    return this.order.all();
   }
 
   dependents(ref: Ref): Entry[] {

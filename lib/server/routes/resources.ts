@@ -1,4 +1,5 @@
 import { detailOf } from '../../analysis/detail';
+import type { Listing } from '../../analysis/listing';
 import { COMPARE, facetsOf, type Position, type Sort, searchResources, sideBySide } from '../../analysis/search';
 import { AtQuery, type List, listOf } from '../../api/list';
 import { RefParams } from '../../api/ref';
@@ -61,15 +62,15 @@ export const resourceRoutes = (views: Views): Route[] => [
 ];
 
 /** The cursor names the last row, so rows that come or go meanwhile make no other row repeat or slip through. */
-function pageAfter(all: Resource[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
+function pageAfter(all: Listing[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
   const start = cursor === undefined ? (offset ?? 0) : indexAfter(all, readCursor(cursor), sort);
-  const items = all.slice(start, start + limit);
+  const items = all.slice(start, start + limit).map(({ entry }) => entry.resource);
   const last = start + limit < all.length ? items.at(-1) : undefined;
   const nextCursor = last ? Buffer.from(JSON.stringify(Cursor.parse(last))).toString('base64url') : null;
   return { items, total: all.length, nextCursor };
 }
 
-function indexAfter(all: Resource[], position: Position, sort: Sort): number {
+function indexAfter(all: Listing[], position: Position, sort: Sort): number {
   const index = all.findIndex((resource) => COMPARE[sort](resource, position) > 0);
   return index < 0 ? all.length : index;
 }
