@@ -252,7 +252,9 @@ describe('green that cannot be trusted', () => {
       defaultServiceAccount: null,
       noCrossNamespaceRefs: false,
     };
-    fleet.setCluster(connected('folly', { controllers: [controller] }));
+    fleet.setCluster(
+      connected('folly', { controllers: [controller, { ...controller, name: 'source-controller', ready: true }] }),
+    );
     put(objectOf('GitRepository', 'infra'));
     expect(codes(get('root'))).toEqual(['controller-down']);
     expect(codes(get('infra', 'GitRepository'))).toEqual([]);

@@ -182,13 +182,13 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
             await audit.record({ ...event, outcome: 'refused', detail: error.message });
           throw error;
         });
-        const { spec } = await subject.reader.fluxObject(params);
+        const helmRelease = await subject.reader.fluxObject(params);
         await audit.record({
           ...event,
           outcome: 'succeeded',
           detail: `Release ${body.to}${body.from ? ` against ${body.from}` : ''}`,
         });
-        return helmDiff(...releases, record(spec));
+        return helmDiff(...releases, record(helmRelease.spec), helmRelease);
       },
     }),
     route({
