@@ -2,7 +2,7 @@
 import { setFlagsFromString } from 'node:v8';
 
 // On a large machine V8 lets the heap grow to four times what is in use before it collects.
-setFlagsFromString('--heap-growing-percent=50');
+setFlagsFromString('--heap-growing-percent=25');
 // Optimising Prisma's query compiler, which is WebAssembly, takes 70 MB that are never given back.
 setFlagsFromString('--no-wasm-dynamic-tiering');
 setFlagsFromString('--no-wasm-tier-up');
