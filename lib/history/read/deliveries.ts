@@ -1,14 +1,14 @@
 import { setImmediate as breathe } from 'node:timers/promises';
 import { all, type Queries, type Sql, sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
-import { MINUTE } from '../time';
+import { HOUR } from '../time';
 import { type Fetch, fetchesBy, fetchKey } from './fetches';
 import type { Range } from './period';
 import { type Reader, type Scope, select, within } from './selection';
 
 const SLICE_ROWS = 5000;
 /** Most objects apply a commit sooner than this after its fetch, and are spared the search for an earlier time. */
-const LATE_MS = 5 * MINUTE;
+const LATE_MS = HOUR;
 
 /** One commit's way through one cluster. */
 export interface Journey {
@@ -39,7 +39,7 @@ async function appliedWhere(queries: Queries, where: Sql): Promise<[string, stri
   return groups.map((group) => [group.cluster, group.revision, JSON.parse(group.packed)]);
 }
 
-/** An object that comes back to a revision, as from a spell on another source, is no part of its delivery. */
+/** An object that comes back to a revision is no part of its delivery, even if it first had it before the range. */
 async function withoutRepeats(
   queries: Queries,
   rows: Applied[],
@@ -67,11 +67,13 @@ export async function journeysIn(reader: Reader, scope: Scope, range: Range): Pr
   const { queries } = reader;
   const journeys = new Map<string, Journey>();
   const selection = await select(reader, { ...scope, kind: ['Kustomization'] }, ['change']);
+  const counted = new Map<string, Set<number>>();
   const fetches = await fetchesBy(reader, scope, range.to);
 
   async function note(cluster: string, revision: string, rows: Applied[]): Promise<void> {
     const commit = commitOf(revision);
     if (!commit) return;
+    rows.sort((a, b) => a[1] - b[1]);
     const known = fetches.get(fetchKey(cluster, commit)) ?? [];
     const visitAt = (at: number): number =>
       Math.max(
@@ -80,7 +82,9 @@ export async function journeysIn(reader: Reader, scope: Scope, range: Range): Pr
       );
     for (const visit of new Set(rows.map(([, at]) => visitAt(at)))) {
       const [fetch, key] = [known[visit], `${visit} ${fetchKey(cluster, commit)}`];
-      const own = rows.filter(([, at]) => visitAt(at) === visit);
+      const seen = counted.get(key) ?? new Set<number>();
+      counted.set(key, seen);
+      const own = rows.filter(([id, at]) => visitAt(at) === visit && !seen.has(id) && seen.add(id));
       for (const [, at, gapFrom] of fetch ? await withoutRepeats(queries, own, revision, fetch) : own) {
         const journey = journeys.get(key) ?? {
           cluster,
