@@ -27,7 +27,11 @@ export function PageHeader({ title, above, description, actions }: HeaderProps):
         <h1 className="font-semibold text-xl tracking-tight wrap-anywhere">{title}</h1>
         {description && <div className="text-muted">{description}</div>}
       </div>
-      {actions && <div className="flex max-w-full flex-wrap items-center gap-2">{actions}</div>}
+      {actions && (
+        <div className="flex max-w-full flex-wrap items-center gap-2 max-sm:has-[>:nth-child(4)]:[&_svg]:hidden">
+          {actions}
+        </div>
+      )}
     </header>
   );
 }

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import type { Audit, AuditEvent } from '../access/audit';
+import { type Audit, type AuditEvent, actorOf } from '../access/audit';
+import { ownerOf } from '../access/caller';
 import { RateLimit } from '../access/rate-limit';
 import type { Viewer } from '../access/viewer';
 import type { FleetView } from '../analysis/view';
@@ -70,9 +71,9 @@ export class Actions {
 
   /** Gives the run's id; for a repeat of a request that is running, that run's. */
   async start(request: ActionRequest, viewer: Viewer): Promise<string> {
-    this.rate.take(viewer.name);
+    this.rate.take(ownerOf(viewer.caller));
     const why = request.reason ? redactText(request.reason) : null;
-    const event = { who: viewer.name, what: request.action, why };
+    const event = { ...actorOf(viewer), what: request.action, why };
     try {
       const plan = await this.plan(request, viewer);
       return await this.inTurn(() => this.admit(plan, viewer, event));
@@ -103,7 +104,7 @@ export class Actions {
   async cancel(id: string, viewer: Viewer): Promise<void> {
     const { audit, store, topics, tools } = this.parts;
     const run = await this.get(id, viewer);
-    const event = { who: viewer.name, what: 'cancel', target: { cluster: run.clusters[0] }, why: null, subject: id };
+    const event = { ...actorOf(viewer), what: 'cancel', target: { cluster: run.clusters[0] }, why: null, subject: id };
     const objects = run.steps.flatMap(({ target }) => tools.fleet.view.get(target)?.object ?? []);
     const refusals = await Promise.all(objects.map((object) => forbidden(viewer, object)));
     const refusal =
@@ -114,7 +115,11 @@ export class Actions {
     topics.publish('actions');
   }
 
-  private async admit(plan: Plan, viewer: Viewer, event: Pick<AuditEvent, 'who' | 'what' | 'why'>): Promise<string> {
+  private async admit(
+    plan: Plan,
+    viewer: Viewer,
+    event: Pick<AuditEvent, 'who' | 'owner' | 'what' | 'why'>,
+  ): Promise<string> {
     const { audit, store, topics } = this.parts;
     const asked = keyOf(plan, viewer);
     if (this.lastRollout?.key === asked && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS)

@@ -1,4 +1,5 @@
 import { isStale } from '../analysis/coverage';
+import { isOnIdleRun } from '../analysis/entry';
 import { largest } from '../analysis/incident';
 import type { Entry, FleetView } from '../analysis/view';
 import { count } from '../analysis/words';
@@ -7,7 +8,7 @@ import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
 import { commitOf, labelRevision, shortSha } from '../flux/revision';
-import { bringsChange, ownState } from '../flux/state';
+import { ownState } from '../flux/state';
 import { hasStatus } from '../kube/error';
 import { awaitOutcome, type StepContext } from './context';
 import { describeSuccess, judge, runsArtifactOf, underWay } from './judge';
@@ -128,9 +129,7 @@ function describeReady({ kinds }: Cluster, ready: Entry[]): string {
 
 function readiness(view: FleetView, entry: Entry): Judgement {
   // Among many objects some are always on an idle run, so there would be no moment at which all are ready.
-  const idle =
-    entry.resource.status === 'reconciling' && entry.settled?.status === 'ready' && !bringsChange(entry.object);
-  const judgement = idle ? succeeded(describeSuccess(entry.object)) : judge(view, entry);
+  const judgement = isOnIdleRun(entry) ? succeeded(describeSuccess(entry.object)) : judge(view, entry);
   const outdated = !runsArtifactOf(entry.object, sourceOf(view, entry.object));
   const early = 'state' in judgement && judgement.state === 'succeeded' && outdated;
   return early ? (underWay(entry) ?? { waiting: 'outdated' }) : judgement;

@@ -2,6 +2,7 @@ import type { Ref } from '../api/ref';
 import type { Resource } from '../api/resource';
 import type { FluxObject } from '../flux/object';
 import { sameRef, toRef } from '../flux/ref';
+import { bringsChange } from '../flux/state';
 import type { Advisors, Assessment, Surroundings } from './advisors';
 import { MAX_ROOTS } from './assess';
 import { isStale } from './coverage';
@@ -84,3 +85,7 @@ function faultOf(object: FluxObject, { status, obstacles }: Assessment): Entry['
   if (!first) return status === 'failed' ? 'failure' : null;
   return first.type === 'cycle' && sameRef(first.ref, object) ? 'cycle' : null;
 }
+
+/** It was ready, and runs again on its interval with nothing new to apply. */
+export const isOnIdleRun = ({ resource, settled, object }: Entry): boolean =>
+  resource.status === 'reconciling' && settled?.status === 'ready' && !bringsChange(object);

@@ -1,7 +1,7 @@
 import type { Ref } from '../api/ref';
 import type { Resource, Status } from '../api/resource';
 import { refKey, sameRef, toRef } from '../flux/ref';
-import { bringsChange } from '../flux/state';
+import { isOnIdleRun } from './entry';
 import { perCluster } from './memo';
 import type { Entry, FleetView } from './view';
 
@@ -75,7 +75,7 @@ export const tallyOf = perCluster((view, cluster): Tally => {
     }
     if (lag?.behind) tally.behind++;
     const quiet = status === 'ready' || status === 'reconciling';
-    if (status === 'reconciling' && (entry.settled?.status !== 'ready' || bringsChange(object))) tally.delivering++;
+    if (status === 'reconciling' && !isOnIdleRun(entry)) tally.delivering++;
     else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') tally.delivering++;
     if (!quiet || !lagMatters(resource) || resource.stale) continue;
 

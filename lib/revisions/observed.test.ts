@@ -179,6 +179,19 @@ describe('the apply stage', () => {
     expect([await states(A), await states(C)]).toEqual([['applied'], ['unknown']]);
   });
 
+  it('keeps an object on an idle run in the cell of its counterparts', () => {
+    for (const cluster of ['folly', 'offsite']) {
+      rig.source(cluster, main(A));
+      rig.applier(cluster, 'apps', main(A));
+    }
+    rig.fleet.flush();
+    const conditions = [{ type: 'Ready', status: 'Unknown', reason: 'Progressing', observedGeneration: 1 }];
+    rig.applier('folly', 'apps', main(A), { status: { conditions } });
+    const counterparts = ['folly', 'offsite'].map((cluster) => rig.entry(cluster, 'Kustomization', 'apps'));
+    expect(counterparts[0]?.resource.status).toBe('reconciling');
+    expect(rowOf(counterparts as Parameters<typeof rowOf>[0]).cells).toMatchObject([{ status: 'ready' }]);
+  });
+
   it('stays overdue however many commits follow', () => {
     rig.source('folly', main(A), 5 * DAY);
     const { source } = rig.source('folly', main(B), 4 * DAY);

@@ -17,6 +17,15 @@ function adoptBuiltConfig(dir: string): void {
   process.env.__NEXT_PRIVATE_STANDALONE_CONFIG = JSON.stringify(config);
 }
 
+/** Next prints how long it took to read its config, `quiet` or not. */
+async function quietly(work: () => Promise<void>): Promise<void> {
+  const { log } = console;
+  console.log = () => {};
+  await work().finally(() => {
+    console.log = log;
+  });
+}
+
 export function nextPages(dir: string, dev: boolean): Pages {
   return {
     dev,
@@ -26,7 +35,7 @@ export function nextPages(dir: string, dev: boolean): Pages {
       if (!dev) adoptBuiltConfig(dir);
       const { default: next } = await import('next');
       const app = next({ dev, dir, httpServer, quiet: !dev });
-      await app.prepare();
+      await (dev ? app.prepare() : quietly(() => app.prepare()));
       return app.getRequestHandler();
     },
   };

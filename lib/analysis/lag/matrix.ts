@@ -1,6 +1,7 @@
 import type { MatrixCell, MatrixQuery, MatrixRow } from '../../api/revisions';
 import { localKey } from '../../flux/ref';
 import { sameRevision } from '../../flux/revision';
+import { isOnIdleRun } from '../entry';
 import { perCluster } from '../memo';
 import { compareText } from '../name-order';
 import { lagMatters } from '../tally';
@@ -58,8 +59,11 @@ export function rowOf(counterparts: Counterparts): MatrixRow {
     counterparts.flatMap(({ object }) => (release && object.release?.chart === release.chart && object.revision) || []),
   );
   const cells = new Map<string, MatrixCell>();
-  for (const { resource } of counterparts) {
-    const { revision, status, stale } = resource;
+  for (const entry of counterparts) {
+    const { resource } = entry;
+    const { revision, stale } = resource;
+    // An idle run would split the cell for a moment, and move every row below it.
+    const status = isOnIdleRun(entry) ? 'ready' : resource.status;
     const lag = resource.lag?.behind ? resource.lag : null;
     const key = JSON.stringify([revision, status, stale, lag && { ...lag, since: null, dueAt: null }]);
     const older = (): boolean =>

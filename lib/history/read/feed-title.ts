@@ -23,6 +23,17 @@ const HAPPENED: Partial<Record<FeedCategory, [one: string, many?: string]>> = {
   reconnected: ['answered again'],
 };
 
+const FOUND: Partial<Record<FeedCategory, string>> = {
+  failed: 'failing',
+  blocked: 'blocked',
+  stuck: 'stuck terminating',
+};
+const LONG_BEFORE_MS = 60_000;
+
+/** Trouble that stood when Headway first looked did not begin at that moment. */
+const stoodAlready = ({ previous, since, at }: HistoryItem): boolean =>
+  previous === null && since !== null && Date.parse(at) - Date.parse(since) > LONG_BEFORE_MS;
+
 /** A line of the feed in one sentence, given one of its rows and how many there are. */
 export function titleOf(category: FeedCategory, first: HistoryItem, size: number): string {
   const outage = first.type === 'outage';
@@ -34,6 +45,7 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
     const revision = labelRevision(first.revision ?? '');
     return size === 1 && isSource(first.kind) ? `${who} fetched ${revision}` : `${revision} reached ${who}`;
   }
+  if (FOUND[category] && stoodAlready(first)) return `${who} ${size === 1 ? 'was' : 'were'} found ${FOUND[category]}`;
   const [singular, plural = singular] = HAPPENED[category] ?? [category];
   return `${who} ${size === 1 ? singular : plural}`;
 }

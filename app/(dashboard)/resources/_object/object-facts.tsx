@@ -38,7 +38,7 @@ export function ObjectRevisions({ detail }: { detail: ResourceDetail }): ReactNo
       <Facts>
         {revision ? <RevisionFact label={label} value={revision} /> : <Fact label={label}>Nothing yet</Fact>}
         {!sameRevision(attemptedRevision, revision) && <RevisionFact label="Attempted" value={attemptedRevision} />}
-        <RevisionFact label="Wanted" value={lag?.wanted ?? null} />
+        {lag?.behind && <RevisionFact label="Wanted" value={lag.wanted} />}
         <RevisionFact label="Origin" value={originRevision} />
         {lag?.behind && (
           <>
