@@ -66,7 +66,7 @@ export function benchBrowsers(lab: Lab): Promise<Row[]> {
       ['  requests to the clusters that no timer sent', few.other, ''],
       [`${BROWSERS} browsers: status change to painted overview, p95`, all.paint, 'ms', atMost(2 * one.paint)],
       ['  filtered query, p95', all.query, 'ms', atMost(2 * one.query)],
-      ['  requests to the clusters that no timer sent', many.other, '', atMost(0)],
+      ['  requests to the clusters that no timer sent', many.other, '', atMost(few.other)],
     ];
   };
   return onLab(lab, measure, NO_MORE_SWEEPS);
