@@ -20,6 +20,7 @@ export async function historyRows(millions: 1 | 10): Promise<Row[]> {
     ['file', found.fileMb, 'MB'],
     ['opening it and loading the last known state', found.startMs, 'ms'],
     ...HISTORY_READS.map(([what, key, ms]): Row => [what, found[key], 'ms', atMost(millions === 1 ? ms : 2 * ms)]),
+    ['  the first of them', found.firstPastMomentMs, 'ms'],
     ['a page of the list, p95', found.listPageP95Ms, 'ms'],
     ['storing a commit that changes 10,000 objects', found.commitStoredMs, 'ms', atMost(3000)],
     ['  longest stall of the event loop', found.commitStallMs, 'ms'],

@@ -23,6 +23,8 @@ export interface HistoryMeasurements {
   listPageP95Ms: number;
   feedPageP95Ms: number;
   filteredFeedPageP95Ms: number;
+  /** Later ones find each object's first state in memory. */
+  firstPastMomentMs: number;
   pastMomentP95Ms: number;
   /** From a commit that changes every object until all of it is stored. */
   commitStoredMs: number;
@@ -88,6 +90,10 @@ export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = 
         { cluster: [`cluster-${run % CLUSTERS}`], kind: ['Kustomization'], name: `app-${(run * 37) % each}` },
         100,
       );
+    const pastMoment = async (run: number): Promise<void> => {
+      const found = [...(await history.viewAt(moment(run))).entries()].length;
+      if (found !== objects) throw new Error(`A past moment has ${found} objects.`);
+    };
     const reads = {
       rows: (await history.list(FULL_SIGHT, {}, 1)).total,
       objects,
@@ -99,10 +105,8 @@ export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = 
       filteredFeedPageP95Ms: await sample(20, (run) =>
         readFeed(reader, { limit: 50, namespace: [`team-${run % 20}`] }),
       ),
-      pastMomentP95Ms: await sample(20, async (run) => {
-        const found = [...(await history.viewAt(moment(run))).entries()].length;
-        if (found !== objects) throw new Error(`A past moment has ${found} objects.`);
-      }),
+      firstPastMomentMs: await timed(() => pastMoment(99)),
+      pastMomentP95Ms: await sample(40, pastMoment),
     };
 
     const commit = clusters.flatMap((cluster) => objectsOf(cluster, 3));

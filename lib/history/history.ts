@@ -14,6 +14,7 @@ import { lastSeenOf } from './record/cluster-ledger';
 import type { ActionRecord, WarningRecord } from './record/note-ledger';
 import { Recorder, type RecorderOptions } from './recorder';
 import type { Baseline } from './store/baseline';
+import type { Bases } from './store/standing';
 import { isoOrNull } from './time';
 
 export interface HistoryOptions extends Omit<RecorderOptions, 'view' | 'isSwept'> {
@@ -39,6 +40,14 @@ export class History {
   private readonly fewAtOnce = pLimit(2);
   /** A page of the past asks for the same moment several times. */
   private readonly moments = new LRUCache<number, Promise<FleetView>>({ max: 2, ttl: 20_000, ttlAutopurge: true });
+  /** Whoever looks at one moment soon looks at another, and most of each is its objects' first states. */
+  private readonly bases = new LRUCache<'all', Bases>({
+    max: 1,
+    ttl: 120_000,
+    ttlAutopurge: true,
+    updateAgeOnGet: true,
+    memoMethod: () => new Map(),
+  });
 
   constructor(private readonly options: HistoryOptions) {
     this.retentionMs = options.retentionMs;
@@ -64,6 +73,7 @@ export class History {
     for (const stop of this.stops.splice(0)) stop();
     await this.recorder.flush();
     this.moments.clear();
+    this.bases.clear();
   }
 
   /** Resolves once all that was seen so far is stored, or the database has refused it. */
@@ -98,7 +108,7 @@ export class History {
     const now = Date.now();
     const at = Math.min(Date.parse(time), now);
     const read = (): Promise<FleetView> =>
-      this.fewAtOnce(pastView, this.queries, at, this.options.fleet.view.clusters());
+      this.fewAtOnce(pastView, this.queries, at, this.options.fleet.view.clusters(), this.bases.memo('all'));
     if (now - at < SETTLING_MS) {
       await Promise.race([this.flush(), new Promise((resolve) => setTimeout(resolve, MAX_FLUSH_MS).unref())]);
       return read();

@@ -81,7 +81,8 @@ async function selectedLines(reader: Reader, selection: Selection, where: Sql, l
     const lines = await wholeLines(reader, all(where, below), SCAN.lines);
     // A line with more rows than there are subjects is searched for each subject, and not read through.
     let [taken, cost] = [0, 0];
-    for (; taken < lines.length && cost < SCAN.rows; taken++) cost += Math.min(lines[taken]?.count ?? 0, ids.length);
+    const enough = (): boolean => cost >= SCAN.rows || (cost >= SCAN.rows / 4 && found.length + taken >= limit);
+    for (; taken < lines.length && !enough(); taken++) cost += Math.min(lines[taken]?.count ?? 0, ids.length);
     const batch = lines.slice(0, taken);
     for (const large of [true, false]) {
       const some = batch.filter(({ count }) => count > ids.length === large).map(({ id }) => id);

@@ -9,7 +9,7 @@ import type { Incident } from '../../api/incident';
 import type { Queries } from '../../db/sql';
 import { lastSeenOf } from '../record/cluster-ledger';
 import type { StoredGap } from '../record/outbox';
-import { notEndedBy, standingAt } from '../store/standing';
+import { type Bases, notEndedBy, standingAt } from '../store/standing';
 import type { Track } from '../subject';
 import { iso, isoOrNull } from '../time';
 import { storedGaps } from './gaps';
@@ -38,7 +38,7 @@ function clusterAt(recorded: Cluster, gap: StoredGap | undefined, at: number): C
 }
 
 /** The fleet as it was. `present` names the clusters of which to say that nothing is known, before history begins. */
-export async function pastView(queries: Queries, at: number, present: Cluster[]): Promise<FleetView> {
+export async function pastView(queries: Queries, at: number, present: Cluster[], bases: Bases): Promise<FleetView> {
   const recorded: Cluster[] = [];
   const entries: Entry[] = [];
   const deletions = new Map<string, Deletions>();
@@ -47,7 +47,7 @@ export async function pastView(queries: Queries, at: number, present: Cluster[])
     deletions.set(cluster, found);
     return found;
   };
-  for await (const chunk of standingAt(queries, at, TRACKS, notEndedBy(at))) {
+  for await (const chunk of standingAt(queries, at, TRACKS, notEndedBy(at), bases)) {
     for (const { subject, event, state } of chunk) {
       if (state === null || event === 'unseen') continue;
       if (subject.track === 'change') entries.push(state as Entry);
@@ -80,9 +80,11 @@ export async function pastView(queries: Queries, at: number, present: Cluster[])
       ),
     ]),
   );
-  for (const { resource } of entries) {
+  for (const entry of entries) {
+    const { resource } = entry;
     const cluster = clusters.get(resource.cluster);
-    resource.stale = !cluster || isStale(cluster, resource.kind);
+    const stale = !cluster || isStale(cluster, resource.kind);
+    if (stale !== resource.stale) entry.resource = { ...resource, stale };
   }
   for (const [name, { terminating, incidents }] of deletions) {
     for (const each of [...terminating, ...incidents]) each.stale = clusters.get(name)?.state === 'unreachable';

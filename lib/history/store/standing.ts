@@ -38,31 +38,52 @@ type Head = [number, Track, string, string, string, string, string, number, Even
 const HEAD =
   's."id", s."track", s."cluster", s."kind", s."namespace", s."name", s."facet", r."at", r."event", r."message", r."revision"';
 
-/** The state of each subject of these tracks at a moment, a chunk at a time. */
+/** Subjects' first states, by id. None ever changes, so a reader of several moments may keep them. */
+export type Bases = Map<number, unknown>;
+
+/** Two texts for each row. They cross as the lines of one, so that JSON is not escaped and parsed twice. */
+async function textPairs(queries: Queries, first: Sql, second: Sql, from: Sql): Promise<[string, string][]> {
+  const newline = queries.pick('char(10)', 'chr(10)');
+  const [found] = await queries.rows<{ text: string | null }>(
+    sql`SELECT string_agg(${first} || ${newline} || COALESCE(${second}, ''), ${newline}) AS text FROM ${from}`,
+  );
+  const lines = found?.text?.split('\n') ?? [];
+  return Array.from({ length: lines.length / 2 }, (_, i) => [lines[2 * i] as string, lines[2 * i + 1] as string]);
+}
+
+async function addBases(queries: Queries, ids: number[], bases: Bases): Promise<void> {
+  const wanted = ids.filter((id) => !bases.has(id));
+  if (wanted.length === 0) return;
+  const from = sql`"HistoryBase" WHERE ${queries.among('"subjectId"', wanted)}`;
+  for (const [id, state] of await textPairs(queries, sql`CAST("subjectId" AS TEXT)`, sql`"state"`, from))
+    bases.set(Number(id), JSON.parse(state));
+}
+
+/** The state of each subject of these tracks at a moment, a chunk at a time. Only a state's top level is its own. */
 export async function* standingAt(
   queries: Queries,
   at: number,
   tracks: Track[],
   where: Sql,
+  kept?: Bases,
 ): AsyncGenerator<Standing[]> {
   const head = queries.pick(`json_array(${HEAD})`, `json_build_array(${HEAD})::text`);
-  const newline = queries.pick('char(10)', 'chr(10)');
   for await (const chunk of subjectChunks(queries)) {
-    // One text of three lines for each subject, so that the states are not escaped and parsed twice.
-    const [found] = await queries.rows<{ text: string | null }>(sql`
-      SELECT string_agg(${head} || ${newline} || COALESCE(b."state", '') || ${newline} || COALESCE(r."state", ''), ${newline}) AS text
-      FROM "HistorySubject" s CROSS JOIN "HistoryRow" r LEFT JOIN "HistoryBase" b ON b."subjectId" = r."subjectId"
-      WHERE ${all(chunk, oneOf('s."track"', tracks), where, rowAt(at))}`);
-    const lines = found?.text?.split('\n') ?? [];
-    const standing: Standing[] = [];
-    for (let i = 0; i < lines.length; i += 3) {
-      const [id, track, cluster, kind, namespace, name, facet, since, event, message, revision]: Head = JSON.parse(
-        lines[i] as string,
-      );
-      const [base, patch] = [lines[i + 1], lines[i + 2]];
-      const state = base && patch ? (decodeState(base, patch, { message, revision }) as object) : null;
-      standing.push({ id, subject: { track, cluster, kind, namespace, name, facet }, at: since, event, state });
-    }
-    yield standing;
+    const from = sql`"HistorySubject" s CROSS JOIN "HistoryRow" r WHERE ${all(chunk, oneOf('s."track"', tracks), where, rowAt(at))}`;
+    const pairs = await textPairs(queries, head, sql`r."state"`, from);
+    const rows = pairs.map(([text, patch]) => ({ head: JSON.parse(text) as Head, patch }));
+    const bases = kept ?? new Map();
+    await addBases(
+      queries,
+      rows.flatMap(({ head: [id], patch }) => (patch ? id : [])),
+      bases,
+    );
+    yield rows.map(
+      ({ head: [id, track, cluster, kind, namespace, name, facet, since, event, message, revision], patch }) => {
+        const base = bases.get(id);
+        const state = base && patch ? (decodeState(base, patch, { message, revision }) as object) : null;
+        return { id, subject: { track, cluster, kind, namespace, name, facet }, at: since, event, state };
+      },
+    );
   }
 }

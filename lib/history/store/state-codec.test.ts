@@ -21,7 +21,9 @@ it('gives back any state, whatever its base, message and revision', () => {
       const [base, state] = [a, b].map((value) => JSON.stringify({ value })) as [string, string];
       const stored = encodeState(JSON.parse(base), JSON.parse(state), row);
       expect(stored).not.toContain('\n');
-      deepStrictEqual(decodeState(base, stored, row), JSON.parse(state));
+      const shared = JSON.parse(base);
+      deepStrictEqual(decodeState(shared, stored, row), JSON.parse(state));
+      deepStrictEqual(shared, JSON.parse(base));
     }),
     { seed: 6, numRuns: 1000 },
   );

@@ -17,11 +17,11 @@ export function encodeState(base: unknown, state: unknown, { message, revision }
   return revision ? text.replaceAll(escaped(revision), REVISION) : text;
 }
 
-export function decodeState(base: string, stored: string, { message, revision }: Columns): unknown {
+export function decodeState(base: unknown, stored: string, { message, revision }: Columns): unknown {
   let text = stored;
   if (revision) text = text.split(REVISION).join(escaped(revision));
   if (message) text = text.split(MESSAGE).join(escaped(message));
-  return applyPatch(JSON.parse(base), JSON.parse(text));
+  return applyPatch(base, JSON.parse(text));
 }
 
 /** PostgreSQL refuses NUL, and neither database keeps half of a surrogate pair. */
