@@ -6,5 +6,7 @@ setFlagsFromString('--heap-growing-percent=25');
 // Optimising Prisma's query compiler, which is WebAssembly, takes 70 MB that are never given back.
 setFlagsFromString('--no-wasm-dynamic-tiering');
 setFlagsFromString('--no-wasm-tier-up');
+// The Kubernetes client still loads `punycode`, about which no user can do anything.
+process.noDeprecation = true;
 
 await import(new URL('../dist/main.js', import.meta.url).href);

@@ -39,6 +39,7 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
   const outage = first.type === 'outage';
   const one = outage ? first.cluster : describeRef(first);
   const who = size === 1 ? one : count(size, outage ? 'cluster' : 'object');
+  if (first.action?.verb === 'rollout') return `${first.actor} asked for a rollout`;
   if (category === 'action') return `${first.actor} asked for a ${first.action?.verb} of ${who}`;
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
   if (category === 'delivery') {
