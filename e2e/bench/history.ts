@@ -7,9 +7,10 @@ import { openStorage, placeOf } from '../../lib/db/open';
 import type { Db } from '../../lib/db/storage';
 import { CHECKOUT } from '../../lib/db/temporary';
 import type { FluxObject } from '../../lib/flux/object';
+import { iso } from '../../lib/flux/time';
 import { readFeed } from '../../lib/history/read/feed';
 import { LINES_PER_MS } from '../../lib/history/record/lines';
-import { DAY, iso } from '../../lib/history/time';
+import { DAY } from '../../lib/history/time';
 import { kustomization, source, startRig } from '../support/history-rig';
 import { p95, sample, timed } from './timing';
 

@@ -2,6 +2,7 @@ import type { AuditEntry, AuditOutcome, AuditQuery } from '../api/audit';
 import type { List } from '../api/list';
 import type { Prisma } from '../db/generated/sqlite/client';
 import type { Db, Transaction } from '../db/storage';
+import { storable as storableText } from '../db/text';
 import { redactText } from '../flux/redact';
 import { badParameter } from '../server/http';
 import type { Audit, AuditEvent } from './audit';
@@ -15,9 +16,8 @@ const MAX_NAME_LENGTH = 253;
 type Row = NonNullable<Awaited<ReturnType<Db['auditEntry']['findUnique']>>>;
 type Outline = Pick<AuditEvent, 'who' | 'what'> & Partial<AuditEvent>;
 
-/** PostgreSQL refuses a NUL, and half of a surrogate pair is not text. */
-export const storable = (text: string): string =>
-  text.slice(0, MAX_TEXT_LENGTH).replace(/[\0\p{Surrogate}]/gu, '\uFFFD');
+/** Cut to a length that an audit row may have. */
+export const storable = (text: string): string => storableText(text.slice(0, MAX_TEXT_LENGTH));
 
 const optional = (text: string | null | undefined): string | null => (typeof text === 'string' ? storable(text) : null);
 const freeText = (text: string | null | undefined): string | null => optional(text && redactText(text));

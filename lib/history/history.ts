@@ -6,6 +6,7 @@ import type { Cluster, Warning } from '../api/cluster';
 import type { HistoryList, RowFilter } from '../api/history';
 import { Queries } from '../db/sql';
 import type { Fleet } from '../fleet/fleet';
+import { isoOrNull } from '../flux/time';
 import type { CommitTime } from './read/figures';
 import { pastView } from './read/past';
 import { listRows } from './read/rows';
@@ -15,7 +16,6 @@ import type { ActionRecord, WarningRecord } from './record/note-ledger';
 import { Recorder, type RecorderOptions } from './recorder';
 import type { Baseline } from './store/baseline';
 import type { Bases } from './store/standing';
-import { isoOrNull } from './time';
 
 export interface HistoryOptions extends Omit<RecorderOptions, 'view' | 'isSwept'> {
   fleet: Pick<Fleet, 'view' | 'subscribe' | 'restore'>;

@@ -6,6 +6,7 @@ import { describeFailure } from '../db/failure';
 import { Queries } from '../db/sql';
 import type { Storage } from '../db/storage';
 import type { FleetBatch } from '../fleet/batch';
+import { msOrNull } from '../flux/time';
 import { Backlog } from './record/backlog';
 import { Ledger } from './record/ledger';
 import type { ActionRecord, WarningRecord } from './record/note-ledger';
@@ -13,7 +14,6 @@ import type { Batch } from './record/outbox';
 import { type Baseline, loadBaseline } from './store/baseline';
 import { type Limits, Retention } from './store/retention';
 import { ReplacedError, Writer } from './store/writer';
-import { msOrNull } from './time';
 
 export interface RecorderOptions extends Limits {
   storage: Storage;

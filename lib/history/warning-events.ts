@@ -2,11 +2,11 @@ import type { Clusters } from '../fleet/collector/clusters';
 import { type JsonObject, number, record, text, time } from '../flux/json';
 import { fluxKind } from '../flux/kinds';
 import { redactText } from '../flux/redact';
+import { msOrNull } from '../flux/time';
 import { hasStatus } from '../kube/error';
 import { resourcePath } from '../kube/paths';
 import { type Reflector, reflect } from '../kube/reflector';
 import type { WarningRecord } from './record/note-ledger';
-import { msOrNull } from './time';
 
 const EVENTS = { group: '', version: 'v1', plural: 'events' };
 const MAX_MESSAGE = 4096;

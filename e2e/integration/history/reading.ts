@@ -4,13 +4,14 @@ import { restrict } from '../../../lib/analysis/restrict';
 import { Feed, HistoryList } from '../../../lib/api/history';
 import { Figures, Handover } from '../../../lib/api/history-reports';
 import { Lane } from '../../../lib/api/history-timeline';
+import { iso } from '../../../lib/flux/time';
 import { compareViews } from '../../../lib/history/read/compare';
 import { readFeed, readLine } from '../../../lib/history/read/feed';
 import { figuresOf } from '../../../lib/history/read/figures';
 import { handoverOf } from '../../../lib/history/read/handover';
 import { laneOf, rankObjects } from '../../../lib/history/read/lanes';
 import { listRows, type Position } from '../../../lib/history/read/rows';
-import { HOUR, iso, MINUTE } from '../../../lib/history/time';
+import { HOUR, MINUTE } from '../../../lib/history/time';
 import { kustomization, type Look, ref, sha, source } from '../../support/history-rig';
 import { now, type Scene, START, seeing } from './scene';
 

@@ -3,8 +3,8 @@ import { conditionOf } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
 import { parseChartVersion, sameChartVersion, sameRevision, shortRevision } from '../../flux/revision';
 import { ownState } from '../../flux/state';
+import { isoOrNull, msOrNull } from '../../flux/time';
 import type { Entry, FleetView } from '../view';
-import { timeOf } from './delay';
 import { fetchTime, storedAtOf } from './fetch-log';
 import type { CommitChange } from './git-facts';
 import { commitAt, earliest, type Knowledge } from './knowledge';
@@ -24,7 +24,6 @@ export interface Search {
 const MESSAGE_CHARS = 2000;
 /** A new artifact wakes a Kustomization at once, but the controller may have a queue. */
 const WAKE_MS = 60_000;
-const iso = (time: number | null): string | null => (time === null ? null : new Date(time).toISOString());
 
 /** One commit's way through one source, and through all that reads from it. */
 export class Passage {
@@ -65,7 +64,7 @@ export class Passage {
     const { object, resource } = this.source;
     const state = this.fetched ? 'fetched' : this.fetched === false ? 'not-fetched' : 'unknown';
     const { revision, lag } = resource;
-    return { ...toRef(object), state, at: iso(this.fetchedAt), revision, summary: this.sourceSummary(), lag };
+    return { ...toRef(object), state, at: isoOrNull(this.fetchedAt), revision, summary: this.sourceSummary(), lag };
   }
 
   /** Kustomizations, the releases that they change, and releases of charts in the repository. */
@@ -115,19 +114,19 @@ export class Passage {
   /** Its failure is older than the commit, and Flux has yet to say whether the commit mends it. */
   private awaitsRetry({ object, resource }: Entry): boolean {
     const arrived = this.fetchedAt ?? this.committedAt;
-    if (arrived === null || (timeOf(resource.since) ?? arrived) >= arrived) return false;
+    if (arrived === null || (msOrNull(resource.since) ?? arrived) >= arrived) return false;
     const failedWithIt =
       object.kustomization?.history.some(
         ({ status, revision }) => status.endsWith('Failed') && this.includes(revision),
       ) ??
       object.release?.history.some(
-        ({ status, lastDeployed }) => status === 'failed' && (timeOf(lastDeployed) ?? 0) >= arrived,
+        ({ status, lastDeployed }) => status === 'failed' && (msOrNull(lastDeployed) ?? 0) >= arrived,
       );
     if (failedWithIt) return false;
     const { phase } = ownState(object);
     if (phase !== 'failed') return phase === 'progressing' || phase === 'awaits-dependency';
-    const ranSince = (timeOf(conditionOf(object, 'Ready')?.lastTransitionTime) ?? arrived) >= arrived;
-    const now = timeOf(this.search.view.at) ?? Date.now();
+    const ranSince = (msOrNull(conditionOf(object, 'Ready')?.lastTransitionTime) ?? arrived) >= arrived;
+    const now = msOrNull(this.search.view.at) ?? Date.now();
     return (
       object.kustomization !== null && !ranSince && !this.includes(object.attemptedRevision) && now < arrived + WAKE_MS
     );
@@ -141,14 +140,14 @@ export class Passage {
       ...base,
       state,
       summary,
-      at: iso(time),
+      at: isoOrNull(time),
     });
     if (applied) return as('applied', 'Applied.', at);
     if (this.fetched === false) return as('not-fetched', 'Its source has not fetched the commit.');
     if (this.fetched === null) return as('unknown', 'Nothing shows whether its revision contains the commit.');
     if (applied === null && status === 'ready')
       return as('unknown', 'Nothing shows whether its revision contains the commit.');
-    const since = Math.max(timeOf(resource.since) ?? 0, this.fetchedAt ?? this.committedAt ?? 0) || null;
+    const since = Math.max(msOrNull(resource.since) ?? 0, this.fetchedAt ?? this.committedAt ?? 0) || null;
     const message = resource.message?.slice(0, MESSAGE_CHARS) ?? null;
     if (status === 'failed' && this.awaitsRetry(entry))
       return as('fetched', 'It failed before this commit, and is being tried with it.', this.fetchedAt);
@@ -170,7 +169,7 @@ export class Passage {
     const first = earliest(
       ...(object.kustomization?.history ?? [])
         .filter(({ status, revision }) => status === 'ReconciliationSucceeded' && this.includes(revision))
-        .map(({ firstReconciled }) => timeOf(firstReconciled)),
+        .map(({ firstReconciled }) => msOrNull(firstReconciled)),
     );
     return first === null || this.fetchedAt === null ? null : Math.max(first, this.fetchedAt);
   }
@@ -179,7 +178,7 @@ export class Passage {
   private deployedAt({ object }: Entry): number | null {
     const times = (object.release?.history ?? [])
       .filter(({ status }) => status === 'deployed' || status === 'superseded')
-      .map(({ lastDeployed }) => timeOf(lastDeployed));
+      .map(({ lastDeployed }) => msOrNull(lastDeployed));
     return earliest(
       ...times.filter((time) => (time ?? 0) >= (this.fetchedAt ?? this.committedAt ?? Number.POSITIVE_INFINITY)),
     );
@@ -210,7 +209,7 @@ export class Passage {
       return {
         ...own,
         state: 'blocked',
-        at: iso(this.fetchedAt),
+        at: isoOrNull(this.fetchedAt),
         summary: 'The commit changes the chart but not its version, so Flux has not packaged it again.',
       };
     });
@@ -230,7 +229,7 @@ export class Passage {
       const named =
         change?.releases.has(object.name) || change?.paths.some((path) => path.split(/[/.]/).includes(object.name));
       const settled = resource.status === 'ready' && !resource.lag?.behind;
-      const upsetAt = timeOf(resource.since) ?? 0;
+      const upsetAt = msOrNull(resource.since) ?? 0;
       const inItsTime = current || upsetAt < (this.passedAt ?? 0);
       const upsetSince = !settled && inItsTime && this.fetchedAt !== null && upsetAt >= this.fetchedAt;
       if (!named && (change || !upsetSince)) return [];
@@ -241,7 +240,7 @@ export class Passage {
       const applied =
         reached && (settled || (!current && !upsetSince && own.state === 'applied' && deployedAt !== null));
       if (reached || !this.fetched)
-        return this.progress(child, named ? true : null, Boolean(applied), deployedAt ?? timeOf(own.at));
+        return this.progress(child, named ? true : null, Boolean(applied), deployedAt ?? msOrNull(own.at));
       const held = own.state === 'failed' || own.state === 'blocked';
       return {
         ...this.progress(child, true, false, null),

@@ -3,6 +3,7 @@ import { formatDuration } from '../../flux/duration';
 import { conditionOf, type FluxObject, standing } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import { sameRevision, shortRevision } from '../../flux/revision';
+import { iso, msOrNull } from '../../flux/time';
 import type { Assessment, Surroundings } from '../advisors';
 import { downController } from '../warnings';
 
@@ -24,10 +25,6 @@ const DEFAULT_INTERVAL_SECONDS = 600;
 /** Dependents poll every 30 seconds, level by level, however short their interval. */
 const DEPENDENCY_SECONDS = 600;
 
-const iso = (time: number): string => new Date(time).toISOString();
-
-export const timeOf = (time: string | null | undefined): number | null => (time ? Date.parse(time) : null);
-
 export const intervalOf = (object: FluxObject): number => object.intervalSeconds ?? DEFAULT_INTERVAL_SECONDS;
 
 /** An interval in milliseconds, with room for the controllers' jitter and for the run itself. */
@@ -35,7 +32,7 @@ export const allowance = (seconds: number): number => (seconds * 1.1 + Math.min(
 
 /** Of a cluster that is not heard from, nothing is known past the last contact. */
 const knownUntil = ({ cluster, now }: Surroundings): number =>
-  cluster.state === 'unreachable' ? (timeOf(cluster.lastSeenAt) ?? 0) : now;
+  cluster.state === 'unreachable' ? (msOrNull(cluster.lastSeenAt) ?? 0) : now;
 
 export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): Lag {
   const calm = counts.relevantCommits === 0;

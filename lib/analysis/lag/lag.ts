@@ -2,10 +2,11 @@ import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
+import { msOrNull } from '../../flux/time';
 import type { Assessment, Surroundings } from '../advisors';
 import type { Entry } from '../view';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
-import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, timeOf, UNCOUNTED } from './delay';
+import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
 import { earliest, type Knowledge, type Position } from './knowledge';
 import { buildOf } from './scope';
@@ -83,7 +84,7 @@ function consumerLag(
   // Where the fetch was not seen, the source's interval says by when it will have happened.
   const polledBy = left?.exact || superseded === null ? null : superseded + allowance(intervalOf(source));
   // One that has applied something is older than its creation time says, if it was restored from a backup.
-  const floor = Math.max(applied.revision ? 0 : (timeOf(object.createdAt) ?? 0), lastSuccessOf(object) ?? 0);
+  const floor = Math.max(applied.revision ? 0 : (msOrNull(object.createdAt) ?? 0), lastSuccessOf(object) ?? 0);
   const notBefore = (time: number | null, limit: number): number | null =>
     time === null ? null : Math.min(Math.max(time, limit), around.now);
   const since = notBefore(earliest(superseded, fetchedBy), applied.revision ? 0 : floor);
@@ -97,14 +98,14 @@ const SUCCEEDED = 'ReconciliationSucceeded';
 
 /** A Kustomization that succeeded at this time had all that its source then held. */
 const lastSuccessOf = ({ kustomization }: FluxObject): number | null =>
-  timeOf(kustomization?.history.find(({ status }) => status === SUCCEEDED)?.lastReconciled);
+  msOrNull(kustomization?.history.find(({ status }) => status === SUCCEEDED)?.lastReconciled);
 
 /** The first failures at another revision than the applied one: by then the source had moved on. */
 function laterAttempts(object: FluxObject): (number | null)[] {
   const lastSuccess = lastSuccessOf(object) ?? 0;
   return (object.kustomization?.history ?? [])
     .filter(({ status, revision }) => status !== SUCCEEDED && !sameRevision(revision, object.revision))
-    .map(({ firstReconciled }) => timeOf(firstReconciled))
+    .map(({ firstReconciled }) => msOrNull(firstReconciled))
     .filter((time) => time !== null && time >= lastSuccess);
 }
 
@@ -122,7 +123,7 @@ function chartLag(chart: FluxObject, source: FluxObject, around: Surroundings, c
   const range = chart.source?.version ?? '*';
   if (!chart.revision) return null;
   if (satisfies(chart.revision, range) === false) {
-    const since = timeOf(chart.editedAt ?? conditionOf(chart, 'Ready')?.lastTransitionTime);
+    const since = msOrNull(chart.editedAt ?? conditionOf(chart, 'Ready')?.lastTransitionTime);
     return behind(fetchDelay(chart, range, since, around), UNCOUNTED);
   }
   if (!highest || (compareVersions(highest.version, chart.revision) ?? 0) <= 0) return level(chart.revision, false);
@@ -168,7 +169,7 @@ function releaseLag(
   const inherited = chartLag(source, upstream, around, context);
   const { revision: deployed } = release;
   const waitingFor = (wanted: string, startedAt: number | null): Lag => {
-    const floor = deployed ? 0 : (timeOf(release.createdAt) ?? 0);
+    const floor = deployed ? 0 : (msOrNull(release.createdAt) ?? 0);
     const since = startedAt && Math.min(Math.max(startedAt, floor), around.now);
     return behind(applyDelay(release, assessment, { wanted, since, startedAt: since }, around), UNCOUNTED);
   };
@@ -176,7 +177,7 @@ function releaseLag(
   // helm-controller does not pass a new version on to the chart while the release is suspended.
   const asked = upstream.kind === 'HelmRepository' ? release.release?.wantedVersion : null;
   if (asked && deployed && release.suspended && satisfies(deployed, asked) === false) {
-    return waitingFor(asked, timeOf(release.editedAt));
+    return waitingFor(asked, msOrNull(release.editedAt));
   }
   if (!source.revision || sameChartVersion(source.revision, deployed)) return inherited;
   const history = release.release?.history ?? [];
@@ -184,12 +185,12 @@ function releaseLag(
   const attempts = history
     .slice(0, good < 0 ? undefined : good)
     .filter(({ chartVersion }) => chartVersion !== deployed);
-  const tried = attempts.map((each) => timeOf(each.lastDeployed));
+  const tried = attempts.map((each) => msOrNull(each.lastDeployed));
   return waitingFor(source.revision, earliest(storedAtOf(source), ...tried, waitingSince(release, context)));
 }
 
 /** A chart that is packaged again forgets when it first left the deployed version. */
 function waitingSince(release: FluxObject, { previous }: LagContext): number | null {
   const { uid, revision, lag } = previous(release)?.resource ?? {};
-  return uid === release.uid && revision === release.revision && lag?.stage === 'apply' ? timeOf(lag.since) : null;
+  return uid === release.uid && revision === release.revision && lag?.stage === 'apply' ? msOrNull(lag.since) : null;
 }

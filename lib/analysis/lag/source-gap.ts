@@ -2,9 +2,10 @@ import type { Lag } from '../../api/lag';
 import type { FluxObject } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import { parseRevision, revisionId, shortRef, shortRevision } from '../../flux/revision';
+import { msOrNull } from '../../flux/time';
 import type { Surroundings } from '../advisors';
 import type { Range } from './commit-graph';
-import { behind, type Counts, type Delay, fetchDelay, level, timeOf, UNCOUNTED } from './delay';
+import { behind, type Counts, type Delay, fetchDelay, level, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
 import type { Knowledge, Newest, Position } from './knowledge';
 import type { Build } from './scope';
@@ -42,7 +43,7 @@ export function sourceGap(source: FluxObject, held: string, known: Knowledge, ar
 
   if (!current && !isOnTrack(track, held)) {
     const pinned = track.follows === 'commit' ? `${track.type === 'git' ? 'sha1' : 'sha256'}:${track.name}` : null;
-    return waitFor({ revision: newest?.revision ?? pinned, origin: newest?.origin ?? null }, timeOf(source.editedAt));
+    return waitFor({ revision: newest?.revision ?? pinned, origin: newest?.origin ?? null }, msOrNull(source.editedAt));
   }
   if (newest && !current && known.isOlder(source, held, newest)) {
     const target = { revision: spell(newest, held), origin: newest.origin };

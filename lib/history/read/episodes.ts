@@ -1,8 +1,8 @@
 import type { Episode } from '../../api/history-reports';
 import { all, sql } from '../../db/sql';
 import { toRef } from '../../flux/ref';
+import { iso } from '../../flux/time';
 import { notEndedBy, rowAt } from '../store/standing';
-import { iso } from '../time';
 import { fetchRows, type Row } from './items';
 import type { Range } from './period';
 import { searchFor, walkRows } from './rows';

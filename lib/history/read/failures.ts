@@ -1,7 +1,8 @@
 import type { Flapping } from '../../api/history-timeline';
 import type { Ref } from '../../api/ref';
 import { toRef } from '../../flux/ref';
-import { HOUR, iso } from '../time';
+import { iso } from '../../flux/time';
+import { HOUR } from '../time';
 import type { Range } from './period';
 import { searchFor, walkRows } from './rows';
 import type { Reader, Scope } from './selection';

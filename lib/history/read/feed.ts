@@ -9,8 +9,8 @@ import {
 } from '../../api/history';
 import type { List } from '../../api/list';
 import { all, join, oneOf, type Sql, sql } from '../../db/sql';
+import { iso } from '../../flux/time';
 import { LINES_PER_MS, MAX_LINE_MS } from '../record/lines';
-import { iso } from '../time';
 import { titleOf } from './feed-title';
 import { gapsOf } from './gaps';
 import { fetchRows, toItem } from './items';

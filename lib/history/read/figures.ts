@@ -1,7 +1,7 @@
 import type { Gap } from '../../api/history';
 import type { ClusterFigures, Delivery, Episode, Figures, Spread } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
-import { iso, msOrNull } from '../time';
+import { iso, msOrNull } from '../../flux/time';
 import { type Journey, journeysIn } from './deliveries';
 import { episodesIn } from './episodes';
 import { failingObjects } from './failures';

@@ -1,7 +1,8 @@
 import type { Gap, Gaps } from '../../api/history';
 import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
+import { iso, isoOrNull } from '../../flux/time';
 import type { StoredGap } from '../record/outbox';
-import { iso, isoOrNull, type Range } from '../time';
+import type { Range } from '../time';
 import type { Reader, Scope } from './selection';
 
 /** A writer that has been silent for this long is away, although it could not say so. */

@@ -3,7 +3,7 @@ import type { FleetView } from '../../analysis/view';
 import type { FeedLine } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
-import { iso, msOrNull } from '../time';
+import { iso, msOrNull } from '../../flux/time';
 import { episodesIn } from './episodes';
 import { findLines } from './feed';
 import { handoverMarkdown } from './handover-markdown';

@@ -1,6 +1,6 @@
 import type { HistoryAction, HistoryItem } from '../../api/history';
 import { raw, type Sql, sql } from '../../db/sql';
-import { iso, isoOrNull } from '../time';
+import { iso, isoOrNull } from '../../flux/time';
 import type { Reader } from './selection';
 
 type Times = 'at' | 'since' | 'gapFrom' | 'lastAt';

@@ -7,11 +7,11 @@ import type { Cluster, ClusterProblem } from '../../api/cluster';
 import type { Leftover, Terminating } from '../../api/deletion';
 import type { Incident } from '../../api/incident';
 import type { Queries } from '../../db/sql';
+import { iso, isoOrNull } from '../../flux/time';
 import { lastSeenOf } from '../record/cluster-ledger';
 import type { StoredGap } from '../record/outbox';
 import { type Bases, notEndedBy, standingAt } from '../store/standing';
 import type { Track } from '../subject';
-import { iso, isoOrNull } from '../time';
 import { storedGaps } from './gaps';
 import { beginning } from './period';
 

@@ -1,6 +1,7 @@
 import type { HistoryFilter, Period } from '../../api/history';
 import type { Queries } from '../../db/sql';
-import { iso, isoOrNull, msOrNull, type Range } from '../time';
+import { iso, isoOrNull, msOrNull } from '../../flux/time';
+import type { Range } from '../time';
 import { gapsOf } from './gaps';
 import type { Reader, Scope } from './selection';
 

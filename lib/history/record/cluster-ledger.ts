@@ -1,8 +1,8 @@
 import type { Cluster } from '../../api/cluster';
 import { clusterRef } from '../../flux/ref';
+import { msOrNull } from '../../flux/time';
 import type { Last } from '../store/baseline';
 import { type Event, fingerprint, subjectOf } from '../subject';
-import { msOrNull } from '../time';
 import type { Outbox, StoredGap } from './outbox';
 
 interface Known {

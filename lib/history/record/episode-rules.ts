@@ -3,8 +3,8 @@ import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
+import { msOrNull } from '../../flux/time';
 import { fingerprint, subjectOf } from '../subject';
-import { msOrNull } from '../time';
 import type { EpisodeRules } from './episode-ledger';
 
 export const TERMINATING: EpisodeRules<Terminating> = {

@@ -1,9 +1,9 @@
 import type { Entry, FleetView } from '../../analysis/view';
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey } from '../../flux/ref';
+import { msOrNull } from '../../flux/time';
 import type { Last } from '../store/baseline';
 import { subjectOf } from '../subject';
-import { msOrNull } from '../time';
 import { isIdleRun, type Known, remember } from './known-object';
 import { attemptPrint, changePrint, detailPrint, runPrint, slim } from './object-prints';
 import { type Arrival, topicOf } from './object-topic';

@@ -1,7 +1,8 @@
 import { join, oneOf, type Queries, type Sql, sql } from '../../db/sql';
+import { storable } from '../../db/text';
 import type { Amendment, Queued } from '../record/outbox';
 import { HIDDEN } from '../subject';
-import { encodeState, storable } from './state-codec';
+import { encodeState } from './state-codec';
 
 interface Stored {
   id: number;

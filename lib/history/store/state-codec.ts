@@ -23,7 +23,3 @@ export function decodeState(base: unknown, stored: string, { message, revision }
   if (message) text = text.split(MESSAGE).join(escaped(message));
   return applyPatch(base, JSON.parse(text));
 }
-
-/** PostgreSQL refuses NUL, and neither database keeps half of a surrogate pair. */
-export const storable = <T extends string | null>(text: T): T =>
-  (text === null ? null : text.replace(/[\0\p{Surrogate}]/gu, '\uFFFD')) as T;
