@@ -1,6 +1,9 @@
 /** What each folder of lib may import, beside itself. Data flows from the top of this table to its bottom. */
 const MAY_IMPORT = {
+  formats: [],
+  errors: [],
   api: [],
+  http: ['api'],
   files: [],
   flux: ['api'],
   analysis: ['api', 'flux'],
@@ -9,18 +12,17 @@ const MAY_IMPORT = {
   git: ['analysis', 'api', 'files', 'flux'],
   fleet: ['analysis', 'api', 'files', 'flux', 'kube'],
   revisions: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'git'],
-  access: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
+  access: ['analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube', 'http'],
   history: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube'],
-  evidence: ['access', 'analysis', 'api', 'files', 'fleet', 'flux', 'kube'],
-  actions: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube', 'revisions'],
-  share: ['access', 'analysis', 'api', 'db', 'flux', 'history', 'revisions'],
+  evidence: ['access', 'analysis', 'api', 'files', 'fleet', 'flux', 'kube', 'http'],
+  actions: ['access', 'analysis', 'api', 'db', 'files', 'fleet', 'flux', 'kube', 'revisions', 'http'],
+  share: ['access', 'analysis', 'api', 'db', 'flux', 'history', 'revisions', 'http'],
   metrics: ['analysis', 'api', 'flux'],
   demo: ['files', 'flux'],
 };
 
-/** A service may use the server's contracts (errors, the gate, paging, views), and never its routes or router. */
-const SERVICES = ['access', 'evidence', 'actions', 'share'];
-const HTTP_CONTRACT = '^lib/server/(http|gate|paging|views)\\.ts$';
+/** Every folder may import these. */
+const LEAVES = ['formats', 'errors'];
 
 const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/fixtures\\.ts$|/testdata/';
 const inLib = (/** @type {string[]} */ folders) => `^lib/(${folders.join('|')})/`;
@@ -42,7 +44,7 @@ export default {
         `layer-${folder}`,
         `lib/${folder} may import ${others.join(', ') || 'no other folder'}.`,
         { path: inLib([folder]) },
-        { path: '^lib/', pathNot: [inLib([folder, ...others]), ...(SERVICES.includes(folder) ? [HTTP_CONTRACT] : [])] },
+        { path: '^lib/', pathNot: inLib([folder, ...others, ...LEAVES]) },
       ),
     ),
     rule(
@@ -61,19 +63,19 @@ export default {
     rule(
       'pure-core',
       'Schemas, Flux and analysis do no I/O.',
-      { path: inLib(['api', 'flux', 'analysis']) },
+      { path: inLib([...LEAVES, 'api', 'flux', 'analysis']) },
       { pathNot: ['^lib/', '^(node:)?(crypto|path|util)$', 'node_modules/(zod|semver|yaml|diff|lru-cache)/'] },
     ),
     rule(
       'pages-only-render',
       'Pages read through the API, so they import only its types and small pure helpers.',
       { path: '^app/' },
-      { path: '^lib/', pathNot: [inLib(['api', 'flux']), '^lib/share/level-colours\\.ts$'] },
+      { path: '^lib/', pathNot: [inLib(['formats', 'api', 'flux']), '^lib/share/level-colours\\.ts$'] },
     ),
     rule(
       'no-zod-in-the-browser',
       'Use `import type` for what lib/api defines.',
-      { path: ['^app/', '^lib/flux/'] },
+      { path: ['^app/', inLib(['formats', 'flux'])] },
       { path: ['^lib/api/', 'node_modules/zod/'], pathNot: '^lib/api/bridge\\.ts$', dependencyTypesNot: ['type-only'] },
     ),
     rule('lib-stands-alone', 'Nothing in lib needs the pages.', { path: '^lib/' }, { path: '^app/' }),

@@ -3,12 +3,12 @@ import type { ReactNode } from 'react';
 import { refHref } from '@/app/_data/href';
 import { Link } from '@/app/_ui/link';
 import { Message } from '@/app/_ui/message';
-import { plural } from '@/app/_ui/plural';
 import { StateLabel } from '@/app/_ui/status';
 import { TONE_TEXT, type Tone } from '@/app/_ui/tone';
 import type { RunSummary, Step } from '@/lib/api/action';
-import { formatDuration } from '@/lib/flux/duration';
 import { refKey } from '@/lib/flux/ref';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 
 const LOOKS: Record<Step['state'], { label: string; tone: Tone; icon: LucideIcon }> = {
   pending: { label: 'To do', tone: 'neutral', icon: CircleDashed },

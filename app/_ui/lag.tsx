@@ -1,7 +1,7 @@
 import { CircleQuestionMark, ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Lag } from '@/lib/api/lag';
-import { plural } from './plural';
+import { plural } from '@/lib/formats/plural';
 import { Tag } from './status';
 
 /** Currency, apart from health. Nothing for an object that is current; quiet while its interval explains the lag. */

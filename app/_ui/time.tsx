@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
 import { useClock, useHydrated } from '../_data/clock';
 
 const FIELDS: Intl.DateTimeFormatOptions = {

@@ -1,5 +1,5 @@
 import { type Browser, chromium } from '@playwright/test';
-import { graphOf } from '../../lib/analysis/graph';
+import { graphOf } from '../../lib/analysis/graph/dependency-graph';
 import type { Graph } from '../../lib/api/graph';
 import { objectOf, testFleet } from '../../lib/fleet/test-fleet';
 import config from '../../playwright.config';

@@ -2,15 +2,14 @@ import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
-import { FULL_SIGHT } from '../../lib/access/viewer';
+import { ALL_PERMISSIONS } from '../../lib/access/viewer';
 import { openStorage, placeOf } from '../../lib/db/open';
 import type { Db } from '../../lib/db/storage';
 import { CHECKOUT } from '../../lib/db/temporary';
 import type { FluxObject } from '../../lib/flux/object';
-import { iso } from '../../lib/flux/time';
+import { DAY, iso } from '../../lib/formats/time';
 import { readFeed } from '../../lib/history/read/feed';
 import { LINES_PER_MS } from '../../lib/history/record/lines';
-import { DAY } from '../../lib/history/time';
 import { kustomization, source, startRig } from '../support/history-rig';
 import { p95, sample, timed } from './timing';
 
@@ -83,11 +82,11 @@ export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = 
     });
     for (const cluster of clusters) await rig.connect(cluster, objectsOf(cluster, 2));
     const { history, fleet } = rig;
-    const reader = history.reader(FULL_SIGHT);
+    const reader = history.reader(ALL_PERMISSIONS);
     const moment = (run: number): string => iso(Date.now() - SPAN_MS * (0.02 + ((run * 0.618) % 0.9)));
     const objectHistory = (run: number) =>
       history.list(
-        FULL_SIGHT,
+        ALL_PERMISSIONS,
         { cluster: [`cluster-${run % CLUSTERS}`], kind: ['Kustomization'], name: `app-${(run * 37) % each}` },
         100,
       );
@@ -96,12 +95,12 @@ export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = 
       if (found !== objects) throw new Error(`A past moment has ${found} objects.`);
     };
     const reads = {
-      rows: (await history.list(FULL_SIGHT, {}, 1)).total,
+      rows: (await history.list(ALL_PERMISSIONS, {}, 1)).total,
       objects,
       fileMb: Math.round(statSync(storage.location).size / 1e6),
       startMs: Math.round(startMs),
       objectHistoryP95Ms: await sample(100, objectHistory),
-      listPageP95Ms: await sample(40, () => history.list(FULL_SIGHT, {}, 100)),
+      listPageP95Ms: await sample(40, () => history.list(ALL_PERMISSIONS, {}, 100)),
       feedPageP95Ms: await sample(40, (run) => readFeed(reader, { limit: 50, to: run % 2 ? moment(run) : undefined })),
       filteredFeedPageP95Ms: await sample(20, (run) =>
         readFeed(reader, { limit: 50, namespace: [`team-${run % 20}`] }),
@@ -132,7 +131,7 @@ export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = 
     stalls.disable();
     committing = false;
     await reading;
-    const stored = (await history.list(FULL_SIGHT, {}, 1)).total - reads.rows;
+    const stored = (await history.list(ALL_PERMISSIONS, {}, 1)).total - reads.rows;
     await rig.stop();
     await storage.close();
     if (stored !== objects) throw new Error(`The commit left ${stored} rows.`);

@@ -7,7 +7,7 @@ import type { FluxObject } from '../../lib/demo/controllers/flux-api';
 import { installFlux } from '../../lib/demo/controllers/install';
 import { Simulation } from '../../lib/demo/simulation';
 import { configMap, deployment, kustomization, manifest, namespace, service } from '../../lib/demo/world/manifests';
-import { type JsonObject, record, records } from '../../lib/flux/json';
+import { type JsonObject, record, records } from '../../lib/formats/json';
 import { HttpCluster } from '../lab/http-cluster';
 import { startLab } from '../lab/lab';
 import { until } from '../lab/until';

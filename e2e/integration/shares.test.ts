@@ -2,6 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { SharedStatus } from '../../lib/api/share';
+import { DAY } from '../../lib/formats/time';
 import { type Lab, startLab } from '../lab/lab';
 import { until } from '../lab/until';
 import { scratchDir, serveInProcess } from '../support/headway';
@@ -13,7 +14,6 @@ const FAILURE = {
   message:
     'ScrapeConfig/observed/nodes dry-run failed: no matches for kind "ScrapeConfig" in version "scrape.example.com/v1", at https://10.9.8.7:6443',
 };
-const DAY_MS = 86_400_000;
 
 let lab: Lab;
 let server: Awaited<ReturnType<typeof serveInProcess>>;
@@ -53,7 +53,7 @@ afterAll(async () => {
 
 test("an object's link shows its status, cause, revision, timeline and data age, and nothing else", async () => {
   const link = await share(MONITORING, { note: 'For the status call' });
-  expect(Date.parse(link.expiresAt) - Date.parse(link.createdAt)).toBeCloseTo(7 * DAY_MS, -4);
+  expect(Date.parse(link.expiresAt) - Date.parse(link.createdAt)).toBeCloseTo(7 * DAY, -4);
   const status = await link.read();
   expect(status).toMatchObject({
     note: 'For the status call',

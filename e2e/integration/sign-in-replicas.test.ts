@@ -1,6 +1,6 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { Sessions } from '../../lib/access/sessions';
-import { besideServer } from '../../lib/db/beside';
+import { withDatabase } from '../../lib/db/with-database';
 import { startDemo } from '../../lib/demo/demo';
 import { startPostgres } from '../lab/postgres';
 import { scratchDir, serveInProcess } from '../support/headway';
@@ -19,7 +19,7 @@ test('a session, a token and a status link work on every replica, and end on eve
     return replica;
   };
   const [one, two] = [await start(), await start()];
-  const secret = await besideServer({ provider: 'postgresql', url: new URL(DATABASE_URL) }, (db) =>
+  const secret = await withDatabase({ provider: 'postgresql', url: new URL(DATABASE_URL) }, (db) =>
     new Sessions(db, 600_000).start({ user: 'OnCall@example.com', groups: [] }),
   );
   const [onOne, onTwo] = [one, two].map((replica) => replica.as({ cookie: `headway-session=${secret}` }));

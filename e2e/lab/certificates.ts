@@ -1,5 +1,6 @@
 import { createPrivateKey, generateKeyPairSync, randomBytes, sign, X509Certificate } from 'node:crypto';
 import { isIPv4 } from 'node:net';
+import { DAY } from '../../lib/formats/time';
 
 /** Node reads certificates but cannot issue them, so this writes the little DER that the lab needs (RFC 5280). */
 
@@ -22,7 +23,6 @@ interface Request {
   notAfter?: Date;
 }
 
-const DAY_MS = 86_400_000;
 const hex = (bytes: string): Buffer => Buffer.from(bytes, 'hex');
 
 function der(tag: number, ...parts: Buffer[]): Buffer {
@@ -51,7 +51,7 @@ const altName = (host: string): Buffer =>
 export function issueCertificate(request: Request): Certificate {
   const { commonName, organisation, hosts = [], authority, issuer } = request;
   const { publicKey, privateKey } = generateKeyPairSync('ec', { namedCurve: 'P-256' });
-  const notAfter = request.notAfter ?? new Date(Date.now() + 365 * DAY_MS);
+  const notAfter = request.notAfter ?? new Date(Date.now() + 365 * DAY);
   const extensions = [sequence(BASIC_CONSTRAINTS, TRUE, der(0x04, authority ? sequence(TRUE) : sequence()))];
   if (hosts.length > 0) extensions.push(sequence(SUBJECT_ALT_NAME, der(0x04, sequence(...hosts.map(altName)))));
   const body = sequence(
@@ -59,7 +59,7 @@ export function issueCertificate(request: Request): Certificate {
     der(0x02, hex('01'), randomBytes(8)),
     ECDSA_WITH_SHA256,
     sequence(attribute(COMMON_NAME, issuer?.commonName ?? commonName)),
-    sequence(utcTime(new Date(Math.min(Date.now(), notAfter.getTime()) - DAY_MS)), utcTime(notAfter)),
+    sequence(utcTime(new Date(Math.min(Date.now(), notAfter.getTime()) - DAY)), utcTime(notAfter)),
     sequence(...(organisation ? [attribute(ORGANISATION, organisation)] : []), attribute(COMMON_NAME, commonName)),
     publicKey.export({ type: 'spki', format: 'der' }),
     der(0xa3, sequence(...extensions)),

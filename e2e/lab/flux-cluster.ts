@@ -18,7 +18,7 @@ import { type ControllerOptions, installController } from '../../lib/demo/contro
 import { StandIn } from '../../lib/demo/controllers/stand-in';
 import { namespace } from '../../lib/demo/world/manifests';
 import { type Failure, parseTarget, type World } from '../../lib/demo/world/world';
-import type { JsonObject } from '../../lib/flux/json';
+import type { JsonObject } from '../../lib/formats/json';
 import { type Tool, tool } from './binaries';
 import type { LabCluster } from './control-plane';
 import { HttpCluster } from './http-cluster';

@@ -14,7 +14,7 @@ import {
   type Watcher,
   type WriteOptions,
 } from '../../lib/demo/cluster';
-import type { JsonObject } from '../../lib/flux/json';
+import type { JsonObject } from '../../lib/formats/json';
 
 interface HttpEndpoint {
   name: string;

@@ -2,7 +2,7 @@ import { readdir, readFile } from 'node:fs/promises';
 import path from 'node:path';
 import type { KubeObject } from '../../lib/demo/cluster';
 import type { World } from '../../lib/demo/world/world';
-import { messageOf } from '../../lib/files/user-error';
+import { messageOf } from '../../lib/errors/user-error';
 import { type FluxCluster, parseManifests } from './flux-cluster';
 
 const OWNER = 'kustomize.toolkit.fluxcd.io';

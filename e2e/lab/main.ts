@@ -2,7 +2,7 @@ import { copyFile, mkdir, rm } from 'node:fs/promises';
 import path from 'node:path';
 import { Command, Option } from 'commander';
 import { SCENARIO_NAMES } from '../../lib/demo/fleet/scenarios';
-import { messageOf } from '../../lib/files/user-error';
+import { messageOf } from '../../lib/errors/user-error';
 import { type LabOptions, startLab } from './lab';
 
 const scenarios = SCENARIO_NAMES.filter((name) => name !== 'dns-gone');

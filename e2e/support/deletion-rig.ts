@@ -6,7 +6,7 @@ import type { Incident } from '../../lib/api/incident';
 import type { Ref } from '../../lib/api/ref';
 import type { KubeObject } from '../../lib/demo/cluster';
 import { gitRepository, helmRelease, helmRepository, kustomization, manifest } from '../../lib/demo/world/manifests';
-import type { JsonObject } from '../../lib/flux/json';
+import type { JsonObject } from '../../lib/formats/json';
 import { tool } from '../lab/binaries';
 import { installCrds, openCrd } from '../lab/crds';
 import { startLab } from '../lab/lab';

@@ -2,9 +2,9 @@ import type { Deleting, Facts, Labelled, Scene } from '../../lib/analysis/deleti
 import type { Cluster } from '../../lib/api/cluster';
 import { Fleet } from '../../lib/fleet/fleet';
 import { connected } from '../../lib/fleet/test-fleet';
-import type { JsonObject } from '../../lib/flux/json';
 import { normalise } from '../../lib/flux/normalise';
 import type { FluxObject } from '../../lib/flux/object';
+import type { JsonObject } from '../../lib/formats/json';
 
 export const NOW = Date.parse('2026-03-01T12:00:00Z');
 

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { FULL_SIGHT, type Sight } from '../../lib/access/viewer';
+import { ALL_PERMISSIONS, type Permissions } from '../../lib/access/viewer';
 import type { Cluster } from '../../lib/api/cluster';
 import type { RowFilter } from '../../lib/api/history';
 import type { Storage } from '../../lib/db/storage';
@@ -178,8 +178,8 @@ export async function startRig(storage: Storage, options: Partial<HistoryOptions
       return settle();
     },
     /** Oldest first. */
-    async rows(filter: RowFilter = {}, sight: Sight = FULL_SIGHT) {
-      return (await history.list(sight, filter, 10_000)).items.reverse();
+    async rows(filter: RowFilter = {}, permissions: Permissions = ALL_PERMISSIONS) {
+      return (await history.list(permissions, filter, 10_000)).items.reverse();
     },
     async stop() {
       fleet.stop();

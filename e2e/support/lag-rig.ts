@@ -1,18 +1,18 @@
 import type { Fetch } from '../../lib/analysis/lag/fetch-log';
 import { FetchLog } from '../../lib/analysis/lag/fetch-log';
-import { Knowledge } from '../../lib/analysis/lag/knowledge';
+import { RevisionOrder } from '../../lib/analysis/lag/revision-order';
 import type { Cluster } from '../../lib/api/cluster';
 import { Fleet } from '../../lib/fleet/fleet';
 import { connected } from '../../lib/fleet/test-fleet';
 import { normalise } from '../../lib/flux/normalise';
 import type { FluxObject } from '../../lib/flux/object';
+import { MINUTE } from '../../lib/formats/time';
 import { locationsOf } from '../../lib/git/configured';
 import { Mirror } from '../../lib/git/mirror';
 import { LagAdvisor } from '../../lib/revisions/lag-advisor';
 import { Revisions } from '../../lib/revisions/revisions';
 
 export const REPOSITORY_URL = 'https://git.example.com/platform/infra';
-export const MINUTE = 60_000;
 
 export const ago = (ms: number): string => new Date(Date.now() - ms).toISOString();
 export const main = (sha: string): string => `main@sha1:${sha}`;
@@ -39,7 +39,7 @@ export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
   const errors: unknown[] = [];
   const fleet = new Fleet({ error: (error: unknown) => void errors.push(error) });
   const mirrors = new Map<string, Mirror>();
-  const known = new Knowledge(new FetchLog(), mirrors);
+  const known = new RevisionOrder(new FetchLog(), mirrors);
   for (const fetch of remembered) known.log.add(fetch);
   const fetches: Fetch[] = [];
   const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.push(fetch));

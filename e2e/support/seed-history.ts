@@ -5,9 +5,9 @@ import { diagnose } from '../../lib/analysis/diagnosis/diagnose';
 import { openStorage, placeOf } from '../../lib/db/open';
 import { CHECKOUT } from '../../lib/db/temporary';
 import { connected, type Draft, objectOf, refTo, testFleet } from '../../lib/fleet/test-fleet';
+import { DAY, HOUR } from '../../lib/formats/time';
 import { History } from '../../lib/history/history';
 import { fingerprint } from '../../lib/history/subject';
-import { DAY, HOUR } from '../../lib/history/time';
 
 const [dataDir = '', days = '1'] = process.argv.slice(2);
 const end = Date.now();

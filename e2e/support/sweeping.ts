@@ -1,4 +1,4 @@
-import type { Deletions } from '../../lib/analysis/view';
+import type { Deletions } from '../../lib/analysis/view/fleet-view';
 import { startCollectors } from '../../lib/fleet/collector/start';
 import { Fleet } from '../../lib/fleet/fleet';
 import { type Sweeps, startSweeps } from '../../lib/fleet/sweep/sweeps';

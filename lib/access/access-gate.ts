@@ -1,16 +1,17 @@
-import type { Gate } from '../server/gate';
-import { type Headers, HttpError, type Incoming, Reply } from '../server/http';
+import { HttpError } from '../http/errors';
+import { type Headers, type Incoming, Reply } from '../http/messages';
 import { isRead } from './admission';
 import { ANONYMOUS, type Caller } from './caller';
 import type { FailedLookups } from './failed-lookups';
 import type { FailedSignIns } from './failed-sign-ins';
+import type { Gate } from './gate';
 import { noticePage } from './notice-page';
 import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
 import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
 import { sameSecret } from './secret';
 import type { SignIn } from './sign-in';
 import { TOKEN_PREFIX, type Tokens } from './tokens';
-import { FULL_SIGHT, refused, type Viewer } from './viewer';
+import { ALL_PERMISSIONS, refused, type Viewer } from './viewer';
 import type { Viewers } from './viewers';
 
 interface GateParts {
@@ -26,7 +27,7 @@ interface GateParts {
 }
 
 const SCRAPER: Viewer = {
-  ...FULL_SIGHT,
+  ...ALL_PERMISSIONS,
   name: 'metrics',
   caller: ANONYMOUS,
   impersonate: null,

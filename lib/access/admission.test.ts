@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import type { HttpError } from '../server/http';
+import type { HttpError } from '../http/errors';
 import { inRanges, parseRange } from './addresses';
 import { type AdmissionOptions, admission } from './admission';
 

@@ -1,4 +1,5 @@
-import { HttpError, type Incoming } from '../server/http';
+import { HttpError } from '../http/errors';
+import type { Incoming } from '../http/messages';
 import { isAddress, isLoopback } from './addresses';
 import { climbs, isProbe, isStatusLink } from './open-paths';
 

@@ -6,9 +6,15 @@ import { actorOf } from './audit';
 import { AuditLog } from './audit-log';
 import { ANONYMOUS } from './caller';
 import { Tokens } from './tokens';
-import { ALLOWED, FULL_SIGHT, type Viewer } from './viewer';
+import { ALL_PERMISSIONS, ALLOWED, type Viewer } from './viewer';
 
-const ADMIN: Viewer = { ...FULL_SIGHT, name: 'admin', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+const ADMIN: Viewer = {
+  ...ALL_PERMISSIONS,
+  name: 'admin',
+  caller: ANONYMOUS,
+  may: async () => ALLOWED,
+  impersonate: null,
+};
 const TENANT: Viewer = {
   ...ADMIN,
   name: 'tenant',

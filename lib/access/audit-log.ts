@@ -4,7 +4,7 @@ import type { Prisma } from '../db/generated/sqlite/client';
 import type { Db, Transaction } from '../db/storage';
 import { storable as storableText } from '../db/text';
 import { redactText } from '../flux/redact';
-import { badParameter } from '../server/http';
+import { badParameter } from '../http/errors';
 import type { Audit, AuditEvent } from './audit';
 import { ownerName, ownerOf } from './caller';
 import type { Viewer } from './viewer';

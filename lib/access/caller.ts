@@ -1,5 +1,5 @@
 import type { TokenScope } from '../api/token';
-import { HttpError } from '../server/http';
+import { HttpError } from '../http/errors';
 
 export interface Identity {
   user: string;

@@ -1,4 +1,4 @@
-import type { Incoming } from '../server/http';
+import type { Incoming } from '../http/messages';
 
 /** Over https they carry the `__Host-` prefix, so that a sibling subdomain cannot plant one. */
 export class Cookies {

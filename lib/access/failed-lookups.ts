@@ -1,4 +1,4 @@
-import type { Incoming } from '../server/http';
+import type { Incoming } from '../http/messages';
 import { RateLimit } from './rate-limit';
 
 /**

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { temporaryStorage } from '../db/temporary';
-import { HttpError } from '../server/http';
+import { HttpError } from '../http/errors';
 import { AuditLog } from './audit-log';
 import { FailedSignIns } from './failed-sign-ins';
 

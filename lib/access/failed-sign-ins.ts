@@ -1,5 +1,6 @@
 import { LRUCache } from 'lru-cache';
-import type { HttpError, Incoming } from '../server/http';
+import type { HttpError } from '../http/errors';
+import type { Incoming } from '../http/messages';
 import type { AuditLog } from './audit-log';
 import { RateLimit } from './rate-limit';
 

@@ -11,7 +11,7 @@ function setUp(...allowed: string[]) {
     allowed: new Set(allowed),
     asked: [] as string[],
     error: null as KubeError | null,
-    occupancy: new Map([['Kustomization', new Set(['shop', 'payments'])]]),
+    namespacesByKind: new Map([['Kustomization', new Set(['shop', 'payments'])]]),
   };
   const onChange = vi.fn();
   const cache = new GrantCache({
@@ -20,7 +20,7 @@ function setUp(...allowed: string[]) {
       cluster.asked.push(`${kind}/${namespace}`);
       return cluster.allowed.has(`${kind}/${namespace}`);
     },
-    occupancy: () => cluster.occupancy,
+    namespacesByKind: () => cluster.namespacesByKind,
     ttlMs: TTL,
     graceMs: GRACE,
     now: () => cluster.now,
@@ -52,7 +52,7 @@ test('a new namespace is asked about at once, and alone', async () => {
   const { cluster, sees } = setUp('Kustomization/shop');
   await sees('shop');
   cluster.asked.length = 0;
-  cluster.occupancy = new Map([['Kustomization', new Set(['shop', 'payments', 'new'])]]);
+  cluster.namespacesByKind = new Map([['Kustomization', new Set(['shop', 'payments', 'new'])]]);
   expect(await sees('new')).toBe(false);
   expect(cluster.asked).toEqual(['Kustomization/new']);
 });

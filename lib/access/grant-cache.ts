@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { hasStatus } from '../kube/error';
 import type { Identity } from './caller';
-import type { Occupancy } from './occupancy';
+import type { NamespacesByKind } from './namespaces-by-kind';
 import { type MayList, type ReadGrants, surveyGrants } from './read-grants';
 
 /** How long a request waits for a cluster before it makes do with what is known. */
@@ -13,7 +13,7 @@ const RENEW_FROM = 2 / 3;
 
 export interface GrantCacheOptions {
   mayList(subject: Identity, cluster: string): MayList;
-  occupancy(cluster: string): Occupancy;
+  namespacesByKind(cluster: string): NamespacesByKind;
   ttlMs: number;
   graceMs: number;
   /** Somebody's rights are not what they were. */
@@ -61,11 +61,11 @@ export class GrantCache {
   }
 
   private async read(slot: Slot, subject: Identity, cluster: string): Promise<Lookup> {
-    const { ttlMs, graceMs, occupancy, now } = this.options;
+    const { ttlMs, graceMs, namespacesByKind, now } = this.options;
     const started = now();
     const { known, failure } = slot;
     const age = known ? started - known.at : Number.POSITIVE_INFINITY;
-    const complete = known !== null && (known.grants.isTotal || known.grants.covers(occupancy(cluster)));
+    const complete = known !== null && (known.grants.isTotal || known.grants.covers(namespacesByKind(cluster)));
     const due = age >= ttlMs * RENEW_FROM;
     if ((due || !complete) && (!failure || started - failure.at >= Math.min(RETRY_MS, ttlMs))) {
       slot.asking ??= Promise.race([
@@ -87,13 +87,13 @@ export class GrantCache {
   }
 
   private async survey(slot: Slot, subject: Identity, cluster: string, fresh: boolean): Promise<void> {
-    const { mayList, occupancy, onChange, now } = this.options;
+    const { mayList, namespacesByKind, onChange, now } = this.options;
     const { known, failure } = slot;
     const began = now();
     try {
       const grants = await surveyGrants({
         mayList: mayList(subject, cluster),
-        occupancy: () => occupancy(cluster),
+        namespacesByKind: () => namespacesByKind(cluster),
         last: known && { grants: known.grants, fresh },
       });
       slot.known = { grants, at: fresh && known ? known.at : began };

@@ -1,8 +1,6 @@
 import type { Lifetime } from '../api/access';
-import { formatDuration, parseDuration } from '../flux/duration';
-import { badParameter } from '../server/http';
-
-export const DAY_MS = 86_400_000;
+import { formatDuration, parseDuration } from '../formats/duration';
+import { badParameter } from '../http/errors';
 
 /** When something made now expires. The default gives way to a lower limit; a request for more is refused. */
 export function expiryOf(expiresIn: Lifetime | undefined, defaultMs: number, maxMs: number, now = Date.now()): Date {

@@ -1,6 +1,6 @@
 import type { Identity } from './caller';
 import { isSensitive, NOBODY, type Policy, type Standing, withoutRights } from './policy';
-import { ALLOWED, type Decision, FULL_SIGHT, type Right, refused } from './viewer';
+import { ALL_PERMISSIONS, ALLOWED, type Decision, type Right, refused } from './viewer';
 
 type OwnRights = (right: Right) => Promise<Decision>;
 
@@ -8,7 +8,7 @@ const everything = (role: Standing['role'], may: OwnRights): Standing => ({
   role,
   noAccess: null,
   notices: [],
-  sight: FULL_SIGHT,
+  permissions: ALL_PERMISSIONS,
   administers: role !== 'viewer',
   impersonate: null,
   may,

@@ -1,4 +1,4 @@
-import { type Headers, Reply } from '../server/http';
+import { type Headers, Reply } from '../http/messages';
 import { escapeMarkup } from './markup';
 import { pageHeaders } from './page-headers';
 

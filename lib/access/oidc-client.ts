@@ -1,7 +1,7 @@
 import * as client from 'openid-client';
 import { z } from 'zod';
-import { messageOf } from '../files/user-error';
-import { HttpError } from '../server/http';
+import { messageOf } from '../errors/user-error';
+import { HttpError } from '../http/errors';
 import { type Identity, identityOf } from './caller';
 
 const TIMEOUT_SECONDS = 10;

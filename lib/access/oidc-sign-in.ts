@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { HttpError, type Incoming, Reply } from '../server/http';
+import { HttpError } from '../http/errors';
+import { type Incoming, Reply } from '../http/messages';
 import { Cookies } from './cookies';
 import type { FailedSignIns } from './failed-sign-ins';
 import { noticePage } from './notice-page';

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Headers } from '../server/http';
+import type { Headers } from '../http/messages';
 
 /** On everything under /s/: the link is a credential, so it is neither passed on, indexed nor cached. */
 export const STATUS_LINK_HEADERS: Headers = {

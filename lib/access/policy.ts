@@ -1,10 +1,10 @@
 import type { Me } from '../api/access';
 import type { Identity } from './caller';
-import { type Decision, NO_SIGHT, type Right, refused, type Sight, type Viewer } from './viewer';
+import { type Decision, NO_PERMISSIONS, type Permissions, type Right, refused, type Viewer } from './viewer';
 
 /** What one identity may see and do, before --read-only and a token's scopes narrow it. */
 export interface Standing extends Pick<Me, 'role' | 'noAccess' | 'notices'>, Pick<Viewer, 'impersonate'> {
-  sight: Sight;
+  permissions: Permissions;
   /** May list and revoke everyone's status links and tokens. */
   administers: boolean;
   may(right: Right): Promise<Decision>;
@@ -17,7 +17,7 @@ export const withoutRights = (why: string): Standing => ({
   role: 'none',
   noAccess: why,
   notices: [],
-  sight: NO_SIGHT,
+  permissions: NO_PERMISSIONS,
   administers: false,
   impersonate: null,
   may: async () => refused(why),

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { HttpError } from '../server/http';
+import { HttpError } from '../http/errors';
 
 export interface Rate {
   /** What is counted, for the error: `actions`. */

@@ -1,11 +1,11 @@
 import { expect, test } from 'vitest';
-import { overviewOf } from '../analysis/overview';
-import { restrict } from '../analysis/restrict';
+import { overviewOf } from '../analysis/overview/overview';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import { objectOf, testFleet } from '../fleet/test-fleet';
 import type { Caller } from './caller';
-import { withDoubt } from './doubt';
 import { GrantCache } from './grant-cache';
-import { occupancies } from './occupancy';
+import { markUnchecked } from './mark-unchecked';
+import { namespacesByKind } from './namespaces-by-kind';
 import { rbacPolicy } from './rbac-policy';
 import { Viewers } from './viewers';
 
@@ -23,7 +23,7 @@ function setUp() {
   const grants = new GrantCache({
     mayList: (_, cluster) => () =>
       cluster === world.silent ? Promise.reject(new Error('500')) : Promise.resolve(true),
-    occupancy: occupancies(fleet.view),
+    namespacesByKind: (cluster) => namespacesByKind(fleet.view, cluster),
     ttlMs: 30_000,
     graceMs: GRACE,
     now: () => world.now,
@@ -34,7 +34,7 @@ function setUp() {
   const viewers = new Viewers(policy, false);
   const levels = async (caller: Caller) => {
     const viewer = await viewers.of(caller);
-    const { verdict, clusters } = withDoubt(overviewOf(restrict(fleet.view, viewer), 0), viewer.unchecked);
+    const { verdict, clusters } = markUnchecked(overviewOf(filterForViewer(fleet.view, viewer), 0), viewer.unchecked);
     return [verdict, ...clusters].map(({ level }) => level);
   };
   return { world, viewers, levels };

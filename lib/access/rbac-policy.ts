@@ -1,15 +1,15 @@
 import { createHash } from 'node:crypto';
 import type { Warning } from '../api/cluster';
 import type { Clusters } from '../fleet/collector/clusters';
-import { formatDuration } from '../flux/duration';
 import { fluxKind } from '../flux/kinds';
 import { isWholeCluster } from '../flux/ref';
+import { formatDuration } from '../formats/duration';
 import { type Identity, isReserved } from './caller';
 import type { GrantCache, Lookup } from './grant-cache';
 import { NOBODY, type Policy } from './policy';
 import { EVERY_KIND, type MayList } from './read-grants';
 import { ownDecision, type Review, userDecision } from './reviews';
-import { FULL_SIGHT, refused, type Sight } from './viewer';
+import { ALL_PERMISSIONS, type Permissions, refused } from './viewer';
 
 export interface RbacOptions {
   clusters(): string[];
@@ -36,8 +36,8 @@ export function listReviewer(review: Review, clusters: Pick<Clusters, 'discovery
     };
 }
 
-function sightOf(lookups: ReadonlyMap<string, Lookup>): Sight {
-  if (lookups.size > 0 && [...lookups.values()].every(({ grants }) => grants?.isTotal)) return FULL_SIGHT;
+function permissionsOf(lookups: ReadonlyMap<string, Lookup>): Permissions {
+  if (lookups.size > 0 && [...lookups.values()].every(({ grants }) => grants?.isTotal)) return ALL_PERMISSIONS;
   // A silent cluster that vanished with its objects would leave a green page behind.
   const isShown = (lookup: Lookup | undefined): boolean => lookup?.lapsed ?? lookup?.grants?.isEmpty === false;
   const canSeeCluster = (cluster: string): boolean => isShown(lookups.get(cluster));
@@ -88,13 +88,13 @@ export function rbacPolicy(options: RbacOptions): Policy {
       groups: identity.groups.map((group) => groupPrefix + group).filter((group) => !isReserved(group)),
     };
     const lookups = await grants.lookup(subject, options.clusters());
-    const sight = sightOf(lookups);
-    const blind = lookups.size > 0 && ![...lookups.keys()].some(sight.canSeeCluster);
+    const permissions = permissionsOf(lookups);
+    const blind = lookups.size > 0 && ![...lookups.keys()].some(permissions.canSeeCluster);
     const groups = subject.groups.length > 0 ? `in the groups ${subject.groups.join(', ')}` : 'in no group';
     return {
       role: 'rbac',
-      sight,
-      administers: sight.seesAll,
+      permissions,
+      administers: permissions.seesAll,
       impersonate: impersonate ? subject : null,
       notices: noticesOf(
         [...lookups].filter(([name]) => reach?.includes(name) ?? true),
@@ -105,7 +105,7 @@ export function rbacPolicy(options: RbacOptions): Policy {
         : null,
       async may(right) {
         // The same words for a cluster that is hidden and for one that does not exist.
-        if (!sight.canSeeCluster(right.cluster)) return refused(`${subject.user} has no rights on this cluster.`);
+        if (!permissions.canSeeCluster(right.cluster)) return refused(`${subject.user} has no rights on this cluster.`);
         const decision = await userDecision(review, subject, right);
         const sentAsUser = impersonate && right.verb === 'patch';
         return decision.allowed && !sentAsUser ? ownDecision(review, right) : decision;

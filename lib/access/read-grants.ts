@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import pLimit from 'p-limit';
 import { FLUX_KINDS } from '../flux/kinds';
-import type { Occupancy } from './occupancy';
+import type { NamespacesByKind } from './namespaces-by-kind';
 
 const CONCURRENT_REVIEWS = 16;
 export const EVERY_KIND = '*';
@@ -14,7 +14,7 @@ export class ReadGrants {
   readonly digest: string;
   readonly isEmpty: boolean;
   readonly isTotal: boolean;
-  private covered: Occupancy | undefined;
+  private covered: NamespacesByKind | undefined;
 
   /** By kind, then namespace. */
   constructor(readonly answers: ReadonlyMap<string, ReadonlyMap<string, boolean>>) {
@@ -32,13 +32,13 @@ export class ReadGrants {
   }
 
   /** Whether nothing in the cluster is left to ask about. */
-  covers(occupancy: Occupancy): boolean {
-    if (this.covered === occupancy) return true;
-    for (const [kind, namespaces] of occupancy) {
+  covers(namespacesByKind: NamespacesByKind): boolean {
+    if (this.covered === namespacesByKind) return true;
+    for (const [kind, namespaces] of namespacesByKind) {
       if (this.allows(kind, '')) continue;
       for (const namespace of namespaces) if (!this.answers.get(kind)?.has(namespace)) return false;
     }
-    this.covered = occupancy;
+    this.covered = namespacesByKind;
     return true;
   }
 
@@ -51,13 +51,13 @@ export class ReadGrants {
 
 interface Survey {
   mayList: MayList;
-  occupancy: () => Occupancy;
+  namespacesByKind: () => NamespacesByKind;
   /** The last answers: those that are still fresh are kept, and the others say where to look. */
   last: { grants: ReadGrants; fresh: boolean } | null;
 }
 
 /** Asks from the widest right to the narrowest, so that an administrator costs one review. */
-export async function surveyGrants({ mayList, occupancy, last }: Survey): Promise<ReadGrants> {
+export async function surveyGrants({ mayList, namespacesByKind, last }: Survey): Promise<ReadGrants> {
   const kept = last?.fresh ? [...last.grants.answers] : [];
   const answers = new Map(kept.map(([kind, places]) => [kind, new Map(places)]));
   const limit = pLimit(CONCURRENT_REVIEWS);
@@ -79,7 +79,7 @@ export async function surveyGrants({ mayList, occupancy, last }: Survey): Promis
 
   const widest = await ask([[EVERY_KIND, '']]);
   if (widest.isTotal) return widest;
-  const occupied = occupancy();
+  const occupied = namespacesByKind();
   const fluxKinds = FLUX_KINDS.map(({ kind }) => kind);
   await ask([...new Set([...fluxKinds, ...occupied.keys()])].map((kind) => [kind, '']));
   const present = await ask(

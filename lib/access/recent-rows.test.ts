@@ -1,11 +1,11 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import type { Db, Storage } from '../db/storage';
 import { temporaryStorage } from '../db/temporary';
+import { HOUR } from '../formats/time';
 import { AuditLog } from './audit-log';
 import { Sessions } from './sessions';
 import { Tokens } from './tokens';
 
-const HOUR = 3_600_000;
 const ONCALL = { user: 'oncall@example.com', groups: [] };
 const AWAY = 'ECONNREFUSED';
 

@@ -1,7 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import { outageOf } from '../db/failure';
+import { HOUR } from '../formats/time';
 
-const HOLD_MS = 3_600_000;
+const HOLD_MS = HOUR;
 
 /** The sessions or tokens that the database has lately confirmed, so that its outage does not take the live view along. */
 export class RecentRows<Row extends object> {

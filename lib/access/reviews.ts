@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { record } from '../flux/json';
+import { record } from '../formats/json';
 import type { KubeClient } from '../kube/client';
 import { hasStatus, KubeError } from '../kube/error';
 import type { Identity } from './caller';

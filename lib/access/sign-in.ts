@@ -1,4 +1,4 @@
-import type { Headers, Incoming } from '../server/http';
+import type { Headers, Incoming } from '../http/messages';
 import type { Identity } from './caller';
 
 /** One of the ways of `--auth`. */

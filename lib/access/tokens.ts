@@ -1,19 +1,20 @@
 import { randomUUID } from 'node:crypto';
 import { type ApiToken, type CreatedToken, type TokenRequest, TokenScope } from '../api/token';
 import type { Db } from '../db/storage';
-import { HttpError, notFound } from '../server/http';
+import { DAY } from '../formats/time';
+import { HttpError, notFound } from '../http/errors';
 import type { Actor } from './audit';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
-import { DAY_MS, expiryOf } from './lifetime';
+import { expiryOf } from './lifetime';
 import { RecentRows } from './recent-rows';
 import { hashSecret, looksLikeSecret, newSecret } from './secret';
 
 /** Tells Headway's tokens from a proxy's, and lets secret scanners find them. */
 export const TOKEN_PREFIX = 'headway_';
 
-const DEFAULT_LIFETIME_MS = 90 * DAY_MS;
-const MAX_LIFETIME_MS = 366 * DAY_MS;
+const DEFAULT_LIFETIME_MS = 90 * DAY;
+const MAX_LIFETIME_MS = 366 * DAY;
 const MAX_PER_OWNER = 100;
 const LAST_USED_STEP_MS = 60_000;
 

@@ -19,7 +19,7 @@ export const ALLOWED: Decision = { allowed: true };
 export const refused = (reason: string): Decision => ({ allowed: false, reason });
 
 /** Read decisions, already made, so that filtering needs no waiting. */
-export interface Sight {
+export interface Permissions {
   /** Viewers with the same key see the same, so their answers can be shared. */
   key: string;
   /** No filter is needed. */
@@ -30,12 +30,22 @@ export interface Sight {
   canSee(ref: Ref): boolean;
 }
 
-export const FULL_SIGHT: Sight = { key: 'all', seesAll: true, canSeeCluster: () => true, canSee: () => true };
+export const ALL_PERMISSIONS: Permissions = {
+  key: 'all',
+  seesAll: true,
+  canSeeCluster: () => true,
+  canSee: () => true,
+};
 
-export const NO_SIGHT: Sight = { key: 'none', seesAll: false, canSeeCluster: () => false, canSee: () => false };
+export const NO_PERMISSIONS: Permissions = {
+  key: 'none',
+  seesAll: false,
+  canSeeCluster: () => false,
+  canSee: () => false,
+};
 
 /** Who is asking, and what they may see and do. */
-export interface Viewer extends Sight {
+export interface Viewer extends Permissions {
   /** For the audit and for suspensions. */
   name: string;
   caller: Caller;

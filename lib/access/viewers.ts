@@ -1,15 +1,15 @@
 import { type Caller, nameOf, ownerOf, type TokenGrant } from './caller';
 import { isSensitive, type Policy, type Standing } from './policy';
-import { ALLOWED, type Decision, type Right, refused, type Sight, type Viewer } from './viewer';
+import { ALLOWED, type Decision, type Permissions, type Right, refused, type Viewer } from './viewer';
 
-function onlyClusters(sight: Sight, clusters: readonly string[]): Sight {
+function onlyClusters(permissions: Permissions, clusters: readonly string[]): Permissions {
   const reached = new Set(clusters);
   return {
-    key: `${sight.key}${JSON.stringify(clusters)}`,
+    key: `${permissions.key}${JSON.stringify(clusters)}`,
     seesAll: false,
-    unchecked: sight.unchecked?.filter((cluster) => reached.has(cluster)),
-    canSeeCluster: (cluster) => reached.has(cluster) && sight.canSeeCluster(cluster),
-    canSee: (ref) => reached.has(ref.cluster) && sight.canSee(ref),
+    unchecked: permissions.unchecked?.filter((cluster) => reached.has(cluster)),
+    canSeeCluster: (cluster) => reached.has(cluster) && permissions.canSeeCluster(cluster),
+    canSee: (ref) => reached.has(ref.cluster) && permissions.canSee(ref),
   };
 }
 
@@ -36,10 +36,10 @@ export class Viewers {
   }
 
   async of(caller: Caller): Promise<Viewer> {
-    const { sight, may, impersonate } = await this.standing(caller);
+    const { permissions, may, impersonate } = await this.standing(caller);
     const { token } = caller;
     return {
-      ...(token?.clusters ? onlyClusters(sight, token.clusters) : sight),
+      ...(token?.clusters ? onlyClusters(permissions, token.clusters) : permissions),
       name: nameOf(caller),
       caller,
       impersonate,

@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { ANONYMOUS } from '../access/caller';
-import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { Ref } from '../api/ref';
 import { temporaryStorage } from '../db/temporary';
 import { objectOf, refTo, testFleet } from '../fleet/test-fleet';
@@ -24,7 +24,7 @@ it('joins a double click, but starts anew when asked again while the first still
     tools: { fleet },
     topics: new Topics(),
   } as unknown as ConstructorParameters<typeof Actions>[0]);
-  const viewer = { ...FULL_SIGHT, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+  const viewer = { ...ALL_PERMISSIONS, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
   const click = () => actions.start({ action: 'reconcile', target: refTo('infra', 'GitRepository') }, viewer);
 
   const first = await Promise.all([click(), click()]);
@@ -44,7 +44,7 @@ it('shows a rollout only to those who see every applier that its check may name'
     tools: { fleet },
   } as unknown as ConstructorParameters<typeof Actions>[0]);
   const blindTo = (hidden: string) => ({
-    ...{ ...FULL_SIGHT, seesAll: false, canSee: ({ name }: Ref) => name !== hidden },
+    ...{ ...ALL_PERMISSIONS, seesAll: false, canSee: ({ name }: Ref) => name !== hidden },
     ...{ name: 'dev', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null },
   });
 

@@ -1,11 +1,12 @@
-import { sourceChain } from '../analysis/detail';
-import type { Entry, FleetView } from '../analysis/view';
+import { sourceChain } from '../analysis/resources/detail';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { ObjectRequest } from '../api/action';
 import type { Warning } from '../api/cluster';
-import { type JsonObject, record, records, text } from '../flux/json';
 import { retriesExhausted } from '../flux/object';
 import { describeRef } from '../flux/ref';
 import { labelRevision } from '../flux/revision';
+import { type JsonObject, record, records, text } from '../formats/json';
 
 const APPLIERS = new Set(['kustomize-controller', 'helm-controller', 'flux-operator']);
 

@@ -1,9 +1,9 @@
 import { podAdvice, podTrouble, worstTrouble } from '../analysis/diagnosis/pod-trouble';
-import { count } from '../analysis/words';
 import type { Ref } from '../api/ref';
-import { type JsonObject, number, record, records, text } from '../flux/json';
 import { OWNER_LABELS } from '../flux/owner';
 import { redactText } from '../flux/redact';
+import { type JsonObject, number, record, records, text } from '../formats/json';
+import { plural } from '../formats/plural';
 import type { KubeClient } from '../kube/client';
 import { hasStatus } from '../kube/error';
 import { resourcePath } from '../kube/paths';
@@ -57,7 +57,7 @@ export async function checkPods(context: StepContext, { cluster }: Ref): Promise
         waiting: `Waiting for the Pods of ${nameOf(first)}${unfinished.length > 1 ? ` and ${unfinished.length - 1} more` : ''}.`,
       };
     return succeeded(
-      total > 0 ? `${count(total, 'workload runs', 'workloads run')} as applied.` : 'Flux applied no workload here.',
+      total > 0 ? `${plural(total, 'workload runs', 'workloads run')} as applied.` : 'Flux applied no workload here.',
     );
   };
   try {

@@ -1,8 +1,8 @@
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Run } from '../api/action';
 import type { Clusters } from '../fleet/collector/clusters';
 import type { Fleet } from '../fleet/fleet';
-import { formatDuration } from '../flux/duration';
+import { formatDuration } from '../formats/duration';
 import type { Impersonation } from '../kube/client';
 import type { Revisions } from '../revisions/revisions';
 import type { Judgement, Outcome } from './step';

@@ -1,10 +1,10 @@
 import pLimit from 'p-limit';
-import { count } from '../analysis/words';
 import type { Run, Step } from '../api/action';
-import { messageOf } from '../files/user-error';
+import { messageOf } from '../errors/user-error';
 import { redactText } from '../flux/redact';
 import { isWholeCluster } from '../flux/ref';
 import { commitOf, shortSha } from '../flux/revision';
+import { plural } from '../formats/plural';
 import { checkPods } from './check-pods';
 import type { StepContext } from './context';
 import { reconcile, resume, suspend } from './operations';
@@ -107,7 +107,7 @@ function describeFailure({ action, steps }: Run, { target, message }: Step, fail
 function describeSuccess({ action, steps, commit, clusters, warnings }: Run): string {
   if (action === 'rollout') {
     const unchecked = steps.some(({ operation, state }) => operation === 'check-pods' && state === 'skipped');
-    const where = clusters.length > 3 ? count(clusters.length, 'cluster') : clusters.join(' and ');
+    const where = clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(' and ');
     return [
       `${commit ? shortSha(commit) : 'The head'} is applied and ready on ${where}.`,
       ...(unchecked ? ['Pods could not be checked.'] : []),
@@ -116,7 +116,7 @@ function describeSuccess({ action, steps, commit, clusters, warnings }: Run): st
   }
   const needed = new Set(steps.map(({ needs }) => needs));
   const last = steps.filter((_, i) => !needed.has(i));
-  const result = last.length === 1 ? (last[0]?.message ?? '') : `Done for ${count(last.length, 'object')}.`;
+  const result = last.length === 1 ? (last[0]?.message ?? '') : `Done for ${plural(last.length, 'object')}.`;
   const caveats = warnings.filter(({ code }) => code === 'source-behind' || code === 'parent-will-undo');
   return [result, ...caveats.slice(0, 1).map(({ summary }) => summary)].join(' ');
 }

@@ -1,6 +1,6 @@
 import { afterEach, expect, it, vi } from 'vitest';
-import { incidentsOf } from '../analysis/incidents';
-import type { Entry } from '../analysis/view';
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import type { Entry } from '../analysis/view/entry';
 import type { Run } from '../api/action';
 import { connected, type Draft, objectOf, refTo, revisionOf, testFleet } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Entry, FleetView } from '../analysis/view';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import { deployedSnapshot, type FluxObject, retriesExhausted, standing } from '../flux/object';
 import { labelRevision, parseRevision, sameChartVersion, sameRevision } from '../flux/revision';
 import { messageWithCause, ownState } from '../flux/state';

@@ -1,6 +1,6 @@
 import type { Ref } from '../api/ref';
 import type { Clusters } from '../fleet/collector/clusters';
-import type { JsonObject } from '../flux/json';
+import type { JsonObject } from '../formats/json';
 import type { Impersonation, KubeClient } from '../kube/client';
 import { KubeError } from '../kube/error';
 import { resourcePath } from '../kube/paths';

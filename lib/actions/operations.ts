@@ -1,11 +1,11 @@
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Ref } from '../api/ref';
-import type { JsonObject } from '../flux/json';
 import { fluxKind } from '../flux/kinds';
 import { normalise } from '../flux/normalise';
 import type { FluxObject } from '../flux/object';
 import { reconcilePatch, suspendPatch } from '../flux/requests';
 import { labelRevision } from '../flux/revision';
+import type { JsonObject } from '../formats/json';
 import { awaitOutcome, type StepContext } from './context';
 import { isHandled, judge, runsArtifactOf, underWay } from './judge';
 import { patchObject, readObject } from './live-object';

@@ -1,12 +1,13 @@
 import pLimit from 'p-limit';
 import type { Viewer } from '../access/viewer';
-import type { Entry, FleetView } from '../analysis/view';
-import { count, nameClusters } from '../analysis/words';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { ObjectRequest, Plan, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
 import type { Clusters } from '../fleet/collector/clusters';
 import { describeRef, refKey } from '../flux/ref';
-import { badParameter, notFound } from '../server/http';
+import { nameClusters, plural } from '../formats/plural';
+import { badParameter, notFound } from '../http/errors';
 import { controllerCautions, distinct, parentCautions, reconcileCautions } from './cautions';
 import { readObject } from './live-object';
 import { refusalOf, sourcesOf } from './refusal';
@@ -70,7 +71,7 @@ export async function planObjects(
 
   const names = [...new Set(entries.map(({ object }) => object.cluster))];
   const [only] = entries;
-  const what = only && entries.length === 1 ? only.object.name : count(entries.length, 'object');
+  const what = only && entries.length === 1 ? only.object.name : plural(entries.length, 'object');
   return {
     action,
     title: `${verb} ${what} on ${nameClusters(names)}`,

@@ -1,18 +1,19 @@
 import type { Viewer } from '../access/viewer';
+import { waves } from '../analysis/graph/topological-order';
 import { isPinned, trackOf } from '../analysis/lag/track';
-import { compareRefs } from '../analysis/name-order';
-import { waves } from '../analysis/order';
-import type { Entry, FleetView } from '../analysis/view';
-import { count } from '../analysis/words';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
+import { compareRefs } from '../analysis/view/name-order';
 import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
 import type { Resource } from '../api/resource';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import type { FluxObject } from '../flux/object';
 import { clusterRef, describeRef } from '../flux/ref';
 import { repositoryKey } from '../flux/repository';
 import { pastedCommit, shortSha } from '../flux/revision';
-import { badParameter, HttpError, notFound } from '../server/http';
+import { plural } from '../formats/plural';
+import { badParameter, HttpError, notFound } from '../http/errors';
 import { controllerCautions, distinct } from './cautions';
 import type { Tools } from './context';
 import { conflict, forbidden, refusalOf } from './refusal';
@@ -85,7 +86,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
     warnings.push(...[...sources, ...active].flatMap(controllerCautions), ...standingCautions(name, appliers));
   }
-  const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? count(clusters.length, 'cluster') : clusters.join(', then ')}`;
+  const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ')}`;
   return { action: 'rollout', title, clusters, commit, warnings: distinct(warnings), steps };
 }
 

@@ -1,11 +1,12 @@
 import type { Viewer } from '../access/viewer';
-import { sourceChain } from '../analysis/detail';
-import type { Entry, FleetView } from '../analysis/view';
+import { sourceChain } from '../analysis/resources/detail';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { ObjectRequest } from '../api/action';
 import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
-import { HttpError } from '../server/http';
+import { HttpError } from '../http/errors';
 
 export const conflict = (code: string, detail: string): HttpError => new HttpError(409, code, detail);
 

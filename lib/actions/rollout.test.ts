@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
 import { ANONYMOUS } from '../access/caller';
-import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import { temporaryStorage } from '../db/temporary';
 import { connected } from '../fleet/test-fleet';
 import { Topics } from '../fleet/topics';
@@ -14,7 +14,7 @@ import { checkReady } from './runbook';
 import { RunStore } from './store';
 
 const [A, B] = ['a'.repeat(40), 'b'.repeat(40)];
-const viewer = { ...FULL_SIGHT, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
+const viewer = { ...ALL_PERMISSIONS, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
 
 let rig: LagRig;
 beforeEach(async () => {

@@ -1,14 +1,15 @@
-import { isStale } from '../analysis/coverage';
-import { isOnIdleRun } from '../analysis/entry';
-import { largest } from '../analysis/incident';
-import type { Entry, FleetView } from '../analysis/view';
-import { count } from '../analysis/words';
+import { largest } from '../analysis/incidents/create-incident';
+import { isOnIdleRun } from '../analysis/status/build-entry';
+import { isStale } from '../analysis/view/coverage';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
 import { commitOf, labelRevision, shortSha } from '../flux/revision';
 import { ownState } from '../flux/state';
+import { plural } from '../formats/plural';
 import { hasStatus } from '../kube/error';
 import { awaitOutcome, type StepContext } from './context';
 import { describeSuccess, judge, runsArtifactOf, underWay } from './judge';
@@ -121,7 +122,7 @@ function describeReady({ kinds }: Cluster, ready: Entry[]): string {
   const partial = kinds.find(({ kind, namespaces }) => APPLIER_KINDS.includes(kind) && namespaces);
   const cutOff = ready.filter(({ resource }) => isCutOff(resource)).length;
   return [
-    `${count(ready.length, 'object is', 'objects are')} ready.`,
+    `${plural(ready.length, 'object is', 'objects are')} ready.`,
     ...(cutOff > 0 ? [`No change can reach ${cutOff} of them, whose source is missing or failing.`] : []),
     ...(partial ? [`${partial.kind}s were checked only in ${partial.namespaces?.join(', ')}.`] : []),
   ].join(' ');

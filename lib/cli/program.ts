@@ -1,5 +1,5 @@
 import { Command } from 'commander';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import type { Pages } from '../server/pages';
 import { addBackupCommand } from './commands/backup';
 import { addDbCommand } from './commands/db-copy';

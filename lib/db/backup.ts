@@ -1,5 +1,5 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
-import { codeOf, messageOf, UserError } from '../files/user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { LEDGER } from './migrations';
 import { inspect, readOnly } from './sqlite-file';
 

@@ -1,10 +1,10 @@
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
+import { DAY } from '../formats/time';
 import { Prisma } from './generated/sqlite/client';
 import { Queries, raw, sql } from './sql';
 import type { Storage, Transaction } from './storage';
 
 const PAGE_ROWS = 1000;
-const DAY_MS = 86_400_000;
 
 type Row = Record<string, unknown>;
 
@@ -96,7 +96,7 @@ export async function copyDatabase(source: Storage, target: Storage): Promise<Re
     }
     return counts;
   };
-  const counts = await target.db.$transaction(copy, { timeout: DAY_MS });
+  const counts = await target.db.$transaction(copy, { timeout: DAY });
   for (const model of models.keys()) await target.db.$executeRaw`ANALYZE ${raw(`"${model}"`)}`;
   return counts;
 }

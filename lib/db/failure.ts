@@ -1,4 +1,4 @@
-import { codeOf, messageOf } from '../files/user-error';
+import { codeOf, messageOf } from '../errors/user-error';
 
 const CAUSES: [RegExp, string][] = [
   [/SQLITE_FULL|disk is full|No space left|53100/i, 'the disk is full'],

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 
 export type Provider = 'sqlite' | 'postgresql';
 

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import { databaseFile } from './sqlite-file';
 import type { Storage } from './storage';
 

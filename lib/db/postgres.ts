@@ -1,6 +1,6 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
-import { codeOf, messageOf, UserError } from '../files/user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/postgresql/client';
 import { type Applied, LEDGER, type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
 import { lockKey, PostgresSession, SILENCE_MS } from './postgres-session';

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Client, createClient } from '@libsql/client';
-import { codeOf, messageOf, UserError } from '../files/user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { type Applied, LEDGER } from './migrations';
 
 /** Calls are synchronous, so waiting for another program's lock holds up every request. */

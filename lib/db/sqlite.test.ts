@@ -2,7 +2,7 @@ import { cpSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, stat
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import { backUp } from './backup';
 import { openStorage, placeOf } from './open';
 import { connectFile, inspect } from './sqlite-file';

@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync }
 import path from 'node:path';
 import type { Client } from '@libsql/client';
 import type { Warning } from '../api/cluster';
-import { codeOf, messageOf, UserError } from '../files/user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/sqlite/client';
 import { type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
 import { OneConnection } from './sqlite-adapter';

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import type { JsonObject } from '../flux/json';
+import type { JsonObject } from '../formats/json';
 
 interface OwnerReference {
   apiVersion: string;

@@ -3,7 +3,7 @@ import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
 import type { LookupFunction } from 'node:net';
 import path from 'node:path';
 import { stringify } from 'yaml';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import { startApiServer } from './api-server/server';
 import type { Timing } from './controllers/context';
 import { VANISHING_HOST, vanishAfterSync } from './dns-gone';

@@ -1,7 +1,7 @@
 /** The demo's clusters alone, in a process of their own. Prints one line of JSON, `{kubeconfig, git}`, once they serve. */
 import { tmpdir } from 'node:os';
 import { Command } from 'commander';
-import { messageOf } from '../files/user-error';
+import { messageOf } from '../errors/user-error';
 import { type DemoOptions, startDemo } from './demo';
 
 const options = new Command()

@@ -1,10 +1,11 @@
+import { DAY } from '../formats/time';
 import { MemoryCluster } from './api-server/memory-cluster';
 import { PodLogs } from './api-server/pod-logs';
 import type { Hosted } from './api-server/routes';
 import { refOf, timestamp } from './cluster';
 import type { Timing } from './controllers/context';
 import { StandIn } from './controllers/stand-in';
-import { Clock, DAY, play, type Stage, type Step } from './fleet/stage';
+import { Clock, play, type Stage, type Step } from './fleet/stage';
 import { INFRA_URL } from './world/manifests';
 import { Monorepo } from './world/monorepo';
 import { World } from './world/world';

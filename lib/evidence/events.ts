@@ -1,7 +1,7 @@
 import type { Events, KubeEvent } from '../api/evidence';
 import type { Ref } from '../api/ref';
-import { type JsonObject, number, record, text, time } from '../flux/json';
 import { redactText } from '../flux/redact';
+import { type JsonObject, number, record, text, time } from '../formats/json';
 import { core, type Reader } from './reader';
 
 const MAX_EVENTS = 100;

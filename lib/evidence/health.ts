@@ -1,8 +1,8 @@
 import { clip } from '../analysis/diagnosis/message';
 import { podAdvice, podTrouble } from '../analysis/diagnosis/pod-trouble';
 import type { Health, InventoryNode } from '../api/evidence';
-import { type JsonObject, number, record, records, text } from '../flux/json';
 import { redactText } from '../flux/redact';
+import { type JsonObject, number, record, records, text } from '../formats/json';
 
 type Verdict = Pick<InventoryNode, 'health' | 'detail'>;
 

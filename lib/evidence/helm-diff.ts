@@ -1,7 +1,7 @@
 import { parse } from 'yaml';
 import type { Diff, DiffLine, HelmDiff } from '../api/evidence';
-import { type JsonObject, record, text } from '../flux/json';
 import { comparingMask, type Mask, maskValues, outlineObject, redactObject } from '../flux/redact-object';
+import { type JsonObject, record, text } from '../formats/json';
 import { isOpen, readsSecret } from './helm-openness';
 import { boundedDiff, diffLines } from './yaml-diff';
 

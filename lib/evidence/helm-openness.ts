@@ -1,6 +1,6 @@
 /** Helm stores values merged and forgets their sources, so what may be shown is judged for each release. */
 import { isDeepStrictEqual } from 'node:util';
-import { type JsonObject, record, records } from '../flux/json';
+import { type JsonObject, record, records } from '../formats/json';
 
 export const readsSecret = (spec: JsonObject): boolean =>
   records(spec.valuesFrom).some(({ kind }) => kind === 'Secret');

@@ -1,10 +1,10 @@
 import { promisify } from 'node:util';
 import { gunzip } from 'node:zlib';
 import type { HelmHistory, HelmRevision } from '../api/evidence';
-import { type JsonObject, number, record, text, time } from '../flux/json';
 import type { FluxObject, ReleaseFields } from '../flux/object';
 import { redactText } from '../flux/redact';
-import { HttpError } from '../server/http';
+import { type JsonObject, number, record, text, time } from '../formats/json';
+import { HttpError } from '../http/errors';
 import { orNote, type Reader } from './reader';
 
 const MAX_RELEASE_BYTES = 32 * 1024 * 1024;

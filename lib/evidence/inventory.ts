@@ -1,13 +1,13 @@
 import pLimit from 'p-limit';
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Inventory, InventoryQuery } from '../api/evidence';
 import { type InventoryItem, parseInventoryId } from '../flux/inventory';
-import { record, text } from '../flux/json';
 import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { OWNER_LABELS } from '../flux/owner';
+import { record, text } from '../formats/json';
+import { pageOf } from '../http/paging';
 import type { Discovery } from '../kube/discovery';
-import { pageOf } from '../server/paging';
 import { core, orNote, type Reader } from './reader';
 import { type Branch, bareNode, byHealth, growBranch, isCustom, WORKLOADS } from './tree';
 

@@ -1,10 +1,10 @@
 import type { Ref } from '../api/ref';
 import { type InventoryItem, inventoryId } from '../flux/inventory';
-import { type JsonObject, record, records, text } from '../flux/json';
 import type { FluxObject } from '../flux/object';
 import { ownerOf } from '../flux/owner';
 import { describeRef, sameRef } from '../flux/ref';
-import { notFound } from '../server/http';
+import { type JsonObject, record, records, text } from '../formats/json';
+import { notFound } from '../http/errors';
 import { core, type Reader } from './reader';
 
 const MAX_OWNERS = 6;

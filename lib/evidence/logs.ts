@@ -1,10 +1,10 @@
 import type { Cluster } from '../api/cluster';
 import type { Log, LogLine, LogQuery } from '../api/evidence';
 import type { Ref } from '../api/ref';
-import { type JsonObject, record, text, time } from '../flux/json';
 import { fluxKind } from '../flux/kinds';
 import { redactPrivateKeys, redactText } from '../flux/redact';
-import { HttpError } from '../server/http';
+import { type JsonObject, record, text, time } from '../formats/json';
+import { HttpError } from '../http/errors';
 import { containersOf } from './health';
 import { core, type Reader } from './reader';
 import { DEPLOYMENT, selectorOf } from './tree';

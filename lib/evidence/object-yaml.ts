@@ -1,6 +1,6 @@
 import type { Diff, Yaml } from '../api/evidence';
-import type { JsonObject } from '../flux/json';
 import { comparingMask, redactObject } from '../flux/redact-object';
+import type { JsonObject } from '../formats/json';
 import { boundedDiff, diffLines, toYaml } from './yaml-diff';
 
 const MAX_CHARACTERS = 2 * 1024 * 1024;

@@ -1,13 +1,14 @@
 import pLimit from 'p-limit';
-import type { Entry, FleetView } from '../analysis/view';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Origin, OriginQuery, Origins } from '../api/evidence';
 import type { Ref } from '../api/ref';
 import { inventoryId } from '../flux/inventory';
-import { record, text } from '../flux/json';
 import { conditionOf } from '../flux/object';
 import { describeRef, toRef } from '../flux/ref';
 import { commitUrl } from '../flux/repository';
 import { commitOf, originCommitOf } from '../flux/revision';
+import { record, text } from '../formats/json';
 import { type Ancestor, ancestor, labelledOwner, lineage } from './lineage';
 import { orNote, type Reader } from './reader';
 

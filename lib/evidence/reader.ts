@@ -1,12 +1,12 @@
 import type { Decision, Right } from '../access/viewer';
 import type { Ref } from '../api/ref';
 import type { Clusters } from '../fleet/collector/clusters';
-import type { JsonObject } from '../flux/json';
 import { describeRef } from '../flux/ref';
+import type { JsonObject } from '../formats/json';
+import { HttpError, notFound } from '../http/errors';
 import type { KubeClient, RequestOptions, SelectOptions } from '../kube/client';
 import { asKubeError } from '../kube/error';
 import { type ResourceName, resourcePath } from '../kube/paths';
-import { HttpError, notFound } from '../server/http';
 
 export type May = (right: Right) => Promise<Decision>;
 

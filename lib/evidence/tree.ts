@@ -1,7 +1,7 @@
 import { type PodTrouble, podTrouble } from '../analysis/diagnosis/pod-trouble';
 import { Health, type InventoryNode } from '../api/evidence';
 import type { InventoryItem } from '../flux/inventory';
-import { type JsonObject, record, records, text } from '../flux/json';
+import { type JsonObject, record, records, text } from '../formats/json';
 import type { ResourceName } from '../kube/paths';
 import { containersOf, healthOf } from './health';
 import { orNote, type Reader } from './reader';

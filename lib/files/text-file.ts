@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Document, LineCounter, parseAllDocuments, visit } from 'yaml';
-import { codeOf, messageOf, UserError } from './user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
 
 /** A shell expands `~`; a settings file, an environment variable and `--flag=~/x` do not. */
 export const expandHome = (path: string): string => (/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);

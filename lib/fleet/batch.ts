@@ -1,4 +1,4 @@
-import type { Entry } from '../analysis/view';
+import type { Entry } from '../analysis/view/entry';
 import type { Cluster } from '../api/cluster';
 
 export interface EntryChange {

@@ -1,9 +1,9 @@
 /** What Flux's controllers write in their less common moments, and what must be made of it. */
 import { describe, expect, it } from 'vitest';
 import { diagnose } from '../analysis/diagnosis/diagnose';
-import { incident } from '../analysis/incident';
-import { incidentsOf } from '../analysis/incidents';
-import { overviewOf } from '../analysis/overview';
+import { incident } from '../analysis/incidents/create-incident';
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import { overviewOf } from '../analysis/overview/overview';
 import { connected, type Draft, objectOf, refTo, testFleet } from './test-fleet';
 
 const sourceRef = { kind: 'HelmRepository', name: 'charts' };

@@ -1,10 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import type { Advisors } from '../analysis/advisors';
-import { ClusterState } from '../analysis/cluster-state';
-import { isCovered, isStale } from '../analysis/coverage';
-import type { Deletions, Entry, FleetView } from '../analysis/view';
-import { nextWarningAt } from '../analysis/warnings';
+import type { Advisors } from '../analysis/status/advisors';
+import { ClusterState } from '../analysis/status/cluster-state';
+import { nextWarningAt } from '../analysis/status/warnings';
+import { isCovered, isStale } from '../analysis/view/coverage';
+import type { Entry } from '../analysis/view/entry';
+import type { Deletions, FleetView } from '../analysis/view/fleet-view';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';

@@ -1,8 +1,9 @@
-import type { ClusterState } from '../analysis/cluster-state';
-import type { Listing } from '../analysis/listing';
-import { compareText, NameOrder } from '../analysis/name-order';
-import { NO_DELETIONS } from '../analysis/snapshot';
-import type { Deletions, Entry, FleetView } from '../analysis/view';
+import type { ClusterState } from '../analysis/status/cluster-state';
+import type { Entry } from '../analysis/view/entry';
+import type { Deletions, FleetView } from '../analysis/view/fleet-view';
+import type { Listing } from '../analysis/view/listing';
+import { compareText, NameOrder } from '../analysis/view/name-order';
+import { NO_DELETIONS } from '../analysis/view/snapshot';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import { refKey } from '../flux/ref';

@@ -1,9 +1,9 @@
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
-import type { JsonObject } from '../flux/json';
 import { FLUX_KINDS } from '../flux/kinds';
 import { normalise } from '../flux/normalise';
 import type { FluxObject } from '../flux/object';
+import type { JsonObject } from '../formats/json';
 import { Fleet } from './fleet';
 
 export const revisionOf = (digit: string): string => `main@sha1:${digit.repeat(40)}`;

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Ref } from '../api/ref';
-import { type JsonObject, number, record, records, text, texts, time } from './json';
+import { type JsonObject, number, record, records, text, texts, time } from '../formats/json';
 import type { KustomizationFields, ReleaseFields, SourceFields } from './object';
 import { redactUrls } from './redact';
 

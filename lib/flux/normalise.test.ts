@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { formatDuration, parseDuration } from './duration';
+import { formatDuration, parseDuration } from '../formats/duration';
 import { inventoryId, parseInventoryId } from './inventory';
 import { FLUX_KINDS } from './kinds';
 import { normalise } from './normalise';

@@ -1,8 +1,8 @@
 import type { Ref } from '../api/ref';
 import type { Condition, Suspension } from '../api/resource';
-import { parseDuration } from './duration';
+import { parseDuration } from '../formats/duration';
+import { isRecord, type JsonObject, number, record, records, text, texts, time } from '../formats/json';
 import { kustomizationFields, releaseFields, type Sections, sourceFields } from './fields';
-import { isRecord, type JsonObject, number, record, records, text, texts, time } from './json';
 import { fluxKind } from './kinds';
 import { deployedSnapshot, type FluxObject, type ReleaseSnapshot } from './object';
 import { ownerOf } from './owner';

@@ -1,5 +1,5 @@
 import type { Ref } from '../api/ref';
-import { type JsonObject, text } from './json';
+import { type JsonObject, text } from '../formats/json';
 
 /** Label prefixes by which Flux marks what it applied, the most direct owner first. */
 export const OWNER_LABELS = [

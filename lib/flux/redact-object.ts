@@ -1,5 +1,5 @@
 import { parse, stringify } from 'yaml';
-import { isRecord, type JsonObject } from './json';
+import { isRecord, type JsonObject } from '../formats/json';
 import { REDACTED, redactText } from './redact';
 
 /** What to show in place of the value at a path. */

@@ -1,4 +1,4 @@
-import type { JsonObject } from './json';
+import type { JsonObject } from '../formats/json';
 import { fluxKind } from './kinds';
 
 export const ANNOTATIONS = {

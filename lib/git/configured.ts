@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import type { Warning } from '../api/cluster';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import { type GitLocation, parseLocation } from './location';
 import type { Mirror } from './mirror';
 

@@ -3,7 +3,7 @@ import { ChangeIndex, touches } from '../analysis/lag/change-index';
 import type { CommitGraph, Range } from '../analysis/lag/commit-graph';
 import type { CommitChange } from '../analysis/lag/git-facts';
 import { type Build, Document, type Scope, scopeOf, type Tree } from '../analysis/lag/scope';
-import { record, text } from '../flux/json';
+import { record, text } from '../formats/json';
 import { readBlobs, readChanges, readTree, type TreeEntry } from './read';
 import type { Git } from './run';
 import { isYaml, TreeReader } from './tree-reader';

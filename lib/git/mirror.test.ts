@@ -3,12 +3,12 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { GitRepo, overlay } from '../../e2e/support/git-repo';
-import { type LagRig, lagRig, MINUTE, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
+import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
 import { lineOf, tracksOf } from '../analysis/lag/line';
-import { restrict } from '../analysis/restrict';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
+import { HOUR } from '../formats/time';
 import { parseLocation } from './location';
 
-const HOUR = 60 * MINUTE;
 let folder: string;
 let repo: GitRepo;
 let rig: LagRig;
@@ -183,7 +183,10 @@ it('gives no time of arrival for a commit that came before the first artifact se
 
 it('tells nothing of a commit to a viewer who sees no source of its repository', async () => {
   await start();
-  const view = restrict(rig.fleet.view, { canSeeCluster: () => true, canSee: ({ kind }) => kind === 'Kustomization' });
+  const view = filterForViewer(rig.fleet.view, {
+    canSeeCluster: () => true,
+    canSee: ({ kind }) => kind === 'Kustomization',
+  });
   expect(await rig.revisions.progress(view, first)).toMatchObject({ commit: null, repositories: [] });
 });
 

@@ -5,7 +5,7 @@ import { CommitGraph, type Range } from '../analysis/lag/commit-graph';
 import type { CommitChange, GitFacts } from '../analysis/lag/git-facts';
 import type { Build } from '../analysis/lag/scope';
 import type { Track } from '../analysis/lag/track';
-import { messageOf } from '../files/user-error';
+import { messageOf } from '../errors/user-error';
 import { shortRef } from '../flux/revision';
 import { Contents } from './contents';
 import type { GitLocation } from './location';

@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
-import { codeOf } from '../files/user-error';
+import { codeOf } from '../errors/user-error';
 import { redactText } from '../flux/redact';
 
 const TIMEOUT_MS = 120_000;

@@ -1,12 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
-import type { Sight } from '../access/viewer';
-import type { Entry, FleetView } from '../analysis/view';
+import type { Permissions } from '../access/viewer';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Cluster, Warning } from '../api/cluster';
 import type { HistoryList, RowFilter } from '../api/history';
 import { Queries } from '../db/sql';
 import type { Fleet } from '../fleet/fleet';
-import { isoOrNull } from '../flux/time';
+import { isoOrNull } from '../formats/time';
 import type { CommitTime } from './read/figures';
 import { pastView } from './read/past';
 import { listRows } from './read/rows';
@@ -94,13 +95,13 @@ export class History {
     this.recorder.warning(record);
   }
 
-  reader(sight: Sight): Reader {
-    return { queries: this.queries, sight };
+  reader(permissions: Permissions): Reader {
+    return { queries: this.queries, permissions };
   }
 
   /** The newest rows that the viewer may see. */
-  list(sight: Sight, filter: RowFilter, limit: number): Promise<HistoryList> {
-    return listRows(this.reader(sight), filter, limit);
+  list(permissions: Permissions, filter: RowFilter, limit: number): Promise<HistoryList> {
+    return listRows(this.reader(permissions), filter, limit);
   }
 
   /** The whole fleet at a moment; restrict it before showing it. A moment yet to come is the present. */

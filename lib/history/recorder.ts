@@ -1,12 +1,12 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Logger } from 'pino';
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Warning } from '../api/cluster';
 import { describeFailure } from '../db/failure';
 import { Queries } from '../db/sql';
 import type { Storage } from '../db/storage';
 import type { FleetBatch } from '../fleet/batch';
-import { msOrNull } from '../flux/time';
+import { msOrNull } from '../formats/time';
 import { Backlog } from './record/backlog';
 import { Ledger } from './record/ledger';
 import type { ActionRecord, WarningRecord } from './record/note-ledger';
@@ -170,8 +170,9 @@ export class Recorder {
 
   private pump(): Promise<void> {
     this.pumping ??= (async () => {
-      await breathe();
-      while (this.options.storage.leadership.isWriter() && (await this.attempt(() => this.work()))) await breathe();
+      await yieldToEventLoop();
+      while (this.options.storage.leadership.isWriter() && (await this.attempt(() => this.work())))
+        await yieldToEventLoop();
       this.pumping = null;
     })();
     return this.pumping;
@@ -228,7 +229,7 @@ export class Recorder {
     for (const { name } of view.clusters()) {
       const cluster = view.clusters().find((each) => each.name === name);
       if (cluster && !this.overflowed) ledger.observeCluster(cluster, () => view, Date.now());
-      await breathe();
+      await yieldToEventLoop();
     }
     return true;
   }

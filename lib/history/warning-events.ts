@@ -1,8 +1,8 @@
 import type { Clusters } from '../fleet/collector/clusters';
-import { type JsonObject, number, record, text, time } from '../flux/json';
 import { fluxKind } from '../flux/kinds';
 import { redactText } from '../flux/redact';
-import { msOrNull } from '../flux/time';
+import { type JsonObject, number, record, text, time } from '../formats/json';
+import { msOrNull } from '../formats/time';
 import { hasStatus } from '../kube/error';
 import { resourcePath } from '../kube/paths';
 import { type Reflector, reflect } from '../kube/reflector';

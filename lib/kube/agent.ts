@@ -2,7 +2,7 @@ import http from 'node:http';
 import https from 'node:https';
 import { isIP, type LookupFunction } from 'node:net';
 import tls from 'node:tls';
-import { codeOf } from '../files/user-error';
+import { codeOf } from '../errors/user-error';
 import { type Credential, proxyAgent } from './client-node';
 import type { KubeContext } from './context';
 import type { Environment } from './context-sources';

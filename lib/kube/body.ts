@@ -1,5 +1,5 @@
-import { isRecord, type JsonObject, number, record, text } from '../flux/json';
 import { redactText } from '../flux/redact';
+import { type JsonObject, number, parseJsonObject, record, text } from '../formats/json';
 import { KubeError } from './error';
 
 const MIB = 2 ** 20;
@@ -24,18 +24,8 @@ export async function readBytes(
   return { bytes: Buffer.concat(chunks, Math.min(size, maxBytes)), truncated: size > maxBytes };
 }
 
-/** The parser's own error is dropped because it quotes the text. */
-function tryParse(source: string): JsonObject | null {
-  try {
-    const value: unknown = JSON.parse(source);
-    return isRecord(value) ? value : null;
-  } catch {
-    return null;
-  }
-}
-
 function parseObject(source: string): JsonObject {
-  const value = tryParse(source);
+  const value = parseJsonObject(source);
   if (!value) throw new KubeError(0, 'InvalidAnswer', 'the answer is not a JSON object');
   return value;
 }
@@ -87,7 +77,7 @@ function retryAfterSeconds(header: string | undefined): number | null {
 
 /** Only a `Status` is quoted: a proxy's error page may repeat the request, credentials and all. */
 export function answerError(code: number, phrase: string, body: string, retryAfter: string | undefined): KubeError {
-  const parsed = tryParse(body);
+  const parsed = parseJsonObject(body);
   const fallback = { reason: phrase.replaceAll(' ', ''), message: `the server answered ${code} ${phrase}` };
   return statusError(
     parsed?.kind === 'Status' ? { ...fallback, ...parsed } : fallback,

@@ -1,4 +1,4 @@
-import type { JsonObject } from '../flux/json';
+import type { JsonObject } from '../formats/json';
 
 export interface Impersonation {
   user: string;

@@ -1,5 +1,5 @@
 import { StringDecoder } from 'node:string_decoder';
-import { type JsonObject, number, record, records, text } from '../flux/json';
+import { type JsonObject, number, record, records, text } from '../formats/json';
 import { pause } from './backoff';
 import { readAll, readBytes, readLines, readObject, statusError } from './body';
 import type { GetOptions, KubeClient, ListOptions, ListPage, WatchEvent, WatchOptions } from './client';

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
+import { UserError } from '../errors/user-error';
 import { suggest } from '../files/suggest';
 import { expandHome, readTextFile } from '../files/text-file';
-import { UserError } from '../files/user-error';
 import type { KubeContext } from './context';
 import { readKubeconfigs } from './kubeconfig';
 

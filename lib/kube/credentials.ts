@@ -1,6 +1,6 @@
+import { messageOf } from '../errors/user-error';
 import { readTextFile } from '../files/text-file';
-import { messageOf } from '../files/user-error';
-import { text } from '../flux/json';
+import { text } from '../formats/json';
 import { backoffMs } from './backoff';
 import { type Credential, readCredential } from './client-node';
 import type { KubeContext, UserEntry } from './context';

@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { type JsonObject, record, records, text, texts } from '../flux/json';
+import { type JsonObject, record, records, text, texts } from '../formats/json';
 import type { KubeClient, RequestOptions } from './client';
 import { asKubeError } from './error';
 import { groupVersionPath, type ResourceName } from './paths';

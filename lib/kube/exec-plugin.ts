@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
-import { codeOf } from '../files/user-error';
-import { record, text } from '../flux/json';
+import { codeOf } from '../errors/user-error';
+import { record, text } from '../formats/json';
 import type { ClusterEntry, ExecEntry } from './context';
 import type { Environment } from './context-sources';
 import { KubeError } from './error';

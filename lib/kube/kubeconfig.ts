@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { z } from 'zod';
+import { UserError } from '../errors/user-error';
 import { suggest } from '../files/suggest';
 import { expandHome, readYamlFile, type YamlFile } from '../files/text-file';
-import { UserError } from '../files/user-error';
-import { isRecord } from '../flux/json';
+import { isRecord } from '../formats/json';
 import { ClusterEntry, extensions, type KubeContext, UserEntry, word } from './context';
 
 const ContextEntry = z.object({ cluster: word, user: word, namespace: word, extensions });

@@ -1,4 +1,4 @@
-import { type JsonObject, record, text } from '../flux/json';
+import { type JsonObject, record, text } from '../formats/json';
 import { type BackoffTimings, backoffMs, pause } from './backoff';
 import type { KubeClient, SelectOptions } from './client';
 import { asKubeError, hasStatus, type KubeError } from './error';

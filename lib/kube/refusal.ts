@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { number, record } from '../flux/json';
+import { number, record } from '../formats/json';
 import type { Credential } from './client-node';
 
 function expiryOf({ authorization, cert }: Credential): { what: string; at: number } | null {

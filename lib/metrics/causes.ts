@@ -1,11 +1,11 @@
-import { incidentsOf } from '../analysis/incidents';
-import { perCluster } from '../analysis/memo';
-import { tallyOf } from '../analysis/tally';
-import type { FleetView } from '../analysis/view';
-import { nameClusters } from '../analysis/words';
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import { tallyOf } from '../analysis/overview/cluster-counts';
+import type { FleetView } from '../analysis/view/fleet-view';
+import { perCluster } from '../analysis/view/per-cluster-cache';
 import { Incident } from '../api/incident';
 import type { Resource } from '../api/resource';
 import { refKey, refPath } from '../flux/ref';
+import { nameClusters } from '../formats/plural';
 import { type Sample, type Sheet, secondsSince } from './sheet';
 
 /** Most reconciliations end sooner, and each would leave a series behind. */

@@ -1,6 +1,6 @@
-import { perCluster } from '../analysis/memo';
-import { lagMatters } from '../analysis/tally';
-import type { Deletions, FleetView } from '../analysis/view';
+import { lagMatters } from '../analysis/overview/cluster-counts';
+import type { Deletions, FleetView } from '../analysis/view/fleet-view';
+import { perCluster } from '../analysis/view/per-cluster-cache';
 import { type Cluster, ClusterState } from '../api/cluster';
 import type { Coverage } from '../api/deletion';
 import { Status } from '../api/resource';

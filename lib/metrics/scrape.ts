@@ -1,6 +1,6 @@
 import { performance } from 'node:perf_hooks';
 import { Registry } from 'prom-client';
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Warning } from '../api/cluster';
 import type { Coverage } from '../api/deletion';
 import { writeCauses } from './causes';

@@ -1,9 +1,9 @@
-import type { Assessment, Surroundings } from '../analysis/advisors';
 import { ChartPeers } from '../analysis/lag/chart-peers';
 import type { Fetch } from '../analysis/lag/fetch-log';
-import type { Knowledge } from '../analysis/lag/knowledge';
 import { type LagContext, lagOf } from '../analysis/lag/lag';
+import type { RevisionOrder } from '../analysis/lag/revision-order';
 import { type Track, trackOf } from '../analysis/lag/track';
+import type { Assessment, Surroundings } from '../analysis/status/advisors';
 import type { Lag } from '../api/lag';
 import type { Ref } from '../api/ref';
 import type { FleetBatch } from '../fleet/batch';
@@ -20,7 +20,7 @@ export class LagAdvisor {
 
   constructor(
     private readonly fleet: Fleet,
-    private readonly known: Knowledge,
+    private readonly known: RevisionOrder,
     private readonly mirrors: ReadonlyMap<string, Mirror>,
     private readonly remember: (fetch: Fetch) => void,
   ) {

@@ -1,14 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { readingsOn, type Span } from '../analysis/lag/timeline';
-import type { FleetView } from '../analysis/view';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Storage } from '../db/storage';
 import { refKey } from '../flux/ref';
+import { DAY } from '../formats/time';
 
 const SAMPLE_MS = 15_000;
 /** A longer pause between two samples, such as a laptop's sleep, was not watched. */
 const MAX_PAUSE_MS = 4 * SAMPLE_MS;
 const SAMPLES_PER_WRITE = 4;
-const KEPT_MS = 31 * 86_400_000;
+const KEPT_MS = 31 * DAY;
 const MAX_UNWRITTEN = 20_000;
 const BATCH = 500;
 

@@ -1,14 +1,14 @@
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { ago, type LagRig, lagRig, MINUTE, main } from '../../e2e/support/lag-rig';
+import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
 import { lineOf, tracksOf } from '../analysis/lag/line';
 import { counterpartsOf, rowOf } from '../analysis/lag/matrix';
 import { timelineOf } from '../analysis/lag/timeline';
 import { temporaryStorage } from '../db/temporary';
+import { DAY, MINUTE } from '../formats/time';
 import { FetchStore } from './fetch-store';
 import { LagSpans } from './lag-spans';
 
 const [A, B, C] = ['a', 'b', 'c'].map((digit) => digit.repeat(40)) as [string, string, string];
-const DAY = 1440 * MINUTE;
 
 let rig: LagRig;
 beforeEach(async () => {

@@ -1,9 +1,9 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { ago, type LagRig, lagRig, MINUTE, main } from '../../e2e/support/lag-rig';
+import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
 import { connected } from '../fleet/test-fleet';
+import { HOUR, MINUTE } from '../formats/time';
 
 const [A, B, C, D] = ['a', 'b', 'c', 'd'].map((digit) => digit.repeat(40)) as [string, string, string, string];
-const HOUR = 60 * MINUTE;
 
 let rig: LagRig;
 beforeEach(async () => {

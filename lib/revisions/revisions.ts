@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitProgress } from '../analysis/lag/commit-progress';
-import type { Knowledge } from '../analysis/lag/knowledge';
 import { missingRange } from '../analysis/lag/missing';
+import type { RevisionOrder } from '../analysis/lag/revision-order';
 import { describeCommit, type FoundCommit, findCommits, sourcesOf } from '../analysis/lag/sources';
 import { trackOf } from '../analysis/lag/track';
-import type { Entry, FleetView } from '../analysis/view';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { CommitProgress } from '../api/commit';
 import type { MissingCommit } from '../api/revisions';
-import { UserError } from '../files/user-error';
+import { UserError } from '../errors/user-error';
 import type { FluxObject } from '../flux/object';
 import { pastedCommit } from '../flux/revision';
 import type { Mirror } from '../git/mirror';
@@ -23,7 +24,7 @@ export class Revisions {
   private searchedAt = 0;
 
   constructor(
-    readonly known: Knowledge,
+    readonly known: RevisionOrder,
     private readonly mirrors: ReadonlyMap<string, Mirror>,
   ) {}
 

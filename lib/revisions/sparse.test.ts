@@ -1,6 +1,7 @@
 import { afterEach, beforeEach, expect, it } from 'vitest';
-import { ago, type LagRig, lagRig, MINUTE, main } from '../../e2e/support/lag-rig';
+import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
 import type { FluxObject } from '../flux/object';
+import { MINUTE } from '../formats/time';
 
 const [A, B] = ['a', 'b'].map((digit) => main(digit.repeat(40))) as [string, string];
 

@@ -1,5 +1,5 @@
 import type { IncomingMessage } from 'node:http';
-import { HttpError } from './http';
+import { HttpError } from '../http/errors';
 
 export const MAX_BODY_BYTES = 256 * 1024;
 

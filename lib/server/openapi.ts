@@ -1,7 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { z } from 'zod';
 import { Problem } from '../api/problem';
-import { jsonReply, type Reply } from './http';
+import { jsonReply, type Reply } from '../http/messages';
 import { type Route, route } from './route';
 
 type JsonSchema = z.core.JSONSchema.BaseSchema;

@@ -1,6 +1,6 @@
 import type { z } from 'zod';
 import type { Viewer } from '../access/viewer';
-import type { Incoming, Reply } from './http';
+import type { Incoming, Reply } from '../http/messages';
 
 type Schema = z.ZodType | undefined;
 type Parsed<S extends Schema> = S extends z.ZodType ? z.output<S> : undefined;

@@ -1,9 +1,9 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { pino } from 'pino';
 import { expect, it } from 'vitest';
 import { z } from 'zod';
 import type { Viewer } from '../access/viewer';
-import type { Incoming } from './http';
+import type { Incoming } from '../http/messages';
 import { route } from './route';
 import { Router } from './router';
 
@@ -17,7 +17,7 @@ function countingRouter() {
     version: () => state.version,
     async handle() {
       const read = ++state.reads;
-      await breathe();
+      await yieldToEventLoop();
       if (state.failing) throw new Error('The database is away.');
       return read;
     },

@@ -1,9 +1,10 @@
 import { LRUCache } from 'lru-cache';
 import type { Logger } from 'pino';
 import type { z } from 'zod';
+import type { Gate } from '../access/gate';
 import { outageOf } from '../db/failure';
-import type { Gate } from './gate';
-import { badParameter, HttpError, type Incoming, jsonReply, Reply } from './http';
+import { badParameter, HttpError } from '../http/errors';
+import { type Incoming, jsonReply, Reply } from '../http/messages';
 import type { Route } from './route';
 
 const SHARED_ANSWER_BYTES = 16 * 1024 * 1024;

@@ -2,7 +2,8 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
-import { FULL_SIGHT, type Viewer } from '../access/viewer';
+import { ALL_PERMISSIONS, type Viewer } from '../access/viewer';
+import { Views } from '../access/views';
 import { ActionRequest } from '../api/action';
 import { connected, objectOf, refTo, testFleet } from '../fleet/test-fleet';
 import { refPath } from '../flux/ref';
@@ -11,11 +12,10 @@ import { Router } from './router';
 import { resourceRoutes } from './routes/resources';
 import { listen, serve } from './server';
 import { Streams } from './stream';
-import { Views } from './views';
 
 const { fleet, put } = testFleet();
 const ODD = 'arn:aws:eks:eu-west-1:1:cluster/prod@x';
-const everyone = FULL_SIGHT as Viewer;
+const everyone = ALL_PERMISSIONS as Viewer;
 const offsiteOnly = {
   key: 'offsite',
   seesAll: false,

@@ -3,11 +3,12 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from 'node:net';
 import { promisify } from 'node:util';
 import { gzip } from 'node:zlib';
+import type { Gate } from '../access/gate';
 import { type Bridge, REQUEST_ID_HEADER } from '../api/bridge';
-import { codeOf, messageOf, UserError } from '../files/user-error';
+import { codeOf, messageOf, UserError } from '../errors/user-error';
+import { HttpError } from '../http/errors';
+import { type Incoming, Reply } from '../http/messages';
 import { readJsonBody } from './body';
-import type { Gate } from './gate';
-import { HttpError, type Incoming, Reply } from './http';
 import type { PageHandler, Pages } from './pages';
 import type { Router } from './router';
 

@@ -1,10 +1,11 @@
 import type { ServerResponse } from 'node:http';
+import type { Gate } from '../access/gate';
 import type { Viewer } from '../access/viewer';
 import type { StreamChange, Topic } from '../api/stream';
 import type { EntryChange, FleetBatch } from '../fleet/batch';
 import { toRef } from '../flux/ref';
-import type { Gate } from './gate';
-import { HttpError, type Incoming, Reply } from './http';
+import { HttpError } from '../http/errors';
+import { type Incoming, Reply } from '../http/messages';
 import { Rounds } from './rounds';
 
 export const MAX_STREAMS = 1000;

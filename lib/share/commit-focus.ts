@@ -2,7 +2,7 @@ import type { ClusterProgress, CommitProgress, CommitState } from '../api/commit
 import type { Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
 import type { Focus } from './focus';
-import { sightOfMembers } from './subject';
+import { permissionsOfMembers } from './subject';
 
 const STATES: Record<CommitState, { level: Verdict['level']; words: string }> = {
   failed: { level: 'failing', words: 'Fails to apply' },
@@ -31,7 +31,7 @@ export function commitFocus({ sha, commit, state, summary, clusters }: CommitPro
   const states = new Map(clusters.flatMap((each) => (each.concerned ? [[each.name, each.state]] : [])));
   return {
     title: commit?.subject ? `Commit ${sha.slice(0, 7)}: ${commit.subject.slice(0, 120)}` : undefined,
-    sight: { ...sightOfMembers(clusters.flatMap(membersOn)), canSeeCluster: (name) => states.has(name) },
+    permissions: { ...permissionsOfMembers(clusters.flatMap(membersOn)), canSeeCluster: (name) => states.has(name) },
     verdict: ({ verdict }) => ({
       level: levelOf(state, verdict.level),
       sentence: commit ? summary : 'No cluster is known to have this commit.',

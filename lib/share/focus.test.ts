@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
-import { FULL_SIGHT } from '../access/viewer';
-import { incident } from '../analysis/incident';
-import { incidentsOf } from '../analysis/incidents';
-import { overviewOf } from '../analysis/overview';
-import { restrict } from '../analysis/restrict';
-import type { FleetView } from '../analysis/view';
+import { ALL_PERMISSIONS } from '../access/viewer';
+import { incident } from '../analysis/incidents/create-incident';
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import { overviewOf } from '../analysis/overview/overview';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Coverage, Terminating } from '../api/deletion';
 import { connected, objectOf, testFleet } from '../fleet/test-fleet';
 import { focusOf } from './focus';
@@ -13,8 +13,8 @@ import { type Subject, subjectOf } from './subject';
 const subjectIn = (view: FleetView) => subjectOf(view, { incident: incidentsOf(view)[0]?.id });
 
 function levelOf(view: FleetView, subject: Subject, sweeps: Coverage[] = []) {
-  const focus = focusOf(view, subject, FULL_SIGHT, sweeps);
-  return focus.verdict(overviewOf(restrict(view, focus.sight), 0)).level;
+  const focus = focusOf(view, subject, ALL_PERMISSIONS, sweeps);
+  return focus.verdict(overviewOf(filterForViewer(view, focus.permissions), 0)).level;
 }
 
 test('a stuck deletion is over only once a sweep has looked for it', () => {

@@ -1,6 +1,5 @@
-import type { Sight } from '../analysis/discretion';
-import type { FleetView } from '../analysis/view';
-import { count } from '../analysis/words';
+import type { Permissions } from '../analysis/permissions/permissions';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Coverage } from '../api/deletion';
 import type { Overview, Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
@@ -8,12 +7,13 @@ import type { Resource } from '../api/resource';
 import type { SharedCluster } from '../api/share';
 import { isWholeCluster } from '../flux/ref';
 import { labelRevision } from '../flux/revision';
+import { plural } from '../formats/plural';
 import { wouldShow } from './incident-sight';
-import { incidentIn, membersOf, objectOf, type Subject, sightOfMembers, sightOfScope } from './subject';
+import { incidentIn, membersOf, objectOf, permissionsOfMembers, permissionsOfScope, type Subject } from './subject';
 
 /** What a kind of link covers just now, and where it words things otherwise than the overview does. */
 export interface Focus {
-  sight: Sight;
+  permissions: Permissions;
   verdict(overview: Overview): Verdict;
   cluster?(row: SharedCluster): SharedCluster;
   title?: string;
@@ -32,7 +32,7 @@ function describeObject({ name, cluster, status, stale, revision, lag, warnings 
   if (status !== 'ready') return `${name} is ${status} on ${cluster}.`;
   if (warnings.length > 0) return `${name} reports ready on ${cluster}, but that cannot be trusted.`;
   const at = revision ? ` at ${labelRevision(revision)}` : '';
-  const behind = lag?.commits ? `, ${count(lag.commits, 'commit')} behind` : ', which is not the newest';
+  const behind = lag?.commits ? `, ${plural(lag.commits, 'commit')} behind` : ', which is not the newest';
   return `${name} is ready on ${cluster}${at}${lag?.behind ? behind : ''}.`;
 }
 
@@ -47,7 +47,7 @@ function levelOfObject({ status, stale, warnings, lag }: Resource): Verdict['lev
 function objectFocus(whole: FleetView, ref: Ref): Focus {
   const resource = whole.get(ref)?.resource;
   return {
-    sight: sightOfScope(ref),
+    permissions: permissionsOfScope(ref),
     verdict({ verdict }) {
       if (resource) return { level: levelOfObject(resource), sentence: describeObject(resource) };
       return verdict.level === 'empty' ? NOT_SHOWN : verdict;
@@ -56,14 +56,14 @@ function objectFocus(whole: FleetView, ref: Ref): Focus {
   };
 }
 
-function incidentFocus(whole: FleetView, subject: Subject, maker: Sight, sweeps: Coverage[]): Focus {
+function incidentFocus(whole: FleetView, subject: Subject, maker: Permissions, sweeps: Coverage[]): Focus {
   const { scope, members } = subject;
   const incident = incidentIn(whole, scope.incident);
-  const sight = sightOfMembers([...members, ...membersOf(incident)]);
+  const permissions = permissionsOfMembers([...members, ...membersOf(incident)]);
   const [root] = members;
   const unseen = !incident && !wouldShow(whole, subject, maker, sweeps);
   return {
-    sight,
+    permissions,
     cluster: (row) => (unseen && row.level !== 'failing' ? { ...row, level: 'unknown' } : row),
     verdict({ verdict }) {
       if (incident || verdict.level === 'unknown') return verdict;
@@ -77,13 +77,13 @@ function incidentFocus(whole: FleetView, subject: Subject, maker: Sight, sweeps:
 }
 
 /** `whole` and `maker` are what the link's maker may see. */
-export function focusOf(whole: FleetView, subject: Subject, maker: Sight, sweeps: Coverage[]): Focus {
+export function focusOf(whole: FleetView, subject: Subject, maker: Permissions, sweeps: Coverage[]): Focus {
   const { scope } = subject;
   if (scope.incident !== undefined) return incidentFocus(whole, subject, maker, sweeps);
   const object = objectOf(scope);
   if (object) return objectFocus(whole, object);
   return {
-    sight: sightOfScope(scope),
+    permissions: permissionsOfScope(scope),
     verdict: ({ verdict, clusters }) => (clusters.length > 0 ? verdict : NOT_SHOWN),
   };
 }

@@ -1,5 +1,5 @@
-import type { Sight } from '../analysis/discretion';
-import type { FleetView } from '../analysis/view';
+import type { Permissions } from '../analysis/permissions/permissions';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Coverage, Unchecked } from '../api/deletion';
 import type { Ref } from '../api/ref';
 import { fluxKind } from '../flux/kinds';
@@ -14,7 +14,12 @@ function concerns({ resource }: Unchecked, kind: string, group: string): boolean
 }
 
 /** Whether the incident would show if it still stood. Out of sight is not the same as over. */
-export function wouldShow(whole: FleetView, { members, incident }: Subject, maker: Sight, sweeps: Coverage[]): boolean {
+export function wouldShow(
+  whole: FleetView,
+  { members, incident }: Subject,
+  maker: Permissions,
+  sweeps: Coverage[],
+): boolean {
   const [root] = members;
   if (!root) return false;
   const { type, group = null } = incident ?? {};

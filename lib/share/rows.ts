@@ -1,5 +1,6 @@
-import { compareRefs } from '../analysis/name-order';
-import type { Entry, FleetView } from '../analysis/view';
+import type { Entry } from '../analysis/view/entry';
+import type { FleetView } from '../analysis/view/fleet-view';
+import { compareRefs } from '../analysis/view/name-order';
 import type { Incident } from '../api/incident';
 import type { Lag } from '../api/lag';
 import type { ClusterSummary } from '../api/overview';

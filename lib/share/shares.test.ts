@@ -1,7 +1,7 @@
 import { expect, onTestFinished, test } from 'vitest';
 import { AuditLog } from '../access/audit-log';
 import { ANONYMOUS, type Caller } from '../access/caller';
-import { ALLOWED, FULL_SIGHT } from '../access/viewer';
+import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { SharedStatus } from '../api/share';
 import { temporaryStorage } from '../db/temporary';
 import { Shares } from './shares';
@@ -14,7 +14,7 @@ test('a frozen link made while sign-in was off is gone once it is on, whoever ma
   const sharesWith = (signIn: boolean) => new Shares(db, new AuditLog(db, () => {}), 60_000, signIn);
   const [off, on] = [sharesWith(false), sharesWith(true)];
   const worksWith = async (madeWith: Shares, caller: Caller) => {
-    const maker = { ...FULL_SIGHT, name: 'maker', caller, may: async () => ALLOWED, impersonate: null };
+    const maker = { ...ALL_PERMISSIONS, name: 'maker', caller, may: async () => ALLOWED, impersonate: null };
     const link = madeWith.draft({ scope: {}, title: '', members: [] }, { scope: {}, mode: 'frozen', messages: false });
     const { token } = await madeWith.create(maker, link, {} as SharedStatus);
     return [(await off.find(token)) !== null, (await on.find(token)) !== null];

@@ -2,15 +2,16 @@ import { randomUUID } from 'node:crypto';
 import { type Actor, actorOf } from '../access/audit';
 import { type AuditLog, storable } from '../access/audit-log';
 import { type Caller, ownerName, ownerOf } from '../access/caller';
-import { DAY_MS, expiryOf } from '../access/lifetime';
+import { expiryOf } from '../access/lifetime';
 import { hashSecret, looksLikeSecret, newSecret } from '../access/secret';
 import type { Viewer } from '../access/viewer';
 import type { Share, SharedStatus, ShareMode, ShareRequest } from '../api/share';
 import type { Db } from '../db/storage';
-import { HttpError, notFound } from '../server/http';
+import { DAY } from '../formats/time';
+import { HttpError, notFound } from '../http/errors';
 import { type Subject, targetOf } from './subject';
 
-const DEFAULT_LIFETIME_MS = 7 * DAY_MS;
+const DEFAULT_LIFETIME_MS = 7 * DAY;
 const MAX_PER_OWNER = 1000;
 
 type Row = NonNullable<Awaited<ReturnType<Db['share']['findUnique']>>>;

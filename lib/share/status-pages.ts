@@ -1,11 +1,11 @@
 import { LRUCache } from 'lru-cache';
-import { withDoubt } from '../access/doubt';
+import { markUnchecked } from '../access/mark-unchecked';
 import type { Viewer } from '../access/viewer';
-import type { Sight } from '../analysis/discretion';
-import { overviewOf } from '../analysis/overview';
-import { restrict } from '../analysis/restrict';
-import { doubted } from '../analysis/verdict';
-import type { FleetView } from '../analysis/view';
+import { overviewOf } from '../analysis/overview/overview';
+import { uncheckedVerdict } from '../analysis/overview/verdict';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
+import type { Permissions } from '../analysis/permissions/permissions';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { CommitProgress } from '../api/commit';
 import type { Coverage } from '../api/deletion';
 import type { SharedStatus } from '../api/share';
@@ -28,8 +28,8 @@ export interface StatusSources {
 }
 
 /** A cluster's warnings are about Headway's own connection, and the verdict would quote them. */
-function scoped(whole: FleetView, sight: Sight): FleetView {
-  const view = restrict(whole, sight);
+function scoped(whole: FleetView, permissions: Permissions): FleetView {
+  const view = filterForViewer(whole, permissions);
   const clusters = view.clusters().map((cluster) => ({ ...cluster, warnings: [] }));
   return { ...view, clusters: () => clusters };
 }
@@ -54,10 +54,10 @@ export class StatusPages {
       ? commitFocus(await this.sources.progress(whole, scope.commit))
       : focusOf(whole, subject, maker, this.sources.sweeps());
     const now = Date.now();
-    const view = scoped(whole, focus.sight);
+    const view = scoped(whole, focus.permissions);
     // Which clusters a commit concerns is among what could not be checked.
-    const unchecked = maker.unchecked?.filter((name) => scope.commit || focus.sight.canSeeCluster(name)) ?? [];
-    const overview = withDoubt(overviewOf(view, now), unchecked);
+    const unchecked = maker.unchecked?.filter((name) => scope.commit || focus.permissions.canSeeCluster(name)) ?? [];
+    const overview = markUnchecked(overviewOf(view, now), unchecked);
     const servers = messages ? whole.clusters() : [];
     const wording: Wording = { whole, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
     const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
@@ -69,13 +69,13 @@ export class StatusPages {
       mode,
       at: new Date(now).toISOString(),
       expiresAt,
-      verdict: unchecked.length > 0 ? doubted(verdict) : verdict,
+      verdict: unchecked.length > 0 ? uncheckedVerdict(verdict) : verdict,
       clusters: overview.clusters.map(clusterRow).map((row) => focus.cluster?.(row) ?? row),
       incidents,
       objects: objectRows(entries, wording, incidents),
       counts: overview.counts,
       total: overview.total,
-      timeline: await timelineOf(this.sources.history, maker, scope, focus.sight),
+      timeline: await timelineOf(this.sources.history, maker, scope, focus.permissions),
     };
   }
 }

@@ -1,12 +1,12 @@
-import type { Sight } from '../analysis/discretion';
-import { incidentsOf } from '../analysis/incidents';
-import type { FleetView } from '../analysis/view';
-import { nameClusters } from '../analysis/words';
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import type { Permissions } from '../analysis/permissions/permissions';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Incident } from '../api/incident';
 import type { Ref } from '../api/ref';
 import type { ShareScope } from '../api/share';
 import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
-import { notFound } from '../server/http';
+import { nameClusters } from '../formats/plural';
+import { notFound } from '../http/errors';
 
 const MAX_MEMBERS = 500;
 
@@ -35,11 +35,11 @@ export const membersOf = (incident: Incident | undefined): Ref[] =>
 const within = (scope: ShareScope, ref: Ref): boolean =>
   (['cluster', 'kind', 'namespace', 'name'] as const).every((part) => (scope[part] ?? ref[part]) === ref[part]);
 
-export function sightOfScope(scope: ShareScope): Sight {
+export function permissionsOfScope(scope: ShareScope): Permissions {
   return { canSeeCluster: (cluster) => (scope.cluster ?? cluster) === cluster, canSee: (ref) => within(scope, ref) };
 }
 
-export function sightOfMembers(members: readonly Ref[]): Sight {
+export function permissionsOfMembers(members: readonly Ref[]): Permissions {
   const keys = new Set(members.map(refKey));
   const clusters = new Set(members.map(({ cluster }) => cluster));
   return { canSeeCluster: (cluster) => clusters.has(cluster), canSee: (ref) => keys.has(refKey(ref)) };

@@ -1,5 +1,5 @@
-import { FULL_SIGHT, type Viewer } from '../access/viewer';
-import type { Sight } from '../analysis/discretion';
+import { ALL_PERMISSIONS, type Viewer } from '../access/viewer';
+import type { Permissions } from '../analysis/permissions/permissions';
 import { ObjectEvent } from '../api/history';
 import type { SharedChange, ShareScope } from '../api/share';
 import { toRef } from '../flux/ref';
@@ -14,7 +14,7 @@ export async function timelineOf(
   history: Pick<History, 'list'>,
   maker: Viewer,
   scope: ShareScope,
-  within: Sight,
+  within: Permissions,
 ): Promise<SharedChange[] | null> {
   const { cluster, kind, namespace, name, incident, commit } = scope;
   const filter = {
@@ -24,10 +24,10 @@ export async function timelineOf(
     namespace: namespace === undefined ? undefined : [namespace],
     name,
   };
-  const canSee: Sight['canSee'] = (ref) => maker.canSee(ref) && within.canSee(ref);
+  const canSee: Permissions['canSee'] = (ref) => maker.canSee(ref) && within.canSee(ref);
   // Where the filter says it all, the database can skip asking about each object.
-  const sight = maker.seesAll && !incident && !commit ? FULL_SIGHT : { ...maker, seesAll: false, canSee };
-  const rows = await history.list(sight, filter, ROWS).catch(() => null);
+  const permissions = maker.seesAll && !incident && !commit ? ALL_PERMISSIONS : { ...maker, seesAll: false, canSee };
+  const rows = await history.list(permissions, filter, ROWS).catch(() => null);
   const changes = rows?.items.flatMap((row) => {
     const status = STATUSES.find((each) => each === row.status);
     // An object's first row is dated to when Headway met it, which may be days into its status.

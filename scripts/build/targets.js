@@ -76,6 +76,7 @@ export const pages = madeByNode({
     'app',
     'lib/api',
     'lib/flux',
+    'lib/formats',
     'lib/share/level-colours.ts',
     'next.config.ts',
     'postcss.config.mjs',

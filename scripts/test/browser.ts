@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { promisify } from 'node:util';
 import { aptGet, isDebianRoot } from '../../e2e/lab/debian';
-import { messageOf } from '../../lib/files/user-error';
+import { messageOf } from '../../lib/errors/user-error';
 import config from '../../playwright.config';
 
 /** Sees to a Chromium: from PATH, else Debian's for root, else Playwright's own. Gives the reason if there is none. */

@@ -8,11 +8,11 @@ import { Button } from '@/app/_ui/button';
 import { LagTag } from '@/app/_ui/lag';
 import { LEVEL_LOOK } from '@/app/_ui/level';
 import { Link } from '@/app/_ui/link';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { type Look, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ClusterSummary } from '@/lib/api/overview';
+import { plural } from '@/lib/formats/plural';
 import { CLUSTER_LOOK } from '../clusters/cluster-look';
 
 /** More than this would push the first incident off a phone's screen. */

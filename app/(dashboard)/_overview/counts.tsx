@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
 import { withQuery } from '@/app/_data/url';
 import { Link } from '@/app/_ui/link';
-import { plural } from '@/app/_ui/plural';
 import { STATUSES } from '@/app/_ui/status';
 import type { Overview } from '@/lib/api/overview';
+import { plural } from '@/lib/formats/plural';
 
 export function Counts({ overview: { counts, total, clusters } }: { overview: Overview }): ReactNode {
   if (total === 0) return null;

@@ -4,9 +4,9 @@ import { ActionButton } from '@/app/_actions/buttons';
 import { incidentHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
-import { plural } from '@/app/_ui/plural';
 import type { Incident } from '@/lib/api/incident';
 import { refKey } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { Finding, type FirstOf, Section } from './finding';
 
 const NAMED = 3;

@@ -3,11 +3,11 @@ import type { ReactNode } from 'react';
 import { ActionButton } from '@/app/_actions/buttons';
 import { resourceHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Overview } from '@/lib/api/overview';
 import { refKey, toRef } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { Finding, Section } from './finding';
 
 function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }): ReactNode {

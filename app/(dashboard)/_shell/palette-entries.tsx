@@ -11,6 +11,7 @@ import type { Ref } from '@/lib/api/ref';
 import type { Resource } from '@/lib/api/resource';
 import { fluxKind } from '@/lib/flux/kinds';
 import { refKey, toRef } from '@/lib/flux/ref';
+import { HOUR, iso } from '@/lib/formats/time';
 import { overlay } from './overlay';
 import { PLACES, WALL_HREF } from './places';
 
@@ -84,7 +85,7 @@ export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
 
 /** The commands with a word that begins with each word typed. */
 export function commandEntries(text: string, mayAct: boolean): Entry[] {
-  const anHourAgo = new Date(serverNow() - 3_600_000).toISOString();
+  const anHourAgo = iso(serverNow() - HOUR);
   const commands: Omit<Entry, 'id'>[] = [
     ...PLACES.map(({ label, href, icon: Icon, key }) => ({
       label,

@@ -10,10 +10,10 @@ import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Modal } from '@/app/_ui/dialog';
-import { plural } from '@/app/_ui/plural';
 import type { List } from '@/lib/api/list';
 import type { Resource } from '@/lib/api/resource';
 import { pastedCommit } from '@/lib/flux/revision';
+import { plural } from '@/lib/formats/plural';
 import { closeOverlay } from './overlay';
 import {
   actionEntry,

@@ -7,10 +7,10 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Input, Select } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { Empty, Query } from '@/app/_ui/states';
 import type { AuditEntry } from '@/lib/api/audit';
 import type { List } from '@/lib/api/list';
+import { plural } from '@/lib/formats/plural';
 import { AuditRow, COLUMNS, OUTCOME_LOOK } from './audit-row';
 import { auditUrl } from './url';
 

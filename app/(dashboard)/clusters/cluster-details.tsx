@@ -7,10 +7,10 @@ import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { Message, Prose } from '@/app/_ui/message';
 import { Notice } from '@/app/_ui/notice';
 import { Fact, Facts, Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { type Look, StateLabel, StatusBadge } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster, KindCoverage } from '@/lib/api/cluster';
+import { plural } from '@/lib/formats/plural';
 import { CLUSTER_LOOK } from './cluster-look';
 
 /** Worst first. */

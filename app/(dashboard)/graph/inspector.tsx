@@ -11,13 +11,13 @@ import { LagTag } from '@/app/_ui/lag';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
 import { Notice } from '@/app/_ui/notice';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { Query } from '@/app/_ui/states';
 import { StatusBadge, StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
 import type { GraphNode } from '@/lib/api/graph';
 import type { ResourceDetail } from '@/lib/api/resource';
+import { plural } from '@/lib/formats/plural';
 import { needsOf } from './network';
 import type { Stage } from './object-node';
 

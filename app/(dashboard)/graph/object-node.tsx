@@ -2,11 +2,11 @@ import type { Node, NodeProps } from '@xyflow/react';
 import clsx from 'clsx';
 import { Repeat, TriangleAlert } from 'lucide-react';
 import { createContext, type ReactNode, useContext } from 'react';
-import { plural } from '@/app/_ui/plural';
 import { STATUS_LOOK, StatusIcon } from '@/app/_ui/status';
 import { TONE_TEXT } from '@/app/_ui/tone';
 import type { GraphNode } from '@/lib/api/graph';
 import { describeRef } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import type { Lineage, Network } from './network';
 
 /** All that changes without moving a node. */

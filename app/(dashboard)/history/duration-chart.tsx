@@ -1,6 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Period } from '@/lib/api/history';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
 import { Axis } from './axis';
 import { GapShades } from './gaps';
 import { percentOf, spanOf } from './span';

@@ -7,7 +7,7 @@ import { Chip } from '@/app/_ui/form';
 import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
 import { Line } from './feed-line';
 import { GAP_CAUSES, gapsCut, HATCH } from './gaps';
 import { placeOf } from './line-title';

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/app/_ui/notice';
-import { plural } from '@/app/_ui/plural';
 import { ExactTime } from '@/app/_ui/time';
 import type { Gap, Gaps, Period } from '@/lib/api/history';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 import { placeOf } from './line-title';
 import { percentOf, type Span, spanOf } from './span';
 import { dateAndTime } from './ticks';

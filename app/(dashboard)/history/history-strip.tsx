@@ -13,11 +13,12 @@ import type { HistoryList, HistorySpan } from '@/lib/api/history';
 import type { Strip } from '@/lib/api/history-timeline';
 import type { Ref } from '@/lib/api/ref';
 import { refPath, toRef } from '@/lib/flux/ref';
+import { iso } from '@/lib/formats/time';
 import { Axis } from './axis';
 import { Brush } from './brush';
 import { historyHref } from './href';
 import { ItemRows } from './item-row';
-import { fittingPreset, iso, type Preset, spanOf, startOf } from './span';
+import { fittingPreset, type Preset, spanOf, startOf } from './span';
 import { FlappingTag, Track, TrackLegend } from './track';
 
 const PERIODS: Preset[] = ['15m', '1h', '12h', '24h', '7d'];

@@ -8,7 +8,7 @@ import { Loading, Query } from '@/app/_ui/states';
 import { Tabs } from '@/app/_ui/tabs';
 import { RelativeTime } from '@/app/_ui/time';
 import type { HistorySpan } from '@/lib/api/history';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
 import { Compare } from './compare';
 import { FeedPanel } from './feed';
 import { HandoverSummary } from './handover';

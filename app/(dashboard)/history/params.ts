@@ -1,7 +1,8 @@
 import { createParser, parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
 import { useClock } from '@/app/_data/clock';
 import type { Params } from '@/app/_data/url';
-import { fittingPreset, iso, PRESET_NAMES, type Preset, type Span, startOf } from './span';
+import { iso } from '@/lib/formats/time';
+import { fittingPreset, PRESET_NAMES, type Preset, type Span, startOf } from './span';
 
 const many = parseAsNativeArrayOf(parseAsString).withDefault([]);
 

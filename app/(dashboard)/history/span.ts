@@ -1,7 +1,4 @@
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
-
+import { DAY, HOUR, MINUTE } from '@/lib/formats/time';
 /** In milliseconds. */
 export interface Span {
   from: number;
@@ -14,8 +11,6 @@ export const PRESET_NAMES = Object.keys(PRESETS) as Preset[];
 
 const SHORTEST = 10_000;
 const LONGEST = 3650 * DAY;
-
-export const iso = (ms: number): string => new Date(ms).toISOString();
 
 export const spanOf = ({ from, to }: { from: string; to: string }): Span => ({
   from: Date.parse(from),

@@ -10,11 +10,12 @@ import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import type { Lane, LaneList } from '@/lib/api/history-timeline';
 import { describeRef, refKey } from '@/lib/flux/ref';
+import { iso } from '@/lib/formats/time';
 import { Axis } from './axis';
 import { Brush } from './brush';
 import { MomentInput } from './moment-input';
 import { type Scope, useHistoryParams } from './params';
-import { iso, spanAround, spanOf } from './span';
+import { spanAround, spanOf } from './span';
 import { zoneAt } from './ticks';
 import { FlappingTag, Track, TrackLegend } from './track';
 

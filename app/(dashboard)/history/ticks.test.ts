@@ -1,5 +1,6 @@
 import { afterAll, describe, expect, it, vi } from 'vitest';
-import { fittingPreset, HOUR, spanAround, spanOf } from './span';
+import { HOUR } from '@/lib/formats/time';
+import { fittingPreset, spanAround, spanOf } from './span';
 import { ticksOf, toLocalInput } from './ticks';
 
 vi.stubEnv('TZ', 'Europe/Berlin');

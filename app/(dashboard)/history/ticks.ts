@@ -1,4 +1,5 @@
-import { DAY, HOUR, MINUTE, type Span } from './span';
+import { DAY, HOUR, MINUTE } from '@/lib/formats/time';
+import type { Span } from './span';
 
 const STEPS = [
   ...[1, 5, 15, 30].map((seconds) => seconds * 1000),

@@ -1,13 +1,13 @@
 import clsx from 'clsx';
 import { Activity } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
-import { plural } from '@/app/_ui/plural';
 import { STATUS_LOOK, Tag } from '@/app/_ui/status';
 import type { Period } from '@/lib/api/history';
 import type { Lane, Mark, Segment } from '@/lib/api/history-timeline';
 import type { Status } from '@/lib/api/resource';
-import { formatDuration } from '@/lib/flux/duration';
 import { labelRevision } from '@/lib/flux/revision';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 import { boxOf, GapShades, gapsCut, HATCH } from './gaps';
 import { percentOf, type Span, spanOf } from './span';
 import { dateAndTime } from './ticks';

@@ -3,9 +3,9 @@
 import clsx from 'clsx';
 import { type ReactNode, useState } from 'react';
 import { Button } from '@/app/_ui/button';
-import { plural } from '@/app/_ui/plural';
 import type { LagTimeline } from '@/lib/api/revisions';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 
 const SHOWN = 8;
 /** The scale's least top, so that a minute's lag does not look like a mountain. */

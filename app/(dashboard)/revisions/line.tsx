@@ -5,12 +5,12 @@ import { RolloutButton } from '@/app/_actions/buttons';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { RevisionLine, Stop } from '@/lib/api/revisions';
 import { shortSha } from '@/lib/flux/revision';
+import { plural } from '@/lib/formats/plural';
 import { ForgeLink } from './forge-link';
 import { Positions } from './positions';
 

@@ -5,12 +5,12 @@ import { resourceHref } from '@/app/_data/href';
 import { Button } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Table } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
 import type { Matrix, MatrixCell, MatrixRow } from '@/lib/api/revisions';
 import { localKey } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { ClusterLinks } from './cluster-links';
 
 /** With more clusters than this, a row lists its revisions, each with the clusters that hold it. */

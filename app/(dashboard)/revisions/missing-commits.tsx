@@ -5,7 +5,6 @@ import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { Query } from '@/app/_ui/states';
 import { Tag } from '@/app/_ui/status';
@@ -14,6 +13,7 @@ import type { List } from '@/lib/api/list';
 import type { Ref } from '@/lib/api/ref';
 import type { MissingCommit } from '@/lib/api/revisions';
 import { refPath } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { ForgeLink } from './forge-link';
 
 /** The commits that an object is behind by, read when unfolded. For one whose `lag.commits` is known. */

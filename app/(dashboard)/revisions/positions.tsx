@@ -11,10 +11,10 @@ import type { ReactNode } from 'react';
 import { ActionButton } from '@/app/_actions/buttons';
 import { resourceHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
-import { plural } from '@/app/_ui/plural';
 import { Duration, RelativeTime } from '@/app/_ui/time';
 import { TONE_TEXT, type Tone } from '@/app/_ui/tone';
 import type { Position } from '@/lib/api/revisions';
+import { plural } from '@/lib/formats/plural';
 import { ClusterLinks } from './cluster-links';
 import { MissingCommits } from './missing-commits';
 

@@ -3,11 +3,11 @@ import { CornerDownRight, Hourglass, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { Message, Prose } from '@/app/_ui/message';
-import { plural } from '@/app/_ui/plural';
 import { Tag } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
 import type { Chain, ChainStep } from '@/lib/api/deletion';
 import { describeRef, refKey } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { Finalizer } from './finalizer';
 import { ObjectName } from './object-name';
 

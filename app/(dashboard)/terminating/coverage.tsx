@@ -1,11 +1,11 @@
 import { CircleCheck, CircleDashed, CircleQuestionMark, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { type Look, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Coverage } from '@/lib/api/deletion';
-import { formatDuration } from '@/lib/flux/duration';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 import { Fold } from './fold';
 
 /** Beyond this, the clusters that were checked in full are folded. */

@@ -1,15 +1,15 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { FULL_SIGHT } from '../../../lib/access/viewer';
-import type { FleetView } from '../../../lib/analysis/view';
+import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
+import type { FleetView } from '../../../lib/analysis/view/fleet-view';
 import { Queries } from '../../../lib/db/sql';
 import type { FluxObject } from '../../../lib/flux/object';
+import { DAY, HOUR, MINUTE } from '../../../lib/formats/time';
 import { slim } from '../../../lib/history/record/object-prints';
 import { Outbox } from '../../../lib/history/record/outbox';
 import { historyBytes } from '../../../lib/history/store/size';
 import { ReplacedError, Writer } from '../../../lib/history/store/writer';
 import { subjectOf } from '../../../lib/history/subject';
-import { DAY, HOUR, MINUTE } from '../../../lib/history/time';
 import { kustomization, ref, source } from '../../support/history-rig';
 import { now, type Scene } from './scene';
 
@@ -74,7 +74,7 @@ export function keepingTests(scene: Scene): void {
     for (const [at, live] of kept)
       expect(steady(gist(await scene.rig.history.viewAt(at)), live), at).toEqual(steady(live, live));
 
-    const list = await scene.rig.history.list(FULL_SIGHT, {}, 1);
+    const list = await scene.rig.history.list(ALL_PERMISSIONS, {}, 1);
     const rows = await scene.rig.rows();
     expect(list.total).toBe(rows.length);
     const old = rows.filter(({ at }) => Date.parse(at) < horizon).map(({ name }) => name);

@@ -1,22 +1,21 @@
 import { expect, it } from 'vitest';
-import { FULL_SIGHT } from '../../../lib/access/viewer';
-import { restrict } from '../../../lib/analysis/restrict';
+import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
+import { filterForViewer } from '../../../lib/analysis/permissions/filter-for-viewer';
 import { Feed, HistoryList } from '../../../lib/api/history';
 import { Figures, Handover } from '../../../lib/api/history-reports';
 import { Lane } from '../../../lib/api/history-timeline';
-import { iso } from '../../../lib/flux/time';
+import { HOUR, iso, MINUTE } from '../../../lib/formats/time';
 import { compareViews } from '../../../lib/history/read/compare';
 import { readFeed, readLine } from '../../../lib/history/read/feed';
 import { figuresOf } from '../../../lib/history/read/figures';
 import { handoverOf } from '../../../lib/history/read/handover';
 import { laneOf, rankObjects } from '../../../lib/history/read/lanes';
 import { listRows, type Position } from '../../../lib/history/read/rows';
-import { HOUR, MINUTE } from '../../../lib/history/time';
 import { kustomization, type Look, ref, sha, source } from '../../support/history-rig';
 import { now, type Scene, START, seeing } from './scene';
 
 export function readingTests(scene: Scene): void {
-  const reader = (sight = FULL_SIGHT) => scene.rig.history.reader(sight);
+  const reader = (permissions = ALL_PERMISSIONS) => scene.rig.history.reader(permissions);
   const sinceStart = () => ({ from: START, to: Date.now() });
   const many = (count: number, look: Look = {}) =>
     Array.from({ length: count }, (_, i) =>
@@ -32,8 +31,8 @@ export function readingTests(scene: Scene): void {
     await after(HOUR, source(2), ...many(60, { attempted: 2, running: true }));
     await after(MINUTE, ...many(60, { at: 2 }).slice(0, 30));
     await after(MINUTE, ...many(60, { at: 2 }).slice(30));
-    const titles = async (query = {}, sight = FULL_SIGHT) =>
-      Feed.parse(await readFeed(reader(sight), { limit: 50, ...query })).items.map(({ title }) => title);
+    const titles = async (query = {}, permissions = ALL_PERMISSIONS) =>
+      Feed.parse(await readFeed(reader(permissions), { limit: 50, ...query })).items.map(({ title }) => title);
     const commit = `main@${sha(2).slice(0, 7)}`;
     expect(await titles()).toEqual([`${commit} reached 61 objects`, '61 objects were first seen']);
     expect(await titles({}, seeing('shop'))).toEqual([`${commit} reached 20 objects`, '20 objects were first seen']);
@@ -148,8 +147,13 @@ export function readingTests(scene: Scene): void {
       kustomization('vault', { failure: 'no' }),
       { ...waiting, dependsOn: [ref('vault')] },
     ]);
-    const sight = seeing('shop');
-    const handover = await handoverOf(reader(sight), {}, sinceStart(), restrict(scene.rig.fleet.view, sight));
+    const permissions = seeing('shop');
+    const handover = await handoverOf(
+      reader(permissions),
+      {},
+      sinceStart(),
+      filterForViewer(scene.rig.fleet.view, permissions),
+    );
     expect(Handover.parse(handover).stillOpen.items).toMatchObject([{ name: 'web', cause: 'held-by-hidden' }]);
     expect(JSON.stringify(handover)).not.toContain('vault');
   });
@@ -189,8 +193,8 @@ export function readingTests(scene: Scene): void {
     expect(handover.markdown).toContain('by oncall: \\[x\\](https\\://example.com) \\# @\u200Ball');
     expect(handover.markdown).toContain('03:32 to 2026-03-02 03:42, Headway was not watching');
 
-    const figures = async (commitTime: (commit: string) => number | null, sight = FULL_SIGHT) =>
-      Figures.parse(await figuresOf(reader(sight), {}, { from: 0, to: Date.now() }, commitTime));
+    const figures = async (commitTime: (commit: string) => number | null, permissions = ALL_PERMISSIONS) =>
+      Figures.parse(await figuresOf(reader(permissions), {}, { from: 0, to: Date.now() }, commitTime));
     expect(await figures(() => null)).toMatchObject({
       from: iso(START),
       clusters: [

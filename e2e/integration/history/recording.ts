@@ -1,14 +1,14 @@
 import { expect, it, vi } from 'vitest';
-import { FULL_SIGHT } from '../../../lib/access/viewer';
+import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import type { Terminating } from '../../../lib/api/deletion';
-import { HOUR, MINUTE } from '../../../lib/history/time';
+import { HOUR, MINUTE } from '../../../lib/formats/time';
 import { cluster, kustomization, ref, revision, sha, source, unreachable } from '../../support/history-rig';
 import { now, type Scene } from './scene';
 
 export function recordingTests(scene: Scene): void {
   const story = async (name: string) =>
     (await scene.rig.rows({ name })).map(({ status, count }) => `${status}×${count}`);
-  const gaps = async () => (await scene.rig.history.list(FULL_SIGHT, {}, 1)).gaps.reverse();
+  const gaps = async () => (await scene.rig.history.list(ALL_PERMISSIONS, {}, 1)).gaps.reverse();
   const step = async (...objects: Parameters<Scene['rig']['put']>) => {
     await scene.pass(1000);
     await scene.rig.put(...objects);

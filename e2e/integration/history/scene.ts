@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, vi } from 'vitest';
-import type { Sight } from '../../../lib/access/viewer';
+import type { Permissions } from '../../../lib/access/viewer';
 import type { Storage } from '../../../lib/db/storage';
 import type { HistoryOptions } from '../../../lib/history/history';
 import { type Rig, startRig } from '../../support/history-rig';
@@ -8,7 +8,7 @@ export const START = Date.parse('2026-03-02T00:00:00Z');
 
 export const now = (): string => new Date().toISOString();
 
-export const seeing = (namespace: string): Sight => ({
+export const seeing = (namespace: string): Permissions => ({
   key: namespace,
   seesAll: false,
   canSeeCluster: (cluster) => cluster === 'folly',

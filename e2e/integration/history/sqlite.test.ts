@@ -1,9 +1,9 @@
 import { statSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { FULL_SIGHT } from '../../../lib/access/viewer';
+import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import { connectFile } from '../../../lib/db/sqlite-file';
 import { temporaryStorage } from '../../../lib/db/temporary';
-import { MINUTE } from '../../../lib/history/time';
+import { MINUTE } from '../../../lib/formats/time';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
 import { keepingTests } from './keeping';
 import { readingTests } from './reading';
@@ -41,7 +41,7 @@ describe('history on SQLite', () => {
     unlock();
     await scene.pass(1000);
     expect(await revisions()).toEqual([1, 2, 3, 4, 8].map(revision));
-    const { items, gaps } = await scene.rig.history.list(FULL_SIGHT, {}, 1);
+    const { items, gaps } = await scene.rig.history.list(ALL_PERMISSIONS, {}, 1);
     expect(gaps).toEqual([{ cluster: 'folly', from: times[3], to: now(), cause: 'overflow' }]);
     expect(items[0]?.gapFrom).toBe(times[3]);
     expect(scene.rig.history.notices()).toEqual([]);

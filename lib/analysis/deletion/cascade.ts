@@ -3,7 +3,7 @@ import type { Fate } from '../../api/removal';
 import { type InventoryItem, inventoryId, parseInventoryId } from '../../flux/inventory';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import type { FleetView } from '../view';
+import type { FleetView } from '../view/fleet-view';
 import { takersAmong } from './collateral';
 import { dependentFate } from './dependents';
 import { isCore, isFlux, type Labelled, locate } from './findings';

@@ -3,7 +3,7 @@ import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import { incidentId } from '../incident-id';
+import { incidentId } from '../incidents/incident-id';
 import { adviceOn } from './advice';
 import { type Deleting, kubectlOn, type Scene } from './findings';
 import { DEPENDENCY_GONE } from './flux-holds';

@@ -4,8 +4,8 @@ import type { Fate } from '../../api/removal';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import { isWithin, type Member, type Ownership } from '../graph-ownership';
-import { upstreamOf } from '../links';
+import { isWithin, type Member, type Ownership } from '../graph/ownership';
+import { upstreamOf } from '../view/backlinks';
 import { locate } from './findings';
 
 export const dependentFate = (object: FluxObject, needed: Ref, note: string): Fate => ({

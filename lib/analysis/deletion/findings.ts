@@ -4,8 +4,8 @@ import type { ControllerState } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { command } from '../../flux/shell';
-import type { FleetView } from '../view';
+import { command } from '../../formats/shell';
+import type { FleetView } from '../view/fleet-view';
 
 /** An object of any kind. Two groups may each have a kind of the same name. */
 export interface Located extends Ref {

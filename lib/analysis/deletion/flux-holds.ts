@@ -2,7 +2,7 @@
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
-import { command } from '../../flux/shell';
+import { command } from '../../formats/shell';
 import { fluxController } from './advice';
 import { kubectlOn, locate, type Scene } from './findings';
 import { type Hold, heldBy, heldHere, isNonEmpty, nameSome } from './hold';

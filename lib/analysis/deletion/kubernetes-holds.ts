@@ -1,6 +1,6 @@
 /** Why an object of any kind stays. Each rule returns null where it does not apply. */
 import { describeRef } from '../../flux/ref';
-import { command } from '../../flux/shell';
+import { command } from '../../formats/shell';
 import { CLAIM_PROTECTION, LOAD_BALANCER, NAMESPACE_CONTENT, ruleFor, VOLUME_PROTECTION } from './finalizers';
 import { type Deleting, type Facts, isCore, kubectlOn } from './findings';
 import { type Hold, heldBy, heldHere, isNonEmpty, nameSome } from './hold';

@@ -4,9 +4,9 @@ import type { Ref } from '../../api/ref';
 import { inventoryId, parseInventoryId } from '../../flux/inventory';
 import { conditionOf, type FluxObject, isObserved, standing } from '../../flux/object';
 import { localKey } from '../../flux/ref';
-import { isCovered, isStale } from '../coverage';
-import { perCluster } from '../memo';
-import type { FleetView } from '../view';
+import { isCovered, isStale } from '../view/coverage';
+import type { FleetView } from '../view/fleet-view';
+import { perCluster } from '../view/per-cluster-cache';
 import type { Labelled } from './findings';
 
 export interface Strays {

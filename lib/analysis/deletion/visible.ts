@@ -2,7 +2,7 @@ import type { Terminating } from '../../api/deletion';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Ref } from '../../api/ref';
 import { describeRef, sameRef } from '../../flux/ref';
-import type { Deletions } from '../view';
+import type { Deletions } from '../view/fleet-view';
 import { safeDiagnosis } from './last-resort';
 
 /** The title quotes nothing, so it may stay. */

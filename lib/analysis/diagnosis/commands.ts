@@ -1,7 +1,7 @@
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import { ANNOTATIONS } from '../../flux/requests';
-import { command } from '../../flux/shell';
+import { command } from '../../formats/shell';
 import { controllerOf, type Failure } from './failure';
 import type { Named } from './message';
 

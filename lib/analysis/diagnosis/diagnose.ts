@@ -1,7 +1,7 @@
 import type { Diagnosis } from '../../api/diagnosis';
 import type { FluxObject } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
-import type { Assessment, Surroundings } from '../advisors';
+import type { Assessment, Surroundings } from '../status/advisors';
 import { controllerLog, describe, retry } from './commands';
 import { type Facts, NO_FACTS } from './facts';
 import { type Failure, failuresOf } from './failure';

@@ -1,7 +1,7 @@
 import type { Controller } from '../../api/cluster';
 import { fluxKind } from '../../flux/kinds';
 import { conditionOf, type FluxObject, retriesExhausted } from '../../flux/object';
-import type { Assessment, Obstacle, Surroundings } from '../advisors';
+import type { Assessment, Obstacle, Surroundings } from '../status/advisors';
 import type { Facts } from './facts';
 import { capture, flatten } from './message';
 

@@ -6,7 +6,7 @@ import type { Ref } from '../../api/ref';
 import { normalise } from '../../flux/normalise';
 import type { FluxObject } from '../../flux/object';
 import { sameRef } from '../../flux/ref';
-import type { Obstacle } from '../advisors';
+import type { Obstacle } from '../status/advisors';
 import type { diagnose } from './diagnose';
 import type { PodTrouble } from './pod-trouble';
 

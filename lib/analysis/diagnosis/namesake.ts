@@ -1,5 +1,5 @@
 import type { Ref } from '../../api/ref';
-import type { Surroundings } from '../advisors';
+import type { Surroundings } from '../status/advisors';
 
 /** An object of the same kind and name in another namespace: most often the one that a broken reference means. */
 export function namesakeOf({ kind, namespace, name }: Ref, surroundings: Surroundings): Ref | undefined {

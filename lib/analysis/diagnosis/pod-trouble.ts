@@ -1,6 +1,6 @@
-import { type JsonObject, number, record, records, text } from '../../flux/json';
 import { redactText } from '../../flux/redact';
-import { command } from '../../flux/shell';
+import { type JsonObject, number, record, records, text } from '../../formats/json';
+import { command } from '../../formats/shell';
 import { clip } from './message';
 
 /** Worst first. */

@@ -2,7 +2,7 @@ import { readdirSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Diagnosis } from '../../api/diagnosis';
-import { quote } from '../../flux/shell';
+import { quote } from '../../formats/shell';
 import { diagnose } from './diagnose';
 import { failuresOf } from './failure';
 import { CLUSTER, casesOf, stage } from './fixtures';

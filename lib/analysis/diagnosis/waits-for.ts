@@ -1,5 +1,5 @@
 import type { FluxObject } from '../../flux/object';
-import type { Surroundings } from '../advisors';
+import type { Surroundings } from '../status/advisors';
 
 /** Whether, on a new cluster, `waiter` could not become ready before `object` is. */
 export function waitsFor(waiter: FluxObject, object: FluxObject, { get }: Pick<Surroundings, 'get'>): boolean {

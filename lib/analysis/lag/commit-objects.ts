@@ -3,19 +3,20 @@ import { conditionOf } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
 import { parseChartVersion, sameChartVersion, sameRevision, shortRevision } from '../../flux/revision';
 import { ownState } from '../../flux/state';
-import { isoOrNull, msOrNull } from '../../flux/time';
-import type { Entry, FleetView } from '../view';
+import { isoOrNull, msOrNull } from '../../formats/time';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
 import { fetchTime, storedAtOf } from './fetch-log';
 import type { CommitChange } from './git-facts';
-import { commitAt, earliest, type Knowledge } from './knowledge';
 import { deployedArtifact } from './lag';
+import { commitAt, earliest, type RevisionOrder } from './revision-order';
 import { buildOf } from './scope';
 import { revisionsUsed } from './sources';
 import { describeTrack, isPinned, trackOf } from './track';
 
 export interface Search {
   view: FleetView;
-  known: Knowledge;
+  known: RevisionOrder;
   sha: string;
   /** Null without git. */
   change: CommitChange | null;

@@ -3,10 +3,11 @@ import { type ClusterProgress, type CommitObject, type CommitProgress, CommitSta
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey } from '../../flux/ref';
 import { originCommitOf } from '../../flux/revision';
-import { perCluster } from '../memo';
-import { compareRefs } from '../name-order';
-import type { Entry, FleetView } from '../view';
-import { count, nameClusters } from '../words';
+import { nameClusters, plural } from '../../formats/plural';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { compareRefs } from '../view/name-order';
+import { perCluster } from '../view/per-cluster-cache';
 import { Passage, type Search } from './commit-objects';
 import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from './sources';
 import { trackOf } from './track';
@@ -93,11 +94,11 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
     const untouched =
       affected.length === 0 && reading.length > 0 ? 'The commit touches nothing that is built here. ' : '';
     if (!worst || state === 'not-fetched' || state === 'unknown') return `${untouched}${sources[0]?.summary}`;
-    const share = `${counts.applied.toLocaleString('en')} of ${count(objects.length, 'object')}`;
+    const share = `${counts.applied.toLocaleString('en')} of ${plural(objects.length, 'object')}`;
     if (state === 'applied')
       return (
         untouched.trim() ||
-        `Applied by ${objects.length === 1 ? describeRef(worst) : `the ${count(objects.length, 'object')} that it ${worst.affected ? 'affects' : 'may affect'}`}.`
+        `Applied by ${objects.length === 1 ? describeRef(worst) : `the ${plural(objects.length, 'object')} that it ${worst.affected ? 'affects' : 'may affect'}`}.`
       );
     if (state === 'fetched') return `${untouched}Fetched, and applied by ${share} so far.`;
     return `${untouched}${describeRef(worst)} ${state === 'failed' ? 'fails' : 'is held up'}; applied by ${share}.`;

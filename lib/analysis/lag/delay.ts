@@ -1,11 +1,11 @@
 import type { Lag, LagReason } from '../../api/lag';
-import { formatDuration } from '../../flux/duration';
 import { conditionOf, type FluxObject, standing } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import { sameRevision, shortRevision } from '../../flux/revision';
-import { iso, msOrNull } from '../../flux/time';
-import type { Assessment, Surroundings } from '../advisors';
-import { downController } from '../warnings';
+import { formatDuration } from '../../formats/duration';
+import { iso, msOrNull } from '../../formats/time';
+import type { Assessment, Surroundings } from '../status/advisors';
+import { downController } from '../status/warnings';
 
 /** Why something is behind, and until when that is to be expected. */
 export interface Delay {

@@ -2,19 +2,19 @@ import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
-import { msOrNull } from '../../flux/time';
-import type { Assessment, Surroundings } from '../advisors';
-import type { Entry } from '../view';
+import { msOrNull } from '../../formats/time';
+import type { Assessment, Surroundings } from '../status/advisors';
+import type { Entry } from '../view/entry';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
 import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
-import { earliest, type Knowledge, type Position } from './knowledge';
+import { earliest, type Position, type RevisionOrder } from './revision-order';
 import { buildOf } from './scope';
 import { countRange, lagBehind, sourceGap } from './source-gap';
 import { trackOf } from './track';
 
 export interface LagContext {
-  known: Knowledge;
+  known: RevisionOrder;
   peers: ChartPeers;
   /** Those that read from a source. */
   consumers(source: Ref): FluxObject[];
@@ -134,7 +134,7 @@ function chartLag(chart: FluxObject, source: FluxObject, around: Surroundings, c
 }
 
 /** The source revision in a chart's version, which it has with `reconcileStrategy: Revision`. */
-function builtFrom(chart: FluxObject, source: FluxObject, known: Knowledge): string | null {
+function builtFrom(chart: FluxObject, source: FluxObject, known: RevisionOrder): string | null {
   const { hash } = parseChartVersion(chart.revision ?? '');
   if (!hash) return null;
   const fetched = known.log.fetchesOf(source).findLast(({ revision }) => revisionId(revision).startsWith(hash));
@@ -142,7 +142,7 @@ function builtFrom(chart: FluxObject, source: FluxObject, known: Knowledge): str
 }
 
 /** The revision of its OCIRepository that a release runs, as far as its history or its version tells. */
-export function deployedArtifact(release: FluxObject, source: FluxObject, known: Knowledge): string | null {
+export function deployedArtifact(release: FluxObject, source: FluxObject, known: RevisionOrder): string | null {
   if (!release.revision) return null;
   const snapshot = deployedSnapshot(release.release?.history ?? []);
   if (snapshot?.ociDigest) return snapshot.ociDigest;

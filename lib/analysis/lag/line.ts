@@ -2,10 +2,12 @@ import { Status } from '../../api/resource';
 import type { Position, RevisionLine, Stop } from '../../api/revisions';
 import { toRef } from '../../flux/ref';
 import { revisionId } from '../../flux/revision';
-import { compareText } from '../name-order';
-import type { Entry, FleetView } from '../view';
+import { isoOrNull } from '../../formats/time';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { compareText } from '../view/name-order';
 import type { GitFacts } from './git-facts';
-import { commitAt, type Knowledge } from './knowledge';
+import { commitAt, type RevisionOrder } from './revision-order';
 import { describeCommit, sourcesOf } from './sources';
 import { isPinned, type Track, trackOf } from './track';
 
@@ -97,12 +99,10 @@ function courseAsSeen(seen: string[], held: string[], depth: number): Course {
   return { stops, more: seen.length > shown.length };
 }
 
-const iso = (time: number | null | undefined): string | null => (time ? new Date(time).toISOString() : null);
-
 export function lineOf(
   view: FleetView,
   { track, sources }: Followed,
-  known: Knowledge,
+  known: RevisionOrder,
   wantedDepth: number,
 ): RevisionLine {
   const until = view.at ? Date.parse(view.at) : Number.POSITIVE_INFINITY;
@@ -128,7 +128,7 @@ export function lineOf(
     return {
       revision,
       commit: sha ? describeCommit(sha, sources[0], known) : null,
-      seenAt: iso(sighted?.firstAt),
+      seenAt: isoOrNull(sighted?.firstAt),
       newest: placed && id === course.stops[0]?.id,
       placed,
       skipped,
@@ -144,7 +144,7 @@ export function lineOf(
     name: track.name,
     pinned: isPinned(track),
     basis: head ? 'git' : 'observed',
-    git: git ? { readAt: iso(git.readAt), problem: git.problem } : null,
+    git: git ? { readAt: isoOrNull(git.readAt), problem: git.problem } : null,
     stops: [
       ...course.stops.map(({ id, skipped }) => stopAt(id, skipped, !tied.includes(id))),
       ...elsewhere.map((id) => stopAt(id, 0, false)),

@@ -1,11 +1,12 @@
 import type { MatrixCell, MatrixQuery, MatrixRow } from '../../api/revisions';
 import { localKey } from '../../flux/ref';
 import { sameRevision } from '../../flux/revision';
-import { isOnIdleRun } from '../entry';
-import { perCluster } from '../memo';
-import { compareText } from '../name-order';
-import { lagMatters } from '../tally';
-import type { Entry, FleetView } from '../view';
+import { lagMatters } from '../overview/cluster-counts';
+import { isOnIdleRun } from '../status/build-entry';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { compareText } from '../view/name-order';
+import { perCluster } from '../view/per-cluster-cache';
 import { compareVersions } from './chart-peers';
 
 const KINDS = ['GitRepository', 'OCIRepository', 'Kustomization', 'HelmRelease'];

@@ -1,6 +1,7 @@
-import type { Entry, FleetView } from '../view';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
 import type { Range } from './commit-graph';
-import type { Knowledge } from './knowledge';
+import type { RevisionOrder } from './revision-order';
 import { type Build, buildOf } from './scope';
 import { trackOf } from './track';
 
@@ -12,7 +13,7 @@ export interface MissingRange {
 }
 
 /** The commits by which an object is behind its GitRepository's newest, where the view has that source and git has both. */
-export function missingRange(view: FleetView, entry: Entry, known: Knowledge): MissingRange | null {
+export function missingRange(view: FleetView, entry: Entry, known: RevisionOrder): MissingRange | null {
   const upstream = (each: Entry | undefined): Entry | undefined =>
     each?.object.sourceRef ? view.get(each.object.sourceRef) : undefined;
   const reader = entry.object.release ? upstream(entry) : entry;

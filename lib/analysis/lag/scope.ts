@@ -1,7 +1,7 @@
 import { posix } from 'node:path';
 import { parseAllDocuments } from 'yaml';
-import { isRecord, record, records, text, texts } from '../../flux/json';
 import type { FluxObject } from '../../flux/object';
+import { isRecord, record, records, text, texts } from '../../formats/json';
 
 /** What an object builds from its repository. */
 export interface Build {

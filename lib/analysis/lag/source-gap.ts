@@ -2,12 +2,12 @@ import type { Lag } from '../../api/lag';
 import type { FluxObject } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import { parseRevision, revisionId, shortRef, shortRevision } from '../../flux/revision';
-import { msOrNull } from '../../flux/time';
-import type { Surroundings } from '../advisors';
+import { msOrNull } from '../../formats/time';
+import type { Surroundings } from '../status/advisors';
 import type { Range } from './commit-graph';
 import { behind, type Counts, type Delay, fetchDelay, level, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
-import type { Knowledge, Newest, Position } from './knowledge';
+import type { Newest, Position, RevisionOrder } from './revision-order';
 import type { Build } from './scope';
 import { describeTrack, isOnTrack, isPinned, trackOf } from './track';
 
@@ -29,7 +29,7 @@ function spell(newest: Newest, held: string): string {
 }
 
 /** `held` is its artifact's revision, or for a source that lost its artifact, what was last applied from it. */
-export function sourceGap(source: FluxObject, held: string, known: Knowledge, around: Surroundings): SourceGap {
+export function sourceGap(source: FluxObject, held: string, known: RevisionOrder, around: Surroundings): SourceGap {
   const track = trackOf(source);
   const git = known.git(track);
   const own = { revision: held, origin: source.originRevision };
@@ -73,7 +73,12 @@ export function sourceGap(source: FluxObject, held: string, known: Knowledge, ar
 }
 
 /** Without `builds`, the commits' relevance is unknown. */
-export function countRange(source: FluxObject, range: Range | null, builds: Build[] | null, known: Knowledge): Counts {
+export function countRange(
+  source: FluxObject,
+  range: Range | null,
+  builds: Build[] | null,
+  known: RevisionOrder,
+): Counts {
   if (!range) return UNCOUNTED;
   const commits = range.added.length;
   // A branch that only went back has no commit to count, and is a change all the same.
@@ -85,7 +90,7 @@ export function countRange(source: FluxObject, range: Range | null, builds: Buil
 }
 
 /** Counts from a git that cannot be read never make it calm. */
-export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: Knowledge): Lag {
+export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: RevisionOrder): Lag {
   if (!known.git(trackOf(source))?.problem) return behind(delay, counts);
   return { ...behind(delay, { ...counts, relevantCommits: counts.relevantCommits || null }), stale: true };
 }

@@ -1,8 +1,9 @@
 import type { CommitDetails } from '../../api/commit';
 import { commitUrl } from '../../flux/repository';
-import { perCluster } from '../memo';
-import type { Entry, FleetView } from '../view';
-import { commitAt, type Knowledge } from './knowledge';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { perCluster } from '../view/per-cluster-cache';
+import { commitAt, type RevisionOrder } from './revision-order';
 import { trackOf } from './track';
 
 /** A cluster's GitRepositories and OCIRepositories. */
@@ -32,7 +33,7 @@ export interface FoundCommit {
 }
 
 /** The commits with this prefix, in the repositories that the view has a source of. Several make it ambiguous. */
-export function findCommits(view: FleetView, prefix: string, known: Knowledge): FoundCommit[] {
+export function findCommits(view: FleetView, prefix: string, known: RevisionOrder): FoundCommit[] {
   const found = new Map<string, Set<string>>();
   const searched = new Set<object>();
   const once = <T extends object>(place: T | undefined): T | undefined =>
@@ -54,7 +55,7 @@ export function findCommits(view: FleetView, prefix: string, known: Knowledge): 
 }
 
 /** What git says of a commit is told only through a GitRepository of its repository, which the viewer must see. */
-export function describeCommit(sha: string, source: Entry | undefined, known: Knowledge): CommitDetails {
+export function describeCommit(sha: string, source: Entry | undefined, known: RevisionOrder): CommitDetails {
   const track = source && trackOf(source.object);
   const commit = track && known.git(track)?.graph.get(sha);
   const url = track?.type === 'git' ? source?.object.source?.url : null;

@@ -1,9 +1,9 @@
 import type { Ref } from '../../api/ref';
 import type { LagTimeline } from '../../api/revisions';
 import { toRef } from '../../flux/ref';
-import { perCluster } from '../memo';
-import { lagMatters } from '../tally';
-import { earliest } from './knowledge';
+import { lagMatters } from '../overview/cluster-counts';
+import { perCluster } from '../view/per-cluster-cache';
+import { earliest } from './revision-order';
 import { sourcesOn } from './sources';
 
 const BUCKETS = 60;

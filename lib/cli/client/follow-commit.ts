@@ -2,8 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../api/cluster';
 import type { ClusterProgress, CommitProgress } from '../../api/commit';
 import type { List } from '../../api/list';
+import { UserError } from '../../errors/user-error';
 import { suggest } from '../../files/suggest';
-import { UserError } from '../../files/user-error';
 import { type Server, Unavailable } from './server';
 
 const POLL_MS = 1000;

@@ -1,5 +1,5 @@
 import type { Me } from '../../api/access';
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
 import { plainLine } from '../terminal';
 import { type Arrival, followCommit, type Waiting } from './follow-commit';
 import type { Server } from './server';

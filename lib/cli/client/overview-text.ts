@@ -1,11 +1,11 @@
-import { count, nameClusters } from '../../analysis/words';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { ClusterSummary, Overview } from '../../api/overview';
 import type { Ref } from '../../api/ref';
-import { formatDuration } from '../../flux/duration';
 import { describeRef } from '../../flux/ref';
 import { labelRevision } from '../../flux/revision';
+import { formatDuration } from '../../formats/duration';
+import { nameClusters, plural } from '../../formats/plural';
 import { table } from '../terminal';
 
 export const placeOf = (ref: Ref): string => `${describeRef(ref)} on ${ref.cluster}`;
@@ -38,7 +38,7 @@ export function overviewLines(overview: Overview, url: string, now: number): str
   ];
   const incidentLines = ({ id, diagnosis, clusters, since, affectedCount, stale, message }: Incident): string[] => [
     `  ${diagnosis.title}, on ${nameClusters(clusters)}${lasting(since)}` +
-      `${affectedCount > 0 ? `; holds up ${count(affectedCount, 'object')}` : ''}${stale ? ' (last known)' : ''}`,
+      `${affectedCount > 0 ? `; holds up ${plural(affectedCount, 'object')}` : ''}${stale ? ' (last known)' : ''}`,
     ...diagnosisLines(diagnosis, message),
     `    ${url}/incidents/${id}`,
   ];

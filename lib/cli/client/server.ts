@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
-import { codeOf, messageOf, UserError } from '../../files/user-error';
-import { isRecord } from '../../flux/json';
+import { codeOf, messageOf, UserError } from '../../errors/user-error';
+import { isRecord } from '../../formats/json';
 
 const ANSWER_WITHIN_MS = 20_000;
 

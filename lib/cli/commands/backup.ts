@@ -3,8 +3,8 @@ import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { backUp } from '../../db/backup';
 import { placeOf } from '../../db/open';
+import { UserError } from '../../errors/user-error';
 import { expandHome } from '../../files/text-file';
-import { UserError } from '../../files/user-error';
 import { addSettingFlags, loadSettings } from '../settings/load';
 
 export function addBackupCommand(program: Command): void {

@@ -1,11 +1,11 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { count } from '../../analysis/words';
 import { describeFailure } from '../../db/failure';
 import { openStorage, placeOf } from '../../db/open';
 import { databaseFile } from '../../db/sqlite-file';
 import type { Storage } from '../../db/storage';
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
+import { plural } from '../../formats/plural';
 import { ROOT } from '../installation';
 import { addSettingFlags, loadSettings } from '../settings/load';
 
@@ -30,7 +30,7 @@ export function addDbCommand(program: Command): void {
       const tables = await copyDatabase(source, target);
       const rows = Object.values(tables).reduce((sum, each) => sum + each, 0);
       console.log(
-        json ? JSON.stringify({ rows, tables }) : `Copied ${count(rows, 'row')} from ${file} to ${target.location}.`,
+        json ? JSON.stringify({ rows, tables }) : `Copied ${plural(rows, 'row')} from ${file} to ${target.location}.`,
       );
     } catch (error) {
       throw error instanceof UserError ? error : new UserError(`Nothing was copied: ${describeFailure(error)}.`);

@@ -1,10 +1,10 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { nameClusters } from '../../analysis/words';
 import type { Resource } from '../../api/resource';
-import { UserError } from '../../files/user-error';
-import { formatDuration, parseDuration } from '../../flux/duration';
+import { UserError } from '../../errors/user-error';
 import { refKey, refPath } from '../../flux/ref';
 import { pastedCommit, shortSha } from '../../flux/revision';
+import { formatDuration, parseDuration } from '../../formats/duration';
+import { nameClusters } from '../../formats/plural';
 import { type Arrival, followCommit, isTroubled } from '../client/follow-commit';
 import { followEverywhere } from '../client/follow-everywhere';
 import { diagnosisLines, placeOf } from '../client/overview-text';

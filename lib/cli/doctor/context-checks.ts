@@ -7,7 +7,7 @@ import type { Identities } from '../../fleet/collector/identities';
 import { Installation } from '../../fleet/collector/installation';
 import { COLLECTOR_TIMINGS } from '../../fleet/collector/timings';
 import { connectionWarnings } from '../../fleet/collector/warnings';
-import { command } from '../../flux/shell';
+import { command } from '../../formats/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';

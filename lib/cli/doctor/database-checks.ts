@@ -2,7 +2,7 @@ import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
 import { type Applied, LEDGER, pendingMigrations, readMigrations } from '../../db/migrations';
 import { type Place, placeOf } from '../../db/open';
-import { codeOf, messageOf, UserError } from '../../files/user-error';
+import { codeOf, messageOf, UserError } from '../../errors/user-error';
 import { ROOT } from '../installation';
 import { type Check, passed } from './check';
 

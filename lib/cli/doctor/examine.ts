@@ -1,5 +1,5 @@
 import pLimit from 'p-limit';
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
 import { ContextWatcher } from '../../fleet/collector/context-watcher';
 import { Identities, identityFile } from '../../fleet/collector/identities';
 import { parseLocation } from '../../git/location';

@@ -1,8 +1,8 @@
 import { tmpdir } from 'node:os';
-import { count } from '../../analysis/words';
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { redactUrls } from '../../flux/redact';
-import { quote } from '../../flux/shell';
+import { plural } from '../../formats/plural';
+import { quote } from '../../formats/shell';
 import type { GitLocation } from '../../git/location';
 import { gitIn } from '../../git/run';
 import { openStore } from '../../git/store';
@@ -28,7 +28,7 @@ async function checkRepository(location: GitLocation): Promise<Check> {
   try {
     const branches = await countBranches(location, new AbortController().signal);
     if (branches === 0) return { name, level: 'warning', code: 'git-empty', summary: `${place} has no branch` };
-    return passed(name, `${count(branches, 'branch', 'branches')} in ${place}`);
+    return passed(name, `${plural(branches, 'branch', 'branches')} in ${place}`);
   } catch (error) {
     return {
       name,

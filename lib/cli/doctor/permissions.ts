@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { record, text } from '../../flux/json';
-import { quote } from '../../flux/shell';
+import { record, text } from '../../formats/json';
+import { quote } from '../../formats/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Check, passed } from './check';
 import type { Need, Permission } from './needs';

@@ -1,4 +1,4 @@
-import { count } from '../../analysis/words';
+import { plural } from '../../formats/plural';
 import type { Check, Level, Section } from './check';
 
 const MARKS: Record<Level, string> = { ok: 'ok   ', note: 'note ', warning: 'warn ', error: 'ERROR' };
@@ -19,7 +19,7 @@ export const tally = (sections: Section[], level: Level): number =>
 export function formatReport(sections: Section[]): string {
   const [errors, warnings] = [tally(sections, 'error'), tally(sections, 'warning')];
   const verdict =
-    errors + warnings === 0 ? 'All is well.' : `${count(errors, 'error')}, ${count(warnings, 'warning')}.`;
+    errors + warnings === 0 ? 'All is well.' : `${plural(errors, 'error')}, ${plural(warnings, 'warning')}.`;
   const lines = sections.flatMap(({ subject, name, checks }) => [
     name ? `${subject} ${name}` : subject,
     ...checks.flatMap(linesOf),

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { DAY } from '../../formats/time';
 import { parseLocation } from '../../git/location';
 import { duration, option, repeatable } from './setting';
 
@@ -16,6 +17,6 @@ export const gitSettings = {
   gitInterval: option(
     'duration',
     'How often a repository given with --git is fetched (default: 1m)',
-    duration.refine((ms) => ms >= 1000 && ms <= 86_400_000, 'expected 1s to 24h').prefault('1m'),
+    duration.refine((ms) => ms >= 1000 && ms <= DAY, 'expected 1s to 24h').prefault('1m'),
   ),
 };

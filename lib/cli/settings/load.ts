@@ -1,11 +1,11 @@
 import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
+import { UserError } from '../../errors/user-error';
 import { suggest } from '../../files/suggest';
 import { expandHome, readYamlFile } from '../../files/text-file';
-import { UserError } from '../../files/user-error';
-import { isRecord } from '../../flux/json';
 import { redactUrls } from '../../flux/redact';
+import { isRecord } from '../../formats/json';
 import { SETTINGS, type Settings } from './all';
 import type { Setting } from './setting';
 

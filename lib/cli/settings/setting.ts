@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { expandHome } from '../../files/text-file';
-import { parseDuration } from '../../flux/duration';
+import { parseDuration } from '../../formats/duration';
 
 /** One setting: the key `stuckAfter` is `--stuck-after`, `HEADWAY_STUCK_AFTER` and `stuck-after:` in the file. */
 export interface Setting<T = unknown> {

@@ -5,9 +5,10 @@ import { AuditLog } from '../../access/audit-log';
 import { deleteExpired } from '../../access/expire';
 import { FailedLookups } from '../../access/failed-lookups';
 import { FailedSignIns } from '../../access/failed-sign-ins';
+import type { Gate } from '../../access/gate';
 import { GrantCache } from '../../access/grant-cache';
 import { anonymousPolicy, listPolicy } from '../../access/list-policy';
-import { occupancies } from '../../access/occupancy';
+import { namespacesByKind } from '../../access/namespaces-by-kind';
 import type { Policy } from '../../access/policy';
 import { proxySignIn } from '../../access/proxy-sign-in';
 import { listReviewer, rbacPolicy } from '../../access/rbac-policy';
@@ -18,7 +19,7 @@ import { Tokens } from '../../access/tokens';
 import { Viewers } from '../../access/viewers';
 import type { Db, Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
-import type { Gate } from '../../server/gate';
+import { HOUR } from '../../formats/time';
 import type { Route } from '../../server/route';
 import { auditRoutes } from '../../server/routes/audit';
 import { authRoutes, oidcRoutes } from '../../server/routes/auth';
@@ -26,7 +27,7 @@ import { tokenRoutes } from '../../server/routes/tokens';
 import { Shares } from '../../share/shares';
 import type { Core } from './core';
 
-const TIDY_EVERY_MS = 3_600_000;
+const TIDY_EVERY_MS = HOUR;
 
 export interface Access {
   gate: Gate;
@@ -128,7 +129,7 @@ function policyOf({ settings, fleet, topics, onStop }: Core, clusters: Clusters)
   }
   const grants = new GrantCache({
     mayList: listReviewer(ask, clusters),
-    occupancy: occupancies(fleet.view),
+    namespacesByKind: (cluster) => namespacesByKind(fleet.view, cluster),
     ttlMs,
     graceMs,
     now: Date.now,

@@ -1,18 +1,19 @@
 import type { Audit } from '../../access/audit';
+import type { Views } from '../../access/views';
 import { Actions, subjectsOf } from '../../actions/actions';
 import { Runner } from '../../actions/runner';
 import { RunStore } from '../../actions/store';
 import type { Run } from '../../api/action';
 import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
+import { HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
 import type { Revisions } from '../../revisions/revisions';
 import type { Route } from '../../server/route';
 import { actionRoutes } from '../../server/routes/actions';
-import type { Views } from '../../server/views';
 import type { Core } from './core';
 
-const FORGET_EVERY_MS = 3_600_000;
+const FORGET_EVERY_MS = HOUR;
 
 type Parts = Core & {
   storage: Storage;

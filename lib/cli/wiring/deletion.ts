@@ -1,8 +1,8 @@
+import type { Views } from '../../access/views';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { type Sweeps, startSweeps } from '../../fleet/sweep/sweeps';
 import type { Route } from '../../server/route';
 import { deletionRoutes } from '../../server/routes/deletion';
-import type { Views } from '../../server/views';
 import type { Core } from './core';
 
 interface Parts extends Core {

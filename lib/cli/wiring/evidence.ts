@@ -1,10 +1,10 @@
 import type { Audit } from '../../access/audit';
+import type { Views } from '../../access/views';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
 import { ClusterFacts } from '../../evidence/cluster-facts';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { Route } from '../../server/route';
 import { evidenceRoutes } from '../../server/routes/evidence';
-import type { Views } from '../../server/views';
 import type { Core } from './core';
 
 export function wireEvidence(parts: Core & { clusters: Clusters; views: Views; audit: Audit }): { routes: Route[] } {

@@ -1,8 +1,9 @@
 import { isIPv6 } from 'node:net';
 import { type Logger, pino } from 'pino';
 import { unsafeSetting } from '../../access/unsafe-settings';
+import { type Past, Views } from '../../access/views';
 import type { Warning } from '../../api/cluster';
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
 import { Fleet } from '../../fleet/fleet';
 import { Topics } from '../../fleet/topics';
 import { openApiRoute } from '../../server/openapi';
@@ -14,7 +15,6 @@ import { graphRoutes } from '../../server/routes/graph';
 import { resourceRoutes } from '../../server/routes/resources';
 import { systemRoutes } from '../../server/routes/system';
 import { listen, serve } from '../../server/server';
-import { type Past, Views } from '../../server/views';
 import { ROOT, VERSION } from '../installation';
 import type { Settings } from '../settings/all';
 import { wireAccess } from './access';

@@ -1,3 +1,4 @@
+import type { Views } from '../../access/views';
 import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
@@ -8,7 +9,6 @@ import type { Route } from '../../server/route';
 import { historyRoutes } from '../../server/routes/history';
 import { reportRoutes } from '../../server/routes/history-reports';
 import { timelineRoutes } from '../../server/routes/history-timeline';
-import type { Views } from '../../server/views';
 import type { Core } from './core';
 
 /** Browsers fetch the feed again for each announcement, so a stream of rows makes no more than this many. */

@@ -1,10 +1,11 @@
+import type { Views } from '../../access/views';
 import { FetchLog } from '../../analysis/lag/fetch-log';
-import { Knowledge } from '../../analysis/lag/knowledge';
+import { RevisionOrder } from '../../analysis/lag/revision-order';
 import { sourcesOf } from '../../analysis/lag/sources';
 import { trackOf } from '../../analysis/lag/track';
-import type { FleetView } from '../../analysis/view';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Storage } from '../../db/storage';
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
 import { Mirror } from '../../git/mirror';
 import type { History } from '../../history/history';
@@ -15,7 +16,6 @@ import { Revisions } from '../../revisions/revisions';
 import type { Route } from '../../server/route';
 import { commitRoutes } from '../../server/routes/commits';
 import { revisionRoutes } from '../../server/routes/revisions';
-import type { Views } from '../../server/views';
 import type { Core } from './core';
 
 export async function wireLag(
@@ -27,7 +27,7 @@ export async function wireLag(
     (error: unknown): void =>
       log.warn({ cause: messageOf(error) }, what);
   const mirrors = new Map<string, Mirror>();
-  const known = new Knowledge(new FetchLog(), mirrors);
+  const known = new RevisionOrder(new FetchLog(), mirrors);
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
   for (const fetch of await fetches.load()) known.log.add(fetch);
   parts.onStop(() => fetches.stop());

@@ -1,9 +1,9 @@
+import type { Views } from '../../access/views';
 import type { Storage } from '../../db/storage';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
-import { Reply } from '../../server/http';
+import { Reply } from '../../http/messages';
 import { type Route, route } from '../../server/route';
 import type { Streams } from '../../server/stream';
-import type { Views } from '../../server/views';
 import { VERSION } from '../installation';
 import type { Core } from './core';
 

@@ -1,12 +1,12 @@
-import { UserError } from '../../files/user-error';
+import type { Views } from '../../access/views';
+import { UserError } from '../../errors/user-error';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
 import type { History } from '../../history/history';
+import { badParameter } from '../../http/errors';
 import type { Revisions } from '../../revisions/revisions';
-import { badParameter } from '../../server/http';
 import type { Route } from '../../server/route';
 import { shareRoutes } from '../../server/routes/shares';
 import { statusLinkRoutes } from '../../server/routes/status-links';
-import type { Views } from '../../server/views';
 import { StatusPages } from '../../share/status-pages';
 import type { Access } from './access';
 import type { Core } from './core';

@@ -1,4 +1,4 @@
-import type { Gate } from '../../server/gate';
+import type { Gate } from '../../access/gate';
 import { type Route, route } from '../../server/route';
 import { Streams } from '../../server/stream';
 import type { Core } from './core';

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { type JsonObject, record } from '../../flux/json';
+import { type JsonObject, record } from '../../formats/json';
 import {
   ApiError,
   type Cluster,

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import { applyAsPatch, mergePatch } from './merge';
 
 const { document } = fc.letrec<{ document: JsonObject }>((tie) => ({

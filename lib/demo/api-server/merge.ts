@@ -1,4 +1,4 @@
-import { isRecord, type JsonObject, record } from '../../flux/json';
+import { isRecord, type JsonObject, record } from '../../formats/json';
 import type { ManagedFields } from '../cluster';
 
 /** RFC 7386. Changes neither argument, and shares what it can with both. */

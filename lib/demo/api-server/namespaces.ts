@@ -1,4 +1,4 @@
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import { groupOf, type KubeObject } from '../cluster';
 import type { Resource } from './resources';
 

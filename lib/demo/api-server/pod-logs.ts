@@ -1,4 +1,4 @@
-import { record, records } from '../../flux/json';
+import { record, records } from '../../formats/json';
 import { ApiError, groupOf, type KubeObject, sha256 } from '../cluster';
 import type { LogLine } from '../controllers/context';
 

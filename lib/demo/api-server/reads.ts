@@ -2,7 +2,7 @@
 import { randomUUID } from 'node:crypto';
 import type { ServerResponse } from 'node:http';
 import { LRUCache } from 'lru-cache';
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import { ApiError, type KubeObject } from '../cluster';
 import type { Selector } from './selectors';
 import type { Store } from './store';

@@ -1,4 +1,4 @@
-import { record, records } from '../../flux/json';
+import { record, records } from '../../formats/json';
 import type { KubeObject } from '../cluster';
 import { FLUX_KINDS } from '../controllers/flux-api';
 

@@ -1,7 +1,7 @@
 import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { parse } from 'yaml';
-import { isRecord, type JsonObject, record } from '../../flux/json';
+import { isRecord, type JsonObject, record } from '../../formats/json';
 import { ApiError, type KubeObject, type ObjectRef, type WriteOptions } from '../cluster';
 import { discover, VERSION } from './discovery';
 import { type MemoryCluster, titleOf } from './memory-cluster';

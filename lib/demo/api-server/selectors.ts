@@ -1,4 +1,4 @@
-import { record } from '../../flux/json';
+import { record } from '../../formats/json';
 import { ApiError, type KubeObject } from '../cluster';
 
 export type Selector = (object: KubeObject) => boolean;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { ApiError } from '../cluster';
 import { Pager, statusOf } from './reads';
 import { type Hosted, noSuchPath, route, sendJson } from './routes';

@@ -1,4 +1,4 @@
-import { record } from '../../flux/json';
+import { record } from '../../formats/json';
 import { groupOf, type KubeObject, noKindMatch, type ObjectType, sha256, timestamp } from '../cluster';
 import { terminatingStatus } from './namespaces';
 import { BUILT_IN, type Resource, resourceDefinedBy } from './resources';

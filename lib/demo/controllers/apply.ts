@@ -1,7 +1,7 @@
 /** Server-side apply and prune, as in Flux's `ssa` package. */
 
 import { isDeepStrictEqual } from 'node:util';
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { inventoryId, parseInventoryId } from '../../flux/inventory';
 import { ApiError, groupOf, type KubeObject, NO_KIND_MATCH, type ObjectRef, refOf, versionOf } from '../cluster';
 import type { Context } from './context';

@@ -1,5 +1,5 @@
 /** The parts of Flux's API that the stand-in reads and writes. */
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import type { KubeObject, Metadata, ObjectRef } from '../cluster';
 
 const SOURCE = { apiVersion: 'source.toolkit.fluxcd.io/v1', controller: 'source-controller' } as const;

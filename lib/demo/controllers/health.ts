@@ -1,4 +1,4 @@
-import { record, records } from '../../flux/json';
+import { record, records } from '../../formats/json';
 import type { KubeObject, ObjectRef } from '../cluster';
 import { describe, lookUp } from './apply';
 import type { Context } from './context';

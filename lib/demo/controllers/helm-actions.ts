@@ -1,5 +1,5 @@
 /** Helm's install, upgrade, rollback and uninstall, with the conditions that helm-controller records for them. */
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { type KubeObject, refOf, sha256 } from '../cluster';
 import type { Failure } from '../world/world';
 import { applyAll, inNamespace, inventoryOf, labelled, ownerLabels, prune, refsOf, staleRefs } from './apply';

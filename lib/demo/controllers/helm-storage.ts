@@ -1,7 +1,7 @@
 /** Helm's record of a release: one Secret for each version. */
 import { gunzipSync, gzipSync } from 'node:zlib';
 import { parseAllDocuments, stringify } from 'yaml';
-import { type JsonObject, record } from '../../flux/json';
+import { type JsonObject, record } from '../../formats/json';
 import { type Cluster, type KubeObject, type ObjectRef, refOf, sha256 } from '../cluster';
 import type { FluxObject, ReleaseSnapshot } from './flux-api';
 

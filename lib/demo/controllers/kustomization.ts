@@ -1,4 +1,4 @@
-import { messageOf } from '../../files/user-error';
+import { messageOf } from '../../errors/user-error';
 import { type KubeObject, type ObjectRef, refOf, sha256 } from '../cluster';
 import type { Failure } from '../world/world';
 import {

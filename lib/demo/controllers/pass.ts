@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isDeepStrictEqual } from 'node:util';
-import { parseDuration } from '../../flux/duration';
-import type { JsonObject } from '../../flux/json';
+import { parseDuration } from '../../formats/duration';
+import type { JsonObject } from '../../formats/json';
 import { groupOf, refOf, sha256, timestamp } from '../cluster';
 import type { Failure, Identity } from '../world/world';
 import type { Context, Requeue } from './context';

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import { MemoryCluster } from '../api-server/memory-cluster';
 import { type KubeObject, refOf } from '../cluster';
 import {

@@ -1,5 +1,5 @@
 /** What the Deployment controller, the scheduler and a kubelet would make of a Deployment, at once. */
-import { type JsonObject, number, record, records } from '../../flux/json';
+import { type JsonObject, number, record, records } from '../../formats/json';
 import { type KubeObject, type Metadata, refOf, sha256, timestamp } from '../cluster';
 import type { Context } from './context';
 

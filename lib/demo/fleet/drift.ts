@@ -1,7 +1,8 @@
 /** The live demo's present: commits arrive, and things break and heal. */
 import { setTimeout as sleep } from 'node:timers/promises';
 import semver from 'semver';
-import { record } from '../../flux/json';
+import { record } from '../../formats/json';
+import { HOUR } from '../../formats/time';
 import { durationMs } from '../controllers/pass';
 import { rollOut } from '../controllers/workloads';
 import type { Failure } from '../world/world';
@@ -9,7 +10,7 @@ import { CLUSTERS, releasePath } from './layout';
 import { CHORES, commitChore, FOLLY_POLLED_AGO, setChartVersion } from './past';
 import type { Random } from './random';
 import { UNPUSHED_IMAGE } from './scenarios';
-import { HOUR, INFRA_SOURCE, type Stage, standInOf } from './stage';
+import { INFRA_SOURCE, type Stage, standInOf } from './stage';
 
 const UPDATED = [
   ['networking', 'external-dns'],

@@ -1,5 +1,5 @@
 /** The monorepo of folly and offsite: shared components under clusters/base, and an overlay for each Kustomization. */
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import type { KubeObject } from '../cluster';
 import {
   configMap,

@@ -1,8 +1,10 @@
 /** The ordinary month that every scenario shares. */
+
+import { DAY, HOUR, MINUTE } from '../../formats/time';
 import { installFlux } from '../controllers/install';
 import type { Monorepo } from '../world/monorepo';
 import { bootstrapOf, CLUSTERS, releasePath, writeLayout } from './layout';
-import { DAY, HOUR, MINUTE, merged, poll, type Stage, type Step, settle } from './stage';
+import { merged, poll, type Stage, type Step, settle } from './stage';
 
 /** Most commits to a monorepo touch no cluster. */
 export const CHORES: [path: string, subject: string][] = [

@@ -1,11 +1,11 @@
 import { describe, expect, it } from 'vitest';
+import { DAY } from '../../formats/time';
 import type { KubeObject } from '../cluster';
 import { conditionOf, type FluxObject, isFluxObject } from '../controllers/flux-api';
 import { Simulation } from '../simulation';
 import { CLUSTERS } from './layout';
 import { PAST } from './past';
 import { SCENARIOS, type ScenarioName } from './scenarios';
-import { DAY } from './stage';
 
 interface Outcome {
   /** Every object that is not simply well, as `cluster Kind/name: what`. */

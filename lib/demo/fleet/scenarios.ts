@@ -1,12 +1,13 @@
 /** Faults that really happen, each as the steps that led to it. Flux's stand-in works out what follows from them. */
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
+import { DAY, HOUR, MINUTE } from '../../formats/time';
 import { fluxRef } from '../controllers/flux-api';
 import { installFlux, MULTI_TENANT_ARGS } from '../controllers/install';
 import { dependsOn, deployment, manifest, namespace, service } from '../world/manifests';
 import type { Monorepo } from '../world/monorepo';
 import { addKustomization, chartRelease, chartRepository } from './layout';
 import { setChartVersion } from './past';
-import { DAY, HOUR, MINUTE, merged, poll, type Stage, type Step, settle, standInOf } from './stage';
+import { merged, poll, type Stage, type Step, settle, standInOf } from './stage';
 
 export const UNPUSHED_IMAGE = 'registry.example.com/shop/checkout:2.14.0';
 

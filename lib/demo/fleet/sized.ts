@@ -1,5 +1,6 @@
 /** A fleet of any size, for benchmarks: teams of ten Flux objects, and a steady rate of status changes. */
 import { setInterval } from 'node:timers/promises';
+import { DAY, HOUR } from '../../formats/time';
 import { installFlux } from '../controllers/install';
 import {
   configMap,
@@ -13,7 +14,7 @@ import {
 import type { Monorepo } from '../world/monorepo';
 import { commitChore } from './past';
 import type { Random } from './random';
-import { DAY, HOUR, poll, type Stage, type Step, settle } from './stage';
+import { poll, type Stage, type Step, settle } from './stage';
 
 const BOOTSTRAP = [
   gitRepository('infra', { interval: '5m' }),

@@ -1,11 +1,8 @@
+import { MINUTE } from '../../formats/time';
 import type { Timing } from '../controllers/context';
 import type { StandIn } from '../controllers/stand-in';
 import type { Monorepo } from '../world/monorepo';
 import type { World } from '../world/world';
-
-export const MINUTE = 60_000;
-export const HOUR = 60 * MINUTE;
-export const DAY = 24 * HOUR;
 
 export const INFRA_SOURCE = { kind: 'GitRepository', namespace: 'flux-system', name: 'infra' };
 

@@ -1,5 +1,5 @@
 /** Short ways to write manifests. An id is `namespace/name`, or a name alone for one in flux-system. */
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import type { KubeObject } from '../cluster';
 import { FLUX_KINDS, type FluxKind } from '../controllers/flux-api';
 

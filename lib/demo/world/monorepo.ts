@@ -1,6 +1,6 @@
 import { posix } from 'node:path';
 import { stringify } from 'yaml';
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import { mergePatch } from '../api-server/merge';
 import type { KubeObject } from '../cluster';
 import { GitObjects } from './git-objects';

@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { type JsonObject, number, record, text } from '../../flux/json';
+import { type JsonObject, number, record, text } from '../../formats/json';
 import { type KubeObject, sha256 } from '../cluster';
 import type { SourceRevisionRef } from '../controllers/flux-api';
 import { deployment, service } from './manifests';

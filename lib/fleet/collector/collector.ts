@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import type { Cluster, ClusterProblem, ClusterState, KindCoverage, Warning } from '../../api/cluster';
-import { record } from '../../flux/json';
+import { record } from '../../formats/json';
 import { backoffMs, pause } from '../../kube/backoff';
 import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';

@@ -1,6 +1,6 @@
 import type { ClusterProblem } from '../../api/cluster';
 import { redactUrls } from '../../flux/redact';
-import { command, quote } from '../../flux/shell';
+import { command, quote } from '../../formats/shell';
 import { type KubeContext, serverOf } from '../../kube/context';
 import type { KubeError } from '../../kube/error';
 

@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import type { Warning } from '../../api/cluster';
-import { codeOf, messageOf, UserError } from '../../files/user-error';
+import { codeOf, messageOf, UserError } from '../../errors/user-error';
 import type { KubeContext } from '../../kube/context';
 import { type ContextSources, kubeconfigFiles, loadContexts, selectContexts } from '../../kube/context-sources';
 

@@ -1,7 +1,7 @@
 import type { Controller } from '../../api/cluster';
-import { type JsonObject, number, record, records, text, texts } from '../../flux/json';
 import { FLUX_KINDS } from '../../flux/kinds';
 import { redactText } from '../../flux/redact';
+import { type JsonObject, number, record, records, text, texts } from '../../formats/json';
 
 export const OPERATOR = 'flux-operator';
 export const VERSION_LABEL = 'app.kubernetes.io/version';

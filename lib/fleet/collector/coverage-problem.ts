@@ -1,6 +1,6 @@
 import type { KindCoverage } from '../../api/cluster';
 import { fluxKind } from '../../flux/kinds';
-import { command } from '../../flux/shell';
+import { command } from '../../formats/shell';
 import type { KubeContext } from '../../kube/context';
 import type { FailedGroup } from '../../kube/discovery';
 import type { KubeError } from '../../kube/error';

@@ -1,4 +1,4 @@
-import { record, text } from '../../flux/json';
+import { record, text } from '../../formats/json';
 import type { Connection } from '../../kube/connect';
 import { asKubeError, type KubeError } from '../../kube/error';
 

@@ -2,11 +2,12 @@ import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
 import type { Warning } from '../../api/cluster';
+import { DAY } from '../../formats/time';
 
 const Identity = z.object({ name: z.string(), uid: z.string(), before: z.string().nullable(), since: z.number() });
 type Identity = z.infer<typeof Identity>;
 
-const WARN_FOR_MS = 24 * 3600_000;
+const WARN_FOR_MS = DAY;
 
 export const identityFile = (dataDir: string): string => path.join(dataDir, 'clusters.json');
 

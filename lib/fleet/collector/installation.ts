@@ -1,5 +1,5 @@
 import type { Controller } from '../../api/cluster';
-import { record, records, text } from '../../flux/json';
+import { record, records, text } from '../../formats/json';
 import { pause } from '../../kube/backoff';
 import type { KubeClient } from '../../kube/client';
 import { hasStatus } from '../../kube/error';

@@ -1,7 +1,7 @@
 import type { KindCoverage } from '../../api/cluster';
-import type { JsonObject } from '../../flux/json';
 import { normalise } from '../../flux/normalise';
 import type { FluxObject } from '../../flux/object';
+import type { JsonObject } from '../../formats/json';
 import type { KubeClient } from '../../kube/client';
 import type { ApiResource } from '../../kube/discovery';
 import type { KubeError } from '../../kube/error';

@@ -1,9 +1,8 @@
 import type { KindCoverage, Warning } from '../../api/cluster';
+import { MINUTE } from '../../formats/time';
 import type { KubeContext } from '../../kube/context';
 import type { Link } from '../../kube/transport';
 import type { CollectorTimings } from './timings';
-
-const MINUTE_MS = 60_000;
 
 /** What deserves a word although the cluster is read in full. */
 export function connectionWarnings(
@@ -13,8 +12,8 @@ export function connectionWarnings(
   { pollMs }: CollectorTimings,
 ): Warning[] {
   const warnings: Warning[] = [];
-  if (Math.abs(clockSkewMs) >= MINUTE_MS) {
-    const skew = `${Math.round(Math.abs(clockSkewMs) / MINUTE_MS)} min ${clockSkewMs > 0 ? 'ahead of' : 'behind'}`;
+  if (Math.abs(clockSkewMs) >= MINUTE) {
+    const skew = `${Math.round(Math.abs(clockSkewMs) / MINUTE)} min ${clockSkewMs > 0 ? 'ahead of' : 'behind'}`;
     warnings.push({
       code: 'clock-skew',
       summary: `The cluster's clock is about ${skew} Headway's, so ages taken from its timestamps are off by as much.`,

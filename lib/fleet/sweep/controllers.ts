@@ -1,6 +1,6 @@
 import { ruleFor } from '../../analysis/deletion/finalizers';
 import type { ControllerFacts } from '../../analysis/deletion/findings';
-import { number, record, text, time } from '../../flux/json';
+import { number, record, text, time } from '../../formats/json';
 import type { Lookups } from './lookups';
 
 const LEASES = { group: 'coordination.k8s.io', version: 'v1', plural: 'leases' };

@@ -9,8 +9,8 @@ import {
   VOLUME_PROTECTION,
 } from '../../analysis/deletion/finalizers';
 import { type BrokenApi, type Deleting, type Facts, isCore, resourceName } from '../../analysis/deletion/findings';
-import { type JsonObject, record, records, text, texts } from '../../flux/json';
 import { redactText } from '../../flux/redact';
+import { type JsonObject, record, records, text, texts } from '../../formats/json';
 import type { Discovery } from '../../kube/discovery';
 import type { ResourceName } from '../../kube/paths';
 import { controllerOf } from './controllers';

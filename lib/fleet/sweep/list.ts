@@ -1,4 +1,4 @@
-import { record, records, text } from '../../flux/json';
+import { parseJsonObject, record, records, text } from '../../formats/json';
 import { pause } from '../../kube/backoff';
 import type { KubeClient, RequestOptions } from '../../kube/client';
 import { asKubeError, KubeError } from '../../kube/error';
@@ -27,18 +27,9 @@ const MAX_WAIT_S = 5;
 
 export const byName = (name: string): string => `metadata.name=${name.replace(/[\\,=]/g, '\\$&')}`;
 
-/** The parser's own error is dropped, because it quotes the text. */
-function parseJson(bytes: Buffer): unknown {
-  try {
-    return JSON.parse(bytes.toString());
-  } catch {
-    return null;
-  }
-}
-
 function parsePage(bytes: Buffer): MetadataPage {
   if (isProtobuf(bytes)) return decodeMetadataList(bytes);
-  const list = record(parseJson(bytes));
+  const list = record(parseJsonObject(bytes.toString()));
   if (list.items === undefined) throw new KubeError(0, 'InvalidAnswer', 'the answer is not a list');
   const items = records(list.items).map(({ metadata }) => record(metadata));
   return { items, count: items.length, token: text(record(list.metadata).continue) };

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { JsonObject } from '../../flux/json';
+import type { JsonObject } from '../../formats/json';
 import type { KubeClient } from '../../kube/client';
 import { type ResourceName, resourcePath } from '../../kube/paths';
 import { byName, type Scope } from './list';

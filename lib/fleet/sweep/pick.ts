@@ -1,7 +1,7 @@
 /** The one door through which an object of any kind enters. No annotation is kept, only whether a mark is there. */
 import type { Deleting, Labelled, OptOut } from '../../analysis/deletion/findings';
-import { type JsonObject, number, record, records, text, texts, time } from '../../flux/json';
 import { ownerOf } from '../../flux/owner';
+import { type JsonObject, number, record, records, text, texts, time } from '../../formats/json';
 import type { ApiResource } from '../../kube/discovery';
 
 const MARKS: [key: string, value: string, OptOut][] = [

@@ -2,8 +2,9 @@
  * Reads a `PartialObjectMetadataList` in protobuf. The server encodes it several times faster than JSON, and an
  * ordinary object can be passed over without one allocation. Field numbers are those of apimachinery's generated.proto.
  */
-import type { JsonObject } from '../../flux/json';
+
 import { OWNER_LABELS } from '../../flux/owner';
+import type { JsonObject } from '../../formats/json';
 import { KubeError } from '../../kube/error';
 
 export interface MetadataPage {

@@ -1,6 +1,6 @@
 import { analyseTerminating } from '../../analysis/deletion/chains';
 import { type Deleting, type Facts, isFlux, locate } from '../../analysis/deletion/findings';
-import type { Deletions, FleetView } from '../../analysis/view';
+import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import { localKey } from '../../flux/ref';

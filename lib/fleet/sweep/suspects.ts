@@ -2,7 +2,7 @@ import { LRUCache } from 'lru-cache';
 import type { Labelled } from '../../analysis/deletion/findings';
 import { explainChart, explainLeftover } from '../../analysis/deletion/leftover-causes';
 import { chartsListedBy, isUnusedChart, straysOf, unclaimed } from '../../analysis/deletion/leftovers';
-import type { FleetView } from '../../analysis/view';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
 import type { Leftover } from '../../api/deletion';
 import type { Ref } from '../../api/ref';

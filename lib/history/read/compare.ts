@@ -1,5 +1,6 @@
-import { compareRefs } from '../../analysis/name-order';
-import type { Entry, FleetView } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
+import type { FleetView } from '../../analysis/view/fleet-view';
+import { compareRefs } from '../../analysis/view/name-order';
 import { type Comparison, Difference } from '../../api/history-timeline';
 import { toRef } from '../../flux/ref';
 import { inScope, type Scope } from './selection';

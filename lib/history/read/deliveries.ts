@@ -1,7 +1,7 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { all, type Queries, type Sql, sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
-import { HOUR } from '../time';
+import { HOUR } from '../../formats/time';
 import { type Fetch, fetchesBy, fetchKey } from './fetches';
 import type { Range } from './period';
 import { type Reader, type Scope, select, within } from './selection';
@@ -104,7 +104,7 @@ export async function journeysIn(reader: Reader, scope: Scope, range: Range): Pr
     }
   }
 
-  for (let after = range.from - 1; after < range.to; await breathe()) {
+  for (let after = range.from - 1; after < range.to; await yieldToEventLoop()) {
     const ready = sql`r."event" = 'ready' AND r."at" > ${after}`;
     const end = await queries.number(
       sql`SELECT r."at" FROM "HistoryRow" r WHERE ${ready} ORDER BY r."at" LIMIT 1 OFFSET ${SLICE_ROWS}`,

@@ -1,7 +1,7 @@
 import type { Episode } from '../../api/history-reports';
 import { all, sql } from '../../db/sql';
 import { toRef } from '../../flux/ref';
-import { iso } from '../../flux/time';
+import { iso } from '../../formats/time';
 import { notEndedBy, rowAt } from '../store/standing';
 import { fetchRows, type Row } from './items';
 import type { Range } from './period';

@@ -1,8 +1,7 @@
 import type { Flapping } from '../../api/history-timeline';
 import type { Ref } from '../../api/ref';
 import { toRef } from '../../flux/ref';
-import { iso } from '../../flux/time';
-import { HOUR } from '../time';
+import { HOUR, iso } from '../../formats/time';
 import type { Range } from './period';
 import { searchFor, walkRows } from './rows';
 import type { Reader, Scope } from './selection';

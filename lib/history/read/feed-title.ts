@@ -1,8 +1,8 @@
-import { count } from '../../analysis/words';
 import type { FeedCategory, HistoryItem } from '../../api/history';
 import { isSource } from '../../flux/kinds';
 import { describeRef } from '../../flux/ref';
 import { labelRevision } from '../../flux/revision';
+import { plural } from '../../formats/plural';
 
 const HAPPENED: Partial<Record<FeedCategory, [one: string, many?: string]>> = {
   failed: ['failed'],
@@ -38,7 +38,7 @@ const stoodAlready = ({ previous, since, at }: HistoryItem): boolean =>
 export function titleOf(category: FeedCategory, first: HistoryItem, size: number): string {
   const outage = first.type === 'outage';
   const one = outage ? first.cluster : describeRef(first);
-  const who = size === 1 ? one : count(size, outage ? 'cluster' : 'object');
+  const who = size === 1 ? one : plural(size, outage ? 'cluster' : 'object');
   if (first.action?.verb === 'rollout') return `${first.actor} asked for a rollout`;
   if (category === 'action') return `${first.actor} asked for a ${first.action?.verb} of ${who}`;
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
@@ -47,6 +47,6 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
     return size === 1 && isSource(first.kind) ? `${who} fetched ${revision}` : `${revision} reached ${who}`;
   }
   if (FOUND[category] && stoodAlready(first)) return `${who} ${size === 1 ? 'was' : 'were'} found ${FOUND[category]}`;
-  const [singular, plural = singular] = HAPPENED[category] ?? [category];
-  return `${who} ${size === 1 ? singular : plural}`;
+  const [singular, several = singular] = HAPPENED[category] ?? [category];
+  return `${who} ${size === 1 ? singular : several}`;
 }

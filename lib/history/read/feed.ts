@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import {
   type Feed,
   FeedCategory,
@@ -9,7 +9,7 @@ import {
 } from '../../api/history';
 import type { List } from '../../api/list';
 import { all, join, oneOf, type Sql, sql } from '../../db/sql';
-import { iso } from '../../flux/time';
+import { iso } from '../../formats/time';
 import { LINES_PER_MS, MAX_LINE_MS } from '../record/lines';
 import { titleOf } from './feed-title';
 import { gapsOf } from './gaps';
@@ -77,7 +77,7 @@ async function selectedLines(reader: Reader, selection: Selection, where: Sql, l
     return (await recount(reader, queries.among('r."subjectId"', ids), where, true)).slice(0, limit);
   }
   const found: Line[] = [];
-  for (let below: Sql | null = null; found.length < limit; await breathe()) {
+  for (let below: Sql | null = null; found.length < limit; await yieldToEventLoop()) {
     const lines = await wholeLines(reader, all(where, below), SCAN.lines);
     // A line with more rows than there are subjects is searched for each subject, and not read through.
     let [taken, cost] = [0, 0];
@@ -103,7 +103,7 @@ export async function findLines(
   limit: number,
   before = Number.MAX_SAFE_INTEGER,
 ): Promise<FeedLine[]> {
-  const { queries, sight } = reader;
+  const { queries, permissions } = reader;
   const categories = scope.category ?? FeedCategory.options.filter((each) => each !== 'warning');
   const where = all(
     sql`l."line" >= ${(range.from - MAX_LINE_MS) * LINES_PER_MS} AND l."line" < ${Math.min(before, (range.to + 1) * LINES_PER_MS)}`,
@@ -111,7 +111,7 @@ export async function findLines(
     oneOf(categories.length === 1 ? 'l."category"' : queries.unindexed('l."category"'), categories),
     scope.cluster && oneOf('l."cluster"', scope.cluster),
   );
-  const selection = sight.seesAll && !isNarrowed(scope) ? null : await select(reader, scope, HistoryType.options);
+  const selection = permissions.seesAll && !isNarrowed(scope) ? null : await select(reader, scope, HistoryType.options);
   const lines = await (selection ? selectedLines(reader, selection, where, limit) : wholeLines(reader, where, limit));
   const samples = await samplesOf(reader, lines, selection, scope);
   return lines.flatMap(({ id, category, count, firstAt, lastAt, clusters }): FeedLine[] => {

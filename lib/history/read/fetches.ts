@@ -1,5 +1,5 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { FULL_SIGHT } from '../../access/viewer';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { ALL_PERMISSIONS } from '../../access/viewer';
 import { sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
 import { type Reader, type Scope, select } from './selection';
@@ -25,7 +25,7 @@ export async function fetchesBy(reader: Reader, { cluster }: Scope, to: number):
   const visible = new Set(await sourcesOf(reader));
   const fetches = new Map<string, Fetch[]>();
   // A source that is hidden from the viewer still tells one delivery of a commit from the next.
-  for (const id of await sourcesOf({ queries, sight: FULL_SIGHT })) {
+  for (const id of await sourcesOf({ queries, permissions: ALL_PERMISSIONS })) {
     const rows = await queries.tuples<Held>(
       ['at', 'cluster', 'revision', 'newRevision', 'gapFrom'],
       sql`SELECT r."at", s."cluster", r."revision", r."newRevision", r."gapFrom" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
@@ -48,7 +48,7 @@ export async function fetchesBy(reader: Reader, { cluster }: Scope, to: number):
       fetch.fetchedAt = Math.min(fetch.fetchedAt ?? at, at);
       fetch.inGap ||= gapFrom !== null;
     }
-    await breathe();
+    await yieldToEventLoop();
   }
   return fetches;
 }

@@ -1,7 +1,7 @@
 import type { Gap } from '../../api/history';
 import type { ClusterFigures, Delivery, Episode, Figures, Spread } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
-import { iso, msOrNull } from '../../flux/time';
+import { iso, msOrNull } from '../../formats/time';
 import { type Journey, journeysIn } from './deliveries';
 import { episodesIn } from './episodes';
 import { failingObjects } from './failures';
@@ -56,7 +56,7 @@ function gapSeconds(gaps: Gap[], range: Range): number {
 
 /** The period is cut to what history covers, so that it says what the figures rest on. */
 export async function figuresOf(reader: Reader, scope: Scope, asked: Range, commitTime: CommitTime): Promise<Figures> {
-  const { queries, sight } = reader;
+  const { queries, permissions } = reader;
   const range = { ...asked, from: Math.min(Math.max(asked.from, (await beginning(queries)) ?? 0), asked.to) };
   const period = await periodOf(reader, scope, range);
   const gaps = period.gapsTotal > period.gaps.length ? await everyGap(reader, scope, range) : period.gaps;
@@ -72,7 +72,7 @@ export async function figuresOf(reader: Reader, scope: Scope, asked: Range, comm
     orderBy: { cluster: 'asc' },
   });
   const clusters = subjects
-    .filter(({ cluster }) => sight.canSeeCluster(cluster))
+    .filter(({ cluster }) => permissions.canSeeCluster(cluster))
     .map(({ cluster }): ClusterFigures => {
       const here = <T extends { cluster: string }>(items: T[]): T[] => items.filter((item) => item.cluster === cluster);
       // Headway's losing touch with a cluster is a gap, and no failure of Flux's.

@@ -1,6 +1,6 @@
 import type { Gap, Gaps } from '../../api/history';
 import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
-import { iso, isoOrNull } from '../../flux/time';
+import { iso, isoOrNull } from '../../formats/time';
 import type { StoredGap } from '../record/outbox';
 import type { Range } from '../time';
 import type { Reader, Scope } from './selection';
@@ -22,7 +22,7 @@ async function read(queries: Queries, query: Sql): Promise<StoredGap[]> {
 
 /** The gaps that a silent writer could not record, given the open ones that it did. */
 async function unrecorded(
-  { queries: { db }, sight }: Reader,
+  { queries: { db }, permissions }: Reader,
   scope: Scope,
   range: Range,
   gaps: StoredGap[],
@@ -34,7 +34,9 @@ async function unrecorded(
   const watched = await db.historySubject.findMany({ where: { track: 'outage', endedAt: null, cluster } });
   const covered = new Set(gaps.filter(({ to }) => to === null).map((gap) => gap.cluster));
   return watched.flatMap(({ name }) =>
-    covered.has(name) || !sight.canSeeCluster(name) ? [] : { cluster: name, from, to: null, cause: 'headway-away' },
+    covered.has(name) || !permissions.canSeeCluster(name)
+      ? []
+      : { cluster: name, from, to: null, cause: 'headway-away' },
   );
 }
 
@@ -45,11 +47,11 @@ export async function storedGaps(reader: Reader, scope: Scope, range: Range): Pr
 }
 
 /** Those in scope that have a gap and that the viewer may see; undefined for all. */
-async function visibleClusters({ queries, sight }: Reader, { cluster }: Scope): Promise<string[] | undefined> {
-  if (sight.seesAll) return cluster;
+async function visibleClusters({ queries, permissions }: Reader, { cluster }: Scope): Promise<string[] | undefined> {
+  if (permissions.seesAll) return cluster;
   const known = sql`SELECT DISTINCT "cluster" FROM "HistoryGap"`;
   const names = cluster ?? (await queries.tuples<[string]>(['cluster'], known)).flat();
-  return names.filter((name) => sight.canSeeCluster(name));
+  return names.filter((name) => permissions.canSeeCluster(name));
 }
 
 const toGap = ({ cluster, from, to, cause }: StoredGap): Gap => ({

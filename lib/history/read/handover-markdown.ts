@@ -1,9 +1,9 @@
-import { nameClusters } from '../../analysis/words';
 import type { Gap } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import type { Ref } from '../../api/ref';
-import { formatDuration } from '../../flux/duration';
 import { describeRef, isWholeCluster } from '../../flux/ref';
+import { formatDuration } from '../../formats/duration';
+import { nameClusters } from '../../formats/plural';
 
 /** A restart's few seconds are in the JSON, and would only be noise here. */
 const NOTABLE_GAP_SECONDS = 30;

@@ -1,9 +1,9 @@
-import { clusterIncidents } from '../../analysis/cluster-incidents';
-import type { FleetView } from '../../analysis/view';
+import { clusterIncidents } from '../../analysis/incidents/cluster-incidents';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import type { FeedLine } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
-import { iso, msOrNull } from '../../flux/time';
+import { iso, msOrNull } from '../../formats/time';
 import { episodesIn } from './episodes';
 import { findLines } from './feed';
 import { handoverMarkdown } from './handover-markdown';
@@ -51,7 +51,7 @@ function heldByHidden(view: FleetView, scope: Scope, range: Range): Episode[] {
 /** What the next person on call needs to know of a period. `atEnd` is the fleet at its end, as the viewer may see it. */
 export async function handoverOf(reader: Reader, scope: Scope, range: Range, atEnd: FleetView): Promise<Handover> {
   const { open, closed } = await episodesIn(reader, scope, range);
-  if (!reader.sight.seesAll) open.push(...heldByHidden(atEnd, scope, range));
+  if (!reader.permissions.seesAll) open.push(...heldByHidden(atEnd, scope, range));
   const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
   const deliveries = await deliveriesIn(reader, scope, range);
   const suspensions = await suspensionsIn(reader, scope, range, LISTED);

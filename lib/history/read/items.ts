@@ -1,6 +1,6 @@
 import type { HistoryAction, HistoryItem } from '../../api/history';
 import { raw, type Sql, sql } from '../../db/sql';
-import { iso, isoOrNull } from '../../flux/time';
+import { iso, isoOrNull } from '../../formats/time';
 import type { Reader } from './selection';
 
 type Times = 'at' | 'since' | 'gapFrom' | 'lastAt';
@@ -29,14 +29,14 @@ const COLUMNS = raw([...OF_SUBJECT.map((name) => `s."${name}"`), ...OF_ROW.map((
 export const newestFirst = (a: Row, b: Row): number => b.at - a.at || b.subjectId - a.subjectId;
 
 /** The rows whose `subjectId` and `at` a query gives, newest first. */
-export async function fetchRows({ queries, sight }: Reader, keys: Sql): Promise<Row[]> {
+export async function fetchRows({ queries, permissions }: Reader, keys: Sql): Promise<Row[]> {
   const tuples = await queries.tuples<unknown[]>(
     NAMES,
     sql`SELECT ${COLUMNS} FROM (${keys}) k CROSS JOIN "HistoryRow" r CROSS JOIN "HistorySubject" s
       WHERE r."subjectId" = k."subjectId" AND r."at" = k."at" AND s."id" = k."subjectId"`,
   );
   const rows = tuples.map((tuple) => Object.fromEntries(NAMES.map((name, i) => [name, tuple[i]])) as unknown as Row);
-  return (sight.seesAll ? rows : rows.map(veil)).sort(newestFirst);
+  return (permissions.seesAll ? rows : rows.map(veil)).sort(newestFirst);
 }
 
 /** Headway's own words about an object may name others, and reading Events is a right of its own. */

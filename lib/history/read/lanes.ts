@@ -1,5 +1,5 @@
-import { setImmediate as breathe } from 'node:timers/promises';
-import { compareRefs } from '../../analysis/name-order';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { compareRefs } from '../../analysis/view/name-order';
 import type { Lane } from '../../api/history-timeline';
 import type { Ref } from '../../api/ref';
 import { Status } from '../../api/resource';
@@ -115,7 +115,7 @@ export async function lanesOf(reader: Reader, refs: Ref[], range: Range): Promis
   for (const ref of refs) {
     const lane = await laneOf(reader, ref, range);
     if (lane) lanes.push(lane);
-    await breathe();
+    await yieldToEventLoop();
   }
   return lanes;
 }

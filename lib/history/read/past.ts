@@ -1,13 +1,14 @@
-import { FULL_SIGHT } from '../../access/viewer';
-import { isStale } from '../../analysis/coverage';
-import { compareText } from '../../analysis/name-order';
-import { snapshotView } from '../../analysis/snapshot';
-import type { Deletions, Entry, FleetView } from '../../analysis/view';
+import { ALL_PERMISSIONS } from '../../access/viewer';
+import { isStale } from '../../analysis/view/coverage';
+import type { Entry } from '../../analysis/view/entry';
+import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
+import { compareText } from '../../analysis/view/name-order';
+import { snapshotView } from '../../analysis/view/snapshot';
 import type { Cluster, ClusterProblem } from '../../api/cluster';
 import type { Leftover, Terminating } from '../../api/deletion';
 import type { Incident } from '../../api/incident';
 import type { Queries } from '../../db/sql';
-import { iso, isoOrNull } from '../../flux/time';
+import { iso, isoOrNull } from '../../formats/time';
 import { lastSeenOf } from '../record/cluster-ledger';
 import type { StoredGap } from '../record/outbox';
 import { type Bases, notEndedBy, standingAt } from '../store/standing';
@@ -67,7 +68,7 @@ export async function pastView(queries: Queries, at: number, present: Cluster[],
     return snapshotView({ at: iso(at), clusters, entries: [], deletions: new Map() });
   }
 
-  const gaps = (await storedGaps({ queries, sight: FULL_SIGHT }, {}, { from: at, to: at })).filter(
+  const gaps = (await storedGaps({ queries, permissions: ALL_PERMISSIONS }, {}, { from: at, to: at })).filter(
     ({ from, to, cause }) => cause !== 'partly-unread' && from < at && (to === null || at < to),
   );
   const clusters = new Map(

@@ -1,6 +1,6 @@
 import type { HistoryFilter, Period } from '../../api/history';
 import type { Queries } from '../../db/sql';
-import { iso, isoOrNull, msOrNull } from '../../flux/time';
+import { iso, isoOrNull, msOrNull } from '../../formats/time';
 import type { Range } from '../time';
 import { gapsOf } from './gaps';
 import type { Reader, Scope } from './selection';

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { type HistoryEvent, type HistoryList, HistoryType, type RowFilter } from '../../api/history';
 import { all, oneOf, type Sql, sql } from '../../db/sql';
 import { EVENTS } from '../subject';
@@ -66,7 +66,7 @@ export async function* walkRows(reader: Reader, search: Search): AsyncGenerator<
   for (let rows = await findRows(reader, search, WALK_ROWS); rows.length > 0; ) {
     yield rows;
     if (rows.length < WALK_ROWS) return;
-    await breathe();
+    await yieldToEventLoop();
     rows = await findRows(reader, search, WALK_ROWS, rows.at(-1));
   }
 }
@@ -82,7 +82,7 @@ export async function countRows(reader: Reader, search: Search): Promise<number>
     total += await reader.queries.number(
       sql`SELECT COUNT(*) FROM "HistoryRow" r WHERE ${branch} AND r."at" >= ${from} AND r."at" <= ${to}`,
     );
-    await breathe();
+    await yieldToEventLoop();
   }
   return total;
 }

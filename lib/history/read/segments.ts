@@ -1,6 +1,6 @@
 import type { Mark, Segment } from '../../api/history-timeline';
 import { Status } from '../../api/resource';
-import { iso } from '../../flux/time';
+import { iso } from '../../formats/time';
 import type { Range } from './period';
 
 /** A lane is no wider than this many points, however long its period. */

@@ -1,4 +1,4 @@
-import type { Sight } from '../../access/viewer';
+import type { Permissions } from '../../access/viewer';
 import type { HistoryFilter } from '../../api/history';
 import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
 import { fluxKind } from '../../flux/kinds';
@@ -10,7 +10,7 @@ export type Scope = Omit<HistoryFilter, 'from' | 'to'>;
 /** Who reads, and through what. Every query starts from one, so that no answer can skip the viewer's filter. */
 export interface Reader {
   queries: Queries;
-  sight: Sight;
+  permissions: Permissions;
 }
 
 /** The subjects that a filter names and the viewer may see. */
@@ -21,13 +21,13 @@ export interface Selection {
   rows: number;
 }
 
-function maySee(sight: Sight, subject: Subject): boolean {
+function maySee(permissions: Permissions, subject: Subject): boolean {
   const { track, facet, cluster, kind } = subject;
-  if (!sight.canSeeCluster(cluster)) return false;
+  if (!permissions.canSeeCluster(cluster)) return false;
   if (track === 'outage' || (track === 'incident' && facet === 'cluster')) return true;
   // Another group's `Bucket` or `Cluster` must not pass on the right to Flux's kind, or to the cluster.
   const impostor = track === 'deletion' && (kind === 'Cluster' || (fluxKind(kind)?.group ?? facet) !== facet);
-  return sight.canSee(impostor ? { ...subject, kind: `${kind}.${facet}` } : subject);
+  return permissions.canSee(impostor ? { ...subject, kind: `${kind}.${facet}` } : subject);
 }
 
 function conditionOf({ cluster, kind, namespace, name, q }: Scope): Sql {
@@ -52,12 +52,12 @@ function conditionOf({ cluster, kind, namespace, name, q }: Scope): Sql {
 export const isNarrowed = ({ kind, namespace, name, q }: Scope): boolean =>
   [kind, namespace, name, q].some((each) => each !== undefined);
 
-export async function select({ queries, sight }: Reader, scope: Scope, tracks: Track[]): Promise<Selection> {
+export async function select({ queries, permissions }: Reader, scope: Scope, tracks: Track[]): Promise<Selection> {
   const from = sql`FROM "HistorySubject" s WHERE ${oneOf('s."track"', tracks)} AND ${conditionOf(scope)}`;
-  if (sight.seesAll && !scope.cluster && !isNarrowed(scope)) {
+  if (permissions.seesAll && !scope.cluster && !isNarrowed(scope)) {
     return { ids: null, rows: await queries.number(sql`SELECT SUM(s."listed") ${from}`) };
   }
-  if (sight.seesAll) {
+  if (permissions.seesAll) {
     const found = await queries.tuples<[number, number]>(['id', 'listed'], sql`SELECT s."id", s."listed" ${from}`);
     return { ids: found.map(([id]) => id), rows: found.reduce((sum, [, listed]) => sum + listed, 0) };
   }
@@ -68,7 +68,7 @@ export async function select({ queries, sight }: Reader, scope: Scope, tracks: T
       sql`SELECT s.* ${from} AND ${chunk}`,
     );
     for (const [id, listed, track, cluster, kind, namespace, name, facet] of found) {
-      if (!maySee(sight, { track, cluster, kind, namespace, name, facet })) continue;
+      if (!maySee(permissions, { track, cluster, kind, namespace, name, facet })) continue;
       selection.ids.push(id);
       selection.rows += listed;
     }

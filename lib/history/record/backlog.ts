@@ -1,5 +1,6 @@
-import { snapshotView } from '../../analysis/snapshot';
-import type { Entry, FleetView } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
+import type { FleetView } from '../../analysis/view/fleet-view';
+import { snapshotView } from '../../analysis/view/snapshot';
 import type { Cluster } from '../../api/cluster';
 import type { FleetBatch } from '../../fleet/batch';
 import type { Ledger } from './ledger';

@@ -1,6 +1,6 @@
 import type { Cluster } from '../../api/cluster';
 import { clusterRef } from '../../flux/ref';
-import { msOrNull } from '../../flux/time';
+import { msOrNull } from '../../formats/time';
 import type { Last } from '../store/baseline';
 import { type Event, fingerprint, subjectOf } from '../subject';
 import type { Outbox, StoredGap } from './outbox';

@@ -3,7 +3,7 @@ import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
-import { msOrNull } from '../../flux/time';
+import { msOrNull } from '../../formats/time';
 import { fingerprint, subjectOf } from '../subject';
 import type { EpisodeRules } from './episode-ledger';
 

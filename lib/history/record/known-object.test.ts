@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import type { Entry } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
 import type { Lag } from '../../api/lag';
 import { type Draft, objectOf, refTo, revisionOf, testFleet } from '../../fleet/test-fleet';
 import { isIdleRun, remember } from './known-object';

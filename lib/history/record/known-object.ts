@@ -1,4 +1,4 @@
-import type { Entry } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
 import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
 import { toRef } from '../../flux/ref';

@@ -1,5 +1,5 @@
-import { clusterIncidents } from '../../analysis/cluster-incidents';
-import type { FleetView } from '../../analysis/view';
+import { clusterIncidents } from '../../analysis/incidents/cluster-incidents';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import type { FleetBatch } from '../../fleet/batch';

@@ -1,5 +1,5 @@
 import type { FeedCategory } from '../../api/history';
-import { DAY, HOUR, MINUTE } from '../time';
+import { DAY, HOUR, MINUTE } from '../../formats/time';
 
 /** Rows of the same category and topic share a line of the feed while they keep coming. */
 export interface Topic {

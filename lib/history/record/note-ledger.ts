@@ -1,8 +1,8 @@
 import type { HistoryAction } from '../../api/history';
 import type { Ref } from '../../api/ref';
+import { DAY } from '../../formats/time';
 import type { Last } from '../store/baseline';
 import { fingerprint, subjectKey, subjectOf } from '../subject';
-import { DAY } from '../time';
 import { messageShape } from './message-shape';
 import type { Outbox } from './outbox';
 

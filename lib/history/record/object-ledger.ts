@@ -1,7 +1,8 @@
-import type { Entry, FleetView } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey } from '../../flux/ref';
-import { msOrNull } from '../../flux/time';
+import { msOrNull } from '../../formats/time';
 import type { Last } from '../store/baseline';
 import { subjectOf } from '../subject';
 import { isIdleRun, type Known, remember } from './known-object';

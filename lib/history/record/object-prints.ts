@@ -1,4 +1,4 @@
-import type { Entry } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
 import { conditionOf } from '../../flux/object';
 import { fingerprint } from '../subject';
 import { messageShape } from './message-shape';

@@ -1,4 +1,4 @@
-import type { Entry } from '../../analysis/view';
+import type { Entry } from '../../analysis/view/entry';
 import type { Status } from '../../api/resource';
 import { localKey } from '../../flux/ref';
 import { commitOf, originCommitOf } from '../../flux/revision';

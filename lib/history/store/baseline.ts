@@ -1,8 +1,8 @@
 import { all, oneOf, type Queries, sql } from '../../db/sql';
+import { DAY } from '../../formats/time';
 import { BACKDATING_MS, LINES_PER_MS, type TakenLines } from '../record/lines';
 import type { StoredGap } from '../record/outbox';
 import { HIDDEN, type Track } from '../subject';
-import { DAY } from '../time';
 import { type Standing, standingAt } from './standing';
 
 /** A subject's last row, and its last listed one. */

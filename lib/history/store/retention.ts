@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { HistoryEvent } from '../../api/history';
 import { join, oneOf, type Queries, sql } from '../../db/sql';
 import { LINES_PER_MS } from '../record/lines';
@@ -75,7 +75,7 @@ export class Retention {
     for (let start = 0; start < touched.length; start += STEP_SUBJECTS) {
       const ids = touched.slice(start, start + STEP_SUBJECTS).map(([id]) => id);
       await writer.transaction((queries) => trim(queries, ids, to));
-      await breathe();
+      await yieldToEventLoop();
     }
     await writer.transaction(async ({ db }) => {
       await db.historyLine.deleteMany({ where: { line: { lt: (to + 2) * LINES_PER_MS }, lastAt: { lte: to } } });

@@ -1,4 +1,4 @@
-import { setImmediate as breathe } from 'node:timers/promises';
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
 import type { Event, Subject, Track } from '../subject';
 import { decodeState } from './state-codec';
@@ -21,7 +21,7 @@ export async function* subjectChunks(queries: Queries, size = CHUNK): AsyncGener
     if (last === 0) return;
     yield sql`s."id" > ${after} AND s."id" <= ${last}`;
     after = last;
-    await breathe();
+    await yieldToEventLoop();
   }
 }
 

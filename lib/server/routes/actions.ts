@@ -1,14 +1,14 @@
 import { z } from 'zod';
+import type { Views } from '../../access/views';
 import type { Actions } from '../../actions/actions';
 import { refusalOf } from '../../actions/refusal';
 import { ActionRequest, Plan, Refusals, Run, RunSummary } from '../../api/action';
 import { listOf, PageQuery } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { describeRef } from '../../flux/ref';
-import { notFound } from '../http';
-import { pageOf } from '../paging';
+import { notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 const Id = z.object({ id: z.string() });
 

@@ -3,7 +3,8 @@ import type { OidcSignIn } from '../../access/oidc-sign-in';
 import type { SignIn } from '../../access/sign-in';
 import type { Viewers } from '../../access/viewers';
 import { Me, SignedOut, type SignInMode } from '../../api/access';
-import { HttpError, jsonReply } from '../http';
+import { HttpError } from '../../http/errors';
+import { jsonReply } from '../../http/messages';
 import { publicRoute, type Route, route } from '../route';
 
 interface Parts {

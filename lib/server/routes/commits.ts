@@ -1,9 +1,9 @@
+import type { Views } from '../../access/views';
 import { CommitParams, CommitProgress, CommitQuery } from '../../api/commit';
-import { UserError } from '../../files/user-error';
+import { UserError } from '../../errors/user-error';
+import { badParameter } from '../../http/errors';
 import type { Revisions } from '../../revisions/revisions';
-import { badParameter } from '../http';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 const OBJECTS_IN_ALL = 1000;
 

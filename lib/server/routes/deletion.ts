@@ -1,7 +1,8 @@
+import type { Views } from '../../access/views';
 import type { Marks } from '../../analysis/deletion/cascade';
 import { outlineChains } from '../../analysis/deletion/outline';
 import { previewRemoval } from '../../analysis/deletion/preview';
-import type { Deletions, FleetView } from '../../analysis/view';
+import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
 import {
   ChainList,
   ChainQuery,
@@ -15,10 +16,9 @@ import {
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
 import { describeRef, refKey, toRef } from '../../flux/ref';
-import { badParameter, notFound } from '../http';
-import { pageOf } from '../paging';
+import { badParameter, notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 type Filter = Partial<Pick<Ref, 'cluster' | 'kind' | 'namespace'>>;
 

@@ -1,6 +1,7 @@
 import { z } from 'zod';
 import { type Audit, actorOf } from '../../access/audit';
 import type { Viewer } from '../../access/viewer';
+import type { Views } from '../../access/views';
 import {
   Diff,
   Events,
@@ -27,12 +28,11 @@ import { objectYaml, specDiff } from '../../evidence/object-yaml';
 import { findOrigins } from '../../evidence/origin';
 import { Reader } from '../../evidence/reader';
 import type { Clusters } from '../../fleet/collector/clusters';
-import { type JsonObject, record } from '../../flux/json';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
-import { HttpError, notFound } from '../http';
+import { type JsonObject, record } from '../../formats/json';
+import { HttpError, notFound } from '../../http/errors';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 const OBJECT = '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}';
 const OfPod = RefParams.extend(PodParams.shape);

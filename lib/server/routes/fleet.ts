@@ -1,23 +1,23 @@
 import { z } from 'zod';
-import { withDoubt } from '../../access/doubt';
+import { markUnchecked } from '../../access/mark-unchecked';
 import type { Viewer } from '../../access/viewer';
-import { abridge, incidentsOf } from '../../analysis/incidents';
-import { overviewOf } from '../../analysis/overview';
-import type { FleetView } from '../../analysis/view';
+import type { Views } from '../../access/views';
+import { abridge, incidentsOf } from '../../analysis/incidents/fleet-incidents';
+import { overviewOf } from '../../analysis/overview/overview';
+import type { FleetView } from '../../analysis/view/fleet-view';
 import { Cluster } from '../../api/cluster';
 import { Incident } from '../../api/incident';
 import { AtQuery, listOf, PageQuery } from '../../api/list';
 import { Overview, Verdict } from '../../api/overview';
-import { notFound } from '../http';
-import { pageOf } from '../paging';
+import { notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 const ListQuery = PageQuery.extend(AtQuery.shape);
 
 function overview(view: FleetView, viewer: Viewer): Overview {
   const whole = overviewOf(view, view.at ? Date.parse(view.at) : Date.now());
-  return withDoubt(whole, viewer.unchecked);
+  return markUnchecked(whole, viewer.unchecked);
 }
 
 export const fleetRoutes = (views: Views): Route[] => [

@@ -1,8 +1,8 @@
-import { graphOf } from '../../analysis/graph';
+import type { Views } from '../../access/views';
+import { graphOf } from '../../analysis/graph/dependency-graph';
 import { Graph, GraphQuery } from '../../api/graph';
-import { notFound } from '../http';
+import { notFound } from '../../http/errors';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 export const graphRoutes = (views: Views): Route[] => [
   route({

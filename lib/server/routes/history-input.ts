@@ -1,6 +1,6 @@
 import type { HistoryFilter } from '../../api/history';
 import { outageOf } from '../../db/failure';
-import { badParameter, HttpError } from '../http';
+import { badParameter, HttpError } from '../../http/errors';
 
 /** Checks the period, and tells a database that is away from a fault of Headway's. */
 export async function answering<T>({ from, to }: HistoryFilter, read: () => Promise<T>): Promise<T> {

@@ -1,13 +1,13 @@
+import type { Views } from '../../access/views';
 import { HistoryFilter } from '../../api/history';
 import { Figures, Handover, HandoverQuery } from '../../api/history-reports';
+import { DAY, HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
 import { figuresOf } from '../../history/read/figures';
 import { handoverOf } from '../../history/read/handover';
 import { boundedRange } from '../../history/read/period';
-import { DAY, HOUR } from '../../history/time';
-import { Reply } from '../http';
+import { Reply } from '../../http/messages';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 import { answering } from './history-input';
 
 export const reportRoutes = (history: History, views: Views): Route[] => [

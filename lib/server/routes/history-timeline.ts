@@ -1,18 +1,18 @@
+import type { Views } from '../../access/views';
 import { HistoryFilter } from '../../api/history';
 import { CompareQuery, Comparison, FlappingList, LaneList, LaneQuery, Strip } from '../../api/history-timeline';
 import { PageQuery } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { describeRef } from '../../flux/ref';
+import { DAY } from '../../formats/time';
 import type { History } from '../../history/history';
 import { compareViews } from '../../history/read/compare';
 import { failingObjects, flappingOf } from '../../history/read/failures';
 import { laneOf, lanesOf, rankObjects } from '../../history/read/lanes';
 import { boundedRange, periodOf } from '../../history/read/period';
-import { DAY } from '../../history/time';
-import { notFound } from '../http';
-import { pageOf } from '../paging';
+import { notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 import { answering } from './history-input';
 
 export const timelineRoutes = (history: History, views: Views): Route[] => [

@@ -11,15 +11,16 @@ import {
   LineQuery,
 } from '../../api/history';
 import { listOf } from '../../api/list';
-import { codeOf } from '../../files/user-error';
-import { isoOrNull } from '../../flux/time';
+import { codeOf } from '../../errors/user-error';
+import { isoOrNull } from '../../formats/time';
 import type { History } from '../../history/history';
 import { csvExport, jsonExport } from '../../history/read/export';
 import { readFeed, readLine } from '../../history/read/feed';
 import { everyGap, gapsOf } from '../../history/read/gaps';
 import { beginning, rangeOf } from '../../history/read/period';
 import { eventsOf, listRows, searchFor, walkRows } from '../../history/read/rows';
-import { notFound, Reply } from '../http';
+import { notFound } from '../../http/errors';
+import { Reply } from '../../http/messages';
 import { type Route, route } from '../route';
 import { answering, readCursor } from './history-input';
 

@@ -1,14 +1,21 @@
-import { detailOf } from '../../analysis/detail';
-import type { Listing } from '../../analysis/listing';
-import { COMPARE, facetsOf, type Position, type Sort, searchResources, sideBySide } from '../../analysis/search';
+import type { Views } from '../../access/views';
+import { detailOf } from '../../analysis/resources/detail';
+import {
+  COMPARE,
+  facetsOf,
+  type Position,
+  type Sort,
+  searchResources,
+  sideBySide,
+} from '../../analysis/resources/search';
+import type { Listing } from '../../analysis/view/listing';
 import { AtQuery, type List, listOf } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, ResourceRow } from '../../api/resource';
 import { describeRef } from '../../flux/ref';
-import { badParameter, notFound } from '../http';
-import { pageOf } from '../paging';
+import { badParameter, notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 const Cursor = Resource.pick({ cluster: true, kind: true, namespace: true, name: true, status: true, since: true });
 

@@ -1,3 +1,4 @@
+import type { Views } from '../../access/views';
 import { lineOf, tracksOf } from '../../analysis/lag/line';
 import { counterpartsOf, rowOf } from '../../analysis/lag/matrix';
 import { timelineOf } from '../../analysis/lag/timeline';
@@ -12,14 +13,13 @@ import {
   RevisionLine,
   TimelineQuery,
 } from '../../api/revisions';
-import { parseDuration } from '../../flux/duration';
 import { describeRef } from '../../flux/ref';
+import { parseDuration } from '../../formats/duration';
+import { notFound } from '../../http/errors';
+import { pageOf } from '../../http/paging';
 import type { LagSpans } from '../../revisions/lag-spans';
 import type { Revisions } from '../../revisions/revisions';
-import { notFound } from '../http';
-import { pageOf } from '../paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpans, version: () => number): Route[] => [
   route({

@@ -5,15 +5,16 @@ import { ownerOf } from '../../access/caller';
 import { RateLimit } from '../../access/rate-limit';
 import type { Viewer } from '../../access/viewer';
 import type { Viewers } from '../../access/viewers';
+import type { Views } from '../../access/views';
 import { listOf, PageQuery } from '../../api/list';
 import { CreatedShare, Share, SharedStatus, ShareRequest } from '../../api/share';
+import { HttpError } from '../../http/errors';
+import { Reply } from '../../http/messages';
+import { pageOf } from '../../http/paging';
 import type { Link, Reach, Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
 import { subjectOf, targetOf } from '../../share/subject';
-import { HttpError, Reply } from '../http';
-import { pageOf } from '../paging';
 import { type Route, route } from '../route';
-import type { Views } from '../views';
 
 interface Parts {
   shares: Shares;

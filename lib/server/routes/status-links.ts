@@ -3,10 +3,11 @@ import type { FailedLookups } from '../../access/failed-lookups';
 import { STATUS_LINK_HEADERS } from '../../access/page-headers';
 import type { Viewers } from '../../access/viewers';
 import { SharedStatus } from '../../api/share';
+import { HttpError } from '../../http/errors';
+import { type Incoming, jsonReply, Reply } from '../../http/messages';
 import { badgeOf } from '../../share/badge';
 import type { Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
-import { HttpError, type Incoming, jsonReply, Reply } from '../http';
 import { publicRoute, type Route } from '../route';
 
 interface Parts {

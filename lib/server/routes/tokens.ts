@@ -8,8 +8,9 @@ import type { Viewer } from '../../access/viewer';
 import type { Viewers } from '../../access/viewers';
 import { listOf, PageQuery } from '../../api/list';
 import { ApiToken, CreatedToken, TokenRequest } from '../../api/token';
-import { HttpError, Reply } from '../http';
-import { pageOf } from '../paging';
+import { HttpError } from '../../http/errors';
+import { Reply } from '../../http/messages';
+import { pageOf } from '../../http/paging';
 import { type Route, route } from '../route';
 
 const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';

@@ -7,12 +7,12 @@ import { Button } from '@/app/_ui/button';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
 import { Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ClusterProgress, CommitObject } from '@/lib/api/commit';
 import { refKey, toRef } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { COMMIT_LOOK } from './look';
 
 const SHOWN = 8;

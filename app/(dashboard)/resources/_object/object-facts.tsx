@@ -4,13 +4,13 @@ import { ButtonLink } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
 import { RefLink } from '@/app/_ui/link';
 import { Fact, Facts, Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import { Revision } from '@/app/_ui/revision';
 import { Duration, ExactTime, RelativeTime } from '@/app/_ui/time';
 import type { ResourceDetail } from '@/lib/api/resource';
-import { formatDuration } from '@/lib/flux/duration';
 import { isSource } from '@/lib/flux/kinds';
 import { sameRevision } from '@/lib/flux/revision';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
 import { MissingCommits } from '../../revisions/missing-commits';
 import { removalHref } from '../../terminating/hrefs';
 

@@ -2,9 +2,9 @@ import type { ReactNode } from 'react';
 import { RefLink } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
-import { plural } from '@/app/_ui/plural';
 import type { Fate, RemovalPreview } from '@/lib/api/removal';
 import { refKey } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { ObjectName } from '../object-name';
 
 type Show = ('kind' | 'namespace' | 'cluster')[];

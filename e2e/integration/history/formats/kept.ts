@@ -1,7 +1,7 @@
 import { AuditLog } from '../../../../lib/access/audit-log';
 import { Sessions } from '../../../../lib/access/sessions';
 import { Tokens } from '../../../../lib/access/tokens';
-import { ALLOWED, FULL_SIGHT, type Viewer } from '../../../../lib/access/viewer';
+import { ALL_PERMISSIONS, ALLOWED, type Viewer } from '../../../../lib/access/viewer';
 import { RunStore } from '../../../../lib/actions/store';
 import type { Db } from '../../../../lib/db/storage';
 import { Shares } from '../../../../lib/share/shares';
@@ -9,7 +9,7 @@ import { Shares } from '../../../../lib/share/shares';
 export const ONCALL = { user: 'oncall@example.com', groups: ['sre'] };
 
 export const MAKER: Viewer = {
-  ...FULL_SIGHT,
+  ...ALL_PERMISSIONS,
   name: ONCALL.user,
   caller: { identity: ONCALL, token: null },
   impersonate: null,

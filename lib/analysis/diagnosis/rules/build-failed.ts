@@ -1,4 +1,4 @@
-import { command } from '../../../flux/shell';
+import { command } from '../../../formats/shell';
 import { retryFromGit } from '../commands';
 import { capture, innermost } from '../message';
 import type { Rule } from '../rule';

@@ -1,5 +1,5 @@
 import { describeRef, localKey } from '../../../flux/ref';
-import type { Obstacle } from '../../advisors';
+import type { Obstacle } from '../../status/advisors';
 import { describe, describeApplied, retry } from '../commands';
 import type { Finding, Rule } from '../rule';
 import { awaited, listNamed, podFinding } from '../workloads';

@@ -1,6 +1,6 @@
 import type { Ref } from '../../../api/ref';
 import { describeRef } from '../../../flux/ref';
-import { command } from '../../../flux/shell';
+import { command } from '../../../formats/shell';
 import type { Failure } from '../failure';
 import { namesakeOf } from '../namesake';
 import type { Rule } from '../rule';

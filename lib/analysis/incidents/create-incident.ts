@@ -1,0 +1,29 @@
+import type { Incident } from '../../api/incident';
+import { incidentId } from './incident-id';
+
+export type Facts = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
+
+export function incident(facts: Facts, discriminator = ''): Incident {
+  const { root, diagnosis, affected = [] } = facts;
+  return {
+    id: incidentId(root, diagnosis.cause + discriminator),
+    cause: diagnosis.cause,
+    roots: [root],
+    clusters: [root.cluster],
+    message: null,
+    since: null,
+    revision: null,
+    queuedCommits: null,
+    stale: false,
+    action: null,
+    ...facts,
+    affected,
+    affectedCount: affected.length,
+  };
+}
+
+export const earliest = (times: (string | null)[]): string | null =>
+  times.reduce((first, time) => (time && (!first || Date.parse(time) < Date.parse(first)) ? time : first), null);
+
+export const largest = (counts: (number | null | undefined)[]): number | null =>
+  counts.reduce<number | null>((most, each) => (each == null ? most : Math.max(most ?? 0, each)), null);

@@ -1,0 +1,128 @@
+import type { FluxObject } from '../../flux/object';
+import { commitOf, originCommitOf, parseRevision, revisionId } from '../../flux/revision';
+import type { Range } from './commit-graph';
+import { type FetchLog, storedAtOf } from './fetch-log';
+import type { GitFacts } from './git-facts';
+import { CLOCK_MARGIN_MS, type Seen } from './observed-order';
+import { type Track, trackOf } from './track';
+
+/** The newest revision known on a track. */
+export interface Newest {
+  id: string;
+  ref: string | null;
+  revision: string;
+  origin: string | null;
+  basis: 'git' | 'observed';
+  /** Other revisions that clusters fetched, and that may as well be the newest. */
+  rivals: string[];
+}
+
+/** All that is known about the order of revisions: from git where it is read, and from what the clusters fetched. */
+export class RevisionOrder {
+  constructor(
+    readonly log: FetchLog,
+    /** By repository key. */
+    readonly mirrors: ReadonlyMap<string, GitFacts>,
+  ) {}
+
+  git(track: Track): GitFacts | undefined {
+    return track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
+  }
+
+  newest(track: Track): Newest | null {
+    const git = this.git(track);
+    const head = git?.head(track);
+    let seen = this.log.order(track.key)?.heads ?? [];
+    if (git && head) {
+      seen = seen.filter((each) => mayBeAhead(each, head.sha, track, git));
+      const revision = `${head.ref}@sha1:${head.sha}`;
+      if (seen.length === 0) return { id: head.sha, ref: head.ref, revision, origin: null, basis: 'git', rivals: [] };
+    }
+    const [first, ...others] = seen.filter(
+      ({ id }) => !seen.some((other) => other.id !== id && git?.graph.contains(other.id, id)),
+    );
+    if (!first) return null;
+    const { id, revision, origin } = first;
+    return {
+      id,
+      ref: parseRevision(revision).ref,
+      revision,
+      origin,
+      basis: 'observed',
+      rivals: others.map((each) => each.id),
+    };
+  }
+
+  /** Whether `held`, which is not the newest, is older than it; null where nothing says so. */
+  isOlder(source: FluxObject, held: string, newest: Newest): true | null {
+    const track = trackOf(source);
+    const id = revisionId(held);
+    const git = this.git(track);
+    const order = this.log.order(track.key);
+    if (newest.rivals.includes(id)) return null;
+    if (git?.graph.get(id) && (newest.basis === 'git' || git.graph.contains(newest.id, id))) return true;
+    if (order?.heads.some((head) => order.isNewer(head.id, id))) return true;
+    const storedAt = source.revision === held ? storedAtOf(source) : null;
+    const laterAt =
+      newest.basis === 'git' ? git?.landedAt(track, newest.id) : (order?.get(newest.id)?.at ?? 0) - CLOCK_MARGIN_MS;
+    return (storedAt !== null && (laterAt ?? 0) > storedAt) || null;
+  }
+
+  /** The commits between two revisions of a source; for an OCI artifact, between their origins. */
+  range(track: Track, from: Position, to: Position): Range | null {
+    const [start, end] = [commitAt(track, from), commitAt(track, to)];
+    if (!start || !end) return null;
+    return (track.type === 'git' ? this.git(track) : this.mirrorWith(end))?.graph.range(start, end) ?? null;
+  }
+
+  mirrorWith(sha: string): GitFacts | undefined {
+    for (const mirror of this.mirrors.values()) if (mirror.graph.get(sha)) return mirror;
+    return undefined;
+  }
+
+  /** When the track moved past a revision, as early as that can be shown. */
+  supersededAt(track: Track, revision: string, range: Range | null): number | null {
+    const landed = range && this.git(track)?.landedAt(track, range.firstAdded ?? range.to);
+    return earliest(landed, this.log.order(track.key)?.supersededAt(revisionId(revision)));
+  }
+
+  /** Whether a revision of this source includes the commit; null where that is not known. */
+  contains(source: FluxObject, revision: string | null, sha: string): boolean | null {
+    if (revision === null) return false;
+    const track = trackOf(source);
+    const order = this.log.order(track.key);
+    const id = revisionId(revision);
+    const origin = id === revisionId(source.revision ?? '') ? source.originRevision : (order?.get(id)?.origin ?? null);
+    const commit = commitAt(track, { revision, origin });
+    if (commit === sha) return true;
+    const git = track.type === 'git' ? this.git(track) : this.mirrorWith(sha);
+    if (git && commit && git.graph.get(commit)) {
+      // Git has every ancestor of a commit that it has, so one that it lacks is none of them.
+      return git.graph.contains(commit, sha) ?? (order?.get(sha) ? (order.contains(id, sha) ?? false) : null);
+    }
+    if (track.type === 'git' && track.follows !== 'branch') return null;
+    const built =
+      track.type === 'oci' ? order?.list().findLast((each) => originCommitOf(each.origin) === sha)?.id : sha;
+    return order?.contains(id, built ?? sha) ?? null;
+  }
+}
+
+export interface Position {
+  revision: string | null;
+  origin: string | null;
+}
+
+export const commitAt = (track: Track, { revision, origin }: Position): string | null =>
+  track.type === 'git' ? commitOf(revision) : originCommitOf(origin);
+
+export function earliest(...times: (number | null | undefined)[]): number | null {
+  const known = times.filter((time) => typeof time === 'number');
+  return known.length > 0 ? Math.min(...known) : null;
+}
+
+/** Whether a cluster may have fetched something that git, as last read, does not have at its head yet. */
+function mayBeAhead(seen: Seen, head: string, track: Track, git: GitFacts): boolean {
+  if (seen.id === head || (git.authoritative && (git.readAt ?? 0) >= seen.seenAt)) return false;
+  if (git.graph.contains(head, seen.id)) return false;
+  return (git.landedAt(track, head) ?? 0) <= seen.at + CLOCK_MARGIN_MS;
+}

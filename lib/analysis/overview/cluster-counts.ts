@@ -1,0 +1,109 @@
+import type { Ref } from '../../api/ref';
+import type { Resource, Status } from '../../api/resource';
+import { refKey, sameRef, toRef } from '../../flux/ref';
+import { isOnIdleRun } from '../status/build-entry';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { perCluster } from '../view/per-cluster-cache';
+
+export interface Lagging extends Resource {
+  followers: number;
+}
+
+/** What the overview needs of one cluster, from one pass over it. */
+export interface Tally {
+  counts: Record<Status, number>;
+  total: number;
+  behind: number;
+  /** In progress with something new, and not merely on an idle run. */
+  delivering: number;
+  stale: number;
+  /** The source that most Kustomizations read. */
+  source: Ref | null;
+  lagging: Lagging[];
+  warned: Resource[];
+  suspended: Entry[];
+}
+
+export const noCounts = (): Record<Status, number> => ({
+  failed: 0,
+  blocked: 0,
+  terminating: 0,
+  unknown: 0,
+  reconciling: 0,
+  suspended: 0,
+  ready: 0,
+});
+
+/** An incident already says as much, once and not for each object. */
+const TOLD_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing']);
+
+/** Behind by commits that change it, or may. */
+export const lagMatters = ({ lag }: Resource): boolean => lag?.behind === true && lag.relevantCommits !== 0;
+
+export const tallyOf = perCluster((view, cluster): Tally => {
+  const tally: Tally = {
+    counts: noCounts(),
+    total: 0,
+    behind: 0,
+    delivering: 0,
+    stale: 0,
+    source: null,
+    lagging: [],
+    warned: [],
+    suspended: [],
+  };
+  const readers = new Map<string, { ref: Ref; n: number }>();
+  let reader: { ref: Ref; n: number } | undefined;
+  const followers = new Map<Entry, number>();
+
+  for (const entry of view.entries(cluster)) {
+    const { object, resource } = entry;
+    const { status, lag, warnings } = resource;
+    tally.counts[status]++;
+    tally.total++;
+    if (resource.stale) tally.stale++;
+    if (status === 'suspended') tally.suspended.push(entry);
+    if (status === 'unknown' || warnings.some(({ code }) => !TOLD_BY_INCIDENT.has(code))) tally.warned.push(resource);
+    if (object.kustomization && object.sourceRef) {
+      // Most read the same source as the one before, and making a key is the dearest step of this loop.
+      if (!reader || !sameRef(reader.ref, object.sourceRef)) {
+        const key = refKey(object.sourceRef);
+        reader = readers.get(key) ?? { ref: object.sourceRef, n: 0 };
+        readers.set(key, reader);
+      }
+      reader.n++;
+    }
+    if (lag?.behind) tally.behind++;
+    const quiet = status === 'ready' || status === 'reconciling';
+    if (status === 'reconciling' && !isOnIdleRun(entry)) tally.delivering++;
+    else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') tally.delivering++;
+    if (!quiet || !lagMatters(resource) || resource.stale) continue;
+
+    // Sixty objects behind one source are one row.
+    const source = lag?.stage === 'fetch' ? firstSource(view, entry) : entry;
+    if (source !== entry) followers.set(source, (followers.get(source) ?? 0) + 1);
+    else if (lag?.overdue && !followers.has(entry)) followers.set(entry, 0);
+  }
+
+  for (const [{ resource }, n] of followers) {
+    const explained = resource.status === 'failed' || resource.status === 'blocked';
+    if (!explained) tally.lagging.push({ ...resource, followers: n });
+  }
+  const main = [...readers]
+    .sort(([a, x], [b, y]) => y.n - x.n || (a < b ? -1 : 1))
+    .find(([, { ref }]) => view.get(ref));
+  tally.source = main ? toRef(main[1].ref) : null;
+  return tally;
+});
+
+function firstSource(view: FleetView, entry: Entry): Entry {
+  const seen = new Set([entry]);
+  let first = entry;
+  for (;;) {
+    const next = first.object.sourceRef && view.get(first.object.sourceRef);
+    if (!next?.resource.lag?.behind || seen.has(next)) return first;
+    seen.add(next);
+    first = next;
+  }
+}

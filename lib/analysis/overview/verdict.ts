@@ -1,0 +1,129 @@
+import type { Incident } from '../../api/incident';
+import type { ClusterSummary, Overview, Verdict } from '../../api/overview';
+import { labelRevision, sameRevision } from '../../flux/revision';
+import { formatDuration } from '../../formats/duration';
+import { nameClusters, plural } from '../../formats/plural';
+
+type Sections = Omit<Overview, 'verdict'>;
+
+const names = (clusters: ClusterSummary[]): string => nameClusters(clusters.map(({ name }) => name));
+const be = (n: number): string => (n === 1 ? 'is' : 'are');
+
+/** The one sentence at the top: the worst thing that is true, and "all is well" only when that is known. */
+export function verdictOf(sections: Sections, now: number): Verdict {
+  const { clusters, incidents } = sections;
+  if (clusters.length === 0) return { level: 'empty', sentence: 'There is no cluster to show.' };
+  const at = (level: Verdict['level']): ClusterSummary[] => clusters.filter((cluster) => cluster.level === level);
+
+  const [worst] = incidents.items;
+  if (worst) {
+    const level = at('failing').length > 0 ? 'failing' : at('unknown').length > 0 ? 'unknown' : 'attention';
+    const more = incidents.total > 1 ? `; ${plural(incidents.total - 1, 'more incident')}` : '';
+    return { level, sentence: `${describeIncident(worst)}${more}.` };
+  }
+  const unknown = at('unknown');
+  if (unknown.length > 0) {
+    if (unknown.every(({ problem }) => problem?.code === 'not-recorded')) {
+      return { level: 'unknown', sentence: `Nothing was recorded of ${names(unknown)} at that moment.` };
+    }
+    const loading = unknown.every(({ state }) => state === 'connecting' || state === 'connected');
+    const sentence = loading
+      ? `Still reading ${names(unknown)}.`
+      : `The state of ${names(unknown)} is not fully known.`;
+    return { level: 'unknown', sentence };
+  }
+  if (at('attention').length > 0)
+    return { level: 'attention', sentence: describeAttention(sections, at('attention'), now) };
+  if (sections.total === 0) return { level: 'empty', sentence: `No Flux objects are visible on ${names(clusters)}.` };
+
+  const moving = at('progressing');
+  if (moving.length > 0) {
+    const sentence = describeUnfetched(sections) ?? `Changes are being applied on ${names(moving)}.`;
+    return { level: 'progressing', sentence };
+  }
+  const untold = clusters.filter(({ lag }) => lag && !lag.behind && lag.reason === 'unknown');
+  if (untold.length > 0) {
+    return {
+      level: 'unknown',
+      sentence: `Nothing is failing, but it cannot be told whether ${names(untold)} ${be(untold.length)} current.`,
+    };
+  }
+  return { level: 'ok', sentence: describeCalm(sections) };
+}
+
+function describeIncident({ type, root, clusters, affectedCount, diagnosis }: Incident): string {
+  const where = `on ${nameClusters(clusters)}`;
+  const holding = affectedCount > 0 ? ` and holds up ${plural(affectedCount, 'other')}` : '';
+  switch (type) {
+    case 'cluster':
+      return `${root.name} cannot be reached`;
+    case 'controller':
+      return `${root.name} is down ${where}`;
+    case 'failure':
+      return `${root.name} is failing ${where}${holding}`;
+    case 'missing':
+      return `${plural(affectedCount, 'object')} ${where} ${affectedCount === 1 ? 'waits' : 'wait'} for ${root.name}, which does not exist`;
+    case 'cycle':
+      return `${root.name} is in a dependency cycle ${where}${holding}`;
+    case 'suspended':
+      return `${root.name} is suspended ${where}${holding}`;
+    case 'terminating':
+      return `${root.kind} ${root.name} is stuck Terminating ${where}${holding}`;
+    case 'removal':
+      return `${diagnosis.title}: ${root.name} ${where}`;
+  }
+}
+
+function describeUnfetched({ lagging }: Sections): string | null {
+  const unfetched = lagging.items.filter(({ lag }) => lag?.stage === 'fetch');
+  const wanted = unfetched[0]?.lag?.wanted;
+  if (!wanted) return null;
+  const behind = [
+    ...new Set(unfetched.filter(({ lag }) => sameRevision(lag?.wanted ?? null, wanted)).map(({ cluster }) => cluster)),
+  ];
+  return `${nameClusters(behind)} ${behind.length === 1 ? 'has' : 'have'} not fetched ${labelRevision(wanted)} yet.`;
+}
+
+function describeAttention(sections: Sections, clusters: ClusterSummary[], now: number): string {
+  const { lagging, warned, suspended, leftovers, stuck } = sections;
+  const overdue = lagging.items.find(({ lag }) => lag?.overdue);
+  if (overdue?.lag?.stage === 'fetch')
+    return describeUnfetched(sections) ?? `${overdue.name} is overdue on ${overdue.cluster}.`;
+  if (overdue) return `${overdue.name} is overdue on ${overdue.cluster}.`;
+  if (warned.total > 0) return `The status of ${plural(warned.total, 'object')} cannot be trusted.`;
+  if (stuck.total > 0) return `${plural(stuck.total, 'object')} ${be(stuck.total)} stuck Terminating.`;
+  const [paused] = suspended.items;
+  if (paused) {
+    const span = paused.since ? ` for ${formatDuration((now - Date.parse(paused.since)) / 1000)}` : '';
+    const more = suspended.total > 1 ? `; ${suspended.total - 1} more ${be(suspended.total - 1)} suspended too` : '';
+    return `${paused.name} has been suspended on ${paused.cluster}${span}${more}.`;
+  }
+  const [left] = leftovers.items;
+  if (left) {
+    const what = leftovers.total > 1 ? plural(leftovers.total, 'object') : `${left.kind} ${left.name}`;
+    return `Flux left ${what} behind${leftovers.total > 1 ? '' : ` on ${left.cluster}`}.`;
+  }
+  const [cluster] = clusters;
+  return cluster?.problem
+    ? `${cluster.name}: ${cluster.problem.title}.`
+    : (cluster?.warnings[0]?.summary ?? 'Something needs a look.');
+}
+
+function describeCalm({ clusters, counts, total }: Sections): string {
+  const populated = clusters.filter((cluster) => cluster.total > 0);
+  const revision = populated[0]?.revision;
+  const aside = [
+    ...(counts.suspended > 0 ? [`${counts.suspended} suspended`] : []),
+    ...(counts.terminating > 0 ? [`${counts.terminating} being deleted`] : []),
+  ];
+  const rest = aside.length > 0 ? `, apart from ${aside.join(' and ')}` : '';
+  const level = populated.every((cluster) => cluster.behind === 0 && sameRevision(cluster.revision, revision ?? null));
+  if (revision && level) return `${labelRevision(revision)} is running on ${names(populated)}${rest}.`;
+  return `${total === 1 ? 'The one object is' : 'Everything is'} ready on ${names(populated)}${rest}.`;
+}
+
+/** For a viewer of whom some cluster could not be asked what they may see. */
+export const uncheckedVerdict = (verdict: Verdict): Verdict =>
+  verdict.level === 'ok' || verdict.level === 'progressing'
+    ? { level: 'unknown', sentence: `${verdict.sentence} Not every cluster could be checked.` }
+    : verdict;

@@ -1,0 +1,15 @@
+import { expect, it } from 'vitest';
+import { objectOf, testFleet } from '../../fleet/test-fleet';
+import { COMPARE, searchResources, sideBySide } from './search';
+
+it('orders by time as its cursor does: the latest first, ties by name, the undated last', () => {
+  const { fleet, put } = testFleet();
+  const deleted = (name: string, day: number) =>
+    objectOf('Kustomization', name, { metadata: { deletionTimestamp: `2025-01-0${day}T00:00:00Z` } });
+  put(deleted('d', 1), deleted('c', 2), deleted('b', 3), deleted('a', 2));
+  const found = searchResources(fleet.view, {}, 'since');
+  expect(found.map(({ name }) => name)).toEqual(['b', 'a', 'c', 'd', 'infra', 'infra']);
+  expect(found).toEqual(found.toSorted(COMPARE.since));
+  expect(sideBySide(fleet.view, {}, 'since').map(({ name }) => name)).toEqual(['b', 'a', 'c', 'd', 'infra']);
+  fleet.stop();
+});

@@ -1,0 +1,91 @@
+import type { Ref } from '../../api/ref';
+import type { Resource } from '../../api/resource';
+import type { FluxObject } from '../../flux/object';
+import { sameRef, toRef } from '../../flux/ref';
+import { bringsChange } from '../../flux/state';
+import { isStale } from '../view/coverage';
+import type { Entry } from '../view/entry';
+import type { Advisors, Assessment, Surroundings } from './advisors';
+import { MAX_ROOTS } from './assess';
+import { estimateSince, estimateTroubleRevision } from './since';
+import { type WarningContext, warningsOf } from './warnings';
+
+const NO_REFS: Ref[] = [];
+
+/** The verdict on one object. `previous` is the last one on the same UID, and is where time comes from. */
+export function buildEntry(
+  key: string,
+  object: FluxObject,
+  assessment: Assessment,
+  previous: Entry | undefined,
+  context: WarningContext & Surroundings,
+  advisors: Advisors,
+): Entry {
+  const { status, reason, message, obstacles } = assessment;
+  const since = sinceOf(object, assessment, previous, context);
+  const troubled = status === 'failed' || status === 'blocked';
+  const resource: Resource = {
+    cluster: object.cluster,
+    kind: object.kind,
+    namespace: object.namespace,
+    name: object.name,
+    uid: object.uid,
+    status,
+    reason,
+    message,
+    since,
+    revision: object.revision,
+    stale: isStale(context.cluster, object.kind),
+    warnings: warningsOf(object, status, since, context),
+    lag: advisors.lag(object, assessment, context),
+    diagnosis: troubled ? advisors.diagnose(object, assessment, context) : null,
+    blockedBy: troubled
+      ? obstacles.flatMap(({ ref, cycle }) => cycle?.slice(0, MAX_ROOTS) ?? toRef(ref)).slice(0, MAX_ROOTS)
+      : NO_REFS,
+  };
+
+  const settled = status === 'reconciling' ? (previous?.settled ?? null) : { status, reason, message, since };
+  const sameTrouble = previous?.settled?.status === settled?.status;
+  const inTrouble = settled?.status === 'failed' || settled?.status === 'blocked';
+  const troubleRevision = !inTrouble
+    ? null
+    : ((sameTrouble ? previous?.troubleRevision : null) ??
+      estimateTroubleRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
+  return { key, object, resource, fault: faultOf(object, assessment), settled, troubleRevision };
+}
+
+function sinceOf(
+  object: FluxObject,
+  assessment: Assessment,
+  previous: Entry | undefined,
+  context: Surroundings,
+): string | null {
+  const { status } = assessment;
+  const { now } = context;
+  if (status === 'terminating') return object.deletedAt;
+  if (previous?.resource.status === status) return previous.resource.since;
+  if (previous?.settled?.status === status) return previous.settled.since;
+  const witnessed = previous !== undefined && !previous.resource.stale;
+  const estimate = witnessed ? null : notBeforeRoot(estimateSince(object, status), assessment, context);
+  if (!witnessed && estimate === null && status !== 'reconciling') return null;
+  // A cluster's clock may run ahead of ours.
+  return estimate && Date.parse(estimate) < now ? estimate : new Date(now).toISOString();
+}
+
+/** An object's own signs may point further back than the failure that it waits on. */
+function notBeforeRoot(since: string | null, { status, obstacles }: Assessment, { get }: Surroundings): string | null {
+  const [only] = obstacles;
+  const root = status === 'blocked' && obstacles.length === 1 && only?.type === 'failed' ? get(only.ref) : undefined;
+  const began = root && estimateSince(root, 'failed');
+  return since && began && Date.parse(began) > Date.parse(since) ? began : since;
+}
+
+function faultOf(object: FluxObject, { status, obstacles }: Assessment): Entry['fault'] {
+  const [first] = obstacles;
+  if (!first) return status === 'failed' ? 'failure' : null;
+  return first.type === 'cycle' && sameRef(first.ref, object) ? 'cycle' : null;
+}
+
+/** It was ready, and runs again on its interval with nothing new to apply. */
+export const isOnIdleRun = ({ resource, settled, object }: Entry): boolean =>
+  resource.status === 'reconciling' && settled?.status === 'ready' && !bringsChange(object);

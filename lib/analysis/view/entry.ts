@@ -1,0 +1,15 @@
+import type { Resource } from '../../api/resource';
+import type { FluxObject } from '../../flux/object';
+
+/** An object with the verdict on it. Never changed in place. */
+export interface Entry {
+  key: string;
+  object: FluxObject;
+  resource: Resource;
+  /** Why it is the root of an incident, if it is. */
+  fault: 'failure' | 'cycle' | null;
+  /** Its last state other than `reconciling`, which a retry or an idle run must not wipe out. */
+  settled: Pick<Resource, 'status' | 'reason' | 'message' | 'since'> | null;
+  /** The revision that its source held when its present trouble began. */
+  troubleRevision: string | null;
+}

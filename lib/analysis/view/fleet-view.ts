@@ -1,0 +1,37 @@
+import type { Cluster } from '../../api/cluster';
+import type { Leftover, Terminating } from '../../api/deletion';
+import type { Incident } from '../../api/incident';
+import type { Ref } from '../../api/ref';
+import type { Entry } from './entry';
+import type { Listing } from './listing';
+
+/** What the sweep found on one cluster. */
+export interface Deletions {
+  terminating: Terminating[];
+  leftovers: Leftover[];
+  /** One for each stuck chain or unsafe removal, on this cluster alone. */
+  incidents: Incident[];
+}
+
+/** The fleet as one viewer may see it, now or at a past moment. All reading of state goes through one. */
+export interface FleetView {
+  /** The past moment; null for the live fleet. */
+  readonly at: string | null;
+  /** Moves whenever an answer would. */
+  readonly version: number;
+  /** Moves whenever that cluster's objects, deletions or state do. */
+  versionOf(cluster: string): number;
+  clusters(): Cluster[];
+  get(ref: Ref): Entry | undefined;
+  /** Whether the object is known not to exist, and not merely unseen, still loading or forbidden. */
+  isMissing(ref: Ref): boolean;
+  /** Those of one cluster, in no order; or all, by name. */
+  entries(cluster?: string): Iterable<Entry>;
+  /** Of all entries, by name. They change in place, so none may be kept past the present turn. */
+  listings(): readonly Listing[];
+  /** Those that read from it or depend on it. */
+  dependents(ref: Ref): Entry[];
+  /** Those that it applied, by their labels. */
+  children(ref: Ref): Entry[];
+  deletions(cluster: string): Deletions;
+}

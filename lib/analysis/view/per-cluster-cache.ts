@@ -1,0 +1,18 @@
+import type { FleetView } from './fleet-view';
+
+/** Keeps what is derived from one cluster until that cluster changes, so that a change costs no pass over the fleet. */
+export function perCluster<T>(
+  derive: (view: FleetView, cluster: string) => T,
+): (view: FleetView, cluster: string) => T {
+  const known = new WeakMap<FleetView, Map<string, { version: number; value: T }>>();
+  return (view, cluster) => {
+    const clusters = known.get(view) ?? new Map<string, { version: number; value: T }>();
+    known.set(view, clusters);
+    const version = view.versionOf(cluster);
+    const kept = clusters.get(cluster);
+    if (kept?.version === version) return kept.value;
+    const value = derive(view, cluster);
+    clusters.set(cluster, { version, value });
+    return value;
+  };
+}
