@@ -15,6 +15,13 @@ export interface AdmissionOptions {
 const hostnameOf = (header: string): string | null =>
   /^(\[[\da-f:.]+\]|[\w.-]+?)\.?(?::\d{1,5})?$/.exec(header)?.[1] ?? null;
 
+export const foreignHost = (): HttpError =>
+  new HttpError(
+    403,
+    'foreign-host',
+    'Headway does not answer to this host name. If it should, give it as --public-url or --allowed-host.',
+  );
+
 export const isRead = ({ method }: Incoming): boolean => method === 'GET' || method === 'HEAD';
 
 /** Refuses what another site made a browser send: by a name that it pointed here (Host), or from its page (Origin). */
@@ -41,13 +48,7 @@ export function admission({ host, publicUrl, allowedHost }: AdmissionOptions): (
     if (isProbe(url.pathname)) return;
     const header = (headers.host ?? '').toLowerCase();
     const name = hostnameOf(header);
-    if (name === null || !isOurs(name)) {
-      throw new HttpError(
-        403,
-        'foreign-host',
-        'Headway does not answer to this host name. If it should, give it as --public-url or --allowed-host.',
-      );
-    }
+    if (name === null || !isOurs(name)) throw foreignHost();
     if (isRead(request) && isStatusLink(url.pathname)) return;
     const fromElsewhere =
       headers.origin === undefined

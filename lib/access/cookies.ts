@@ -1,38 +1,42 @@
+import { parse, serialize } from 'hono/utils/cookie';
 import type { Incoming } from '../http/messages';
 
-/** Over https they carry the `__Host-` prefix, so that a sibling subdomain cannot plant one. */
+/** Browsers keep no cookie for longer, and Hono refuses to write one. */
+const MAX_AGE_SECONDS = 400 * 86_400;
+
+/** Over https, names carry the `__Host-` prefix, so that a sibling subdomain cannot plant a cookie. */
 export class Cookies {
   private readonly secure: boolean;
+  private readonly prefix: string;
 
   constructor(siteUrl: string) {
     this.secure = siteUrl.startsWith('https:');
+    this.prefix = this.secure ? '__Host-headway-' : 'headway-';
   }
 
   read({ headers }: Incoming, name: string): string | undefined {
-    const start = `${this.fullName(name)}=`;
-    const pairs = (headers.cookie ?? '').split(';').map((pair) => pair.trim());
-    return pairs.find((pair) => pair.startsWith(start))?.slice(start.length);
+    return parse(headers.cookie ?? '')[this.prefix + name];
   }
 
   /** The names that begin so, oldest first, as browsers send them. */
   names({ headers }: Incoming, start: string): string[] {
-    const all = (headers.cookie ?? '').split(';').map((pair) => /^\s*([\w-]+)=/.exec(pair)?.[1] ?? '');
-    return all
-      .filter((name) => name.startsWith(this.fullName(start)))
-      .map((name) => name.slice(this.fullName('').length));
+    const names = Object.keys(parse(headers.cookie ?? '')).filter((name) => /^[\w-]+$/.test(name));
+    return names.flatMap((name) => (name.startsWith(this.prefix + start) ? name.slice(this.prefix.length) : []));
   }
 
   /** The value of a Set-Cookie header. */
   set(name: string, value: string, seconds: number): string {
-    const attributes = `Path=/; Max-Age=${Math.floor(seconds)}; HttpOnly; SameSite=Lax${this.secure ? '; Secure' : ''}`;
-    return `${this.fullName(name)}=${value}; ${attributes}`;
+    const maxAge = Math.min(seconds, MAX_AGE_SECONDS);
+    return serialize(this.prefix + name, value, {
+      maxAge,
+      httpOnly: true,
+      sameSite: 'Lax',
+      secure: this.secure,
+      path: '/',
+    });
   }
 
   clear(name: string): string {
     return this.set(name, '', 0);
-  }
-
-  private fullName(name: string): string {
-    return `${this.secure ? '__Host-' : ''}headway-${name}`;
   }
 }

@@ -3,7 +3,7 @@ import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Viewer } from './viewer';
 
-export interface Past {
+interface Past {
   viewAt(at: string): Promise<FleetView>;
 }
 
@@ -13,7 +13,7 @@ export class Views {
 
   constructor(
     private readonly fleet: FleetView,
-    private readonly past: () => Past,
+    private readonly past: Past,
   ) {}
 
   /** For a route's `version`. */
@@ -28,7 +28,7 @@ export class Views {
 
   async open(viewer: Viewer, at: string | undefined): Promise<FleetView> {
     if (at === undefined) return this.live(viewer);
-    const view = await this.past().viewAt(at);
+    const view = await this.past.viewAt(at);
     return viewer.seesAll ? view : filterForViewer(view, viewer);
   }
 }

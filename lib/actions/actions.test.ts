@@ -4,7 +4,6 @@ import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { Ref } from '../api/ref';
 import { temporaryStorage } from '../db/temporary';
 import { objectOf, refTo, testFleet } from '../fleet/test-fleet';
-import { Topics } from '../fleet/topics';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { RunStore } from './store';
@@ -22,7 +21,7 @@ it('joins a double click, but starts anew when asked again while the first still
     audit: { record: async () => {} },
     store: new RunStore(storage.db),
     tools: { fleet },
-    topics: new Topics(),
+    onStored() {},
   } as unknown as ConstructorParameters<typeof Actions>[0]);
   const viewer = { ...ALL_PERMISSIONS, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
   const click = () => actions.start({ action: 'reconcile', target: refTo('infra', 'GitRepository') }, viewer);

@@ -7,7 +7,6 @@ import type { Viewer } from '../access/viewer';
 import type { Views } from '../access/views';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { ActionRequest, Plan, Run } from '../api/action';
-import type { Topics } from '../fleet/topics';
 import { redactText } from '../flux/redact';
 import { isWholeCluster, refKey } from '../flux/ref';
 import { HttpError, notFound } from '../http/errors';
@@ -34,7 +33,8 @@ interface Parts {
   store: RunStore;
   runner: Runner;
   tools: Tools;
-  topics: Topics;
+  /** A run or its cancellation was stored, for the runner to act on. */
+  onStored(): void;
 }
 
 /** A rollout's warnings and its check of a cluster may name any applier there, so reading it takes what starting it does. */
@@ -102,7 +102,7 @@ export class Actions {
   }
 
   async cancel(id: string, viewer: Viewer): Promise<void> {
-    const { audit, store, topics, tools } = this.parts;
+    const { audit, store, onStored, tools } = this.parts;
     const run = await this.get(id, viewer);
     const event = { ...actorOf(viewer), what: 'cancel', target: { cluster: run.clusters[0] }, why: null, subject: id };
     const objects = run.steps.flatMap(({ target }) => tools.fleet.view.get(target)?.object ?? []);
@@ -112,7 +112,7 @@ export class Actions {
     await audit.record({ ...event, outcome: refusal ? 'refused' : 'succeeded', detail: refusal?.message ?? run.title });
     if (refusal) throw refusal;
     await store.cancel(id, viewer.name);
-    topics.publish('actions');
+    onStored();
   }
 
   private async admit(
@@ -120,7 +120,7 @@ export class Actions {
     viewer: Viewer,
     event: Pick<AuditEvent, 'who' | 'owner' | 'what' | 'why'>,
   ): Promise<string> {
-    const { audit, store, topics } = this.parts;
+    const { audit, store, onStored } = this.parts;
     const asked = keyOf(plan, viewer);
     if (this.lastRollout?.key === asked && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS)
       return this.lastRollout.id;
@@ -167,7 +167,7 @@ export class Actions {
       throw unrecorded();
     }
     if (plan.action === 'rollout') this.lastRollout = { key, id, at: Date.now() };
-    topics.publish('actions');
+    onStored();
     return id;
   }
 }

@@ -4,7 +4,6 @@ import { ANONYMOUS } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import { temporaryStorage } from '../db/temporary';
 import { connected } from '../fleet/test-fleet';
-import { Topics } from '../fleet/topics';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { newPods } from './check-pods';
@@ -55,7 +54,7 @@ it('does not take a rollout of another repository for a double click', async () 
     audit: { record: async () => {} },
     store: new RunStore(storage.db),
     tools: rig,
-    topics: new Topics(),
+    onStored() {},
   } as unknown as ConstructorParameters<typeof Actions>[0]);
   await actions.start({ action: 'rollout', clusters: ['folly'] }, viewer);
   const second = actions.start({ action: 'rollout', clusters: ['folly'], repository }, viewer);

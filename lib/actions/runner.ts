@@ -5,7 +5,6 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Run } from '../api/action';
 import type { Leadership } from '../db/storage';
-import type { Topics } from '../fleet/topics';
 import type { Tools } from './context';
 import { conclude, execute } from './execute';
 import type { OpenRun, RunStore } from './store';
@@ -26,23 +25,21 @@ interface Parts {
   store: RunStore;
   tools: Tools;
   leadership: Leadership;
-  topics: Topics;
   log: Logger;
-  /** Told when a run begins, and when it has ended. Only the latter may reject, and is then told again. */
+  /** Called when a run begins, and when it has ended. Only the latter may reject, and is then called again. */
   record(run: Run): Promise<void>;
+  onProgress(): void;
 }
 
-/** On the writer, takes up stored runs and carries them out. */
+/** On the writer, claims stored runs and executes them. */
 export class Runner {
   private readonly id = randomUUID();
   private readonly active = new Map<string, { run: Run; abort: AbortController; done: Promise<void> }>();
-  private readonly inTurn = pLimit(1);
+  private readonly serially = pLimit(1);
   private readonly closing = new AbortController();
-  private announcing = false;
 
   constructor(private readonly parts: Parts) {
-    parts.topics.subscribe((topic) => topic === 'actions' && !this.announcing && this.takeUp());
-    parts.leadership.subscribe((isWriter) => (isWriter ? this.takeUp() : this.interruptAll()));
+    parts.leadership.subscribe((isWriter) => (isWriter ? this.sync() : this.interruptAll()));
   }
 
   /** Newer than what is stored. */
@@ -51,8 +48,8 @@ export class Runner {
   }
 
   /** Starts what waits, cancels what was cancelled, and closes what a server that is gone left open. */
-  takeUp(): Promise<void> {
-    return this.inTurn(async () => {
+  sync(): Promise<void> {
+    return this.serially(async () => {
       if (!this.parts.leadership.isWriter() || this.closing.signal.aborted) return;
       const running = new Map(this.active);
       for (const open of await this.parts.store.open()) {
@@ -67,13 +64,13 @@ export class Runner {
       }
     }).catch((error: unknown) => {
       this.parts.log.warn({ err: error }, 'cannot read the open actions');
-      setTimeout(() => this.takeUp(), RETRY_MS).unref();
+      setTimeout(() => this.sync(), RETRY_MS).unref();
     });
   }
 
   async stop(): Promise<void> {
     this.closing.abort();
-    await this.inTurn(() => this.interruptAll());
+    await this.serially(() => this.interruptAll());
   }
 
   private async interruptAll(): Promise<void> {
@@ -92,7 +89,7 @@ export class Runner {
         // Progress that cannot be stored is still shown from memory, and the end is stored below.
         if (run.state === 'running') await this.parts.store.save(run).catch(() => {});
         saving = false;
-        this.announce();
+        this.parts.onProgress();
       }, SAVE_EVERY_MS);
     };
     const work = async (): Promise<void> => {
@@ -119,13 +116,7 @@ export class Runner {
         done = this.closing.signal.aborted || !this.parts.leadership.isWriter();
       }
       Object.assign(run, ended);
-      this.announce();
+      this.parts.onProgress();
     }
-  }
-
-  private announce(): void {
-    this.announcing = true;
-    this.parts.topics.publish('actions');
-    this.announcing = false;
   }
 }

@@ -1,34 +1,10 @@
 import { STATUS_CODES } from 'node:http';
+import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { Problem } from '../api/problem';
+import { badParameter } from '../http/errors';
 import { jsonReply, type Reply } from '../http/messages';
-import { type Route, route } from './route';
-
-type JsonSchema = z.core.JSONSchema.BaseSchema;
-
-const jsonSchema = (schema: z.ZodType, io: 'input' | 'output'): JsonSchema => {
-  const { $schema: _, ...rest } = z.toJSONSchema(schema, {
-    io,
-    unrepresentable: 'any',
-    override({ jsonSchema: each }) {
-      // A later release may add fields to an answer, so a generated client must accept them.
-      if (io === 'output' && each.additionalProperties === false) delete each.additionalProperties;
-      if (each.format === 'date-time') delete each.pattern;
-      if (each.minimum === Number.MIN_SAFE_INTEGER) delete each.minimum;
-      if (each.maximum === Number.MAX_SAFE_INTEGER) delete each.maximum;
-    },
-  });
-  return rest;
-};
-
-function parameters(schema: z.ZodType | undefined, place: 'path' | 'query'): object[] {
-  if (!schema) return [];
-  const { properties = {}, required = [] } = jsonSchema(schema, 'input');
-  return Object.entries(properties).map(([name, property]) => {
-    const { description, ...rest } = property as JsonSchema;
-    return { name, in: place, required: place === 'path' || required.includes(name), description, schema: rest };
-  });
-}
+import { get, type Route } from './route';
 
 /** `GET /api/v1/actions/{id}` is `getActionsById`. */
 const operationId = ({ method, path }: Route): string =>
@@ -38,58 +14,62 @@ const operationId = ({ method, path }: Route): string =>
     .replaceAll('{', 'by-')
     .replace(/\W+(\w?)/g, (_, letter: string) => letter.toUpperCase());
 
-function operation(each: Route): object {
-  const { summary, params, query, body, response, produces, status = 200 } = each;
-  const content = response
-    ? { 'application/json': { schema: jsonSchema(response, 'output') } }
-    : produces && { [produces]: {} };
+/** An empty parameter, as a cleared form field sends, is an absent one. */
+function withoutEmpty(query: Record<string, string | string[]>): Record<string, string | string[]> {
+  const entries = Object.entries(query).flatMap(([name, given]) => {
+    const values = [given].flat().filter((value) => value !== '');
+    if (values.some((value) => value.includes('\0'))) throw badParameter(name, 'holds a NUL character.');
+    return values.length === 0 ? [] : [[name, values.length === 1 ? values[0] : values]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** A route in the form from which Hono validates requests and writes the OpenAPI document. */
+export function routeConfig(route: Route): RouteConfig {
+  const { method, path, summary, params, query, body, response, produces, status = 200 } = route;
+  const content = response ? { 'application/json': { schema: response } } : produces ? { [produces]: {} } : undefined;
   return {
-    operationId: operationId(each),
+    method: method.toLowerCase() as Lowercase<typeof method>,
+    path,
+    operationId: operationId(route),
     summary,
-    security: each.public ? [] : undefined,
-    parameters: [...parameters(params, 'path'), ...parameters(query, 'query')],
-    requestBody: body && { required: true, content: { 'application/json': { schema: jsonSchema(body, 'input') } } },
+    security: route.public ? [] : undefined,
+    parameters: [],
+    request: {
+      params,
+      query: query && (z.preprocess(withoutEmpty, query) as z.ZodType as z.ZodPipe),
+      body: body && { required: true, content: { 'application/json': { schema: body } } },
+    },
     responses: {
-      [status]: { description: STATUS_CODES[status], content },
+      [status]: { description: STATUS_CODES[status] ?? '', content },
       default: { $ref: '#/components/responses/Problem' },
     },
   };
 }
 
-function openApiDocument(routes: readonly Route[], version: string): object {
-  const paths: Record<string, Record<string, object>> = {};
-  for (const each of routes) paths[each.path] = { ...paths[each.path], [each.method.toLowerCase()]: operation(each) };
-  return {
+export function openApiRoute(
+  api: Pick<OpenAPIHono, 'openAPIRegistry' | 'getOpenAPI31Document'>,
+  version: string,
+): Route {
+  api.openAPIRegistry.registerComponent('securitySchemes', 'token', {
+    type: 'http',
+    scheme: 'bearer',
+    description: 'An API token; not needed where sign-in is off.',
+  });
+  api.openAPIRegistry.registerComponent('responses', 'Problem', {
+    description: 'An RFC 9457 problem document',
+    content: { 'application/problem+json': { schema: z.toJSONSchema(Problem, { io: 'input' }) as object } },
+  });
+  const head = {
     openapi: '3.1.0',
     info: { title: 'Headway', version, license: { name: 'Apache-2.0', identifier: 'Apache-2.0' } },
     servers: [{ url: '/' }],
-    security: [{ token: [] }, {}],
-    paths,
-    components: {
-      securitySchemes: {
-        token: { type: 'http', scheme: 'bearer', description: 'An API token; not needed where sign-in is off.' },
-      },
-      responses: {
-        Problem: {
-          description: 'An RFC 9457 problem document',
-          content: { 'application/problem+json': { schema: jsonSchema(Problem, 'output') } },
-        },
-      },
-    },
+    security: [{ token: [] }, {}] as Record<string, string[]>[],
   };
-}
-
-/** `routes` is read at the first request, by when it holds every route, this one too. */
-export function openApiRoute(routes: readonly Route[], version: string): Route {
   let reply: Reply | undefined;
-  return route({
-    method: 'GET',
-    path: '/api/v1/openapi.json',
+  return get('/api/v1/openapi.json', {
     summary: 'This document',
     produces: 'application/json',
-    handle() {
-      reply ??= jsonReply(openApiDocument(routes, version));
-      return reply;
-    },
+    handle: () => (reply ??= jsonReply(api.getOpenAPI31Document(head))),
   });
 }

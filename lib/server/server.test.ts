@@ -7,8 +7,8 @@ import { Views } from '../access/views';
 import { ActionRequest } from '../api/action';
 import { connected, objectOf, refTo, testFleet } from '../fleet/test-fleet';
 import { refPath } from '../flux/ref';
-import { route } from './route';
-import { Router } from './router';
+import { createApi } from './api';
+import { get, post } from './route';
 import { resourceRoutes } from './routes/resources';
 import { listen, serve } from './server';
 import { Streams } from './stream';
@@ -30,7 +30,7 @@ const gate = {
 const streams = new Streams(gate);
 let listening: Awaited<ReturnType<typeof listen>>;
 const at = (path: string, init?: RequestInit) => fetch(`http://127.0.0.1:${listening.port}/api/v1/${path}`, init);
-const get = async (path: string, init?: RequestInit) => (await at(path, init)).json();
+const read = async (path: string, init?: RequestInit) => (await at(path, init)).json();
 const names = ({ items }: { items: { name: string }[] }) => items.map(({ name }) => name);
 
 beforeAll(async () => {
@@ -41,16 +41,12 @@ beforeAll(async () => {
   );
   fleet.subscribe((batch) => streams.announce(batch));
   const routes = [
-    ...resourceRoutes(new Views(fleet.view, vi.fn())),
-    route({
-      method: 'GET',
-      path: '/api/v1/stream',
+    ...resourceRoutes(new Views(fleet.view, { viewAt: vi.fn() })),
+    get('/api/v1/stream', {
       summary: '',
       handle: ({ request, viewer }) => streams.open(request, viewer),
     }),
-    route({
-      method: 'POST',
-      path: '/api/v1/echo',
+    post('/api/v1/echo', {
       summary: '',
       body: ActionRequest,
       response: ActionRequest,
@@ -58,10 +54,9 @@ beforeAll(async () => {
     }),
   ];
   listening = await listen('127.0.0.1', 0);
-  await serve(listening.server, new Router(routes, gate, pino({ level: 'silent' })), gate, {
-    dev: false,
-    start: async () => vi.fn(),
-  });
+  const log = pino({ level: 'silent' });
+  const pages = { dev: false, start: async () => vi.fn() };
+  await serve(listening.server, createApi(routes, gate, log, '0'), gate, pages, log);
 });
 
 afterAll(() => {
@@ -74,6 +69,7 @@ describe('requests', () => {
     ['resources?limit=0', 'limit'],
     ['resources?status=green', 'status'],
     ['resources?cursor=x', 'cursor'],
+    ['resources?q=%00', 'q'],
     ['resources?at=yesterday', 'at'],
     ['resources/%ff/Kustomization/x/y', 'cluster'],
   ])('%s is a 400 that names the parameter', async (path, name) => {
@@ -83,17 +79,35 @@ describe('requests', () => {
   });
 
   it('takes only JSON of a bounded size', async () => {
-    const post = async (body: string, type = 'application/json') =>
+    const send = async (body: string, type = 'application/json') =>
       (await at('echo', { method: 'POST', body, headers: { 'content-type': type } })).status;
     const valid = JSON.stringify({ action: 'resume', target: refTo('a') });
     expect([
-      await post(valid),
-      await post(valid, 'text/plain'),
-      await post('{'),
-      await post('[]'),
-      await post(' '.repeat(300_000)),
+      await send(valid),
+      await send(valid, 'text/plain'),
+      await send('{'),
+      await send('[]'),
+      await send(' '.repeat(300_000)),
     ]).toEqual([200, 415, 400, 400, 413]);
     expect([(await at('echo')).status, (await at('nothing')).status]).toEqual([405, 404]);
+  });
+
+  it('limits a body that comes in chunks, and wants the JSON type even with no body', async () => {
+    const headers = { 'content-type': 'application/json' };
+    const chunked = async (text: string) =>
+      (await at('echo', { method: 'POST', headers, body: new Blob([text]).stream(), duplex: 'half' })).status;
+    expect(await chunked(JSON.stringify({ action: 'resume', target: refTo('a') }))).toBe(200);
+    expect(await chunked(' '.repeat(300_000))).toBe(413);
+    expect(await read('echo', { method: 'POST' })).toMatchObject({ code: 'json-only' });
+  });
+
+  it('answers HEAD without a body, names the allowed methods, and takes an empty parameter for none', async () => {
+    for (const path of ['resources', 'stream']) {
+      const response = await at(path, { method: 'HEAD' });
+      expect([response.status, await response.text()]).toEqual([200, '']);
+    }
+    expect((await at('echo')).headers.get('allow')).toBe('POST');
+    expect((await at('resources?limit=&at=')).status).toBe(200);
   });
 
   it('refuses a path that would leave a prefix that a gateway exempts', async () => {
@@ -114,31 +128,31 @@ describe('requests', () => {
 
 describe('resources', () => {
   it('are found under a cluster name with slashes, worst first, and by the words of their message', async () => {
-    expect(await get(`resources/${refPath(refTo('a', 'Kustomization', ODD))}`)).toMatchObject({
+    expect(await read(`resources/${refPath(refTo('a', 'Kustomization', ODD))}`)).toMatchObject({
       cluster: ODD,
       status: 'failed',
       siblings: [{ cluster: 'folly' }],
     });
-    expect((await get('resources')).items[0].cluster).toBe(ODD);
-    expect((await get('resources?q=WIDGET+such')).total).toBe(1);
-    expect((await get('resources?status=failed,ready&kind=Kustomization')).total).toBe(5);
-    expect((await get('resources/side-by-side?status=failed')).items).toMatchObject([
+    expect((await read('resources')).items[0].cluster).toBe(ODD);
+    expect((await read('resources?q=WIDGET+such')).total).toBe(1);
+    expect((await read('resources?status=failed,ready&kind=Kustomization')).total).toBe(5);
+    expect((await read('resources/side-by-side?status=failed')).items).toMatchObject([
       { name: 'a', clusters: [{ status: 'failed' }, { status: 'ready' }] },
     ]);
   });
 
   it('are paged without a repeat or a miss while rows come and go', async () => {
     const url = 'resources?cluster=folly&kind=Kustomization&limit=2';
-    const first = await get(url);
+    const first = await read(url);
     fleet.remove(refTo('a'));
     put();
-    const second = await get(`${url}&cursor=${first.nextCursor}`);
+    const second = await read(`${url}&cursor=${first.nextCursor}`);
     expect([names(first), names(second), second.nextCursor]).toEqual([['a', 'b'], ['c', 'd'], null]);
   });
 
   it("are never one viewer's answer for another", async () => {
-    await get('resources');
-    expect(names(await get('resources', { headers: { who: 'offsite' } }))).toEqual(['infra']);
+    await read('resources');
+    expect(names(await read('resources', { headers: { who: 'offsite' } }))).toEqual(['infra']);
   });
 });
 
@@ -155,7 +169,7 @@ describe('the stream', () => {
     };
   }
 
-  it('tells each viewer only of what they may see', async () => {
+  it('sends each viewer only what they may see', async () => {
     const [all, few] = [await follow(), await follow({ who: 'offsite' })];
     put(objectOf('Kustomization', 'hidden'), objectOf('Kustomization', 'shown', { cluster: 'offsite' }));
     expect(await all('shown')).toContain('hidden');

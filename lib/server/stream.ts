@@ -6,15 +6,15 @@ import type { EntryChange, FleetBatch } from '../fleet/batch';
 import { toRef } from '../flux/ref';
 import { HttpError } from '../http/errors';
 import { type Incoming, Reply } from '../http/messages';
-import { Rounds } from './rounds';
+import { Broadcaster } from './broadcaster';
 
 export const MAX_STREAMS = 1000;
 const PING_MS = 10_000;
 const LISTED_CHANGES = 50;
-/** A client that has not taken this much is dropped; it reconnects and reads everything anew. */
+/** A client that has not taken this much is dropped; it reconnects and reads everything again. */
 const MAX_UNSENT_BYTES = 256 * 1024;
 
-type News = Topic | FleetBatch;
+type Change = Topic | FleetBatch;
 
 interface Client {
   request: Incoming;
@@ -24,12 +24,12 @@ interface Client {
 
 const frame = (event: string, data: unknown): string => `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 
-/** Tells each browser which answers are outdated. It replays nothing: `hello` outdates them all. */
+/** Tells each browser which answers are outdated. Nothing is replayed: `hello` outdates them all. */
 export class Streams {
   private readonly clients = new Set<Client>();
-  /** Apart, so that a change of the fleet never waits out the pause after news of history. */
-  private readonly ofFleet = this.rounds();
-  private readonly ofOthers = this.rounds();
+  /** Two broadcasters, so that a change of the fleet never waits out the pause after a change of history. */
+  private readonly fleetChanges = this.broadcaster();
+  private readonly otherChanges = this.broadcaster();
   private readonly pinger = setInterval(() => this.ping(), PING_MS).unref();
 
   constructor(private readonly gate: Pick<Gate, 'viewer'>) {}
@@ -56,31 +56,31 @@ export class Streams {
     });
   }
 
-  announce(change: News): void {
+  announce(change: Change): void {
     if (this.clients.size === 0) return;
-    (typeof change === 'string' && change !== 'fleet' ? this.ofOthers : this.ofFleet).add(change);
+    (typeof change === 'string' && change !== 'fleet' ? this.otherChanges : this.fleetChanges).add(change);
   }
 
   close(): void {
     clearInterval(this.pinger);
-    this.ofFleet.stop();
-    this.ofOthers.stop();
+    this.fleetChanges.stop();
+    this.otherChanges.stop();
     for (const { response } of this.clients) response.end();
     this.clients.clear();
   }
 
-  private rounds(): Rounds<Client, News> {
-    return new Rounds(this.clients, (news) => {
+  private broadcaster(): Broadcaster<Client, Change> {
+    return new Broadcaster(this.clients, (changes) => {
       const frames = new Map<string, string | null>();
       return (client) => {
-        if (!frames.has(client.viewer.key)) frames.set(client.viewer.key, frameFor(client.viewer, news));
+        if (!frames.has(client.viewer.key)) frames.set(client.viewer.key, frameFor(client.viewer, changes));
         const text = frames.get(client.viewer.key);
         if (text) this.write(client, text);
       };
     });
   }
 
-  /** Each ping signs the client in again, so that an expired session or a lost right ends what it is told. */
+  /** Each ping signs the client in again, so that an expired session or a lost right ends its stream. */
   private ping(): void {
     for (const client of this.clients) {
       this.write(client, frame('ping', { now: new Date().toISOString() }));
@@ -101,10 +101,10 @@ export class Streams {
   }
 }
 
-function frameFor(viewer: Viewer, news: News[]): string | null {
+function frameFor(viewer: Viewer, changes: Change[]): string | null {
   const resources: StreamChange['resources'] = [];
   let fleet = false;
-  for (const { entries, clusters, deletions } of news.filter((each) => typeof each !== 'string')) {
+  for (const { entries, clusters, deletions } of changes.filter((each) => typeof each !== 'string')) {
     const names = [...deletions, ...clusters.map(({ before, after }) => (after ?? before)?.name ?? '')];
     fleet ||= names.some((name) => viewer.canSeeCluster(name));
     for (const change of entries) {
@@ -116,7 +116,7 @@ function frameFor(viewer: Viewer, news: News[]): string | null {
     }
   }
   const topics = [
-    ...new Set<Topic>([...news.filter((each) => typeof each === 'string'), ...(fleet ? ['fleet' as const] : [])]),
+    ...new Set<Topic>([...changes.filter((each) => typeof each === 'string'), ...(fleet ? ['fleet' as const] : [])]),
   ];
   const change: StreamChange = {
     topics,

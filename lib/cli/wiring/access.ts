@@ -17,73 +17,50 @@ import { Sessions } from '../../access/sessions';
 import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
 import { Viewers } from '../../access/viewers';
-import type { Db, Storage } from '../../db/storage';
+import type { Db } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { HOUR } from '../../formats/time';
 import type { Route } from '../../server/route';
-import { auditRoutes } from '../../server/routes/audit';
-import { authRoutes, oidcRoutes } from '../../server/routes/auth';
-import { tokenRoutes } from '../../server/routes/tokens';
+import { oidcRoutes } from '../../server/routes/auth';
 import { Shares } from '../../share/shares';
 import type { Core } from './core';
 
-const TIDY_EVERY_MS = HOUR;
-
-export interface Access {
+interface Access {
   gate: Gate;
   audit: AuditLog;
   viewers: Viewers;
   shares: Shares;
   failures: FailedLookups;
-  routes: Route[];
+  tokens: Tokens;
+  signIn: SignIn;
+  signInRoutes: Route[];
 }
 
-export async function wireAccess(core: Core & { storage: Storage; clusters: Clusters }): Promise<Access> {
+export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promise<Access> {
   const { settings, topics, log, dev } = core;
-  const { db } = core.storage;
   warnOfExposure(core);
 
   const audit = new AuditLog(db, () => topics.publish('access'));
   const tokens = new Tokens(db, audit);
-  const viewers = new Viewers(policyOf(core, core.clusters), settings.readOnly);
+  const viewers = new Viewers(policyOf(core, clusters), settings.readOnly);
   const failedSignIns = new FailedSignIns(audit);
-  const { signIn, routes } = await signInOf(core, db, failedSignIns);
+  const { signIn, routes: signInRoutes } = await signInOf(core, db, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
   const failures = new FailedLookups();
   const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none');
   const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
-  const tidy = (): void => {
+  const cleanUp = (): void => {
     deleteExpired(db, settings.auditRetention, Date.now()).catch((error: unknown) =>
       log.warn({ err: error }, 'expired sessions, tokens and status links could not be deleted'),
     );
   };
-  const timer = setInterval(tidy, TIDY_EVERY_MS).unref();
+  const timer = setInterval(cleanUp, HOUR).unref();
   core.onStop(() => clearInterval(timer));
 
-  return {
-    gate: new AccessGate({
-      admission: admission(settings),
-      signIn,
-      tokens,
-      viewers,
-      failures,
-      failedSignIns,
-      isLink,
-      metricsToken,
-      dev,
-    }),
-    audit,
-    viewers,
-    shares,
-    failures,
-    routes: [
-      ...routes,
-      ...authRoutes({ auth, signIn, viewers, maxShareMs: maxShareLifetime }),
-      ...auditRoutes(audit),
-      ...tokenRoutes(tokens, viewers, audit),
-    ],
-  };
+  const checks = { admission: admission(settings), signIn, tokens, failures, failedSignIns, isLink, metricsToken };
+  const gate = new AccessGate({ ...checks, viewers, dev });
+  return { gate, audit, viewers, shares, failures, tokens, signIn, signInRoutes };
 }
 
 function warnOfExposure({ settings, url, log }: Core): void {
@@ -119,9 +96,9 @@ async function signInOf(
 
 function policyOf({ settings, fleet, topics, onStop }: Core, clusters: Clusters): Policy {
   const { permissionCache: ttlMs, permissionGrace: graceMs } = settings;
-  const isSilent = (name: string): boolean =>
+  const isUnreachable = (name: string): boolean =>
     fleet.view.clusters().some((cluster) => cluster.name === name && cluster.state === 'unreachable');
-  const ask = reviewer((name) => (isSilent(name) ? undefined : clusters.client(name)));
+  const ask = reviewer((name) => (isUnreachable(name) ? undefined : clusters.client(name)));
   const review = cachedReview(ask, ttlMs);
   if (settings.auth === 'none') return anonymousPolicy((right) => ownDecision(review, right));
   if (settings.viewer.length + settings.operator.length > 0) {

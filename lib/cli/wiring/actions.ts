@@ -9,40 +9,44 @@ import type { Clusters } from '../../fleet/collector/clusters';
 import { HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
 import type { Revisions } from '../../revisions/revisions';
-import type { Route } from '../../server/route';
-import { actionRoutes } from '../../server/routes/actions';
 import type { Core } from './core';
 
-const FORGET_EVERY_MS = HOUR;
+/** Tells the writer, whichever replica that is, that a run was stored or cancelled. */
+const RUNS_CHANGED = 'runs-changed';
 
-type Parts = Core & {
+interface Dependencies {
   storage: Storage;
   clusters: Clusters;
   audit: Audit;
   views: Views;
-  lag: Revisions;
+  revisions: Revisions;
   history: History;
-};
+}
 
-export async function wireActions(parts: Parts): Promise<{ routes: Route[] }> {
-  const { settings, fleet, clusters, storage, audit, views, topics, log } = parts;
+export async function wireActions(core: Core, dependencies: Dependencies): Promise<Actions> {
+  const { settings, fleet, topics, log } = core;
+  const { storage, clusters, audit, views, revisions, history } = dependencies;
   const store = new RunStore(storage.db);
-  const tools = { fleet, clusters, revisions: parts.lag, timeoutMs: settings.actionTimeout };
+  const tools = { fleet, clusters, revisions, timeoutMs: settings.actionTimeout };
   const record = async (run: Run): Promise<void> => {
     const { id, action, who, reason: why, state: outcome, message: detail } = run;
-    parts.history.recordAction({ id, action, targets: subjectsOf(run), who, why, outcome, detail });
+    history.recordAction({ id, action, targets: subjectsOf(run), who, why, outcome, detail });
     if (run.state !== 'running') await audit.conclude(run.id, run.state, run.message);
   };
-  const runner = new Runner({ store, tools, leadership: storage.leadership, topics, log, record });
-  await runner.takeUp();
+  const onProgress = (): void => topics.publish('actions');
+  const runner = new Runner({ store, tools, leadership: storage.leadership, log, record, onProgress });
+  storage.peers.subscribe((message) => (message === null || message === RUNS_CHANGED) && runner.sync());
+  await runner.sync();
+  const onStored = (): void => {
+    void runner.sync();
+    storage.peers.send(RUNS_CHANGED);
+    onProgress();
+  };
 
-  const forgetting = setInterval(
-    () => store.forgetBefore(Date.now() - settings.retention).catch(() => {}),
-    FORGET_EVERY_MS,
-  ).unref();
-  parts.onStop(() => {
-    clearInterval(forgetting);
+  const cleanUp = setInterval(() => store.forgetBefore(Date.now() - settings.retention).catch(() => {}), HOUR).unref();
+  core.onStop(() => {
+    clearInterval(cleanUp);
     return runner.stop();
   });
-  return { routes: actionRoutes(new Actions({ views, audit, store, runner, tools, topics }), views) };
+  return new Actions({ views, audit, store, runner, tools, onStored });
 }

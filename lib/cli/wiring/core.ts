@@ -6,14 +6,12 @@ import type { Fleet } from '../../fleet/fleet';
 import type { Topics } from '../../fleet/topics';
 import type { Settings } from '../settings/all';
 
-/** What every part is wired with. Each `wire…` function asks for the earlier parts that it needs as well. */
+/** What every service is started with. */
 export interface Core {
   settings: Settings;
   log: Logger;
   fleet: Fleet;
   topics: Topics;
-  /** The port that was really taken. */
-  port: number;
   /** Where people reach Headway: --public-url, or the address it listens on. */
   url: string;
   /** The folder that holds package.json, prisma and .next. */
@@ -23,9 +21,9 @@ export interface Core {
   lookup: LookupFunction | undefined;
   /** Shorter waits for the collectors, so that faults can be tested quickly. */
   collectorTimings?: Partial<CollectorTimings>;
-  /** Adds a source of Headway's own troubles, which every page shows. */
+  /** Adds a source of Headway's own problems, which every page shows. */
   addNotices(source: () => Warning[]): void;
   notices(): Warning[];
-  /** Parts stop in the reverse order of their start. */
+  /** Services stop in the reverse order of their start. */
   onStop(stop: () => void | Promise<void>): void;
 }

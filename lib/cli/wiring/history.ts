@@ -1,24 +1,17 @@
-import type { Views } from '../../access/views';
 import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
 import { History } from '../../history/history';
 import { watchWarnings } from '../../history/warning-events';
 import type { Revisions } from '../../revisions/revisions';
-import type { Route } from '../../server/route';
-import { historyRoutes } from '../../server/routes/history';
-import { reportRoutes } from '../../server/routes/history-reports';
-import { timelineRoutes } from '../../server/routes/history-timeline';
 import type { Core } from './core';
 
 /** Browsers fetch the feed again for each announcement, so a stream of rows makes no more than this many. */
 const ANNOUNCE_MS = 500;
 const PAUSE_MS = 20_000;
 
-export async function wireHistory(
-  parts: Core & { storage: Storage; views: Views },
-): Promise<{ history: History; routes: Route[] }> {
-  const { settings, storage, fleet, log, topics, views } = parts;
+export async function wireHistory(core: Core, storage: Storage): Promise<{ history: History; version(): number }> {
+  const { settings, fleet, log, topics } = core;
   let announcing: NodeJS.Timeout | undefined;
   const announce = (): void => {
     announcing = undefined;
@@ -45,24 +38,25 @@ export async function wireHistory(
     },
   });
   await history.start();
-  parts.addNotices(() => history.notices());
-  parts.onStop(async () => {
+  core.addNotices(() => history.notices());
+  core.onStop(async () => {
     await history.stop();
     clearTimeout(announcing);
   });
-  return {
-    history,
-    routes: [...historyRoutes(history, version), ...timelineRoutes(history, views), ...reportRoutes(history, views)],
-  };
+  return { history, version };
 }
 
 /** What history learns from the parts that start after it. */
 export function wireWarningEvents(
-  parts: Core & { history: History; clusters: Clusters; sweeps: Sweeps; lag: Revisions },
-): object {
-  const { history, clusters, sweeps, lag } = parts;
-  history.commitTime = (commit) => lag.commit(commit)?.time ?? null;
+  core: Core,
+  {
+    history,
+    clusters,
+    sweeps,
+    revisions,
+  }: { history: History; clusters: Clusters; sweeps: Sweeps; revisions: Revisions },
+): void {
+  history.commitTime = (commit) => revisions.commit(commit)?.time ?? null;
   history.isSwept = (name) => sweeps.coverage().some(({ cluster, sweptAt }) => cluster === name && sweptAt !== null);
-  parts.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
-  return {};
+  core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
 }

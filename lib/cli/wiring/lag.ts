@@ -1,4 +1,3 @@
-import type { Views } from '../../access/views';
 import { FetchLog } from '../../analysis/lag/fetch-log';
 import { RevisionOrder } from '../../analysis/lag/revision-order';
 import { sourcesOf } from '../../analysis/lag/sources';
@@ -8,20 +7,17 @@ import type { Storage } from '../../db/storage';
 import { messageOf } from '../../errors/user-error';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
 import { Mirror } from '../../git/mirror';
-import type { History } from '../../history/history';
 import { FetchStore } from '../../revisions/fetch-store';
 import { LagAdvisor } from '../../revisions/lag-advisor';
 import { LagSpans } from '../../revisions/lag-spans';
 import { Revisions } from '../../revisions/revisions';
-import type { Route } from '../../server/route';
-import { commitRoutes } from '../../server/routes/commits';
-import { revisionRoutes } from '../../server/routes/revisions';
 import type { Core } from './core';
 
 export async function wireLag(
-  parts: Core & { storage: Storage; views: Views; history: History },
-): Promise<{ routes: Route[]; lag: Revisions }> {
-  const { settings, fleet, log, storage, views } = parts;
+  core: Core,
+  storage: Storage,
+): Promise<{ revisions: Revisions; spans: LagSpans; version(): number }> {
+  const { settings, fleet, log } = core;
   const warn =
     (what: string) =>
     (error: unknown): void =>
@@ -30,7 +26,7 @@ export async function wireLag(
   const known = new RevisionOrder(new FetchLog(), mirrors);
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
   for (const fetch of await fetches.load()) known.log.add(fetch);
-  parts.onStop(() => fetches.stop());
+  core.onStop(() => fetches.stop());
   const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.add(fetch));
 
   let readings = 0;
@@ -43,24 +39,21 @@ export async function wireLag(
       changed(moved) {
         readings++;
         if (moved) advisor.gitChanged(location.repository);
-        parts.topics.publish('fleet');
+        core.topics.publish('fleet');
       },
     });
     mirrors.set(location.repository, mirror);
-    parts.onStop(() => mirror.stop());
+    core.onStop(() => mirror.stop());
     mirror.start();
   }
-  parts.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
+  core.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
 
-  const lag = new Revisions(known, mirrors);
-  parts.history.commitTime = (sha) => lag.commit(sha)?.time ?? null;
-  const version = (): number => views.version() + readings;
   const spans = new LagSpans(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
-  parts.onStop(() => spans.stop());
-  return { lag, routes: [...revisionRoutes(views, lag, spans, version), ...commitRoutes(views, lag, version)] };
+  core.onStop(() => spans.stop());
+  return { revisions: new Revisions(known, mirrors), spans, version: () => fleet.view.version + readings };
 }
 
-/** Null until every cluster has been heard. */
+/** Null until every cluster has been listed. */
 function isUsed(view: FleetView, repository: string): boolean | null {
   const clusters = view.clusters();
   if (clusters.length === 0 || clusters.some(({ synced, state }) => !synced || state !== 'connected')) return null;

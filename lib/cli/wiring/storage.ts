@@ -4,12 +4,10 @@ import type { Peers, Storage } from '../../db/storage';
 import type { Topics } from '../../fleet/topics';
 import type { Core } from './core';
 
-export type { Storage };
-
 /** Each replica watches the clusters for itself, so `fleet` is not among them. */
 const STORED_TOPICS = Topic.options.filter((topic) => topic !== 'fleet');
 
-export async function wireStorage(core: Core): Promise<{ storage: Storage }> {
+export async function wireStorage(core: Core): Promise<Storage> {
   const storage = await openStorage(placeOf(core.settings), core.root);
   core.onStop(() => storage.close());
   core.addNotices(() => storage.notices());
@@ -19,7 +17,7 @@ export async function wireStorage(core: Core): Promise<{ storage: Storage }> {
     report(storage.leadership.isWriter());
     storage.leadership.subscribe(report);
   }
-  return { storage };
+  return storage;
 }
 
 /** A topic published on one replica is published on all. */

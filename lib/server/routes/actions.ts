@@ -8,31 +8,25 @@ import { RefParams } from '../../api/ref';
 import { describeRef } from '../../flux/ref';
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { get, post } from '../route';
 
 const Id = z.object({ id: z.string() });
 
-export const actionRoutes = (actions: Actions, views: Views): Route[] => [
-  route({
-    method: 'POST',
-    path: '/api/v1/actions',
+export const actionRoutes = (actions: Actions, views: Views) => [
+  post('/api/v1/actions', {
     summary: 'Start a reconcile, suspend, resume or rollout',
     body: ActionRequest,
     response: Id,
     status: 202,
     handle: async ({ body, viewer }) => ({ id: await actions.start(body, viewer) }),
   }),
-  route({
-    method: 'POST',
-    path: '/api/v1/actions/plan',
+  post('/api/v1/actions/plan', {
     summary: 'The steps and warnings of an action, or its refusal, with nothing run',
     body: ActionRequest,
     response: Plan,
     handle: ({ body, viewer }) => actions.plan(body, viewer),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/actions',
+  get('/api/v1/actions', {
     summary: 'The last 200 actions, newest first',
     query: PageQuery,
     response: listOf(RunSummary),
@@ -42,17 +36,13 @@ export const actionRoutes = (actions: Actions, views: Views): Route[] => [
         query,
       ),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/actions/{id}',
+  get('/api/v1/actions/{id}', {
     summary: 'An action, with what Flux did at each step',
     params: Id,
     response: Run,
     handle: ({ params, viewer }) => actions.get(params.id, viewer),
   }),
-  route({
-    method: 'POST',
-    path: '/api/v1/actions/{id}/cancel',
+  post('/api/v1/actions/{id}/cancel', {
     summary: 'Start no further step of an action',
     params: Id,
     body: z.object({}),
@@ -63,9 +53,7 @@ export const actionRoutes = (actions: Actions, views: Views): Route[] => [
       return params;
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}/refusals',
+  get('/api/v1/resources/{cluster}/{kind}/{namespace}/{name}/refusals', {
     summary: 'Which actions on this object would be refused, and why',
     params: RefParams,
     response: Refusals,

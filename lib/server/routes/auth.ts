@@ -5,26 +5,23 @@ import type { Viewers } from '../../access/viewers';
 import { Me, SignedOut, type SignInMode } from '../../api/access';
 import { HttpError } from '../../http/errors';
 import { jsonReply } from '../../http/messages';
-import { publicRoute, type Route, route } from '../route';
+import { get, post, publicGet } from '../route';
 
-interface Parts {
-  auth: SignInMode;
+export interface AuthServices {
+  settings: { auth: SignInMode; maxShareLifetime: number };
   signIn: SignIn;
   viewers: Viewers;
-  maxShareMs: number;
 }
 
-export function authRoutes({ auth, signIn, viewers, maxShareMs }: Parts): Route[] {
+export function authRoutes({ settings, signIn, viewers }: AuthServices) {
   return [
-    route({
-      method: 'GET',
-      path: '/api/v1/me',
+    get('/api/v1/me', {
       summary: 'Who is signed in, and how their rights are decided',
       response: Me,
       async handle({ viewer: { caller } }) {
         const { role, noAccess, notices } = await viewers.standing(caller);
         return {
-          auth,
+          auth: settings.auth,
           user: caller.identity?.user ?? null,
           groups: caller.identity?.groups ?? [],
           token: caller.token?.name ?? null,
@@ -32,13 +29,11 @@ export function authRoutes({ auth, signIn, viewers, maxShareMs }: Parts): Route[
           noAccess,
           notices,
           canSignOut: signIn.signOut !== undefined && caller.token === null,
-          maxShareSeconds: maxShareMs / 1000,
+          maxShareSeconds: settings.maxShareLifetime / 1000,
         };
       },
     }),
-    route({
-      method: 'POST',
-      path: '/api/v1/sign-out',
+    post('/api/v1/sign-out', {
       summary: "End this browser's session",
       body: z.object({}),
       response: SignedOut,
@@ -51,27 +46,23 @@ export function authRoutes({ auth, signIn, viewers, maxShareMs }: Parts): Route[
   ];
 }
 
-export function oidcRoutes(signIn: OidcSignIn): Route[] {
-  const page = { method: 'GET', produces: 'text/html' } as const;
+export function oidcRoutes(signIn: OidcSignIn) {
   return [
-    publicRoute({
-      ...page,
-      path: '/auth/login',
+    publicGet('/auth/login', {
+      produces: 'text/html',
       summary: 'Send the browser to the OpenID provider',
       status: 303,
       query: z.object({ next: z.string().optional().describe('The path to come back to.') }),
       handle: ({ request, query }) => signIn.login(request, query.next),
     }),
-    publicRoute({
-      ...page,
-      path: '/auth/callback',
+    publicGet('/auth/callback', {
+      produces: 'text/html',
       summary: 'Where the OpenID provider sends the browser back',
       status: 303,
       handle: ({ request }) => signIn.callback(request),
     }),
-    publicRoute({
-      ...page,
-      path: '/auth/signed-out',
+    publicGet('/auth/signed-out', {
+      produces: 'text/html',
       summary: 'The page after signing out',
       handle: () => signIn.signedOutPage(),
     }),

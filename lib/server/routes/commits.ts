@@ -3,14 +3,12 @@ import { CommitParams, CommitProgress, CommitQuery } from '../../api/commit';
 import { UserError } from '../../errors/user-error';
 import { badParameter } from '../../http/errors';
 import type { Revisions } from '../../revisions/revisions';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
 const OBJECTS_IN_ALL = 1000;
 
-export const commitRoutes = (views: Views, revisions: Revisions, version: () => number): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/commits/{sha}',
+export const commitRoutes = (views: Views, revisions: Revisions, version: () => number) => [
+  get('/api/v1/commits/{sha}', {
     summary: 'Where a commit is: fetched, blocked, failed or applied, on each cluster',
     params: CommitParams,
     query: CommitQuery,

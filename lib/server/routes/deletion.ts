@@ -18,7 +18,7 @@ import { RemovalPreview, RemovalQuery } from '../../api/removal';
 import { describeRef, refKey, toRef } from '../../flux/ref';
 import { badParameter, notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
 type Filter = Partial<Pick<Ref, 'cluster' | 'kind' | 'namespace'>>;
 
@@ -43,16 +43,14 @@ function parseTarget(key: string): Ref {
   return { cluster: parts.join('/'), kind, namespace, name };
 }
 
-export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }): Route[] {
+export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }) {
   function coverageOf(view: FleetView, filter: Filter): Coverage[] {
     const shown = new Set(view.at === null ? clustersOf(view, filter) : []);
     return sweeps.coverage().filter(({ cluster }) => shown.has(cluster));
   }
 
   return [
-    route({
-      method: 'GET',
-      path: '/api/v1/terminating',
+    get('/api/v1/terminating', {
       summary: 'Objects of any kind that are being deleted, the stuck first, with what holds them',
       query: DeletionQuery,
       response: TerminatingList,
@@ -63,9 +61,7 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
         return { ...pageOf(items, query), coverage: coverageOf(view, query) };
       },
     }),
-    route({
-      method: 'GET',
-      path: '/api/v1/terminating/chains',
+    get('/api/v1/terminating/chains', {
       summary: 'Terminating objects as chains, from what was deleted down to what holds it',
       query: ChainQuery,
       response: ChainList,
@@ -78,9 +74,7 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
         return { ...pageOf(chains, query), coverage: coverageOf(view, query) };
       },
     }),
-    route({
-      method: 'GET',
-      path: '/api/v1/leftovers',
+    get('/api/v1/leftovers', {
       summary: 'Objects that Flux applied and no longer manages',
       query: LeftoverQuery,
       response: LeftoverList,
@@ -92,9 +86,7 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
         return { ...pageOf(items, query), coverage: coverageOf(view, query) };
       },
     }),
-    route({
-      method: 'GET',
-      path: '/api/v1/prune-off',
+    get('/api/v1/prune-off', {
       summary: 'Kustomizations that leave behind what is removed from git',
       query: DeletionQuery.omit({ kind: true }),
       response: PruneOffList,
@@ -108,9 +100,7 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
         return pageOf(refs, query);
       },
     }),
-    route({
-      method: 'GET',
-      path: '/api/v1/removal',
+    get('/api/v1/removal', {
       summary: 'What deleting some Flux objects would do, and a safe order. Nothing is changed',
       query: RemovalQuery,
       response: RemovalPreview,

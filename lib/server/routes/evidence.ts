@@ -32,7 +32,7 @@ import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
 import { type JsonObject, record } from '../../formats/json';
 import { HttpError, notFound } from '../../http/errors';
-import { type Route, route } from '../route';
+import { get, post } from '../route';
 
 const OBJECT = '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}';
 const OfPod = RefParams.extend(PodParams.shape);
@@ -55,7 +55,7 @@ async function bothReleases(
 }
 
 /** These read the cluster when they are asked, unlike the routes for state. */
-export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): Route[] {
+export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
   const readerOf = (viewer: Viewer, cluster: string): Reader =>
     new Reader(clusters, cluster, (right) => viewer.may(right));
 
@@ -66,9 +66,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
   }
 
   return [
-    route({
-      method: 'GET',
-      path: `${OBJECT}/inventory`,
+    get(`${OBJECT}/inventory`, {
       summary: 'What an object applied, down to Pods, with health and images',
       params: RefParams,
       query: InventoryQuery,
@@ -78,17 +76,13 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return readInventory(reader, views.live(viewer), object, query);
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/events`,
+    get(`${OBJECT}/events`, {
       summary: "An object's Kubernetes events",
       params: RefParams,
       response: Events,
       handle: ({ viewer, params }) => readEvents(open(viewer, params).reader, params),
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/controller-log`,
+    get(`${OBJECT}/controller-log`, {
       summary: "The lines of its controller's log that are about an object",
       params: RefParams,
       response: Log,
@@ -100,9 +94,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return readControllerLog(open(viewer, params).reader, cluster, params);
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/pods/{podNamespace}/{pod}/log`,
+    get(`${OBJECT}/pods/{podNamespace}/{pod}/log`, {
       summary: "The last lines of the log of one of an object's Pods",
       params: OfPod,
       query: LogQuery,
@@ -113,9 +105,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return readPodLog(reader, podNamespace, pod, await podOf(reader, object, podNamespace, pod), query);
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/pods/{podNamespace}/{pod}/events`,
+    get(`${OBJECT}/pods/{podNamespace}/{pod}/events`, {
       summary: "The events of one of an object's Pods",
       params: OfPod,
       response: Events,
@@ -125,17 +115,13 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return readEvents(reader, { kind: 'Pod', namespace: params.podNamespace, name: params.pod });
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/yaml`,
+    get(`${OBJECT}/yaml`, {
       summary: 'An object as YAML, redacted',
       params: RefParams,
       response: Yaml,
       handle: async ({ viewer, params }) => objectYaml(await open(viewer, params).reader.fluxObject(params)),
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/spec-diff`,
+    get(`${OBJECT}/spec-diff`, {
       summary: "How an object's spec differs on another cluster",
       params: RefParams,
       query: z.object({ with: z.string().describe('The other cluster.') }),
@@ -147,9 +133,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         );
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/helm-history`,
+    get(`${OBJECT}/helm-history`, {
       summary: "A HelmRelease's last releases",
       params: RefParams,
       response: HelmHistory,
@@ -158,18 +142,14 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return readHelmHistory(reader, object);
       },
     }),
-    route({
-      method: 'GET',
-      path: `${OBJECT}/helm-diff`,
+    get(`${OBJECT}/helm-diff`, {
       summary: 'The values and manifests that differ between two releases, with values masked',
       params: RefParams,
       query: HelmDiffQuery,
       response: HelmDiff,
       handle: async ({ viewer, params, query }) => helmDiff(...(await bothReleases(open(viewer, params), query)), null),
     }),
-    route({
-      method: 'POST',
-      path: `${OBJECT}/helm-diff/reveal`,
+    post(`${OBJECT}/helm-diff/reveal`, {
       summary: 'The same with values revealed, which is audited; Secret data stays masked',
       params: RefParams,
       body: HelmDiffQuery,
@@ -191,9 +171,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit): 
         return helmDiff(...releases, record(helmRelease.spec), helmRelease);
       },
     }),
-    route({
-      method: 'GET',
-      path: '/api/v1/origin',
+    get('/api/v1/origin', {
       summary: 'Which Flux object, path and commit put a Deployment, Service or other object there',
       query: OriginQuery,
       response: Origins,

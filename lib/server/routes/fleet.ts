@@ -11,7 +11,7 @@ import { AtQuery, listOf, PageQuery } from '../../api/list';
 import { Overview, Verdict } from '../../api/overview';
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
 const ListQuery = PageQuery.extend(AtQuery.shape);
 
@@ -20,37 +20,29 @@ function overview(view: FleetView, viewer: Viewer): Overview {
   return markUnchecked(whole, viewer.unchecked);
 }
 
-export const fleetRoutes = (views: Views): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/overview',
+export const fleetRoutes = (views: Views) => [
+  get('/api/v1/overview', {
     summary: 'The verdict, and the first rows of all that needs a look',
     query: AtQuery,
     response: Overview,
     version: views.version,
     handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at), viewer),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/verdict',
+  get('/api/v1/verdict', {
     summary: "The fleet's state in one sentence",
     query: AtQuery,
     response: Verdict,
     version: views.version,
     handle: async ({ viewer, query }) => overview(await views.open(viewer, query.at), viewer).verdict,
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/clusters',
+  get('/api/v1/clusters', {
     summary: 'Each cluster, with its connection and what is covered',
     query: ListQuery,
     response: listOf(Cluster),
     version: views.version,
     handle: async ({ viewer, query }) => pageOf((await views.open(viewer, query.at)).clusters(), query),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/incidents',
+  get('/api/v1/incidents', {
     summary: 'One incident for each root cause, worst first',
     query: ListQuery.extend({ cluster: z.string().optional() }),
     response: listOf(Incident),
@@ -62,9 +54,7 @@ export const fleetRoutes = (views: Views): Route[] => [
       return { ...page, items: page.items.map((incident) => abridge(incident)) };
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/incidents/{id}',
+  get('/api/v1/incidents/{id}', {
     summary: 'One open incident, with all that it holds up',
     params: z.object({ id: z.string() }),
     query: AtQuery,

@@ -2,12 +2,10 @@ import type { Views } from '../../access/views';
 import { graphOf } from '../../analysis/graph/dependency-graph';
 import { Graph, GraphQuery } from '../../api/graph';
 import { notFound } from '../../http/errors';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
-export const graphRoutes = (views: Views): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/graph',
+export const graphRoutes = (views: Views) => [
+  get('/api/v1/graph', {
     summary: 'What reads from, depends on and is managed by what, with cycles and the order of removal',
     query: GraphQuery,
     response: Graph,

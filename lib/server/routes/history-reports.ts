@@ -7,13 +7,11 @@ import { figuresOf } from '../../history/read/figures';
 import { handoverOf } from '../../history/read/handover';
 import { boundedRange } from '../../history/read/period';
 import { Reply } from '../../http/messages';
-import { type Route, route } from '../route';
+import { get } from '../route';
 import { answering } from './history-input';
 
-export const reportRoutes = (history: History, views: Views): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/history/handover',
+export const reportRoutes = (history: History, views: Views) => [
+  get('/api/v1/history/handover', {
     summary: 'Incidents, deliveries, suspensions and actions of a period; the last 12 hours by default',
     query: HandoverQuery,
     response: Handover,
@@ -25,9 +23,7 @@ export const reportRoutes = (history: History, views: Views): Route[] => [
         return new Reply(200, { 'content-type': 'text/markdown; charset=utf-8' }, handover.markdown);
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/figures',
+  get('/api/v1/history/figures', {
     summary: 'For each cluster: time from commit to applied, time to recover, and what fails most; 30 days by default',
     query: HistoryFilter,
     response: Figures,

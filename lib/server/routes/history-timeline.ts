@@ -12,13 +12,11 @@ import { laneOf, lanesOf, rankObjects } from '../../history/read/lanes';
 import { boundedRange, periodOf } from '../../history/read/period';
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { get } from '../route';
 import { answering } from './history-input';
 
-export const timelineRoutes = (history: History, views: Views): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/history/lanes',
+export const timelineRoutes = (history: History, views: Views) => [
+  get('/api/v1/history/lanes', {
     summary: "Each object's state over time, the most troubled first; the last 24 hours by default",
     query: LaneQuery,
     response: LaneList,
@@ -29,9 +27,7 @@ export const timelineRoutes = (history: History, views: Views): Route[] => [
         return { ...page, items: await lanesOf(reader, page.items, range), ...(await periodOf(reader, query, range)) };
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/lanes/{cluster}/{kind}/{namespace}/{name}',
+  get('/api/v1/history/lanes/{cluster}/{kind}/{namespace}/{name}', {
     summary: "One object's state over time; the last 24 hours by default",
     params: RefParams,
     query: HistoryFilter.pick({ from: true, to: true }),
@@ -46,9 +42,7 @@ export const timelineRoutes = (history: History, views: Views): Route[] => [
         return { lane, ...(await periodOf(reader, { cluster: [ref.cluster] }, range)) };
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/flapping',
+  get('/api/v1/history/flapping', {
     summary: 'Objects that keep falling from ready to failed; in the last 24 hours by default',
     query: HistoryFilter.extend(PageQuery.shape),
     response: FlappingList,
@@ -59,9 +53,7 @@ export const timelineRoutes = (history: History, views: Views): Route[] => [
         return { ...pageOf(flapping, query), ...(await periodOf(reader, query, range)) };
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/compare',
+  get('/api/v1/history/compare', {
     summary: 'What differs between two moments; without `to`, between one and the present',
     query: CompareQuery,
     response: Comparison,

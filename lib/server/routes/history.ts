@@ -21,7 +21,7 @@ import { beginning, rangeOf } from '../../history/read/period';
 import { eventsOf, listRows, searchFor, walkRows } from '../../history/read/rows';
 import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
-import { type Route, route } from '../route';
+import { get } from '../route';
 import { answering, readCursor } from './history-input';
 
 const EXPORTS = {
@@ -29,11 +29,8 @@ const EXPORTS = {
   csv: { type: 'text/csv; charset=utf-8', write: csvExport },
 };
 
-/** `version` moves whenever the feed may have. */
-export const historyRoutes = (history: History, version: () => number): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/history',
+export const historyRoutes = (history: History, version: () => number) => [
+  get('/api/v1/history', {
     summary: 'Changes of status, cause or revision, newest first, with the gaps in the record',
     query: HistoryQuery,
     response: HistoryList,
@@ -44,9 +41,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
         return listRows(history.reader(viewer), query, query.limit, before);
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/span',
+  get('/api/v1/history/span', {
     summary: 'How far back history goes, and its gaps',
     response: HistorySpan,
     handle: ({ viewer }) =>
@@ -56,9 +51,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
         return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/feed',
+  get('/api/v1/history/feed', {
     summary: 'What happened, newest first, with one line for the same thing happening to many objects',
     query: FeedQuery,
     response: Feed,
@@ -66,9 +59,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
     handle: ({ viewer, query }) =>
       answering(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/feed/{id}',
+  get('/api/v1/history/feed/{id}', {
     summary: 'The rows behind one line of the feed',
     params: z.object({ id: z.string() }),
     query: LineQuery,
@@ -82,9 +73,7 @@ export const historyRoutes = (history: History, version: () => number): Route[] 
         return rows;
       }),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/history/export',
+  get('/api/v1/history/export', {
     summary: 'Every row that a filter matches, as a JSON or CSV file',
     query: ExportQuery,
     produces: 'application/json',

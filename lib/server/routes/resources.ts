@@ -15,14 +15,12 @@ import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, Resource
 import { describeRef } from '../../flux/ref';
 import { badParameter, notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
 const Cursor = Resource.pick({ cluster: true, kind: true, namespace: true, name: true, status: true, since: true });
 
-export const resourceRoutes = (views: Views): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/resources',
+export const resourceRoutes = (views: Views) => [
+  get('/api/v1/resources', {
     summary: 'Flux objects, worst first',
     query: ResourceQuery,
     response: ResourceList,
@@ -30,9 +28,7 @@ export const resourceRoutes = (views: Views): Route[] => [
     handle: async ({ viewer, query }) =>
       pageAfter(searchResources(await views.open(viewer, query.at), query, query.sort), query),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/resources/side-by-side',
+  get('/api/v1/resources/side-by-side', {
     summary: 'Flux objects, each with its counterparts on the other clusters',
     query: ResourceQuery,
     response: listOf(ResourceRow),
@@ -42,18 +38,14 @@ export const resourceRoutes = (views: Views): Route[] => [
       return pageOf(rows, { limit: query.limit, cursor: query.cursor ?? query.offset?.toString() });
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/resources/facets',
+  get('/api/v1/resources/facets', {
     summary: 'The values by which objects can be filtered',
     query: ResourceQuery,
     response: Facets,
     version: views.version,
     handle: async ({ viewer, query }) => facetsOf(await views.open(viewer, query.at), query),
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}',
+  get('/api/v1/resources/{cluster}/{kind}/{namespace}/{name}', {
     summary: 'One Flux object, with its conditions and neighbours',
     params: RefParams,
     query: AtQuery,

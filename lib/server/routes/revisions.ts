@@ -19,12 +19,10 @@ import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import type { LagSpans } from '../../revisions/lag-spans';
 import type { Revisions } from '../../revisions/revisions';
-import { type Route, route } from '../route';
+import { get } from '../route';
 
-export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpans, version: () => number): Route[] => [
-  route({
-    method: 'GET',
-    path: '/api/v1/revisions',
+export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpans, version: () => number) => [
+  get('/api/v1/revisions', {
     summary: "Each repository's commits, with each cluster's position on them",
     query: LineQuery,
     response: listOf(RevisionLine),
@@ -35,9 +33,7 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpa
       return { ...page, items: page.items.map((followed) => lineOf(view, followed, revisions.known, query.depth)) };
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/revisions/matrix',
+  get('/api/v1/revisions/matrix', {
     summary: 'The revision or chart version of each object on each cluster',
     query: MatrixQuery,
     response: Matrix,
@@ -48,9 +44,7 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpa
       return { clusters: view.clusters().map(({ name }) => name), ...page, items: page.items.map(rowOf) };
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/revisions/lag',
+  get('/api/v1/revisions/lag', {
     summary: 'How long changes have been waiting on each cluster, over time',
     query: TimelineQuery,
     response: LagTimeline,
@@ -70,9 +64,7 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpa
       );
     },
   }),
-  route({
-    method: 'GET',
-    path: '/api/v1/revisions/missing/{cluster}/{kind}/{namespace}/{name}',
+  get('/api/v1/revisions/missing/{cluster}/{kind}/{namespace}/{name}', {
     summary: 'The commits that an object is behind by, and which of them touch it (with --git)',
     params: RefParams,
     query: PageQuery,

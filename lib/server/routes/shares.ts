@@ -14,15 +14,15 @@ import { pageOf } from '../../http/paging';
 import type { Link, Reach, Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
 import { subjectOf, targetOf } from '../../share/subject';
-import { type Route, route } from '../route';
+import { del, get, post } from '../route';
 
-interface Parts {
+export interface ShareServices {
   shares: Shares;
   pages: StatusPages;
   views: Views;
   viewers: Viewers;
   audit: AuditLog;
-  publicUrl: string | undefined;
+  settings: { publicUrl: string | undefined };
 }
 
 function requireScope({ caller: { token } }: Viewer): void {
@@ -31,7 +31,7 @@ function requireScope({ caller: { token } }: Viewer): void {
   }
 }
 
-export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }: Parts): Route[] {
+export function shareRoutes({ shares, pages, views, viewers, audit, settings: { publicUrl } }: ShareServices) {
   const changes = new RateLimit({ what: 'changes to status links', burst: 100, perMinute: 60 });
   const previews = new RateLimit({ what: 'previews', burst: 100, perMinute: 120 });
 
@@ -66,9 +66,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
   }
 
   return [
-    route({
-      method: 'GET',
-      path: '/api/v1/shares',
+    get('/api/v1/shares', {
       summary: "Your status links; an administrator gets everyone's",
       query: PageQuery,
       response: listOf(Share),
@@ -77,9 +75,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
         return pageOf(await shares.list(await reachOf(viewer)), query);
       },
     }),
-    route({
-      method: 'POST',
-      path: '/api/v1/shares/preview',
+    post('/api/v1/shares/preview', {
       summary: 'What a status link would show, without making it',
       body: ShareRequest,
       response: SharedStatus,
@@ -88,9 +84,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
         return pages.compose(await draft(viewer, body), viewer);
       },
     }),
-    route({
-      method: 'POST',
-      path: '/api/v1/shares',
+    post('/api/v1/shares', {
       summary: 'Make a status link that needs no sign-in',
       body: ShareRequest,
       response: CreatedShare,
@@ -104,9 +98,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, publicUrl }:
           return { ...share, url: `${publicUrl ?? headers.origin ?? `http://${headers.host}`}/s/${token}` };
         }),
     }),
-    route({
-      method: 'DELETE',
-      path: '/api/v1/shares/{id}',
+    del('/api/v1/shares/{id}', {
       summary: 'Revoke a status link',
       params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not the id of a status link') }),
       status: 204,

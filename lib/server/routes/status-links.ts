@@ -8,9 +8,9 @@ import { type Incoming, jsonReply, Reply } from '../../http/messages';
 import { badgeOf } from '../../share/badge';
 import type { Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
-import { publicRoute, type Route } from '../route';
+import { publicGet } from '../route';
 
-interface Parts {
+export interface StatusLinkServices {
   shares: Shares;
   pages: StatusPages;
   viewers: Viewers;
@@ -22,7 +22,7 @@ const params = z.object({ token: z.string() });
 /** The link is the only credential, so any site that has it may read it. */
 const HEADERS = { ...STATUS_LINK_HEADERS, 'access-control-allow-origin': '*' };
 
-export function statusLinkRoutes({ shares, pages, viewers, failures }: Parts): Route[] {
+export function statusLinkRoutes({ shares, pages, viewers, failures }: StatusLinkServices) {
   async function statusOf(token: string, request: Incoming): Promise<SharedStatus> {
     const link = await shares.find(token);
     if (link) return link.frozen ?? pages.live(link, await viewers.of(link.maker));
@@ -31,17 +31,13 @@ export function statusLinkRoutes({ shares, pages, viewers, failures }: Parts): R
   }
 
   return [
-    publicRoute({
-      method: 'GET',
-      path: '/s/{token}/status.json',
+    publicGet('/s/{token}/status.json', {
       summary: 'What a status link shows',
       params,
       response: SharedStatus,
       handle: async ({ params, request }) => jsonReply(await statusOf(params.token, request), 200, HEADERS),
     }),
-    publicRoute({
-      method: 'GET',
-      path: '/s/{token}/badge.svg',
+    publicGet('/s/{token}/badge.svg', {
       summary: "A status link's verdict as a badge",
       params,
       produces: 'image/svg+xml',

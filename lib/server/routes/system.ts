@@ -1,37 +1,52 @@
 import { z } from 'zod';
+import type { Views } from '../../access/views';
 import type { Warning } from '../../api/cluster';
 import { Meta } from '../../api/meta';
-import { publicRoute, type Route, route } from '../route';
+import { Reply } from '../../http/messages';
+import type { Vitals } from '../../metrics/scrape';
+import { get, publicGet } from '../route';
+import type { Streams } from '../stream';
 
-const probe = (path: string, summary: string): Route =>
-  publicRoute({
-    method: 'GET',
-    path,
-    summary,
-    response: z.object({ status: z.literal('ok') }),
-    handle: () => ({ status: 'ok' as const }),
-  });
+export interface SystemServices {
+  views: Views;
+  streams: Streams;
+  meta(): Omit<Meta, 'now'>;
+  vitals(): Vitals;
+}
 
-/** These notices name contexts, files and the database's address in their own words. */
-const DISCREETLY: Record<string, string> = {
+const PROBE = { response: z.object({ status: z.literal('ok') }), handle: () => ({ status: 'ok' as const }) };
+
+/** For a restricted viewer, since these notices name contexts, files and the database's address. */
+const REDACTED_SUMMARIES: Record<string, string> = {
   'context-missing': 'A cluster that Headway was told to watch is not in its kubeconfig.',
   'kubeconfig-invalid': 'The kubeconfig has changed and cannot be read, so the last good one stays in use.',
   'database-absent': 'The database cannot be used just now.',
 };
 
-const discreet = ({ code, summary }: Warning): Warning => ({ code, summary: DISCREETLY[code] ?? summary });
+const redacted = ({ code, summary }: Warning): Warning => ({ code, summary: REDACTED_SUMMARIES[code] ?? summary });
 
-export const systemRoutes = (meta: () => Omit<Meta, 'now'>): Route[] => [
-  probe('/healthz', 'The process is alive'),
-  probe('/readyz', "The server can answer, whatever the clusters' state"),
-  route({
-    method: 'GET',
-    path: '/api/v1/meta',
-    summary: "Headway's version, mode and own troubles",
+export const systemRoutes = ({ views, streams, meta, vitals }: SystemServices) => [
+  publicGet('/healthz', { summary: 'The process is alive', ...PROBE }),
+  publicGet('/readyz', { summary: "The server can answer, whatever the clusters' state", ...PROBE }),
+  get('/api/v1/meta', {
+    summary: "Headway's version, mode and own problems",
     response: Meta,
     handle({ viewer }) {
       const { notices, ...rest } = meta();
-      return { ...rest, notices: viewer.seesAll ? notices : notices.map(discreet), now: new Date().toISOString() };
+      return { ...rest, notices: viewer.seesAll ? notices : notices.map(redacted), now: new Date().toISOString() };
+    },
+  }),
+  get('/api/v1/stream', {
+    summary: 'Server-sent events: `hello` on each connect, `change` as answers become outdated, `ping` every 10 s',
+    produces: 'text/event-stream',
+    handle: ({ request, viewer }) => streams.open(request, viewer),
+  }),
+  get('/metrics', {
+    summary: 'Prometheus metrics of what the caller may see',
+    produces: 'text/plain',
+    async handle({ viewer }) {
+      const { scrape, CONTENT_TYPE } = await import('../../metrics/scrape');
+      return new Reply(200, { 'content-type': CONTENT_TYPE }, await scrape(views.live(viewer), vitals(), Date.now()));
     },
   }),
 ];

@@ -11,11 +11,17 @@ import { ApiToken, CreatedToken, TokenRequest } from '../../api/token';
 import { HttpError } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { pageOf } from '../../http/paging';
-import { type Route, route } from '../route';
+import { del, get, post } from '../route';
 
 const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';
 
-export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): Route[] {
+export interface TokenServices {
+  tokens: Tokens;
+  viewers: Viewers;
+  audit: AuditLog;
+}
+
+export function tokenRoutes({ tokens, viewers, audit }: TokenServices) {
   const rate = { what: 'changes to tokens', burst: 30, perMinute: 30 };
   const [changes, refusals] = [new RateLimit(rate), new RateLimit(rate)];
 
@@ -30,9 +36,7 @@ export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): 
   }
 
   return [
-    route({
-      method: 'GET',
-      path: '/api/v1/tokens',
+    get('/api/v1/tokens', {
       summary: "Your API tokens; an administrator gets everyone's",
       query: PageQuery,
       response: listOf(ApiToken),
@@ -41,9 +45,7 @@ export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): 
         return pageOf(await tokens.list(await viewers.ownerFilter(caller)), query);
       },
     }),
-    route({
-      method: 'POST',
-      path: '/api/v1/tokens',
+    post('/api/v1/tokens', {
       summary: 'Make an API token that acts as you, within its scopes',
       body: TokenRequest,
       response: CreatedToken,
@@ -56,9 +58,7 @@ export function tokenRoutes(tokens: Tokens, viewers: Viewers, audit: AuditLog): 
         throw new HttpError(403, 'forbidden', noAccess);
       },
     }),
-    route({
-      method: 'DELETE',
-      path: '/api/v1/tokens/{id}',
+    del('/api/v1/tokens/{id}', {
       summary: 'Revoke an API token',
       params: z.object({ id: z.string().regex(/^[\w-]{1,64}$/, 'not the id of a token') }),
       status: 204,

@@ -1,0 +1,56 @@
+import { diagnose } from '../../analysis/diagnosis/diagnose';
+import { ClusterFacts } from '../../evidence/cluster-facts';
+import type { Clusters } from '../../fleet/collector/clusters';
+import { identityFile } from '../../fleet/collector/identities';
+import { startCollectors } from '../../fleet/collector/start';
+import { type Sweeps, startSweeps } from '../../fleet/sweep/sweeps';
+import type { Core } from './core';
+
+export function wireCollectors(core: Core): Clusters {
+  const { settings, log } = core;
+  const clusters = startCollectors(
+    {
+      ...settings,
+      lookup: core.lookup,
+      timings: core.collectorTimings,
+      identityFile: identityFile(settings.dataDir),
+      onNotices(notices) {
+        for (const { code, summary } of notices) log.warn({ code }, summary);
+        core.topics.publish('fleet');
+      },
+      onState({ name, state, problem }) {
+        if (problem) log.warn({ cluster: name, state, code: problem.code }, problem.summary);
+        else log.debug({ cluster: name, state }, `${name} is ${state}`);
+      },
+    },
+    core.fleet,
+  );
+  core.addNotices(clusters.notices);
+  core.onStop(clusters.stop);
+  return clusters;
+}
+
+export function wireDiagnosis({ fleet, log, onStop }: Core, clusters: Clusters): void {
+  const facts = new ClusterFacts(clusters, fleet, log);
+  onStop(() => facts.stop());
+  fleet.advise({ diagnose: (...args) => diagnose(...args, facts) });
+  // Collectors start earlier, so some failures may have been assessed already.
+  fleet.refresh(
+    [...fleet.view.entries()].flatMap(({ resource }) =>
+      resource.status === 'failed' || resource.status === 'blocked' ? [resource] : [],
+    ),
+  );
+}
+
+export function wireSweeps({ settings, fleet, log, topics, onStop }: Core, clusters: Clusters): Sweeps {
+  const sweeps = startSweeps({
+    fleet,
+    clusters,
+    log,
+    intervalMs: settings.sweepInterval,
+    stuckAfterMs: settings.stuckAfter,
+    onCoverage: () => topics.publish('fleet'),
+  });
+  onStop(sweeps.stop);
+  return sweeps;
+}

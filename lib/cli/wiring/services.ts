@@ -1,0 +1,69 @@
+import type { Gate } from '../../access/gate';
+import { Views } from '../../access/views';
+import { UserError } from '../../errors/user-error';
+import { badParameter } from '../../http/errors';
+import type { Route } from '../../server/route';
+import { allRoutes } from '../../server/routes';
+import { Streams } from '../../server/stream';
+import { StatusPages } from '../../share/status-pages';
+import { VERSION } from '../installation';
+import { wireAccess } from './access';
+import { wireActions } from './actions';
+import { wireCollectors, wireDiagnosis, wireSweeps } from './clusters';
+import type { Core } from './core';
+import { wireHistory, wireWarningEvents } from './history';
+import { wireLag } from './lag';
+import { wireStorage } from './storage';
+
+/** Starts each service, with those that it depends on as its arguments. */
+export async function startServices(core: Core, demo: boolean): Promise<{ routes: Route[]; gate: Gate }> {
+  const { settings, fleet, topics, notices, url } = core;
+  const storage = await wireStorage(core);
+  // History restores the last known state, and lag must see every revision, so both come before the collectors.
+  const { history, version: historyVersion } = await wireHistory(core, storage);
+  const lag = await wireLag(core, storage);
+  const views = new Views(fleet.view, history);
+  const clusters = wireCollectors(core);
+  const access = await wireAccess(core, storage.db, clusters);
+  wireDiagnosis(core, clusters);
+  const sweeps = wireSweeps(core, clusters);
+  const { revisions } = lag;
+  wireWarningEvents(core, { history, clusters, sweeps, revisions });
+  const actions = await wireActions(core, { storage, clusters, audit: access.audit, views, revisions, history });
+
+  const pages = new StatusPages({
+    view: (viewer) => views.live(viewer),
+    history,
+    sweeps: () => sweeps.coverage(),
+    progress: (view, sha) =>
+      revisions.progress(view, sha).catch((error: unknown) => {
+        throw error instanceof UserError ? badParameter('scope.commit', error.message) : error;
+      }),
+  });
+
+  const streams = new Streams(access.gate);
+  fleet.subscribe((batch) => streams.announce(batch));
+  topics.subscribe((topic) => streams.announce(topic));
+  core.onStop(() => streams.close());
+
+  const routes = allRoutes({
+    ...access,
+    ...{ settings, views, clusters, sweeps, actions, history, historyVersion, lag, pages, streams },
+    meta: () => ({
+      version: VERSION,
+      demo,
+      readOnly: settings.readOnly,
+      git: settings.git.length > 0,
+      notices: notices(),
+    }),
+    vitals: () => ({
+      version: VERSION,
+      url,
+      notices: notices(),
+      coverage: sweeps.coverage(),
+      isWriter: storage.leadership.isWriter(),
+      streams: streams.size,
+    }),
+  });
+  return { routes: [...routes, ...access.signInRoutes], gate: access.gate };
+}

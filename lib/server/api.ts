@@ -1,0 +1,107 @@
+import { OpenAPIHono } from '@hono/zod-openapi';
+import type { MiddlewareHandler } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import { methodNotAllowed } from 'hono/method-not-allowed';
+import type { Logger } from 'pino';
+import type { z } from 'zod';
+import type { Gate } from '../access/gate';
+import type { Viewer } from '../access/viewer';
+import { badParameter, HttpError } from '../http/errors';
+import { jsonReply, Reply } from '../http/messages';
+import { openApiRoute, routeConfig } from './openapi';
+import { ReplyCache } from './reply-cache';
+import { type Exchange, errorResponse, jsonOnly, toResponse } from './response';
+import type { Route } from './route';
+
+const MAX_BODY_BYTES = 256 * 1024;
+/** The status for a path that is no route's, and so may be a page's. No client ever gets it. */
+export const NOT_A_ROUTE = 421;
+
+interface Env {
+  Bindings: Exchange;
+  Variables: { viewer?: Viewer };
+}
+
+export interface Api {
+  routes: Route[];
+  fetch(request: Request, exchange: Exchange): Response | Promise<Response>;
+}
+
+/** Writes take JSON only, even with no body: no form on another site can send that without asking first. */
+const JSON_BODY: MiddlewareHandler<Env>[] = [
+  (c, next) =>
+    /^application\/json\s*(;|$)/i.test(c.req.header('content-type') ?? '') ? next() : Promise.reject(jsonOnly()),
+  bodyLimit({
+    maxSize: MAX_BODY_BYTES,
+    onError() {
+      const detail = `The body is larger than ${MAX_BODY_BYTES / 1024} KiB.`;
+      throw new HttpError(413, 'body-too-large', detail, { connection: 'close' });
+    },
+  }),
+];
+
+/** Hono would pass a broken escape on as text. */
+function checkEncoding(template: string, path: string): void {
+  for (const [i, segment] of path.split('/').entries()) {
+    try {
+      decodeURIComponent(segment);
+    } catch {
+      throw badParameter(template.split('/')[i]?.slice(1, -1) ?? '', 'not valid URL encoding.');
+    }
+  }
+}
+
+function invalidInput({ issues: [issue] }: z.ZodError): HttpError {
+  const name = issue?.path.filter((part) => typeof part === 'string').join('.');
+  const unnamed = issue?.code === 'unrecognized_keys' ? issue.keys.join(', ') : 'body';
+  return badParameter(name || unnamed, `${issue?.message}.`);
+}
+
+/** Mounts the routes on Hono. Each but a public one signs the viewer in before its input is even read. */
+export function createApi(given: Route[], gate: Pick<Gate, 'viewer'>, log: Logger, version: string): Api {
+  const app = new OpenAPIHono<Env>({
+    // Undecoded, so that the gate and the router judge the same path.
+    getPath: (_, options) => (options as { env: Exchange }).env.request.url.pathname,
+    defaultHook(result) {
+      if (!result.success) throw invalidInput(result.error);
+    },
+  });
+  app.onError((error, c) => errorResponse(error, log, c.env.outgoing));
+  const noSuchRoute = new HttpError(404, 'no-such-route', 'No such route; /api/v1/openapi.json lists them.').toReply();
+  app.notFound((c) => (c.req.path.split('/')[1] === 'api' ? toResponse(noSuchRoute) : c.body(null, NOT_A_ROUTE)));
+  app.use(
+    methodNotAllowed({
+      app,
+      onMethodNotAllowed(_, methods) {
+        const allow = methods.filter((method) => method !== 'HEAD').join(', ');
+        throw new HttpError(405, 'method-not-allowed', `This route takes ${allow}.`, { allow });
+      },
+    }),
+  );
+
+  const cache = new ReplyCache();
+  const routes = [...given, openApiRoute(app, version)];
+  for (const route of routes) {
+    const signIn: MiddlewareHandler<Env> = async (c, next) => {
+      checkEncoding(route.path, c.req.path);
+      if (!route.public) c.set('viewer', await gate.viewer(c.env.request));
+      await next();
+    };
+    app.openapi({ ...routeConfig(route), middleware: [signIn, ...(route.body ? JSON_BODY : [])] }, async (c) => {
+      const { request } = c.env;
+      const { pathname, search, searchParams } = request.url;
+      const viewer = c.get('viewer') ?? null;
+      const [params, query, body] = (['param', 'query', 'json'] as const).map((part) => c.req.valid(part as never));
+      const compute = async (): Promise<Reply> => {
+        const result = await route.handle({ params, query, body, viewer, request });
+        return result instanceof Reply ? result : jsonReply(result, route.status);
+      };
+      const reply =
+        viewer && route.version && !searchParams.has('at')
+          ? cache.get(`${viewer.key} ${pathname}${search}`, route.version(), compute)
+          : compute();
+      return toResponse(await reply, c.env);
+    });
+  }
+  return { routes, fetch: app.fetch };
+}

@@ -1,0 +1,59 @@
+import type { Actions } from '../../actions/actions';
+import type { Clusters } from '../../fleet/collector/clusters';
+import type { Sweeps } from '../../fleet/sweep/sweeps';
+import type { History } from '../../history/history';
+import type { LagSpans } from '../../revisions/lag-spans';
+import type { Revisions } from '../../revisions/revisions';
+import { actionRoutes } from './actions';
+import { auditRoutes } from './audit';
+import { type AuthServices, authRoutes } from './auth';
+import { commitRoutes } from './commits';
+import { deletionRoutes } from './deletion';
+import { evidenceRoutes } from './evidence';
+import { fleetRoutes } from './fleet';
+import { graphRoutes } from './graph';
+import { historyRoutes } from './history';
+import { reportRoutes } from './history-reports';
+import { timelineRoutes } from './history-timeline';
+import { resourceRoutes } from './resources';
+import { revisionRoutes } from './revisions';
+import { type ShareServices, shareRoutes } from './shares';
+import { type StatusLinkServices, statusLinkRoutes } from './status-links';
+import { type SystemServices, systemRoutes } from './system';
+import { type TokenServices, tokenRoutes } from './tokens';
+
+interface Services extends StatusLinkServices, SystemServices, TokenServices {
+  clusters: Clusters;
+  sweeps: Sweeps;
+  actions: Actions;
+  history: History;
+  /** Moves whenever the feed may have. */
+  historyVersion(): number;
+  lag: { revisions: Revisions; spans: LagSpans; version(): number };
+}
+
+/** The table that drives dispatch, the OpenAPI document, the pages' types and the tests that walk every route. */
+export function allRoutes(services: Services & AuthServices & ShareServices) {
+  const { views, audit, history, lag } = services;
+  return [
+    ...systemRoutes(services),
+    ...fleetRoutes(views),
+    ...graphRoutes(views),
+    ...resourceRoutes(views),
+    ...historyRoutes(history, services.historyVersion),
+    ...timelineRoutes(history, views),
+    ...reportRoutes(history, views),
+    ...revisionRoutes(views, lag.revisions, lag.spans, lag.version),
+    ...commitRoutes(views, lag.revisions, lag.version),
+    ...authRoutes(services),
+    ...auditRoutes(audit),
+    ...tokenRoutes(services),
+    ...evidenceRoutes(views, services.clusters, audit),
+    ...deletionRoutes(views, services.sweeps),
+    ...actionRoutes(services.actions, views),
+    ...shareRoutes(services),
+    ...statusLinkRoutes(services),
+  ];
+}
+
+export type ApiRoute = ReturnType<typeof allRoutes>[number];
