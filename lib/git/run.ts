@@ -1,11 +1,10 @@
-import { spawn } from 'node:child_process';
 import { dirname } from 'node:path';
-import { codeOf } from '../errors/user-error';
 import { redactText } from '../flux/redact';
+import { type ProcessError, runProcess } from '../process/run-process';
 
 const TIMEOUT_MS = 120_000;
 const MAX_OUTPUT_BYTES = 256 * 2 ** 20;
-/** Set when Headway is started from a git hook, they would point git at another repository. */
+/** A git hook that starts Headway sets these, which would point git at another repository. */
 const FOREIGN = /^GIT_(DIR|WORK_TREE|INDEX_FILE|OBJECT_DIRECTORY|COMMON_DIR|NAMESPACE|PREFIX)$/;
 
 export interface RunOptions {
@@ -27,49 +26,18 @@ export function gitIn(folder: string, signal: AbortSignal): Git {
     GIT_CEILING_DIRECTORIES: dirname(folder),
     LC_ALL: 'C',
   };
-  return (args, { input = [], timeoutMs = TIMEOUT_MS } = {}) =>
-    new Promise((resolve, reject) => {
-      signal.throwIfAborted();
-      // In a session of its own, ssh finds no terminal to ask on, and ends with git.
-      const grouped = process.platform !== 'win32';
-      const child = spawn('git', ['-C', folder, ...args], { env, detached: grouped, windowsHide: true });
-      const chunks: Buffer[] = [];
-      let [size, stderr] = [0, ''];
-      const end = (why: string): void => {
-        reject(new Error(why));
-        try {
-          if (child.pid) process.kill(grouped ? -child.pid : child.pid);
-        } catch {
-          // It has ended by itself.
-        }
-      };
-      const timer = setTimeout(() => end(`git did not finish within ${timeoutMs / 1000} s`), timeoutMs);
-      const abort = (): void => end('git was stopped');
-      signal.addEventListener('abort', abort);
-      child.stdout.on('data', (chunk: Buffer) => {
-        size += chunk.length;
-        if (size > MAX_OUTPUT_BYTES) end('git answered with more than 256 MB');
-        else chunks.push(chunk);
-      });
-      child.stderr.on('data', (chunk: Buffer) => {
-        if (stderr.length < 8192) stderr += chunk.toString();
-      });
-      child.on('error', (error) =>
-        reject(codeOf(error) === 'ENOENT' ? new Error('the git program is not installed') : error),
-      );
-      child.on('close', (code) => {
-        clearTimeout(timer);
-        signal.removeEventListener('abort', abort);
-        if (code === 0) resolve(Buffer.concat(chunks));
-        else reject(new Error(causeIn(stderr) ?? `git ended with code ${code}`));
-      });
-      // Git may end before it has read its input; its exit code says why.
-      child.stdin.on('error', () => {});
-      child.stdin.end(input.map((line) => `${line}\n`).join(''));
-    });
+  const options = { env, signal, maxOutputBytes: MAX_OUTPUT_BYTES, killSignal: 'SIGTERM', stderr: 'pipe' } as const;
+  return (args, { input = [], timeoutMs = TIMEOUT_MS } = {}) => {
+    const lines = input.map((line) => `${line}\n`).join('');
+    return runProcess('git', ['-C', folder, ...args], { ...options, input: lines, timeoutMs }).catch(
+      ({ reason, message, stderr = '' }: ProcessError) => {
+        throw new Error(causeIn(stderr) ?? `${reason === 'missing' ? 'the git program' : 'git'} ${message}`);
+      },
+    );
+  };
 }
 
-/** The first line that is no aside names the cause; what follows is advice. */
+/** The first line that is no warning or hint names the cause; what follows is advice. */
 function causeIn(stderr: string): string | undefined {
   const line = stderr.split(/\r?\n/).find((each) => each.trim() !== '' && !/^(warning|hint):/i.test(each));
   return line && redactText(line.replace(/^(fatal|error): /, '').trim()).slice(0, 300);

@@ -1,6 +1,5 @@
-import { spawn } from 'node:child_process';
-import { codeOf } from '../errors/user-error';
 import { record, text } from '../formats/json';
+import { ProcessError, runProcess } from '../process/run-process';
 import type { ClusterEntry, ExecEntry } from './context';
 import type { Environment } from './context-sources';
 import { KubeError } from './error';
@@ -46,49 +45,18 @@ function environmentOf({ exec, cluster, ca, env }: PluginRun): NodeJS.ProcessEnv
   ]);
 }
 
+const REASONS = { missing: 'PluginMissing', timeout: 'PluginTimeout', aborted: 'Aborted', failed: 'PluginFailed' };
+
 /** stderr is never read: plugins print tokens and device codes there. */
-function output(run: PluginRun): Promise<string> {
+function output(command: string, run: PluginRun): Promise<string> {
   const { exec, timeoutMs, signal } = run;
-  const ownGroup = process.platform !== 'win32';
-  return new Promise((resolve, reject) => {
-    const child = spawn(exec.command ?? '', exec.args ?? [], {
-      env: environmentOf(run),
-      stdio: ['ignore', 'pipe', 'ignore'],
-      detached: ownGroup,
-    });
-    const chunks: Buffer[] = [];
-    let size = 0;
-    function settle(error: KubeError | null): void {
-      clearTimeout(timer);
-      signal.removeEventListener('abort', onAbort);
-      child.stdout.destroy();
-      if (error) reject(error);
-      else resolve(Buffer.concat(chunks).toString());
-    }
-    function end(reason: string, what: string): void {
-      try {
-        if (child.pid) process.kill(ownGroup ? -child.pid : child.pid, 'SIGKILL');
-      } catch {
-        // It has just exited by itself.
-      }
-      settle(failure(reason, exec, what));
-    }
-    const onAbort = (): void => end('Aborted', 'was stopped');
-    const timer = setTimeout(end, timeoutMs, 'PluginTimeout', `gave no answer within ${timeoutMs / 1000} s`);
-    signal.addEventListener('abort', onAbort);
-    child.stdout.on('data', (chunk: Buffer) => {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > MAX_OUTPUT_BYTES) end('PluginFailed', 'printed more than 1 MiB');
-    });
-    child.on('error', (error) => {
-      if (codeOf(error) === 'ENOENT') settle(failure('PluginMissing', exec, 'is not installed'));
-      else settle(failure('PluginFailed', exec, `cannot be run (${codeOf(error)})`));
-    });
-    child.on('close', (code, killedBy) =>
-      settle(code === 0 ? null : failure('PluginFailed', exec, `exited with ${killedBy ?? `status ${code}`}`)),
-    );
-  });
+  const options = { env: environmentOf(run), timeoutMs, signal, maxOutputBytes: MAX_OUTPUT_BYTES };
+  return runProcess(command, exec.args ?? [], { ...options, killSignal: 'SIGKILL', stderr: 'ignore' }).then(
+    String,
+    (error: unknown) => {
+      throw error instanceof ProcessError ? failure(REASONS[error.reason], exec, error.message) : error;
+    },
+  );
 }
 
 /** Runs a client-go credential plugin without a terminal. No error repeats anything that it printed. */
@@ -96,7 +64,7 @@ export async function runPlugin(run: PluginRun): Promise<PluginCredential> {
   const { exec } = run;
   if (!exec.command) throw new KubeError(0, 'ContextInvalid', 'its user has an exec section with no command');
   if (exec.interactiveMode === 'Always') throw failure('PluginFailed', exec, 'needs a terminal (interactiveMode)');
-  const printed = await output(run);
+  const printed = await output(exec.command, run);
   let status: Record<string, unknown>;
   try {
     status = record(record(JSON.parse(printed.trim())).status);
