@@ -1,19 +1,15 @@
 import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { type Document, LineCounter, parseAllDocuments, visit } from 'yaml';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 
 /** A shell expands `~`; a settings file, an environment variable and `--flag=~/x` do not. */
 export const expandHome = (path: string): string => (/^~($|[/\\])/.test(path) ? join(homedir(), path.slice(1)) : path);
 
-/** UTF-8 or UTF-16, which PowerShell's `>` writes, with or without a byte order mark. */
-export function decodeText(bytes: Uint8Array): string {
-  const [first, second] = bytes;
-  if ((first === 0xff && second === 0xfe) || (first && second === 0)) return new TextDecoder('utf-16le').decode(bytes);
-  if ((first === 0xfe && second === 0xff) || (first === 0 && second)) return new TextDecoder('utf-16be').decode(bytes);
-  return new TextDecoder().decode(bytes);
-}
+/** WHATWG's `decode`: UTF-8, or what a byte order mark says, such as the UTF-16 that PowerShell's `>` writes. */
+export const decodeText = (bytes: Uint8Array): string => legacyHookDecode(bytes);
 
 const READ_ERRORS: Record<string, string> = {
   ENOENT: 'no such file',
@@ -54,12 +50,6 @@ export function readYamlFile(path: string, { numbersAsText = false } = {}): Yaml
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   const documents: Document.Parsed[] = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
   const error = documents.flatMap((document) => document.errors)[0];
-  // Text pasted from a web page or a chat brings these, and the parser's own words do not name them.
-  const pasted = error && /^```|(?<=^ *|^[\w -]+:)\u00a0/m.exec(source);
-  if (pasted) {
-    const cause = pasted[0] === '```' ? 'a Markdown fence' : 'a no-break space where a plain one belongs';
-    throw new UserError(`${at(pasted.index)}: not valid YAML: ${cause}`);
-  }
   if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0]}`);
 
   if (numbersAsText) documents.forEach(keepNumbersAsText);
