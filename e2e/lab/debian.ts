@@ -2,7 +2,6 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
-import { withLock } from '../../scripts/build/lock.js';
 
 const run = promisify(execFile);
 const CACHE = path.resolve(import.meta.dirname, '../../.cache/tools');
@@ -13,14 +12,15 @@ export const isDebianRoot = (): boolean =>
   existsSync('/etc/os-release') &&
   /^ID=debian$/m.test(readFileSync('/etc/os-release', 'utf8'));
 
-/** One at a time, since two updates of the package lists refuse each other. */
-export const aptGet = (args: string[], cwd?: string): Promise<void> =>
-  withLock(path.join(CACHE, 'apt.lock'), async () => {
-    const options = { cwd, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, maxBuffer: 2 ** 26 };
-    // One unreachable source fails the update and may not matter; if it does, the next command says so.
-    if (process.getuid?.() === 0) await run('apt-get', ['update'], options).catch(() => {});
-    await run('apt-get', args, options);
-  });
+/** Test stages run side by side, and two updates of the package lists refuse each other, so `flock` queues them. */
+export async function aptGet(args: string[], cwd?: string): Promise<void> {
+  mkdirSync(CACHE, { recursive: true });
+  const options = { cwd, env: { ...process.env, DEBIAN_FRONTEND: 'noninteractive' }, maxBuffer: 2 ** 26 };
+  const apt = (...words: string[]) => run('flock', [path.join(CACHE, 'apt.lock'), 'apt-get', ...words], options);
+  // One unreachable source fails the update and may not matter; if it does, the next command says so.
+  if (process.getuid?.() === 0) await apt('update').catch(() => {});
+  await apt(...args);
+}
 
 async function unpack(name: string, file: string, to: string): Promise<void> {
   const scratch = mkdtempSync(path.join(CACHE, `${name}-`));

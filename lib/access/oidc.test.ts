@@ -34,7 +34,7 @@ test('sign-in returns to the page asked for, and never to another site', () => {
 test('over https, only a cookie that no sibling subdomain can set is read', () => {
   const cookies = new Cookies('https://headway.example.com');
   expect(cookies.set('session', 'v', 60)).toBe(
-    '__Host-headway-session=v; Path=/; Max-Age=60; HttpOnly; SameSite=Lax; Secure',
+    '__Host-headway-session=v; Max-Age=60; Path=/; HttpOnly; Secure; SameSite=Lax',
   );
   const headers = { cookie: 'headway-session=planted; __Host-headway-session=real' };
   expect(cookies.read({ method: 'GET', url: new URL('http://headway'), headers, peer: '' }, 'session')).toBe('real');

@@ -1,4 +1,4 @@
 /** Bundles the server and the commands into dist. */
 import { bundle } from './bundler.js';
 
-await bundle({ main: 'lib/cli/main.ts', rehearse: 'scripts/build/rehearse.ts' }, 'dist');
+await bundle({ main: 'lib/cli/main.ts' }, 'dist');

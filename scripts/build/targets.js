@@ -1,7 +1,6 @@
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { fingerprint } from './fingerprint.js';
-import { withLock } from './lock.js';
 import { ROOT, step } from './step.js';
 
 /** @typedef {{ isCurrent(): boolean, make(): Promise<void> }} Target */
@@ -64,11 +63,11 @@ const client = madeByNode({
 const server = madeByNode({
   title: 'Building the server',
   args: ['scripts/build/bundle.js'],
-  inputs: ['lib', 'package.json', 'scripts/build'],
+  inputs: ['lib', 'prisma/migrations', 'package.json', 'scripts/build'],
   stamp: 'dist/.stamp',
 });
 
-export const pages = madeByNode({
+const pages = madeByNode({
   title: 'Building the pages',
   // Turbopack's output reaches its dependencies through symbolic links, which a package cannot hold.
   args: ['node_modules/next/dist/bin/next', 'build', '--webpack'],
@@ -78,7 +77,7 @@ export const pages = madeByNode({
     'lib/flux',
     'lib/formats',
     'lib/share/level-colours.ts',
-    'next.config.ts',
+    'next.config.js',
     'postcss.config.mjs',
     'tsconfig.json',
   ],
@@ -87,9 +86,7 @@ export const pages = madeByNode({
 
 /** What running the TypeScript sources needs. */
 export const SOURCES = [dependencies, client];
-/** What every command but the serving ones needs. */
-export const COMMANDS = [...SOURCES, server];
-export const EVERYTHING = [...COMMANDS, pages];
+export const EVERYTHING = [...SOURCES, server, pages];
 
 /**
  * Makes those that are missing or outdated, in order.
@@ -101,10 +98,5 @@ export async function ensure(targets) {
     console.error(`headway: Node 20.19 or later is needed, and this is ${process.versions.node}.`);
     process.exit(2);
   }
-  for (const target of targets) {
-    if (target.isCurrent()) continue;
-    await withLock(join(ROOT, '.cache/build.lock'), async () => {
-      if (!target.isCurrent()) await target.make();
-    });
-  }
+  for (const target of targets) if (!target.isCurrent()) await target.make();
 }

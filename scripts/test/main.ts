@@ -1,6 +1,6 @@
 /** `npm test [-- STAGE…]` */
 import { type Outcome, summarise } from './outcome';
-import { LANES, STAGES, type StageName } from './stages';
+import { PHASES, STAGES, type StageName } from './stages';
 
 const ALL = Object.keys(STAGES);
 const asked = process.argv.slice(2);
@@ -35,7 +35,7 @@ async function runLane(lane: StageName[]): Promise<void> {
 }
 
 const start = Date.now();
-await Promise.all(LANES.map(runLane));
+for (const lanes of PHASES) await Promise.all(lanes.map(runLane));
 const { lines, ok } = summarise([...outcomes.values()], !['', 'false', '0'].includes(process.env.CI ?? ''));
 console.log([`\nIn all ${since(start)}.`, ...lines].join('\n'));
 process.exitCode = ok ? 0 : 1;

@@ -68,10 +68,14 @@ export const STAGES = {
 export type StageName = keyof typeof STAGES;
 
 /**
- * The lanes run side by side, each in order. The build comes before the type check, which reads what it generates.
- * `package` takes minutes of both cores, so it runs only when it is asked for.
+ * Phases run in order. Within one, the lanes run side by side, each in order. The quick checks come first, so that
+ * their errors are not buried. `package` takes minutes of both cores, so it runs only when it is asked for.
  */
-export const LANES: StageName[][] = [
-  ['build', 'browser', 'types'],
-  ['lint', 'boundaries', 'unused', 'unit', 'integration', 'package'],
+export const PHASES: StageName[][][] = [
+  [['types'], ['lint', 'boundaries', 'unused']],
+  [
+    ['build', 'browser'],
+    ['unit', 'integration'],
+  ],
+  [['package']],
 ];

@@ -1,6 +1,7 @@
-import type { NextConfig } from 'next';
+// JavaScript, because Next reads this at each start and would load its compiler for TypeScript.
 
-const config: NextConfig = {
+/** @type {import('next').NextConfig} */
+const config = {
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
@@ -8,6 +9,8 @@ const config: NextConfig = {
   htmlLimitedBots: /.*/,
   // The traces serve only the standalone output, and collecting them is a sixth of the build.
   outputFileTracingExcludes: { '**': ['**/*'] },
+  // Next would otherwise guess it from the lockfiles in the folders above, and warn.
+  outputFileTracingRoot: import.meta.dirname,
   typescript: { tsconfigPath: 'tsconfig.pages.json' },
   // Next would otherwise write instructions for coding tools into the tree, and serve them an endpoint.
   agentRules: false,

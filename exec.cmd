@@ -1,2 +1,0 @@
-@rem The npm scripts start with exec, so that signals reach Node and not a shell. Windows has no such command.
-@%*
