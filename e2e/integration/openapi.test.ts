@@ -58,6 +58,12 @@ test('every route is in the document, with a name of its own and each of its pat
   ]);
 });
 
+test('patterns are bare regular expressions, and counts are complete', () => {
+  expect(JSON.stringify(document)).not.toMatch(/"pattern":"[^"]*\/[a-z]+"/);
+  const overview = document.paths['/api/v1/overview'].get.responses[200].content['application/json'].schema;
+  expect(overview.properties.counts.required).toContain('failed');
+});
+
 test('real answers are as the document says', async () => {
   const { items: incidents } = await headway.waitFor('incidents', ({ total }) => total > 0);
   const { root } = incidents[0];

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Lag } from './lag';
+import { countsBy } from './list';
 import { Ref, Time } from './ref';
 
 /** Worst first. */
@@ -42,7 +43,7 @@ export const ClusterProgress = z.object({
   appliedAt: Time.nullable(),
   sources: z.array(CommitSource).describe('Empty where the cluster does not deploy from the repository.'),
   objects: z.array(CommitObject).describe('Those that the commit affects or may affect, worst first; all if none.'),
-  counts: z.record(CommitState, z.number().int()).describe('Of those objects, before the list was cut.'),
+  counts: countsBy(CommitState).describe('Of those objects, before the list was cut.'),
   unaffected: z.number().int().describe('Objects that read the repository and that the commit does not touch.'),
 });
 export type ClusterProgress = z.infer<typeof ClusterProgress>;

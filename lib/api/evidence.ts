@@ -98,7 +98,12 @@ export const HelmHistory = z.object({ items: z.array(HelmRevision).describe('New
 export type HelmHistory = z.infer<typeof HelmHistory>;
 
 export const HelmDiffQuery = z.object({
-  from: z.coerce.number().int().min(0).describe('A release version; 0 compares with nothing.'),
+  // Null is coerced to 0, from which OpenAPI's generator would conclude that the parameter is optional.
+  from: z.coerce
+    .number()
+    .int()
+    .min(0)
+    .meta({ description: 'A release version; 0 compares with nothing.', type: 'integer', param: { required: true } }),
   to: z.coerce.number().int().min(1),
 });
 export type HelmDiffQuery = z.infer<typeof HelmDiffQuery>;

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { HistoryFilter, Period } from './history';
-import { listOf, PageQuery } from './list';
+import { countsBy, listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
 import { Resource, Status } from './resource';
 
@@ -64,7 +64,7 @@ export type CompareQuery = z.infer<typeof CompareQuery>;
 
 export const Comparison = listOf(Difference).extend({
   ...Period.shape,
-  counts: z.record(Difference.shape.change, z.number().int()),
+  counts: countsBy(Difference.shape.change),
   unchanged: z.number().int(),
 });
 export type Comparison = z.infer<typeof Comparison>;

@@ -22,3 +22,7 @@ export interface List<T> {
 
 export const listOf = <T extends z.ZodType>(item: T) =>
   z.object({ items: z.array(item), total: z.number().int(), nextCursor: z.string().nullable() });
+
+/** A count for each value of an enum, also where it is 0. */
+export const countsBy = <Keys extends z.ZodEnum>(keys: Keys) =>
+  z.record(keys, z.number().int()).meta({ required: keys.options });

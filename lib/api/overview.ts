@@ -3,6 +3,7 @@ import { Cluster } from './cluster';
 import { Leftover, Terminating } from './deletion';
 import { Incident } from './incident';
 import { Lag } from './lag';
+import { countsBy } from './list';
 import { Ref, Time } from './ref';
 import { Resource, Status, Suspension } from './resource';
 
@@ -21,7 +22,7 @@ export const ClusterSummary = Cluster.pick({
   warnings: true,
 }).extend({
   level: Verdict.shape.level,
-  counts: z.record(Status, z.number().int()),
+  counts: countsBy(Status),
   total: z.number().int(),
   source: Ref.nullable().describe('The source that most of its Kustomizations read.'),
   revision: z.string().nullable().describe('What that source has fetched.'),
@@ -43,7 +44,7 @@ export const Overview = z.object({
   stuck: firstOf(Terminating),
   leftovers: firstOf(Leftover),
   suspended: firstOf(Resource.extend({ suspension: Suspension.nullable() })),
-  counts: z.record(Status, z.number().int()),
+  counts: countsBy(Status),
   total: z.number().int(),
 });
 export type Overview = z.infer<typeof Overview>;

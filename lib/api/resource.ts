@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { Warning } from './cluster';
 import { Diagnosis } from './diagnosis';
 import { Lag } from './lag';
-import { AtQuery, listOf, PageQuery } from './list';
+import { AtQuery, countsBy, listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
 
 export const Status = z.enum(['failed', 'blocked', 'terminating', 'unknown', 'reconciling', 'suspended', 'ready']);
@@ -103,6 +103,6 @@ export const Facets = z.object({
   clusters: z.array(z.string()),
   kinds: z.array(z.string()),
   namespaces: z.array(z.string()),
-  statuses: z.record(Status, z.number().int()),
+  statuses: countsBy(Status),
 });
 export type Facets = z.infer<typeof Facets>;

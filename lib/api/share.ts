@@ -2,6 +2,7 @@ import { z } from 'zod';
 import { Lifetime } from './access';
 import { ClusterState } from './cluster';
 import { Lag } from './lag';
+import { countsBy } from './list';
 import { Verdict } from './overview';
 import { Ref, Time } from './ref';
 import { Status } from './resource';
@@ -51,7 +52,8 @@ export type ShareRequest = z.infer<typeof ShareRequest>;
 export const Share = z.object({
   id: z.string(),
   title: z.string(),
-  scope: ShareScope,
+  // Not strict here, since a later release may add fields to a response.
+  scope: z.object(ShareScope.shape),
   mode: ShareMode,
   messages: z.boolean(),
   note: z.string().nullable(),
@@ -121,7 +123,7 @@ export const SharedStatus = z.object({
   clusters: z.array(SharedCluster),
   incidents: z.array(SharedIncident).describe('The worst 20.'),
   objects: z.array(SharedObject).describe('The worst 30; in a large scope, only those that need a look.'),
-  counts: z.record(Status, z.number().int()),
+  counts: countsBy(Status),
   total: z.number().int(),
   timeline: z.array(SharedChange).nullable().describe('The last 20 changes; null while history cannot be read.'),
 });

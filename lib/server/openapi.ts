@@ -3,7 +3,7 @@ import type { OpenAPIHono, RouteConfig } from '@hono/zod-openapi';
 import { z } from 'zod';
 import { Problem } from '../api/problem';
 import { badParameter } from '../http/errors';
-import { jsonReply, type Reply } from '../http/messages';
+import { Reply } from '../http/messages';
 import { get, type Route } from './route';
 
 /** `GET /api/v1/actions/{id}` is `getActionsById`. */
@@ -47,6 +47,10 @@ export function routeConfig(route: Route): RouteConfig {
   };
 }
 
+/** The generator leaves a regular expression's flags at the end of its pattern, which then matches nothing. */
+const withoutFlags = (key: string, value: unknown): unknown =>
+  key === 'pattern' && typeof value === 'string' ? value.replace(/\$\/[a-z]+$/, '$') : value;
+
 export function openApiRoute(
   api: Pick<OpenAPIHono, 'openAPIRegistry' | 'getOpenAPI31Document'>,
   version: string,
@@ -66,10 +70,13 @@ export function openApiRoute(
     servers: [{ url: '/' }],
     security: [{ token: [] }, {}] as Record<string, string[]>[],
   };
-  let reply: Reply | undefined;
+  let json: string | undefined;
   return get('/api/v1/openapi.json', {
     summary: 'This document',
     produces: 'application/json',
-    handle: () => (reply ??= jsonReply(api.getOpenAPI31Document(head))),
+    handle() {
+      json ??= JSON.stringify(api.getOpenAPI31Document(head), withoutFlags);
+      return new Reply(200, { 'content-type': 'application/json' }, json);
+    },
   });
 }
