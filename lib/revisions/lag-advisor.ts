@@ -3,8 +3,8 @@ import type { Fetch } from '../analysis/lag/fetch-log';
 import { type LagContext, lagOf } from '../analysis/lag/lag';
 import type { RevisionOrder } from '../analysis/lag/revision-order';
 import { type Track, trackOf } from '../analysis/lag/track';
+import type { LagDraft } from '../analysis/permissions/mentions';
 import type { Assessment, Surroundings } from '../analysis/status/advisors';
-import type { Lag } from '../api/lag';
 import type { Ref } from '../api/ref';
 import type { FleetBatch } from '../fleet/batch';
 import type { Fleet } from '../fleet/fleet';
@@ -59,7 +59,7 @@ export class LagAdvisor {
     if (!mirror.graph.get(commit) || (!atHead && heads() !== before)) void mirror.seek(commit);
   }
 
-  private lag(object: FluxObject, assessment: Assessment, around: Surroundings): Lag | null {
+  private lag(object: FluxObject, assessment: Assessment, around: Surroundings): LagDraft | null {
     if (object.source && object.kind !== 'HelmChart') this.follow(object);
     if (object.kustomization) this.breakTie(object, around);
     return lagOf(object, assessment, around, this.context);

@@ -3,10 +3,10 @@ import { describe, expect, test } from 'vitest';
 import { ago, deleting, fleetOf, flux, refOf, sceneOf } from '../../../e2e/support/deletion-scene';
 import { Terminating } from '../../api/deletion';
 import type { FluxObject } from '../../flux/object';
+import { filterDeletions } from '../permissions/filter-deletions';
 import { analyseTerminating } from './chains';
 import { locate } from './findings';
 import { outlineChains } from './outline';
-import { visibleDeletions } from './visible';
 
 const storage = sceneOf(
   [
@@ -129,8 +129,8 @@ describe('removal incidents', () => {
 
 test('a viewer who may not see the blocker reads its name nowhere', () => {
   const all = { ...analyseTerminating(storage), leftovers: [] };
-  const visible = visibleDeletions(all, ({ namespace }) => namespace === 'shop');
+  const visible = filterDeletions(all, ({ namespace }) => namespace === 'shop');
   expect(visible.terminating.map(({ name }) => name).sort()).toEqual(['data', 'db']);
   expect(JSON.stringify(visible)).not.toMatch(/worker-3|PersistentVolume |\/disk/);
-  expect(visibleDeletions(all, () => true)).toEqual(all);
+  expect(filterDeletions(all, () => true)).toEqual(all);
 });

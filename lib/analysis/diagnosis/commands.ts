@@ -2,6 +2,7 @@ import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import { ANNOTATIONS } from '../../flux/requests';
 import { command } from '../../formats/shell';
+import { naming, type Text } from '../permissions/mentions';
 import { controllerOf, type Failure } from './failure';
 import type { Named } from './message';
 
@@ -26,37 +27,30 @@ export const describeApplied = (
 ): string[] =>
   target ? onTarget(failure, 'describe', resourceWord(target.kind), target.name, ...within(namespace)) : [];
 
-export const describe = ({ cluster, kind, namespace, name }: Ref): string =>
-  command('kubectl', cluster, 'describe', resourceWord(kind), name, ...within(namespace));
+export const describe = (ref: Ref): Text =>
+  naming(
+    [ref],
+    command('kubectl', ref.cluster, 'describe', resourceWord(ref.kind), ref.name, ...within(ref.namespace)),
+  );
 
 /** Empty for a kind that the flux CLI does not know. */
-export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[]): string[] {
+export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[]): Text[] {
   const { cli, role, suspend } = fluxKind(ref.kind) ?? {};
+  const target = [ref.name, ...within(ref.namespace)];
   if (verb === 'resume' && suspend === 'annotation') {
-    const enabled = `${ANNOTATIONS.operatorReconcile}=enabled`;
-    return [
-      command(
-        'kubectl',
-        ref.cluster,
-        'annotate',
-        '--overwrite',
-        resourceWord(ref.kind),
-        ref.name,
-        ...within(ref.namespace),
-        enabled,
-      ),
-    ];
+    const args = [resourceWord(ref.kind), ...target, `${ANNOTATIONS.operatorReconcile}=enabled`];
+    return [naming([ref], command('kubectl', ref.cluster, 'annotate', '--overwrite', ...args))];
   }
   if (!cli || (verb === 'reconcile' && role === 'notification' && ref.kind !== 'Receiver')) return [];
-  return [command('flux', ref.cluster, verb, ...cli.split(' '), ref.name, ...within(ref.namespace), ...flags)];
+  return [naming([ref], command('flux', ref.cluster, verb, ...cli.split(' '), ...target, ...flags))];
 }
 
 /** For when the fault is mended on the cluster. A release that has given up needs its count reset. */
-export const retry = ({ object, exhausted }: Failure): string[] =>
+export const retry = ({ object, exhausted }: Failure): Text[] =>
   flux('reconcile', object, ...(exhausted ? ['--reset'] : []));
 
 /** For when the fix is in git. A release's own source is its chart, so its spec comes through the Kustomization that owns it. */
-export function retryFromGit(failure: Failure): string[] {
+export function retryFromGit(failure: Failure): Text[] {
   const { object } = failure;
   if (object.kind === 'Kustomization') return flux('reconcile', object, '--with-source');
   const owner = object.owner?.kind === 'Kustomization' ? flux('reconcile', object.owner, '--with-source') : [];

@@ -1,6 +1,7 @@
-import type { Diagnosis } from '../../api/diagnosis';
 import type { FluxObject } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
+import type { DiagnosisDraft } from '../permissions/mentions';
+import { append } from '../permissions/mentions';
 import type { Assessment, Surroundings } from '../status/advisors';
 import { controllerLog, describe, retry } from './commands';
 import { type Facts, NO_FACTS } from './facts';
@@ -10,18 +11,21 @@ import { type Finding, LAYERS, type Rule } from './rule';
 
 const ORDERED = RULES.toSorted((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
 
-function fromFinding(rule: Rule, finding: Finding, failure: Failure): Diagnosis {
+function fromFinding(rule: Rule, finding: Finding, failure: Failure): DiagnosisDraft {
   const diagnosis = { cause: rule.cause, title: rule.title, ...finding };
   if (!failure.exhausted || rule.layer === 'symptom') return diagnosis;
   return {
     ...diagnosis,
-    remedy: `${finding.remedy} The release has exhausted its retries: once the fault is fixed, reset them, as a plain reconcile does nothing.`,
-    commands: [...new Set([...finding.commands, ...retry(failure)])],
+    remedy: append(
+      finding.remedy,
+      'The release has exhausted its retries: once the fault is fixed, reset them, as a plain reconcile does nothing.',
+    ),
+    commands: [...finding.commands, ...retry(failure)],
     reconcileHelps: false,
   };
 }
 
-const unknown = (failure: Failure): Diagnosis => ({
+const unknown = (failure: Failure): DiagnosisDraft => ({
   cause: 'unknown',
   title: 'The cause is not recognised',
   summary: `${describeRef(failure.object)} fails${failure.reason && ` with ${failure.reason}`}, and no rule recognises its message.`,
@@ -37,7 +41,7 @@ export function diagnose(
   assessment: Assessment,
   surroundings: Surroundings,
   facts: Facts = NO_FACTS,
-): Diagnosis | null {
+): DiagnosisDraft | null {
   const failures = failuresOf(object, assessment, surroundings, facts);
   for (const failure of failures) {
     for (const rule of ORDERED) {

@@ -1,6 +1,7 @@
 import type { Controller } from '../../api/cluster';
 import { fluxKind } from '../../flux/kinds';
 import { conditionOf, type FluxObject, retriesExhausted } from '../../flux/object';
+import { naming, type Text } from '../permissions/mentions';
 import type { Assessment, Obstacle, Surroundings } from '../status/advisors';
 import type { Facts } from './facts';
 import { capture, flatten } from './message';
@@ -73,8 +74,9 @@ export const controllerOf = (
 ): Controller | undefined => surroundings.cluster.controllers?.find((controller) => controller.name === name);
 
 /** The address that a source reads, for sentences. */
-export const upstreamOf = ({ object, message, surroundings }: Failure): string =>
-  object.source?.url ??
-  (object.kind === 'HelmChart' && object.sourceRef ? surroundings.get(object.sourceRef)?.source?.url : null) ??
-  capture(message, /\b((?:https?|ssh|oci):\/\/[^\s'"?]{0,200}[\w/])/) ??
-  'the remote';
+export function sourceUrl({ object, message, surroundings }: Failure): Text {
+  if (object.source?.url) return object.source.url;
+  const repository = object.kind === 'HelmChart' && object.sourceRef ? surroundings.get(object.sourceRef) : undefined;
+  if (repository?.source?.url) return naming([repository], repository.source.url);
+  return capture(message, /\b((?:https?|ssh|oci):\/\/[^\s'"?]{0,200}[\w/])/) ?? 'the remote';
+}

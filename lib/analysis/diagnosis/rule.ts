@@ -1,4 +1,4 @@
-import type { Diagnosis } from '../../api/diagnosis';
+import type { DiagnosisDraft } from '../permissions/mentions';
 import type { Failure } from './failure';
 
 /**
@@ -18,7 +18,7 @@ export const LAYERS = [
   'symptom',
 ] as const;
 
-export interface Finding extends Pick<Diagnosis, 'summary' | 'remedy' | 'commands' | 'reconcileHelps'> {
+export interface Finding extends Pick<DiagnosisDraft, 'summary' | 'remedy' | 'commands' | 'reconcileHelps'> {
   /** In place of the rule's. Titles appear on public status pages, so they quote nothing. */
   title?: string;
 }

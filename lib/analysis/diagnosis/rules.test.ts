@@ -3,6 +3,8 @@ import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { Diagnosis } from '../../api/diagnosis';
 import { quote } from '../../formats/shell';
+import type { Mention } from '../permissions/mentions';
+import { renderDiagnosis } from '../permissions/mentions';
 import { diagnose } from './diagnose';
 import { failuresOf } from './failure';
 import { CLUSTER, casesOf, stage } from './fixtures';
@@ -46,12 +48,12 @@ describe.each(RULES.map(({ cause }) => cause))('%s', (cause) => {
 
   it.each(cases)('$of: $message', (given) => {
     const staged = stage(given);
-    const diagnosis = Diagnosis.parse(diagnose(...staged));
+    const diagnosis = Diagnosis.parse(renderDiagnosis(diagnose(...staged)));
     expect(diagnosis.cause).toBe(given.cause ?? cause);
     for (const field of ['title', 'summary', 'remedy', 'commands'] as const) {
       for (const words of given[field] ?? []) expect(String(diagnosis[field]), field).toContain(words);
     }
-    for (const words of [...(given.never ?? []), 'undefined', 'null'])
+    for (const words of [...(given.never ?? []), 'undefined', 'null', '[object'])
       expect(JSON.stringify(diagnosis)).not.toContain(words);
     if (given.reconcileHelps !== undefined) expect(diagnosis.reconcileHelps).toBe(given.reconcileHelps);
     expectSound(diagnosis);
@@ -69,13 +71,36 @@ describe.each(RULES.map(({ cause }) => cause))('%s', (cause) => {
   });
 });
 
+it("marks each sentence and command that names what the object's own message does not", () => {
+  let marked = 0;
+  for (const given of RULES.flatMap(({ cause }) => casesOf(cause))) {
+    const [object, assessment, surroundings, facts] = stage(given);
+    const mentions: Mention[] = [];
+    const { summary, remedy, commands } = renderDiagnosis(diagnose(object, assessment, surroundings, facts), mentions);
+    const pod = facts.failingPod(object);
+    const others = [
+      ...[object.owner, object.sourceRef, object.release?.chartSource, pod && { name: pod.pod }],
+      ...assessment.obstacles.flatMap(({ ref, cycle }) => cycle ?? ref),
+      ...surroundings.all(),
+    ].flatMap((ref) => (ref && ref.name !== object.name && !given.message.includes(ref.name) ? ref.name : []));
+    for (const text of [summary, remedy, ...commands, ...mentions.flatMap(({ fallback }) => fallback ?? [])]) {
+      const refs = mentions.find((mention) => mention.text === text)?.refs ?? [];
+      for (const name of others.filter((each) => new RegExp(`[ /]${each}(?![\\w/-])`).test(text))) {
+        expect(refs, text).toContainEqual(expect.objectContaining({ name }));
+        marked++;
+      }
+    }
+  }
+  expect(marked).toBeGreaterThan(20);
+});
+
 it('stays sound on messages that are cut, spliced or hold shell syntax', () => {
   const anyCase = fc.constantFrom(...RULES.flatMap(({ cause }) => casesOf(cause)));
   const noise = fc.oneof(fc.string(), fc.constantFrom("'; rm -rf ~ #", '$(id)', '`id`', '\n', '"'));
   fc.assert(
     fc.property(anyCase, anyCase, fc.nat(300), noise, (first, second, at, inserted) => {
       const message = first.message.slice(0, at) + inserted + second.message.slice(at);
-      expectSound(Diagnosis.parse(diagnose(...stage({ ...first, message }))));
+      expectSound(Diagnosis.parse(renderDiagnosis(diagnose(...stage({ ...first, message })))));
     }),
     { seed: 4, numRuns: 1000 },
   );

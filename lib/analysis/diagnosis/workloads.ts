@@ -1,4 +1,6 @@
 import { describeRef } from '../../flux/ref';
+import type { Text } from '../permissions/mentions';
+import { naming } from '../permissions/mentions';
 import type { Failure } from './failure';
 import { type Named, parseNamed } from './message';
 import { type PodAdvice, podAdvice, podCommands } from './pod-trouble';
@@ -17,10 +19,17 @@ export function listNamed(objects: Named[]): string {
   return objects.slice(0, 3).map(describeRef).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }
 
+type PodFinding = Omit<PodAdvice, 'clause'> & { clause: Text; commands: Text[] };
+
 /** What the failing Pod behind a wait says, once it has been looked up. */
-export function podFinding({ object, facts }: Failure): (PodAdvice & { commands: string[] }) | null {
+export function podFinding({ object, facts }: Failure): PodFinding | null {
   const trouble = object.remote ? null : facts.failingPod(object);
-  return trouble && { ...podAdvice(trouble), commands: podCommands(object.cluster, trouble) };
+  if (!trouble) return null;
+  const pod = { cluster: object.cluster, kind: 'Pod', namespace: trouble.namespace, name: trouble.pod };
+  const advice = podAdvice(trouble);
+  const namesOnlyImage = trouble.type === 'image-pull' && trouble.image !== null;
+  const commands = podCommands(object.cluster, trouble).map((command) => naming([pod], command));
+  return { ...advice, clause: namesOnlyImage ? advice.clause : naming([pod], advice.clause), commands };
 }
 
 /** Helm's wait ended, and not a single request to the API server. */

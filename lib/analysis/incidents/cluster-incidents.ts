@@ -7,6 +7,7 @@ import { retriesExhausted } from '../../flux/object';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
 import { messageWithCause } from '../../flux/state';
 import { diagnose } from '../diagnosis/diagnose';
+import { renderDiagnosis } from '../permissions/mentions';
 import type { Obstacle } from '../status/advisors';
 import { downController } from '../status/warnings';
 import { upstreamOf } from '../view/backlinks';
@@ -116,7 +117,7 @@ function diagnoseAlone(
   ref: Ref,
 ): Diagnosis | null {
   const via = object.dependsOn.some((each) => sameRef(each, ref)) ? 'dependsOn' : 'source';
-  return diagnose(
+  const draft = diagnose(
     object,
     { ...resource, obstacles: [{ type, ref, via }] },
     {
@@ -126,6 +127,8 @@ function diagnoseAlone(
       all: () => [...view.entries(cluster.name)].map((entry) => entry.object),
     },
   );
+  // The rules were shown only what this view holds, so no mention needs filtering.
+  return draft && renderDiagnosis(draft);
 }
 
 function typeOf(entry: Entry | undefined): Exclude<Obstacle['type'], 'failed'> | 'failure' {

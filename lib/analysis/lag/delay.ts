@@ -1,9 +1,10 @@
 import type { Lag, LagReason } from '../../api/lag';
 import { conditionOf, type FluxObject, standing } from '../../flux/object';
-import { describeRef } from '../../flux/ref';
 import { sameRevision, shortRevision } from '../../flux/revision';
 import { formatDuration } from '../../formats/duration';
 import { iso, msOrNull } from '../../formats/time';
+import type { LagDraft } from '../permissions/mentions';
+import { append, sentence, type Text } from '../permissions/mentions';
 import type { Assessment, Surroundings } from '../status/advisors';
 import { downController } from '../status/warnings';
 
@@ -11,7 +12,7 @@ import { downController } from '../status/warnings';
 export interface Delay {
   stage: 'fetch' | 'apply';
   reason: LagReason;
-  summary: string;
+  summary: Text;
   wanted: string;
   since: number | null;
   overdue: boolean;
@@ -34,7 +35,7 @@ export const allowance = (seconds: number): number => (seconds * 1.1 + Math.min(
 const knownUntil = ({ cluster, now }: Surroundings): number =>
   cluster.state === 'unreachable' ? (msOrNull(cluster.lastSeenAt) ?? 0) : now;
 
-export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): Lag {
+export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): LagDraft {
   const calm = counts.relevantCommits === 0;
   return {
     behind: true,
@@ -44,13 +45,13 @@ export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }
     wanted,
     stage,
     reason,
-    summary: calm ? `${summary} No missing commit touches what is built here.` : summary,
+    summary: calm ? append(summary, 'No missing commit touches what is built here.') : summary,
     ...(dueAt !== undefined && { dueAt: iso(dueAt) }),
   };
 }
 
 /** `counted` where it is known that no commit is missing, and not only that none was seen. */
-export function level(wanted: string | null, counted: boolean, doubt: string | null = null): Lag {
+export function level(wanted: string | null, counted: boolean, doubt: string | null = null): LagDraft {
   const count = counted ? 0 : null;
   return {
     behind: false,
@@ -84,7 +85,7 @@ export function fetchDelay(
   seconds = intervalOf(source),
 ): Delay {
   const overdue = since !== null && knownUntil(around) > since + allowance(seconds);
-  const delay = (reason: LagReason, summary: string): Delay => ({
+  const delay = (reason: LagReason, summary: Text): Delay => ({
     stage: 'fetch',
     reason,
     summary,
@@ -92,15 +93,17 @@ export function fetchDelay(
     since,
     overdue,
   });
-  const [name, revision] = [describeRef(source), shortRevision(wanted)];
+  const revision = shortRevision(wanted);
   if (around.cluster.state === 'unreachable') return delay('unknown', NOT_HEARD);
-  if (source.suspended) return delay('suspended', `${name} is suspended, so it does not fetch ${revision}.`);
-  if (isFailing(source)) return delay('source-failing', `${name} is failing, so it has not fetched ${revision}.`);
+  if (source.suspended) return delay('suspended', sentence`${source} is suspended, so it does not fetch ${revision}.`);
+  if (isFailing(source))
+    return delay('source-failing', sentence`${source} is failing, so it has not fetched ${revision}.`);
   const down = controllerDown(source, around);
-  if (down) return delay('unknown', `${name} has not fetched ${revision}: ${down}`);
+  if (down) return delay('unknown', sentence`${source} has not fetched ${revision}: ${down}`);
   const every = formatDuration(seconds);
-  if (overdue) return delay('unknown', `${name} polls every ${every} and should have fetched ${revision} by now.`);
-  const waiting = delay('next-poll', `${name} has not fetched ${revision} yet; it polls every ${every}.`);
+  if (overdue)
+    return delay('unknown', sentence`${source} polls every ${every} and should have fetched ${revision} by now.`);
+  const waiting = delay('next-poll', sentence`${source} has not fetched ${revision} yet; it polls every ${every}.`);
   return since === null ? waiting : { ...waiting, dueAt: since + seconds * 1000 };
 }
 
@@ -113,15 +116,15 @@ export function applyDelay(
 ): Delay {
   const revision = shortRevision(wanted);
   const interval = intervalOf(object);
-  const delay = (why: LagReason, summary: string, seconds = interval): Delay => {
+  const delay = (why: LagReason, summary: Text, seconds = interval): Delay => {
     const overdue = startedAt !== null && knownUntil(around) > startedAt + allowance(seconds);
     return { stage: 'apply', reason: why, summary, wanted, since, overdue };
   };
   if (around.cluster.state === 'unreachable') return delay('unknown', NOT_HEARD);
   if (status === 'suspended') return delay('suspended', `It is suspended, so ${revision} is not applied.`);
   if (status === 'blocked') {
-    const by = obstacles[0] ? describeRef(obstacles[0].ref) : 'what it waits on';
-    return delay('blocked', `${revision} is fetched, but blocked by ${by}.`);
+    const by = obstacles[0]?.ref ?? 'what it waits on';
+    return delay('blocked', sentence`${revision} is fetched, but blocked by ${by}.`);
   }
   if (status === 'failed') {
     const retry = object.retryIntervalSeconds ?? interval;

@@ -1,8 +1,8 @@
-import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
+import type { LagDraft } from '../permissions/mentions';
 import type { Assessment, Surroundings } from '../status/advisors';
 import type { Entry } from '../view/entry';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
@@ -28,7 +28,7 @@ export function lagOf(
   assessment: Assessment,
   around: Surroundings,
   context: LagContext,
-): Lag | null {
+): LagDraft | null {
   if (object.malformed || object.deletedAt) return null;
   if (object.kind === 'GitRepository' || object.kind === 'OCIRepository') return sourceLag(object, around, context);
   const source = object.sourceRef && around.get(object.sourceRef);
@@ -48,7 +48,7 @@ export function lagOf(
   );
 }
 
-function sourceLag(source: FluxObject, around: Surroundings, { known, consumers }: LagContext): Lag | null {
+function sourceLag(source: FluxObject, around: Surroundings, { known, consumers }: LagContext): LagDraft | null {
   if (!source.revision) return null;
   const gap = sourceGap(source, source.revision, known, around);
   if (!gap.delay) return gap.level;
@@ -65,7 +65,7 @@ function consumerLag(
   source: FluxObject,
   around: Surroundings,
   { known }: LagContext,
-): Lag | null {
+): LagDraft | null {
   const held = source.revision ?? applied.revision;
   if (!held) return null;
   const gap = sourceGap(source, held, known, around);
@@ -109,7 +109,7 @@ function laterAttempts(object: FluxObject): (number | null)[] {
     .filter((time) => time !== null && time >= lastSuccess);
 }
 
-function chartLag(chart: FluxObject, source: FluxObject, around: Surroundings, context: LagContext): Lag | null {
+function chartLag(chart: FluxObject, source: FluxObject, around: Surroundings, context: LagContext): LagDraft | null {
   if (source.kind !== 'HelmRepository') {
     const status = chart.suspended ? 'suspended' : isFailing(chart) ? 'failed' : 'ready';
     // A chart notes its source's revision before it builds, so after a failure only its own version can tell.
@@ -159,7 +159,7 @@ function releaseLag(
   source: FluxObject,
   around: Surroundings,
   context: LagContext,
-): Lag | null {
+): LagDraft | null {
   if (source.kind === 'OCIRepository') {
     const revision = deployedArtifact(release, source, context.known);
     return consumerLag(release, assessment, { revision, origin: null }, source, around, context);
@@ -168,7 +168,7 @@ function releaseLag(
   if (!upstream) return null;
   const inherited = chartLag(source, upstream, around, context);
   const { revision: deployed } = release;
-  const waitingFor = (wanted: string, startedAt: number | null): Lag => {
+  const waitingFor = (wanted: string, startedAt: number | null): LagDraft => {
     const floor = deployed ? 0 : (msOrNull(release.createdAt) ?? 0);
     const since = startedAt && Math.min(Math.max(startedAt, floor), around.now);
     return behind(applyDelay(release, assessment, { wanted, since, startedAt: since }, around), UNCOUNTED);

@@ -1,8 +1,8 @@
-import type { Lag } from '../../api/lag';
 import type { FluxObject } from '../../flux/object';
-import { describeRef } from '../../flux/ref';
 import { parseRevision, revisionId, shortRef, shortRevision } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
+import type { LagDraft } from '../permissions/mentions';
+import { sentence } from '../permissions/mentions';
 import type { Surroundings } from '../status/advisors';
 import type { Range } from './commit-graph';
 import { behind, type Counts, type Delay, fetchDelay, level, UNCOUNTED } from './delay';
@@ -18,7 +18,7 @@ export interface SourceGap {
   /** Null unless the source is behind. */
   delay: Delay | null;
   /** The lag of whatever has caught up with the source, while the source is not behind. */
-  level: Lag;
+  level: LagDraft;
 }
 
 /** In the source's own spelling of the ref. */
@@ -54,9 +54,9 @@ export function sourceGap(source: FluxObject, held: string, known: RevisionOrder
     return waitFor(target, since === null ? null : Math.max(since, storedAtOf(source) ?? 0));
   }
 
-  const settled = (lag: Lag): SourceGap => ({ target: own, delay: null, level: lag });
+  const settled = (lag: LagDraft): SourceGap => ({ target: own, delay: null, level: lag });
   if (isPinned(track)) {
-    const summary = `${describeRef(source)} is pinned to ${describeTrack(track)}.`;
+    const summary = sentence`${source} is pinned to ${describeTrack(track)}.`;
     return settled({ ...level(held, track.follows === 'commit' || (current && newest.basis === 'git')), summary });
   }
   if (newest && (!current || newest.rivals.length > 0)) {
@@ -90,7 +90,7 @@ export function countRange(
 }
 
 /** Counts from a git that cannot be read never make it calm. */
-export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: RevisionOrder): Lag {
+export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: RevisionOrder): LagDraft {
   if (!known.git(trackOf(source))?.problem) return behind(delay, counts);
   return { ...behind(delay, { ...counts, relevantCommits: counts.relevantCommits || null }), stale: true };
 }

@@ -1,89 +1,84 @@
-import type { Cluster, Warning } from '../../api/cluster';
+import type { Warning } from '../../api/cluster';
 import type { Diagnosis } from '../../api/diagnosis';
+import type { Ref } from '../../api/ref';
 import { describeRef, sameRef } from '../../flux/ref';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
-import { ASK_SOMEONE, type Discretion, type Permissions } from './permissions';
-
-export interface Veil {
-  /** The whole fleet. */
-  view: FleetView;
-  permissions: Permissions;
-  discretion: Discretion;
-}
+import { compareRefs } from '../view/name-order';
+import { ASK_SOMEONE } from './permissions';
 
 /** Whether the hidden cause is missing, failing or suspended is hidden too. */
-const heldByHidden = ({ resource }: Entry): Diagnosis => ({
+const heldByHidden = (ref: Ref): Diagnosis => ({
   cause: 'held-by-hidden',
   title: 'Held up by something that you may not see',
-  summary: `${describeRef(resource)} waits for an object that you may not see.`,
+  summary: `${describeRef(ref)} waits for an object that you may not see.`,
   remedy: ASK_SOMEONE,
   commands: [],
   reconcileHelps: false,
 });
 
-/** It must still warn: no incident that this viewer can see will. */
+/** The object must still warn: no incident that this viewer can see will. */
 const HIDDEN_UPSTREAM: Warning = {
   code: 'upstream-hidden',
   summary:
     'Something that it reads or depends on, and that you may not see, is in trouble, so changes may not reach it.',
 };
 
-function veilWarning(warning: Warning, { object }: Entry, { view, permissions, discretion }: Veil): Warning[] {
-  if (warning.code === 'children-failing') {
-    const troubled = view.children(object).filter(({ resource }) => ['failed', 'blocked'].includes(resource.status));
-    const seen = troubled.filter(({ resource }) => permissions.canSee(resource)).length;
-    if (seen === troubled.length) return [warning];
-    return seen > 0 ? [{ ...warning, summary: 'Some of what it applied is not ready.' }] : [];
-  }
-  const summary = discretion.trim(warning.summary);
-  return [summary === null ? HIDDEN_UPSTREAM : { ...warning, summary }];
-}
-
-/** A visible object's verdict, without what it says of hidden ones. Its own spec and messages stay, as with kubectl. */
-export function veilEntry(entry: Entry, veil: Veil): Entry {
+/** A visible object's entry, without what it says of hidden ones. The spec and messages stay, as with kubectl. */
+export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) => boolean): Entry {
   const { object, resource } = entry;
   const { diagnosis, warnings, lag } = resource;
-  if (!diagnosis && warnings.length + resource.blockedBy.length === 0 && !lag?.summary) return entry;
+  if (entry.mentions.length + warnings.length + resource.blockedBy.length === 0) return entry;
 
-  const { permissions, discretion } = veil;
-  const blockedBy = resource.blockedBy.filter((ref) => permissions.canSee(ref));
-  const hidden = resource.blockedBy.filter((ref) => !permissions.canSee(ref));
-  const heldFromOutside = hidden.length > 0;
-  // With several causes, the diagnosis is of one, which may be the visible one.
-  const ofHidden =
-    heldFromOutside && (blockedBy.length === 0 || hidden.some(({ name }) => diagnosis?.summary.includes(name) ?? true));
-  const own = [object.targetNamespace, resource.message, ...object.conditions.map(({ message }) => message)].join(' ');
-  const veiledWarnings = warnings.flatMap((warning) => veilWarning(warning, entry, veil));
+  const hidden = entry.mentions.filter(({ refs }) => !refs.every(canSee));
+  const hiddenRoots = resource.blockedBy.filter((ref) => !canSee(ref));
+  const blockedBy = resource.blockedBy.filter(canSee);
+  const isHeld = hiddenRoots.length > 0;
+  const mentionOf = (text: string) => hidden.find((mention) => mention.text === text);
+  const allowed = (text: string | null): string | null => {
+    const mention = text === null ? undefined : mentionOf(text);
+    return mention ? allowed(mention.fallback) : text;
+  };
+
+  function filterDiagnosis(): Diagnosis | null {
+    if (!diagnosis) return isHeld ? heldByHidden(resource) : null;
+    // With several causes, the diagnosis is of one, which may be the visible one.
+    const named = mentionOf(diagnosis.summary)?.refs ?? [];
+    const isOfHiddenRoot =
+      blockedBy.length === 0 || hiddenRoots.some((root) => named.some((ref) => sameRef(ref, root)));
+    if (isHeld && isOfHiddenRoot) return heldByHidden(resource);
+    const summary = allowed(diagnosis.summary);
+    return {
+      ...diagnosis,
+      // A title quotes nothing.
+      summary: summary ?? `${diagnosis.title}.`,
+      remedy: allowed(diagnosis.remedy) ?? ASK_SOMEONE,
+      commands: summary === null ? [] : diagnosis.commands.flatMap((command) => allowed(command) ?? []),
+    };
+  }
+
+  function filterWarning(warning: Warning): Warning[] {
+    const summary = allowed(warning.summary);
+    if (warning.code !== 'children-failing') return [summary === null ? HIDDEN_UPSTREAM : { ...warning, summary }];
+    // Hidden children are not even counted.
+    const failing = view.children(object).filter(({ resource }) => ['failed', 'blocked'].includes(resource.status));
+    const visible = failing.filter(({ resource }) => canSee(resource)).length;
+    if (visible === failing.length && summary !== null) return [warning];
+    return visible > 0 ? [{ ...warning, summary: 'Some of what it applied is not ready.' }] : [];
+  }
+
   return {
     ...entry,
     // Where a cycle's head is hidden, no visible member would stand for it.
-    fault: heldFromOutside && blockedBy.some((ref) => sameRef(ref, object)) ? 'cycle' : entry.fault,
+    fault: isHeld && blockedBy.some((ref) => sameRef(ref, object)) ? 'cycle' : entry.fault,
+    mentions: entry.mentions.filter((mention) => !hidden.includes(mention)),
     resource: {
       ...resource,
-      blockedBy,
-      diagnosis: ofHidden ? heldByHidden(entry) : diagnosis && discretion.diagnosis(diagnosis, own),
-      warnings: [...new Set(veiledWarnings)],
-      lag: lag?.summary ? { ...lag, summary: heldFromOutside ? null : discretion.trim(lag.summary) } : lag,
+      // A cycle is listed from its smallest name, which may be a hidden one.
+      blockedBy: isHeld ? blockedBy.sort(compareRefs) : blockedBy,
+      diagnosis: filterDiagnosis(),
+      warnings: [...new Set(warnings.flatMap(filterWarning))],
+      lag: lag?.summary ? { ...lag, summary: isHeld ? null : allowed(lag.summary) } : lag,
     },
-  };
-}
-
-/** Coverage names namespaces, and a warning may name another cluster. */
-export function veilCluster(cluster: Cluster, { permissions, discretion }: Veil): Cluster {
-  const sees = (kind: string, namespace: string): boolean =>
-    permissions.canSee({ cluster: cluster.name, kind, namespace, name: '' });
-  const { problem, kinds, controllers, warnings } = cluster;
-  const narrowed = kinds.some(({ kind, namespaces }) => namespaces?.some((each) => !sees(kind, each)));
-  return {
-    ...cluster,
-    problem: problem?.code === 'partly-covered' && narrowed ? { ...problem, summary: `${problem.title}.` } : problem,
-    warnings: warnings.filter(({ code, summary }) => code !== 'duplicate-cluster' || !discretion.reveals(summary)),
-    kinds: kinds.map((each) => ({
-      ...each,
-      namespaces: each.namespaces?.filter((namespace) => sees(each.kind, namespace)) ?? null,
-    })),
-    controllers:
-      controllers?.map((each) => (sees('Deployment', each.namespace) ? each : { ...each, message: null })) ?? null,
   };
 }

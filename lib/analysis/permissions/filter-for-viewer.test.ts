@@ -5,6 +5,7 @@ import { connected, type Draft, objectOf, testFleet } from '../../fleet/test-fle
 import { diagnose } from '../diagnosis/diagnose';
 import { incidentsOf } from '../incidents/fleet-incidents';
 import { overviewOf } from '../overview/overview';
+import { duplicateClusterWarning } from '../status/warnings';
 import { filterForViewer } from './filter-for-viewer';
 
 const FAILED: Draft['ready'] = ['False', 'BuildFailed', 'kustomize build failed: accumulating resources'];
@@ -67,6 +68,37 @@ test('hidden children that fail are neither named nor counted', () => {
   expect(resource('root')?.warnings).toEqual([
     { code: 'children-failing', summary: 'Some of what it applied is not ready.' },
   ]);
+});
+
+test.each(['git', 'source'])('a hidden namespace called %s takes nothing from a visible object', (hidden) => {
+  const { fleet, put, view } = setUp();
+  const ready: Draft['ready'] = ['False', 'AuthenticationFailed', 'authentication required'];
+  const source = inNamespace('GitRepository', 'shop', 'infra', { ready, spec: { sourceRef: undefined } });
+  const web = inNamespace('Kustomization', 'shop', 'web', { ready: FAILED });
+  put(source, web, inNamespace('Kustomization', hidden, 'other'));
+  expect(view.get(source)?.resource.diagnosis?.commands).toContain(
+    'flux --context folly reconcile source git infra -n shop',
+  );
+  expect(view.get(web)?.resource.diagnosis?.remedy).toContain('Correct the manifests in git.');
+  for (const object of [source, web]) expect(view.get(object)?.resource).toEqual(fleet.view.get(object)?.resource);
+});
+
+test('a second filter, as of a status link, brings back nothing that the first took out', () => {
+  const { put, view } = setUp();
+  const sourceRef = { kind: 'GitRepository', name: 'catalogue', namespace: 'treasury' };
+  const web = inNamespace('Kustomization', 'shop', 'web', { spec: { sourceRef } });
+  put(inNamespace('GitRepository', 'archive', 'catalogue', { spec: { sourceRef: undefined } }), web);
+  const link = filterForViewer(view, { canSeeCluster: () => true, canSee: (ref) => ref.namespace !== 'archive' });
+  expect(link.get(web)?.resource.warnings).toMatchObject([{ code: 'upstream-hidden' }]);
+});
+
+test('of the contexts that lead to one cluster, only the visible ones are named', () => {
+  const { fleet } = setUp();
+  const warnings = duplicateClusterWarning('folly', ['offsite', 'spare']);
+  fleet.setCluster(connected('folly', { warnings }));
+  for (const name of ['offsite', 'spare']) fleet.setCluster(connected(name, { uid: 'folly' }));
+  const view = filterForViewer(fleet.view, { canSee: () => true, canSeeCluster: (name) => name !== 'offsite' });
+  expect(view.clusters()[0]?.warnings[0]?.summary).toMatch(/^"folly" leads to the same cluster as "spare", so/);
 });
 
 test("a cluster's coverage and warnings name no hidden namespace or cluster", () => {

@@ -1,9 +1,8 @@
 import type { Cluster } from '../../api/cluster';
-import type { Diagnosis } from '../../api/diagnosis';
-import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
+import type { DiagnosisDraft, LagDraft } from '../permissions/mentions';
 
 /** What stands at the end of the chain that an object waits on. */
 export interface Obstacle {
@@ -37,7 +36,7 @@ export interface Surroundings {
 export interface Advisors {
   /** Told of each changed source before any lag of that batch is asked for. */
   observeSource(source: FluxObject, now: number): void;
-  lag(object: FluxObject, assessment: Assessment, surroundings: Surroundings): Lag | null;
+  lag(object: FluxObject, assessment: Assessment, surroundings: Surroundings): LagDraft | null;
   /** Asked only of failed and blocked objects. */
-  diagnose(object: FluxObject, assessment: Assessment, surroundings: Surroundings): Diagnosis | null;
+  diagnose(object: FluxObject, assessment: Assessment, surroundings: Surroundings): DiagnosisDraft | null;
 }

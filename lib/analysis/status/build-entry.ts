@@ -1,8 +1,8 @@
-import type { Ref } from '../../api/ref';
 import type { Resource } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
 import { sameRef, toRef } from '../../flux/ref';
 import { bringsChange } from '../../flux/state';
+import { type Mention, render, renderDiagnosis } from '../permissions/mentions';
 import { isStale } from '../view/coverage';
 import type { Entry } from '../view/entry';
 import type { Advisors, Assessment, Surroundings } from './advisors';
@@ -10,7 +10,8 @@ import { MAX_ROOTS } from './assess';
 import { estimateSince, estimateTroubleRevision } from './since';
 import { type WarningContext, warningsOf } from './warnings';
 
-const NO_REFS: Ref[] = [];
+/** Shared, since most of 100,000 entries have no root cause and no mention. */
+const NONE: never[] = [];
 
 /** The verdict on one object. `previous` is the last one on the same UID, and is where time comes from. */
 export function buildEntry(
@@ -24,6 +25,9 @@ export function buildEntry(
   const { status, reason, message, obstacles } = assessment;
   const since = sinceOf(object, assessment, previous, context);
   const troubled = status === 'failed' || status === 'blocked';
+  const mentions: Mention[] = [];
+  const lag = advisors.lag(object, assessment, context);
+  const diagnosis = troubled ? advisors.diagnose(object, assessment, context) : null;
   const resource: Resource = {
     cluster: object.cluster,
     kind: object.kind,
@@ -36,12 +40,15 @@ export function buildEntry(
     since,
     revision: object.revision,
     stale: isStale(context.cluster, object.kind),
-    warnings: warningsOf(object, status, since, context),
-    lag: advisors.lag(object, assessment, context),
-    diagnosis: troubled ? advisors.diagnose(object, assessment, context) : null,
+    warnings: warningsOf(object, status, since, context).map(({ code, summary }) => ({
+      code,
+      summary: render(summary, mentions),
+    })),
+    lag: lag && { ...lag, summary: lag.summary && render(lag.summary, mentions) },
+    diagnosis: diagnosis && renderDiagnosis(diagnosis, mentions),
     blockedBy: troubled
       ? obstacles.flatMap(({ ref, cycle }) => cycle?.slice(0, MAX_ROOTS) ?? toRef(ref)).slice(0, MAX_ROOTS)
-      : NO_REFS,
+      : NONE,
   };
 
   const settled = status === 'reconciling' ? (previous?.settled ?? null) : { status, reason, message, since };
@@ -51,7 +58,9 @@ export function buildEntry(
     ? null
     : ((sameTrouble ? previous?.troubleRevision : null) ??
       estimateTroubleRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
-  return { key, object, resource, fault: faultOf(object, assessment), settled, troubleRevision };
+  const others = mentions.filter(({ refs }) => refs.some((ref) => !sameRef(ref, object)));
+  const fault = faultOf(object, assessment);
+  return { key, object, resource, mentions: others.length > 0 ? others : NONE, fault, settled, troubleRevision };
 }
 
 function sinceOf(

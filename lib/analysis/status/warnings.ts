@@ -3,7 +3,7 @@ import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
 import { fluxKind } from '../../flux/kinds';
 import { type FluxObject, isObserved } from '../../flux/object';
-import { describeRef } from '../../flux/ref';
+import { naming, sentence, type WarningDraft } from '../permissions/mentions';
 import type { Neighbours } from './assess';
 
 const UNOBSERVED_AFTER_MS = 5 * 60_000;
@@ -25,9 +25,9 @@ export function warningsOf(
   status: Status,
   since: string | null,
   context: WarningContext,
-): Warning[] {
+): WarningDraft[] {
   if (status === 'suspended' || object.static) return [];
-  const warnings: Warning[] = [];
+  const warnings: WarningDraft[] = [];
   const controller = downController(object, context.cluster);
   if (controller) {
     warnings.push({
@@ -43,13 +43,13 @@ export function warningsOf(
   if (gone) {
     warnings.push({
       code: 'dependency-missing',
-      summary: `It depends on ${describeRef(gone)}, which does not exist, so its next run will not start.`,
+      summary: sentence`It depends on ${gone}, which does not exist, so its next run will not start.`,
     });
   }
   const [child, ...more] = context.failingChildren(object);
   if (child) {
     const rest = more.length > 0 ? ` and ${more.length} more that it applied are` : ', which it applied, is';
-    warnings.push({ code: 'children-failing', summary: `${describeRef(child)}${rest} not ready.` });
+    warnings.push({ code: 'children-failing', summary: sentence`${child}${rest} not ready.` });
   }
   if (status === 'reconciling' && since) {
     const age = context.now - Date.parse(since);
@@ -85,7 +85,7 @@ export function downController({ kind, shard }: FluxObject, { controllers }: Clu
   return controllers.length > 0 && name.endsWith('-controller') ? name : null;
 }
 
-function sourceWarning(object: FluxObject, context: WarningContext): Warning | null {
+function sourceWarning(object: FluxObject, context: WarningContext): WarningDraft | null {
   // A release's chart may be absent or outdated; the repository that it names is what counts.
   const chain = object.release?.chartSource ? [object.release.chartSource] : [];
   for (let ref = object.sourceRef; ref && chain.length <= MAX_SOURCE_DEPTH; ref = context.get(ref)?.sourceRef ?? null) {
@@ -94,17 +94,22 @@ function sourceWarning(object: FluxObject, context: WarningContext): Warning | n
   const missing = chain.find((ref) => !context.get(ref) && context.isMissing(ref));
   if (missing) {
     const [namesake] = context.namesakes(missing);
-    const hint = namesake ? ` There is one of that name in ${namesake.namespace}.` : '';
-    return {
-      code: 'source-missing',
-      summary: `Its source, ${describeRef(missing)}, does not exist, so no change can reach it.${hint}`,
-    };
+    const summary = sentence`Its source, ${missing}, does not exist, so no change can reach it.`;
+    const hinted = namesake && sentence`${summary} There is one of that name in ${namesake.namespace}.`;
+    return { code: 'source-missing', summary: hinted ? naming([namesake], hinted, summary) : summary };
   }
   const failing = chain.find((ref) => context.assessmentOf(ref)?.status === 'failed');
   return failing
     ? {
         code: 'source-failing',
-        summary: `Its source, ${describeRef(failing)}, is failing, so it runs on the last artifact.`,
+        summary: sentence`Its source, ${failing}, is failing, so it runs on the last artifact.`,
       }
     : null;
+}
+
+/** For a context that leads to the same cluster as these others. */
+export function duplicateClusterWarning(name: string, others: string[]): Warning[] {
+  const names = others.map((other) => `"${other}"`).join(', ');
+  const summary = `"${name}" leads to the same cluster as ${names}, so its objects are counted more than once.`;
+  return others.length > 0 ? [{ code: 'duplicate-cluster', summary }] : [];
 }

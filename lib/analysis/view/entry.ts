@@ -1,11 +1,14 @@
 import type { Resource } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
+import type { Mention } from '../permissions/mentions';
 
 /** An object with the verdict on it. Never changed in place. */
 export interface Entry {
   key: string;
   object: FluxObject;
   resource: Resource;
+  /** The other objects that the sentences and commands in `resource` name. */
+  mentions: readonly Mention[];
   /** Why it is the root of an incident, if it is. */
   fault: 'failure' | 'cycle' | null;
   /** Its last state other than `reconciling`, which a retry or an idle run must not wipe out. */

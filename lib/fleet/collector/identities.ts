@@ -1,6 +1,7 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { z } from 'zod';
+import { duplicateClusterWarning } from '../../analysis/status/warnings';
 import type { Warning } from '../../api/cluster';
 import { DAY } from '../../formats/time';
 
@@ -58,15 +59,8 @@ export class Identities {
       });
     }
     const uid = this.#present.get(name);
-    const twins: string[] = [];
-    for (const [other, otherUid] of this.#present) if (otherUid === uid && other !== name) twins.push(`"${other}"`);
-    if (twins.length > 0) {
-      warnings.push({
-        code: 'duplicate-cluster',
-        summary: `"${name}" leads to the same cluster as ${twins.join(', ')}, so its objects are counted more than once.`,
-      });
-    }
-    return warnings;
+    const others = [...this.#present].flatMap(([other, otherUid]) => (otherUid === uid && other !== name ? other : []));
+    return [...warnings, ...duplicateClusterWarning(name, others)];
   }
 
   #save(): void {

@@ -1,4 +1,4 @@
-import { describeRef } from '../../../flux/ref';
+import { sentence } from '../../permissions/mentions';
 import { flux, retry } from '../commands';
 import { capture } from '../message';
 import type { Rule } from '../rule';
@@ -32,7 +32,7 @@ export const rule: Rule = {
       object.release?.wantedVersion;
     const repository = object.release?.chartSource ?? object.sourceRef;
     return {
-      summary: `${repository ? describeRef(repository) : 'The repository'} has no chart${chart ? ` ${chart}` : ' of that name'}${version && version !== '*' ? ` with version ${version}` : ''}.`,
+      summary: sentence`${repository ?? 'The repository'} has no chart${chart ? ` ${chart}` : ' of that name'}${version && version !== '*' ? ` with version ${version}` : ''}.`,
       remedy:
         "Correct the chart's name or version in the HelmRelease, or publish it. If it was published a moment ago, reconcile the repository so that its index is read again.",
       commands: [...(repository ? flux('reconcile', repository) : []), ...retry(failure)],

@@ -1,5 +1,6 @@
 import type { FluxObject } from '../../../flux/object';
-import { describeRef, sameRef } from '../../../flux/ref';
+import { sameRef } from '../../../flux/ref';
+import { sentence, type Text } from '../../permissions/mentions';
 import { onTarget, retryFromGit } from '../commands';
 import type { Failure } from '../failure';
 import { capture, rejectedObject } from '../message';
@@ -41,22 +42,22 @@ function supplierOf(
   return nearest && { supplier: nearest, exact: false };
 }
 
-function advise(failure: Failure, kind: string, group: string | null): string {
+function advise(failure: Failure, kind: string, group: string | null): Text {
   const { object, surroundings } = failure;
   const separate = `Give the CRD its own Kustomization and make ${object.kind === 'HelmRelease' ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
   const found = group === null || object.remote ? null : supplierOf(failure, kind, group);
-  if (!found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
+  if (!group || !found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
   const { supplier, exact } = found;
   if (!exact)
-    return `${describeRef(supplier)} supplies other CRDs of ${group}, and a newer version of it may have this one. ${separate}`;
+    return sentence`${supplier} supplies other CRDs of ${group}, and a newer version of it may have this one. ${separate}`;
   const dependency = supplier.kind === object.kind ? supplier : supplier.owner;
   if (dependency?.kind !== object.kind || sameRef(dependency, object))
-    return `${describeRef(supplier)} supplies the CRD. ${separate}`;
+    return sentence`${supplier} supplies the CRD. ${separate}`;
   if ([supplier, surroundings.get(dependency)].some((each) => each && waitsFor(each, object, surroundings)))
-    return `${describeRef(supplier)} supplies the CRD, but itself waits for ${object.name}, so depending on it would make a cycle. ${separate}`;
+    return sentence`${supplier} supplies the CRD, but itself waits for ${object.name}, so depending on it would make a cycle. ${separate}`;
   return object.dependsOn.some((each) => sameRef(each, dependency))
-    ? `${describeRef(supplier)} supplies the CRD and is already in \`dependsOn\`: check that it serves this version, and that it waits for its health.`
-    : `${describeRef(supplier)} supplies the CRD: add ${describeRef(dependency)} to \`dependsOn\`, and check that it serves this version.`;
+    ? sentence`${supplier} supplies the CRD and is already in \`dependsOn\`: check that it serves this version, and that it waits for its health.`
+    : sentence`${supplier} supplies the CRD: add ${dependency} to \`dependsOn\`, and check that it serves this version.`;
 }
 
 export const rule: Rule = {

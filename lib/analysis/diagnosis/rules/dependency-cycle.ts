@@ -1,4 +1,5 @@
 import { describeRef } from '../../../flux/ref';
+import { naming } from '../../permissions/mentions';
 import { kubectl, resourceWord } from '../commands';
 import type { Rule } from '../rule';
 
@@ -16,10 +17,12 @@ export const rule: Rule = {
     const more = members.length > SHOWN ? ` and ${members.length - SHOWN} more` : '';
     const columns = 'NAMESPACE:.metadata.namespace,NAME:.metadata.name,DEPENDS-ON:.spec.dependsOn[*].name';
     return {
-      summary:
+      summary: naming(
+        members.slice(0, SHOWN),
         members.length === 1
           ? `${describeRef(obstacle.ref)} depends on itself, so it waits forever.`
           : `${obstacle.ref.kind}s ${names.join(', ')}${more} wait for each other, so none can ever start.`,
+      ),
       remedy:
         'Remove one of the `dependsOn` entries that close the cycle, in git. Flux does not break a cycle by itself.',
       commands: [

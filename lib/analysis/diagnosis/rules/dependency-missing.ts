@@ -1,5 +1,6 @@
 import type { Ref } from '../../../api/ref';
 import { describeRef } from '../../../flux/ref';
+import { naming, sentence } from '../../permissions/mentions';
 import { kubectl, resourceWord } from '../commands';
 import type { Failure } from '../failure';
 import { capture } from '../message';
@@ -26,12 +27,24 @@ export const rule: Rule = {
     if (!ref) return null;
     const leaving = failure.obstacle?.type === 'terminating';
     const namesake = leaving ? undefined : namesakeOf(ref, failure.surroundings);
-    const restore = `Restore ${ref.name} in git, or remove it from the \`dependsOn\` of each object that waits for it.`;
+    // Without an obstacle, the name comes from the object's own message.
+    const refs = failure.obstacle ? [ref] : [];
+    const restore = naming(
+      refs,
+      `Restore ${ref.name} in git, or remove it from the \`dependsOn\` of each object that waits for it.`,
+    );
     return {
       title: leaving ? 'A dependency is being deleted' : rule.title,
-      summary: `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing that depends on it is applied.`,
+      summary: naming(
+        refs,
+        `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing that depends on it is applied.`,
+      ),
       remedy: namesake
-        ? `There is a ${ref.kind} of that name in namespace ${namesake.namespace}; if it is the one meant, set \`namespace: ${namesake.namespace}\` in \`dependsOn\`. Otherwise: ${restore}`
+        ? naming(
+            [namesake],
+            sentence`There is a ${ref.kind} of that name in namespace ${namesake.namespace}; if it is the one meant, set \`namespace: ${namesake.namespace}\` in \`dependsOn\`. Otherwise: ${restore}`,
+            restore,
+          )
         : restore,
       commands: [kubectl(failure, 'get', resourceWord(ref.kind), '--all-namespaces')],
       reconcileHelps: false,

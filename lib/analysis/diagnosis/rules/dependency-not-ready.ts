@@ -1,4 +1,4 @@
-import { describeRef } from '../../../flux/ref';
+import { naming, sentence } from '../../permissions/mentions';
 import { describe } from '../commands';
 import { capture } from '../message';
 import type { Rule } from '../rule';
@@ -11,8 +11,8 @@ export const rule: Rule = {
     const { obstacle, message, object } = failure;
     if (obstacle?.type === 'failed' && obstacle.via !== 'source') {
       return {
-        summary: `It waits for ${describeRef(obstacle.ref)}, which has failed.`,
-        remedy: `Fix ${obstacle.ref.name}; this one then goes on by itself.`,
+        summary: sentence`It waits for ${obstacle.ref}, which has failed.`,
+        remedy: naming([obstacle.ref], `Fix ${obstacle.ref.name}; this one then goes on by itself.`),
         commands: [describe(obstacle.ref)],
         reconcileHelps: false,
       };

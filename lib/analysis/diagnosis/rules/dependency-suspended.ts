@@ -1,4 +1,4 @@
-import { describeRef } from '../../../flux/ref';
+import { naming, sentence } from '../../permissions/mentions';
 import { flux } from '../commands';
 import type { Rule } from '../rule';
 
@@ -11,8 +11,11 @@ export const rule: Rule = {
     if (obstacle?.type !== 'suspended') return null;
     const by = surroundings.get(obstacle.ref)?.suspension?.by;
     return {
-      summary: `${describeRef(obstacle.ref)} is suspended${by ? ` (by ${by})` : ''}, so what waits for it cannot go on.`,
-      remedy: `Resume ${obstacle.ref.name} if the reason for its suspension has passed. If it must stay suspended, remove it from what depends on it.`,
+      summary: sentence`${obstacle.ref} is suspended${by ? ` (by ${by})` : ''}, so what waits for it cannot go on.`,
+      remedy: naming(
+        [obstacle.ref],
+        `Resume ${obstacle.ref.name} if the reason for its suspension has passed. If it must stay suspended, remove it from what depends on it.`,
+      ),
       commands: flux('resume', obstacle.ref),
       reconcileHelps: false,
     };

@@ -1,4 +1,5 @@
-import { describeRef, localKey } from '../../../flux/ref';
+import { localKey } from '../../../flux/ref';
+import { naming, sentence } from '../../permissions/mentions';
 import type { Obstacle } from '../../status/advisors';
 import { describe, describeApplied, retry } from '../commands';
 import type { Finding, Rule } from '../rule';
@@ -21,8 +22,8 @@ function heldUp(message: string, { type, ref }: Obstacle): Finding {
   const checked = awaited(message);
   const direct = checked.length === 0 || checked.some((each) => localKey(each) === localKey(ref));
   return {
-    summary: `Its health check waits for ${direct ? '' : `${listNamed(checked)}, held up by `}${describeRef(ref)}, which ${state}.`,
-    remedy: `${fix(ref.name)}; the check then passes by itself.`,
+    summary: sentence`Its health check waits for ${direct ? '' : `${listNamed(checked)}, held up by `}${ref}, which ${state}.`,
+    remedy: naming([ref], `${fix(ref.name)}; the check then passes by itself.`),
     commands: type === 'missing' ? [] : [describe(ref)],
     reconcileHelps: false,
   };
@@ -45,7 +46,7 @@ export const rule: Rule = {
     return {
       title: pod ? `Not healthy: ${pod.label}` : rule.title,
       summary: pod
-        ? `${unhealthy}: ${pod.clause}.`
+        ? sentence`${unhealthy}: ${pod.clause}.`
         : `${unhealthy}${absent ? ': an object that is checked does not exist' : ''}.`,
       remedy: `The new manifests are applied. ${pod?.remedy ?? (absent ? 'Correct the kind, name and namespace in `healthChecks`, or find what deletes the object.' : 'Look at the status, Pods and events of what is not healthy; if it is only slow to start, raise `spec.timeout`.')}`,
       commands: [

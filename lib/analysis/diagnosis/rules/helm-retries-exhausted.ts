@@ -1,5 +1,6 @@
+import { sentence } from '../../permissions/mentions';
 import { helmHistory, retry } from '../commands';
-import { because, innermost } from '../message';
+import { innermost } from '../message';
 import type { Rule } from '../rule';
 import { podFinding, waitFailed } from '../workloads';
 
@@ -23,7 +24,7 @@ export const rule: Rule = {
         : 'Fix that error.';
     return {
       title: pod ? `Retries exhausted: ${pod.label}` : rule.title,
-      summary: `Flux has stopped retrying release ${object.release?.releaseName ?? object.name}${because(error)}.`,
+      summary: sentence`Flux has stopped retrying release ${object.release?.releaseName ?? object.name}${error ? sentence`: ${error}` : ''}.`,
       remedy: `${pod?.remedy ?? find} Then reset the retries; a plain reconcile does nothing. A new chart version or new values reset them too.`,
       commands: [...(pod?.commands ?? helmHistory(failure)), ...retry(failure)],
       reconcileHelps: false,

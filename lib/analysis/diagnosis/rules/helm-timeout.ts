@@ -1,5 +1,5 @@
+import { sentence } from '../../permissions/mentions';
 import { onTarget, retry, targetNamespace } from '../commands';
-import { because } from '../message';
 import type { Rule } from '../rule';
 import { awaited, listNamed, podFinding, waitFailed } from '../workloads';
 
@@ -15,7 +15,7 @@ export const rule: Rule = {
     const subject = objects.length > 0 ? listNamed(objects) : `release ${object.release?.releaseName ?? object.name}`;
     return {
       title: pod ? `Release timed out: ${pod.label}` : rule.title,
-      summary: `Helm gave up waiting for ${subject}${because(pod?.clause ?? null)}.`,
+      summary: sentence`Helm gave up waiting for ${subject}${pod ? sentence`: ${pod.clause}` : ''}.`,
       remedy:
         pod?.remedy ??
         "Find what did not become ready among the release's Pods, Jobs, volume claims and load balancers. Raise `spec.timeout` only if it is merely slow.",

@@ -1,4 +1,4 @@
-import { describeRef } from '../../../flux/ref';
+import { sentence } from '../../permissions/mentions';
 import { retryFromGit } from '../commands';
 import { capture } from '../message';
 import type { Rule } from '../rule';
@@ -12,9 +12,9 @@ export const rule: Rule = {
     if (!/kustomization path not found/.test(message)) return null;
     const path =
       capture(message, /stat \/tmp\/[^/\s]{1,200}\/([^\s:]{1,400})/) ?? object.kustomization?.path ?? 'in `spec.path`';
-    const source = object.sourceRef ? describeRef(object.sourceRef) : 'the source';
+    const source = object.sourceRef ?? 'the source';
     return {
-      summary: `Directory ${path} is gone from ${source}, and its Kustomization ${object.name} is not.`,
+      summary: sentence`Directory ${path} is gone from ${source}, and its Kustomization ${object.name} is not.`,
       remedy: `If the directory moved, correct \`spec.path\`; if it was removed on purpose, remove the Kustomization from git too${object.kustomization?.prune ? ', which deletes what it applied' : ''}. If it is in git, check the source's branch and its ignore rules.`,
       commands: retryFromGit(failure),
       reconcileHelps: false,

@@ -1,5 +1,6 @@
+import { sentence } from '../../permissions/mentions';
 import { describe } from '../commands';
-import { upstreamOf } from '../failure';
+import { sourceUrl } from '../failure';
 import type { Rule } from '../rule';
 
 const LIMITED =
@@ -12,7 +13,7 @@ export const rule: Rule = {
   match(failure) {
     if (!failure.fetching || !LIMITED.test(failure.message)) return null;
     return {
-      summary: `Requests to ${upstreamOf(failure)} are refused for exceeding its rate limit.`,
+      summary: sentence`Requests to ${sourceUrl(failure)} are refused for exceeding its rate limit.`,
       remedy:
         'Authenticate with a `secretRef`, lengthen `interval`, pin an exact version, or read from a mirror. It clears when the limit resets; each reconcile before then counts against it.',
       commands: [describe(failure.object)],

@@ -1,3 +1,4 @@
+import { naming, type Text } from '../../permissions/mentions';
 import { onTarget, retry, targetNamespace } from '../commands';
 import { controllerOf, type Failure } from '../failure';
 import { capture } from '../message';
@@ -7,32 +8,29 @@ const REFUSAL =
   /User "([^"]{1,400})" cannot (\w{1,20}) (?:resource|path) "([^"]{1,200})"(?: in API group "([^"]{0,253})")?(?: in the namespace "([a-z0-9][\w-]{0,62})")?/;
 const ESCALATION = /user "([^"]{1,400})" \(groups=.{0,600}is attempting to grant RBAC permissions/i;
 
-/** The namespace that the configuration was put in, where a multi-tenant installation makes its account. */
-function configurationNamespace({ object }: Failure): string | null {
-  const candidates = [object.owner?.namespace, object.sourceRef?.namespace];
-  return candidates.find((namespace) => namespace && namespace !== object.namespace) ?? null;
-}
-
-function adviseDefaultAccount(failure: Failure, name: string, exists: boolean | null): string {
+function adviseDefaultAccount(failure: Failure, name: string, exists: boolean | null): Text {
   const { object } = failure;
   const controller = controllerOf(failure);
-  const home = configurationNamespace(failure);
+  // A multi-tenant installation makes its account in the namespace that the configuration was put in.
+  const home = [object.owner, object.sourceRef].find((ref) => ref?.namespace && ref.namespace !== object.namespace);
   const flag = controller?.defaultServiceAccount
     ? `${controller.name} runs with --default-service-account=${name}, so an object without`
     : 'On a multi-tenant installation an object without';
   const together = controller?.noCrossNamespaceRefs
     ? ' together with its source (--no-cross-namespace-refs is on)'
     : '';
-  return [
-    `${flag} \`serviceAccountName\` acts as ${name} of its own namespace.`,
-    exists ? `That account exists: bind it to a role that allows this.` : '',
-    `${exists ? 'Or move' : 'Move'} the ${object.kind}${together} to the configuration's namespace${home ? `, ${home},` : ''} and set \`targetNamespace: ${targetNamespace(failure)}\`, as Azure's Flux extension expects.`,
-    exists
-      ? 'Or name another account in `serviceAccountName`.'
-      : `Or create a service account in ${object.namespace}, grant it a role, and name it in \`serviceAccountName\`.`,
-  ]
-    .filter(Boolean)
-    .join(' ');
+  const advice = (where: string): string =>
+    [
+      `${flag} \`serviceAccountName\` acts as ${name} of its own namespace.`,
+      exists ? `That account exists: bind it to a role that allows this.` : '',
+      `${exists ? 'Or move' : 'Move'} the ${object.kind}${together} to the configuration's namespace${where} and set \`targetNamespace: ${targetNamespace(failure)}\`, as Azure's Flux extension expects.`,
+      exists
+        ? 'Or name another account in `serviceAccountName`.'
+        : `Or create a service account in ${object.namespace}, grant it a role, and name it in \`serviceAccountName\`.`,
+    ]
+      .filter(Boolean)
+      .join(' ');
+  return home ? naming([home], advice(`, ${home.namespace},`), advice('')) : advice('');
 }
 
 export const rule: Rule = {

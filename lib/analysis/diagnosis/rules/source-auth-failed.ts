@@ -1,5 +1,6 @@
+import { sentence, type Text } from '../../permissions/mentions';
 import { describe, retry } from '../commands';
-import { upstreamOf } from '../failure';
+import { sourceUrl } from '../failure';
 import { capture, innermost, networkFault } from '../message';
 import type { Finding, Rule } from '../rule';
 
@@ -28,16 +29,16 @@ export const rule: Rule = {
       return null;
     if (neverAnswered(message)) return null;
     const holder = object.kind === 'HelmChart' ? (object.sourceRef ?? object) : object;
-    const advice = (summary: string, remedy: string): Finding => ({
+    const advice = (summary: Text, remedy: string): Finding => ({
       summary,
       remedy,
       commands: [describe(holder), ...retry(failure)],
       reconcileHelps: false,
     });
-    const upstream = upstreamOf(failure);
+    const upstream = sourceUrl(failure);
     if (HOST_KEY.test(message)) {
       return advice(
-        `The SSH host key of ${upstream} does not match \`known_hosts\` in the source's Secret.`,
+        sentence`The SSH host key of ${upstream} does not match \`known_hosts\` in the source's Secret.`,
         'Check the new host key against the fingerprints that the provider publishes, then put it in `known_hosts`.',
       );
     }
@@ -49,7 +50,7 @@ export const rule: Rule = {
       );
     }
     return advice(
-      `Access to ${upstream} is refused: ${innermost(message, 100)}.`,
+      sentence`Access to ${upstream} is refused: ${innermost(message, 100)}.`,
       "Renew the token or deploy key in the source's `secretRef`, or the cloud identity's permission, then reconcile. Check the URL too: many hosts give the same answer for a repository that does not exist.",
     );
   },

@@ -1,6 +1,8 @@
 import type { Ref } from '../../../api/ref';
 import { describeRef } from '../../../flux/ref';
 import { command } from '../../../formats/shell';
+import type { Text } from '../../permissions/mentions';
+import { naming } from '../../permissions/mentions';
 import type { Failure } from '../failure';
 import { namesakeOf } from '../namesake';
 import type { Rule } from '../rule';
@@ -34,13 +36,19 @@ export const rule: Rule = {
     if (!ref) return null;
     const leaving = failure.obstacle?.type === 'terminating';
     const namesake = leaving ? undefined : namesakeOf(ref, failure.surroundings);
-    const elsewhere = namesake ? `; there is one of that name in namespace ${namesake.namespace}` : '';
+    const fault = `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing is read from it`;
+    const refs = failure.obstacle || failure.object.sourceRef ? [ref] : [];
+    const summary = naming(refs, `${fault}.`);
+    const remedy = 'Create the source, or correct the kind, name and namespace in the references to it.';
+    const hint = (text: string, fallback: Text): Text =>
+      namesake ? naming([...refs, namesake], text, fallback) : fallback;
     return {
       title: leaving ? 'The source is being deleted' : rule.title,
-      summary: `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing is read from it${elsewhere}.`,
-      remedy: namesake
-        ? `Set \`namespace: ${namesake.namespace}\` in the references to it, or move it to ${ref.namespace}. A reference without a namespace means the referrer's own.`
-        : 'Create the source, or correct the kind, name and namespace in the references to it.',
+      summary: hint(`${fault}; there is one of that name in namespace ${namesake?.namespace}.`, summary),
+      remedy: hint(
+        `Set \`namespace: ${namesake?.namespace}\` in the references to it, or move it to ${ref.namespace}. A reference without a namespace means the referrer's own.`,
+        remedy,
+      ),
       commands: [command('flux', ref.cluster, 'get', 'sources', 'all', '--all-namespaces')],
       reconcileHelps: false,
     };

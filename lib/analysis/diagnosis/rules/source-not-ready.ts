@@ -1,4 +1,4 @@
-import { describeRef } from '../../../flux/ref';
+import { sentence } from '../../permissions/mentions';
 import { describe, flux } from '../commands';
 import type { Rule } from '../rule';
 
@@ -17,7 +17,7 @@ export const rule: Rule = {
       source && surroundings.get(source)?.conditions.find(({ type, status }) => type === 'Ready' && status === 'False');
     return {
       summary: source
-        ? `It waits for ${describeRef(source)}, which ${said ? `fails with ${said.reason}` : 'has no artifact to give'}.`
+        ? sentence`It waits for ${source}, which ${said ? `fails with ${said.reason}` : 'has no artifact to give'}.`
         : 'Its source has no artifact to give.',
       remedy: 'Fix the source, whose own message says why; this one then goes on by itself.',
       commands: source ? [describe(source), ...flux('reconcile', source)] : [describe(object)],

@@ -1,5 +1,6 @@
+import { sentence } from '../../permissions/mentions';
 import { describe, retry } from '../commands';
-import { upstreamOf } from '../failure';
+import { sourceUrl } from '../failure';
 import { capture } from '../message';
 import type { Rule } from '../rule';
 
@@ -24,7 +25,7 @@ export const rule: Rule = {
     if (bucket) {
       return {
         title: 'The bucket does not exist',
-        summary: `There is no bucket ${bucket} at ${upstreamOf(failure)}.`,
+        summary: sentence`There is no bucket ${bucket} at ${sourceUrl(failure)}.`,
         remedy: 'Correct `bucketName`, `endpoint` and `region`, or create the bucket.',
         commands: [describe(object), ...retry(failure)],
         reconcileHelps: false,
@@ -46,7 +47,7 @@ export const rule: Rule = {
       tag ??
       branch;
     return {
-      summary: `Nothing in ${upstreamOf(failure)} matches ${wanted ?? 'the reference asked for'}.`,
+      summary: sentence`Nothing in ${sourceUrl(failure)} matches ${wanted ?? 'the reference asked for'}.`,
       remedy: `Push it, or correct ${object.kind === 'ImagePolicy' ? 'the policy and its tag filter' : '`spec.ref`'}: a branch is often deleted after its merge.${object.kind === 'GitRepository' ? ' Without `spec.ref`, Flux reads `master`.' : ''}`,
       commands: [describe(object), ...retry(failure)],
       reconcileHelps: false,

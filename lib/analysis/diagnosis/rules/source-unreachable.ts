@@ -1,6 +1,7 @@
 import { fluxKind } from '../../../flux/kinds';
+import { sentence } from '../../permissions/mentions';
 import { describe, retry } from '../commands';
-import { upstreamOf } from '../failure';
+import { sourceUrl } from '../failure';
 import { networkFault } from '../message';
 import type { Rule } from '../rule';
 
@@ -15,7 +16,7 @@ export const rule: Rule = {
     if (!fault) return null;
     const untrusted = fault.includes('certificate');
     return {
-      summary: `${fluxKind(object.kind)?.controller ?? 'The controller'} cannot read ${upstreamOf(failure)}: ${fault}.`,
+      summary: sentence`${fluxKind(object.kind)?.controller ?? 'The controller'} cannot read ${sourceUrl(failure)}: ${fault}.`,
       remedy: noIndex
         ? 'Correct the URL: the charts may have moved, often to an OCI registry.'
         : untrusted

@@ -1,5 +1,6 @@
+import { sentence } from '../../permissions/mentions';
 import { describe, retry } from '../commands';
-import { upstreamOf } from '../failure';
+import { sourceUrl } from '../failure';
 import { capture, innermost, networkFault } from '../message';
 import type { Rule } from '../rule';
 
@@ -16,9 +17,9 @@ export const rule: Rule = {
     const subject =
       capture(message, /verification of (commit '\w{7})/)?.replace("'", '') ??
       capture(message, /verification of (tag '[^']{1,200}')/) ??
-      `what ${upstreamOf(failure)} offers`;
+      sentence`what ${sourceUrl(failure)} offers`;
     return {
-      summary: `The signature of ${subject} cannot be verified, so Flux does not use it: ${innermost(message, 100)}.`,
+      summary: sentence`The signature of ${subject} cannot be verified, so Flux does not use it: ${innermost(message, 100)}.`,
       remedy:
         'Find out who published it. If it is genuine, sign it with a trusted key, or add the signer to the keys or identities in `spec.verify`.',
       commands: [describe(object), ...retry(failure)],
