@@ -25,6 +25,7 @@ const MAY_IMPORT = {
 /** Every folder may import these. */
 const LEAVES = ['formats', 'errors'];
 
+const ROUTE_TABLE = '^lib/server/routes/index\\.ts$';
 const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/fixtures\\.ts$|/testdata/';
 const inLib = (/** @type {string[]} */ folders) => `^lib/(${folders.join('|')})/`;
 
@@ -71,13 +72,17 @@ export default {
       'pages-only-render',
       'Pages read through the API, so they import only its types and small pure helpers.',
       { path: '^app/' },
-      { path: '^lib/', pathNot: [inLib(['formats', 'api', 'flux']), '^lib/share/level-colours\\.ts$'] },
+      { path: '^lib/', pathNot: [inLib(['formats', 'api', 'flux']), '^lib/share/level-colours\\.ts$', ROUTE_TABLE] },
     ),
     rule(
       'no-zod-in-the-browser',
-      'Use `import type` for what lib/api defines.',
+      'Use `import type` for what lib/api and the table of routes define.',
       { path: ['^app/', inLib(['formats', 'flux'])] },
-      { path: ['^lib/api/', 'node_modules/zod/'], pathNot: '^lib/api/bridge\\.ts$', dependencyTypesNot: ['type-only'] },
+      {
+        path: ['^lib/api/', ROUTE_TABLE, 'node_modules/zod/'],
+        pathNot: '^lib/api/bridge\\.ts$',
+        dependencyTypesNot: ['type-only'],
+      },
     ),
     rule('lib-stands-alone', 'Nothing in lib needs the pages.', { path: '^lib/' }, { path: '^app/' }),
     rule('no-tooling-in-the-product', 'The lab and scripts are not shipped.', {}, { path: '^(e2e|scripts)/' }),

@@ -7,17 +7,18 @@ import { Notice } from '../_ui/notice';
 import { toast } from '../_ui/toast';
 
 interface RevokeProps {
-  url: string;
+  path: 'tokens/{id}' | 'shares/{id}';
+  id: string;
   name: string;
   /** What stops working. */
   consequence: string;
 }
 
-export function RevokeButton({ url, name, consequence }: RevokeProps): ReactNode {
+export function RevokeButton({ path, id, name, consequence }: RevokeProps): ReactNode {
   const [asking, setAsking] = useState(false);
   const client = useQueryClient();
   const revoke = useMutation({
-    mutationFn: () => deleteApi(url),
+    mutationFn: () => deleteApi(path, { id }),
     onSuccess: () => {
       setAsking(false);
       toast(`Revoked “${name}”.`);

@@ -1,9 +1,8 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { ExternalLink, Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CreatedShare, SharedStatus, ShareMode, ShareScope } from '@/lib/api/share';
-import { type ApiError, postApi } from '../_data/request';
-import { apiUrl } from '../_data/url';
+import type { CreatedShare, ShareMode, ShareScope } from '@/lib/api/share';
+import { postApi } from '../_data/request';
 import { Button, buttonClass } from '../_ui/button';
 import { CopyButton } from '../_ui/copy';
 import { Dialog } from '../_ui/dialog';
@@ -51,12 +50,12 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
   const expiresIn = chosen ?? lifetimes.findLast(({ seconds }) => seconds <= 7 * DAY)?.seconds;
   const request = { scope, mode, expiresIn, messages };
 
-  const preview = useQuery<SharedStatus, ApiError>({
+  const preview = useQuery({
     queryKey: ['share-preview', request],
-    queryFn: () => postApi(apiUrl('shares/preview'), request),
+    queryFn: () => postApi('shares/preview', request),
     placeholderData: keepPreviousData,
   });
-  const create = useMutation({ mutationFn: () => postApi<CreatedShare>(apiUrl('shares'), { ...request, note }) });
+  const create = useMutation({ mutationFn: () => postApi('shares', { ...request, note }) });
   if (create.data) return <Made share={create.data} onClose={onClose} />;
 
   return (

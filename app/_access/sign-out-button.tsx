@@ -1,15 +1,13 @@
 import { useMutation } from '@tanstack/react-query';
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
-import type { SignedOut } from '@/lib/api/access';
 import { postApi } from '../_data/request';
-import { apiUrl } from '../_data/url';
 import { Button } from '../_ui/button';
 import { toast } from '../_ui/toast';
 
 export function SignOutButton(): ReactNode {
   const signOut = useMutation({
-    mutationFn: () => postApi<SignedOut>(apiUrl('sign-out')),
+    mutationFn: () => postApi('sign-out', {}),
     onSuccess: ({ url }) => location.assign(url),
     onError: (error) => toast(`Signing out failed. ${error.message}`, 'bad'),
   });

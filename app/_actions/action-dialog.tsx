@@ -4,13 +4,12 @@ import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { postApi } from '@/app/_data/request';
-import { apiUrl } from '@/app/_data/url';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Dialog } from '@/app/_ui/dialog';
 import { Field, Input } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Loading, Query } from '@/app/_ui/states';
-import type { ActionRequest, Plan } from '@/lib/api/action';
+import type { ActionRequest } from '@/lib/api/action';
 import { plural } from '@/lib/formats/plural';
 import { ReconcileChoices, RolloutChoices } from './choices';
 import { CancelButton, Outcome, useRun, Warnings } from './run-progress';
@@ -30,7 +29,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
   const router = useRouter();
   const plan = useQuery({
     queryKey: ['plan', request],
-    queryFn: () => postApi<Plan>(apiUrl('actions/plan'), request),
+    queryFn: () => postApi('actions/plan', request),
     enabled: request.action !== 'rollout' || request.clusters.length > 0,
     placeholderData: keepPreviousData,
     gcTime: 0,
@@ -39,7 +38,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
   const start = useMutation({
     // A rollout is of the commit that was previewed, even if the head has moved since.
     mutationFn: () =>
-      postApi<{ id: string }>(apiUrl('actions'), {
+      postApi('actions', {
         ...request,
         reason,
         ...(plan.data?.commit && { commit: plan.data.commit }),

@@ -10,7 +10,8 @@ import type { ActionRequest, Refusals } from '@/lib/api/action';
 import type { BestAction } from '@/lib/api/incident';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
-import { refPath, toRef } from '@/lib/flux/ref';
+import { toRef } from '@/lib/flux/ref';
+import { RESOURCE } from '../_data/url';
 import { openAction } from './open-action';
 
 type Look = Pick<ButtonProps, 'variant' | 'size'>;
@@ -24,11 +25,11 @@ function useOff(): string | null {
 
 /** The overview has many buttons and asks only again when rights change; an object's page follows its object. */
 function useRefusals(target: Ref, live: boolean): Refusals | undefined {
-  const url = useOff() ? null : apiUrl(`resources/${refPath(target)}/refusals`);
+  const url = useOff() ? null : apiUrl(`${RESOURCE}/refusals`, target);
   const options = live
     ? { topic: ['fleet' as const, 'access' as const] }
     : { topic: 'access' as const, everyMs: 30_000 };
-  return useApi<Refusals>(url, { ...options, keepPrevious: false }).data;
+  return useApi(url, { ...options, keepPrevious: false }).data;
 }
 
 interface OpenProps extends Look {

@@ -7,7 +7,6 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Checkbox, Field, Input } from '@/app/_ui/form';
 import type { ObjectRequest, RolloutRequest } from '@/lib/api/action';
-import type { Facets } from '@/lib/api/resource';
 
 interface Props<R> {
   request: R;
@@ -39,7 +38,7 @@ export function ReconcileChoices({ request, onChange }: Props<ObjectRequest>): R
 }
 
 export function RolloutChoices({ request, onChange }: Props<RolloutRequest>): ReactNode {
-  const all = useApi<Facets>(apiUrl('resources/facets'), { topic: null }).data?.clusters;
+  const all = useApi(apiUrl('resources/facets'), { topic: null }).data?.clusters;
   const { clusters } = request;
   useEffect(() => {
     if (all?.length && clusters.length === 0) onChange({ ...request, clusters: all });

@@ -13,9 +13,8 @@ import { toneOfRun } from './steps';
 
 const OUTCOME_CHARS = 400;
 
-const runUrl = (id: string): string => apiUrl(`actions/${encodeURIComponent(id)}`);
-
-export const useRun = (id: string): ApiQuery<Run> => useApi<Run>(runUrl(id), { topic: 'actions', keepPrevious: false });
+export const useRun = (id: string): ApiQuery<Run> =>
+  useApi(apiUrl('actions/{id}', { id }), { topic: 'actions', keepPrevious: false });
 
 export function Warnings({ warnings }: Pick<Plan, 'warnings'>): ReactNode {
   return warnings.map(({ summary }) => (
@@ -47,7 +46,7 @@ export function Outcome({ run }: { run: Run }): ReactNode {
 
 export function CancelButton({ run }: { run: Run }): ReactNode {
   const cancel = useMutation({
-    mutationFn: () => postApi(`${runUrl(run.id)}/cancel`),
+    mutationFn: () => postApi('actions/{id}/cancel', { id: run.id }, {}),
     onError: (error) => toast(error.message, 'bad'),
   });
   if (run.state !== 'running') return null;

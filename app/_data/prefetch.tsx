@@ -3,6 +3,7 @@ import { headers } from 'next/headers';
 import { notFound } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
 import { BRIDGE, type Bridge, REQUEST_ID_HEADER } from '@/lib/api/bridge';
+import type { ApiUrl } from './api-types';
 
 const read = cache(async (url: string): Promise<{ status: number; data: unknown }> => {
   const requestId = (await headers()).get(REQUEST_ID_HEADER) ?? '';
@@ -13,13 +14,13 @@ const read = cache(async (url: string): Promise<{ status: number; data: unknown 
 });
 
 /** Reads the API on the server, as the viewer, once for each request. `data` is null unless `status` is 200. */
-export const readApi = <T,>(url: string): Promise<{ status: number; data: T | null }> =>
+export const readApi = <T,>(url: ApiUrl<T>): Promise<{ status: number; data: T | null }> =>
   read(url) as Promise<{ status: number; data: T | null }>;
 
 interface PrefetchProps {
-  urls?: string[];
+  urls?: ApiUrl[];
   /** Prefetched too; the page is a 404 if this is. */
-  required?: string;
+  required?: ApiUrl;
   children: ReactNode;
 }
 
@@ -30,7 +31,7 @@ export async function Prefetch({ urls = [], required, children }: PrefetchProps)
   await Promise.all(
     [...urls, ...(required ? [required] : [])].map(async (url) => {
       const { status, data } = await read(url);
-      // Dated to the dawn of time: the browser replays old pages on Back, and those must not replace what it knows.
+      // Mark as oldest so cached data wins: on Back, the browser replays a page with the data that it first had.
       if (status === 200) client.setQueryData([url], data, { updatedAt: 1 });
     }),
   );

@@ -1,5 +1,7 @@
 import type { Problem } from '@/lib/api/problem';
+import type { ApiUrl, PathArgument, PathParams, Routes } from './api-types';
 import { noteServerTime } from './server-time';
+import { apiPath } from './url';
 
 const READ_TIMEOUT_MS = 30_000;
 
@@ -43,10 +45,16 @@ async function request<T>(url: string, init: RequestInit): Promise<T> {
   throw new ApiError(response.status, problem.code ?? 'error', problem.detail ?? `HTTP ${response.status}`);
 }
 
-export const getApi = <T>(url: string, timeoutMs = READ_TIMEOUT_MS): Promise<T> =>
-  request<T>(url, { signal: AbortSignal.timeout(timeoutMs) });
+export const getApi = <T>(url: ApiUrl<T>, timeoutMs = READ_TIMEOUT_MS): Promise<T> =>
+  request(url, { signal: AbortSignal.timeout(timeoutMs) });
 
-export const postApi = <T>(url: string, body: unknown = {}): Promise<T> =>
-  request<T>(url, { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) });
+export function postApi<Path extends keyof Routes<'POST'>>(
+  path: Path,
+  ...args: [...PathArgument<Path>, body: Routes<'POST'>[Path]['body']]
+): Promise<Routes<'POST'>[Path]['response']> {
+  const init = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify(args.at(-1)) };
+  return request(apiPath(path, args[0] as Record<string, string>), init);
+}
 
-export const deleteApi = (url: string): Promise<unknown> => request(url, { method: 'DELETE' });
+export const deleteApi = <Path extends keyof Routes<'DELETE'>>(path: Path, params: PathParams<Path>): Promise<null> =>
+  request(apiPath(path, params), { method: 'DELETE' });

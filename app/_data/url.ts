@@ -1,8 +1,16 @@
 import type { Ref } from '@/lib/api/ref';
-import { refPath } from '@/lib/flux/ref';
+import type {
+  ApiUrl,
+  GetPath,
+  PathParams,
+  QueryArgument,
+  QueryOf,
+  QueryValue,
+  ResponseOf,
+  Template,
+} from './api-types';
 
-type Value = string | number | boolean | null | undefined;
-export type Params = Record<string, Value | readonly Value[]>;
+export type Params = Record<string, QueryValue>;
 
 /** What Next hands a page. */
 export type SearchParams = Promise<Record<string, string | string[] | undefined>>;
@@ -20,9 +28,27 @@ export function withQuery(path: string, params: Params = {}): string {
   return text ? `${path}?${text}` : path;
 }
 
-export const apiUrl = (path: string, params?: Params): string => withQuery(`/api/v1/${path}`, params);
+/** Fills in a route's path. In an object's path, `-` stands for no namespace. */
+export const apiPath = (template: string, params: Record<string, string> = {}): string =>
+  (template.startsWith('/') ? '' : '/api/v1/') +
+  template.replace(/\{(\w+)\}/g, (_, name: string) => encodeURIComponent(params[name] || '-'));
 
-export const resourceUrl = (ref: Ref, at?: Params[string]): string => apiUrl(`resources/${refPath(ref)}`, { at });
+export function apiUrl<Path extends Exclude<GetPath, Template>, Query extends QueryOf<Path>>(
+  path: Path,
+  ...query: QueryArgument<Path, Query>
+): ApiUrl<ResponseOf<Path>>;
+export function apiUrl<Path extends Extract<GetPath, Template>, Query extends QueryOf<Path>>(
+  path: Path,
+  params: PathParams<Path>,
+  ...query: QueryArgument<Path, Query>
+): ApiUrl<ResponseOf<Path>>;
+export function apiUrl(path: string, first?: object, second?: object): string {
+  return withQuery(apiPath(path, first as Record<string, string>), (path.includes('{') ? second : first) as Params);
+}
+
+export const RESOURCE = 'resources/{cluster}/{kind}/{namespace}/{name}';
+
+export const resourceUrl = (ref: Ref, at?: QueryValue) => apiUrl(RESOURCE, ref, { at });
 
 /** Next hands over a dynamic segment as it stood in the URL. */
 export function decodeSegment(segment: string): string {

@@ -1,6 +1,13 @@
-import { keepPreviousData, type UseQueryOptions, type UseQueryResult, useQuery } from '@tanstack/react-query';
+import {
+  keepPreviousData,
+  skipToken,
+  type UseQueryOptions,
+  type UseQueryResult,
+  useQuery,
+} from '@tanstack/react-query';
 import type { Meta } from '@/lib/api/meta';
 import type { Topic } from '@/lib/api/stream';
+import type { ApiUrl } from './api-types';
 import { type ApiError, getApi } from './request';
 import { apiUrl } from './url';
 
@@ -19,12 +26,11 @@ interface ApiOptions {
   keepPrevious?: boolean;
 }
 
-function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
+function apiQuery<T>(url: ApiUrl<T> | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
   const { topic = 'fleet', aside, everyMs, keepPrevious = true } = options;
   return {
     queryKey: [url],
-    queryFn: () => getApi<T>(url ?? ''),
-    enabled: url !== null,
+    queryFn: url === null ? skipToken : () => getApi(url),
     meta: { topics: [topic ?? []].flat(), aside },
     refetchInterval: ({ state }) => (state.error?.transient ? RETRY_MS : everyMs),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
@@ -32,6 +38,6 @@ function apiQuery<T>(url: string | null, options: ApiOptions = {}): UseQueryOpti
 }
 
 /** A live answer of the API. A null URL asks nothing. */
-export const useApi = <T>(url: string | null, options?: ApiOptions): ApiQuery<T> => useQuery(apiQuery<T>(url, options));
+export const useApi = <T>(url: ApiUrl<T> | null, options?: ApiOptions): ApiQuery<T> => useQuery(apiQuery(url, options));
 
-export const useMeta = (): Meta | undefined => useApi<Meta>(apiUrl('meta'), { topic: null, everyMs: 10_000 }).data;
+export const useMeta = (): Meta | undefined => useApi(apiUrl('meta'), { topic: null, everyMs: 10_000 }).data;

@@ -13,7 +13,7 @@ import { Prose } from '@/app/_ui/message';
 import { Page } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import { TONE_TEXT } from '@/app/_ui/tone';
-import type { Overview, Verdict } from '@/lib/api/overview';
+import type { Verdict } from '@/lib/api/overview';
 import { RecentChanges } from '../history/recent-changes';
 import { ClusterStrip } from './cluster-strip';
 import { Counts } from './counts';
@@ -44,7 +44,7 @@ export function OverviewView(): ReactNode {
   const at = useAt();
   const wall = useSearchParams().get('wall') === 'true';
   // Heartbeats, and a suspension that grows old, change the answer without an event.
-  const query = useApi<Overview>(apiUrl('overview', { at }), { everyMs: at ? undefined : 15_000 });
+  const query = useApi(apiUrl('overview', { at }), { everyMs: at ? undefined : 15_000 });
   const unconfigured = useMeta()?.notices.find(({ code }) => code === 'no-kubeconfig');
   if (unconfigured) return <NoKubeconfig>{unconfigured.summary}</NoKubeconfig>;
   return (

@@ -12,11 +12,10 @@ import { Panel } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
 import type { Ref } from '@/lib/api/ref';
-import type { Resource } from '@/lib/api/resource';
 import { refKey } from '@/lib/flux/ref';
 
 function PinRow({ pin }: { pin: Ref }): ReactNode {
-  const { data, error } = useApi<Resource>(resourceUrl(pin, useAt()));
+  const { data, error } = useApi(resourceUrl(pin, useAt()));
   const gone = error?.status === 404;
   const resource = gone ? undefined : data;
   return (

@@ -10,8 +10,6 @@ import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Modal } from '@/app/_ui/dialog';
-import type { List } from '@/lib/api/list';
-import type { Resource } from '@/lib/api/resource';
 import { pastedCommit } from '@/lib/flux/revision';
 import { plural } from '@/lib/formats/plural';
 import { closeOverlay } from './overlay';
@@ -49,7 +47,7 @@ function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolea
   const mayAct = !useMeta()?.readOnly && !at;
   const { action, words } = parseInput(text, mayAct);
   const filter = words ? { q: words } : { only: 'attention' };
-  const query = useApi<List<Resource>>(apiUrl('resources', { ...filter, at, limit: OBJECTS }), { topic: null });
+  const query = useApi(apiUrl('resources', { ...filter, at, limit: OBJECTS }), { topic: null });
   const { items = [], total = 0 } = query.data ?? {};
   const settled = !query.isPlaceholderData && !query.isPending;
 

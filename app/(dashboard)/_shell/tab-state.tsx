@@ -26,7 +26,7 @@ const withoutPrefix = (title: string): string =>
 
 /** Puts the fleet's state in the tab's title and icon. */
 export function TabState(): ReactNode {
-  const { data, isError } = useApi<Verdict>(apiUrl('verdict'), { aside: true });
+  const { data, isError } = useApi(apiUrl('verdict'), { aside: true });
   const cutOff = isCutOff(useStore(connection));
   const { prefix, fill, path } = MARKS[cutOff ? 'offline' : data && !isError ? data.level : 'unknown'];
 

@@ -4,6 +4,7 @@ import { Rocket } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RolloutButton } from '@/app/_actions/buttons';
 import { RunState } from '@/app/_actions/steps';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
@@ -31,8 +32,8 @@ function RunRow({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-export function RunsView({ url }: { url: string }): ReactNode {
-  const query = useApi<List<RunSummary>>(url, { topic: 'actions' });
+export function RunsView({ url }: { url: ApiUrl<List<RunSummary>> }): ReactNode {
+  const query = useApi(url, { topic: 'actions' });
   return (
     <Page>
       <PageHeader

@@ -8,8 +8,6 @@ import { Button } from '@/app/_ui/button';
 import { Input, Select } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { AuditEntry } from '@/lib/api/audit';
-import type { List } from '@/lib/api/list';
 import { plural } from '@/lib/formats/plural';
 import { AuditRow, COLUMNS, OUTCOME_LOOK } from './audit-row';
 import { auditUrl } from './url';
@@ -18,7 +16,7 @@ const text = parseAsString.withDefault('');
 
 export function AuditView(): ReactNode {
   const [filter, setFilter] = useQueryStates({ q: text, outcome: text, cursor: text });
-  const audit = useApi<List<AuditEntry>>(auditUrl(filter), { topic: 'access' });
+  const audit = useApi(auditUrl(filter), { topic: 'access' });
   const turnTo = (cursor: string | null): void => void setFilter({ cursor }, { history: 'push', scroll: true });
   const filtered = filter.q !== '' || filter.outcome !== '';
   return (

@@ -3,6 +3,7 @@
 import { Server } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { clusterHref } from '@/app/_data/href';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
@@ -70,11 +71,11 @@ function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
   );
 }
 
-export function ClustersView({ url }: { url: string }): ReactNode {
+export function ClustersView({ url }: { url: ApiUrl<List<Cluster>> }): ReactNode {
   const [chosen] = useQueryState('cluster');
   const [search, setSearch] = useQueryState('q', { defaultValue: '' });
   // A heartbeat moves `lastSeenAt` without being a change.
-  const query = useApi<List<Cluster>>(url, { everyMs: 10_000 });
+  const query = useApi(url, { everyMs: 10_000 });
   const many = (query.data?.total ?? 0) > IN_FULL;
   const matches = ({ name, server }: Cluster): boolean =>
     chosen ? name === chosen : `${name} ${server}`.toLowerCase().includes(search.trim().toLowerCase());

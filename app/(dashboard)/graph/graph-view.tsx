@@ -12,8 +12,6 @@ import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import type { Cluster } from '@/lib/api/cluster';
-import type { Graph } from '@/lib/api/graph';
-import type { List } from '@/lib/api/list';
 import { Explorer } from './explorer';
 import { clustersUrl } from './href';
 import { useGraphParams } from './params';
@@ -36,11 +34,11 @@ function NothingToDraw({ cluster }: { cluster: Cluster | undefined }): ReactNode
 export function GraphView({ worst }: { worst: string | null }): ReactNode {
   const at = useAt();
   const [params, set] = useGraphParams();
-  const listed = useApi<List<Cluster>>(clustersUrl(at));
+  const listed = useApi(clustersUrl(at));
   const clusters = listed.data?.items ?? [];
   const cluster = params.cluster || worst || clusters[0]?.name;
   const current = clusters.find(({ name }) => name === cluster);
-  const query = useApi<Graph>(cluster ? apiUrl('graph', { cluster, at }) : null, { keepPrevious: false });
+  const query = useApi(cluster ? apiUrl('graph', { cluster, at }) : null, { keepPrevious: false });
   const { data, error } = query;
   const drawable = cluster && data && data.nodes.length > 0 && !(error && error.status >= 400 && error.status < 429);
 

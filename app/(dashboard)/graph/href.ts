@@ -1,4 +1,5 @@
-import { apiUrl, type Params, withQuery } from '@/app/_data/url';
+import type { QueryValue } from '@/app/_data/api-types';
+import { apiUrl, withQuery } from '@/app/_data/url';
 import type { Ref } from '@/lib/api/ref';
 import { fluxKind } from '@/lib/flux/kinds';
 import { localKey } from '@/lib/flux/ref';
@@ -7,4 +8,4 @@ import { localKey } from '@/lib/flux/ref';
 export const graphHref = (ref: Ref): string =>
   withQuery('/graph', { cluster: ref.cluster, focus: fluxKind(ref.kind) && localKey(ref) });
 
-export const clustersUrl = (at: Params[string]): string => apiUrl('clusters', { at, limit: 10_000 });
+export const clustersUrl = (at: QueryValue) => apiUrl('clusters', { at, limit: 10_000 });

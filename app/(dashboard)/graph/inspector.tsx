@@ -103,7 +103,7 @@ export function Inspector({ node, stage }: { node: GraphNode; stage: Stage }): R
   const { id, holdsUp, unseen } = node;
   const missing = node.status === 'missing';
   const at = useAt();
-  const query = useApi<ResourceDetail>(missing ? null : resourceUrl(node, at), { keepPrevious: false });
+  const query = useApi(missing ? null : resourceUrl(node, at), { keepPrevious: false });
   const radius = (lineage?.downstream.size ?? 1) - 1;
   const cycle = network.cycles[network.cycleOf.get(id) ?? -1];
   const ends = (side: 'from' | 'to', managed: boolean): string[] =>

@@ -9,7 +9,7 @@ import { Page, Panel } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { Empty, Query } from '@/app/_ui/states';
 import { StatusBadge, Tag } from '@/app/_ui/status';
-import type { Comparison, Difference } from '@/lib/api/history-timeline';
+import type { Difference } from '@/lib/api/history-timeline';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { Basis } from './gaps';
@@ -61,7 +61,7 @@ function Row({ item }: { item: Difference }): ReactNode {
 /** The fleet at the start of the period beside the fleet at its end. */
 export function Compare({ scope }: { scope: Scope }): ReactNode {
   const [limit, setLimit] = useState(FIRST_ROWS);
-  const query = useApi<Comparison>(apiUrl('history/compare', { ...scope.filter, limit }), {
+  const query = useApi(apiUrl('history/compare', { ...scope.filter, limit }), {
     topic: scope.to === null ? 'history' : null,
   });
   return (

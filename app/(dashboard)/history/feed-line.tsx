@@ -5,8 +5,7 @@ import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Query } from '@/app/_ui/states';
-import type { FeedLine, HistoryItem } from '@/lib/api/history';
-import type { List } from '@/lib/api/list';
+import type { FeedLine } from '@/lib/api/history';
 import { ItemRows, TimeLink } from './item-row';
 import { LineTitle } from './line-title';
 import { clockTime } from './ticks';
@@ -16,7 +15,8 @@ const MAX_ROWS = 500;
 
 function Rows({ id, filter }: { id: string; filter: Params }): ReactNode {
   const [limit, setLimit] = useState(FIRST_ROWS);
-  const query = useApi<List<HistoryItem>>(apiUrl(`history/feed/${id}`, { ...filter, from: null, to: null, limit }), {
+  const { from: _from, to: _to, ...objects } = filter;
+  const query = useApi(apiUrl('history/feed/{id}', { id }, { ...objects, limit }), {
     topic: 'history',
   });
   return (

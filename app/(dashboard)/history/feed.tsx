@@ -75,7 +75,7 @@ interface PageProps {
 
 /** Each page holds the next, so that new lines at the top push the others on and none is lost between two pages. */
 function FeedPage({ filter, category, cursor, before = Number.POSITIVE_INFINITY }: PageProps): ReactNode {
-  const query = useApi<Feed>(apiUrl('history/feed', { ...filter, category, cursor }), { topic: 'history' });
+  const query = useApi(apiUrl('history/feed', { ...filter, category, cursor }), { topic: 'history' });
   const [more, setMore] = useState(false);
   return (
     <Query query={query}>

@@ -5,7 +5,7 @@ import { Link } from '@/app/_ui/link';
 import { Page, Panel, Table } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import type { Period } from '@/lib/api/history';
-import type { ClusterFigures, Figures, Spread } from '@/lib/api/history-reports';
+import type { ClusterFigures, Spread } from '@/lib/api/history-reports';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { shortRevision } from '@/lib/flux/revision';
 import { formatDuration } from '@/lib/formats/duration';
@@ -186,7 +186,7 @@ function ClusterTable({ clusters }: { clusters: ClusterFigures[] }): ReactNode {
 
 export default function FigureCharts({ scope }: { scope: Scope }): ReactNode {
   // A month's figures are dear to compute and slow to move, so they follow no topic.
-  const query = useApi<Figures>(apiUrl('history/figures', scope.filter), { topic: null });
+  const query = useApi(apiUrl('history/figures', scope.filter), { topic: null });
   return (
     <Page>
       <Query query={query}>

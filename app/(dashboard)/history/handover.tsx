@@ -10,7 +10,7 @@ import { Page, Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import { StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
-import type { Episode, Handover } from '@/lib/api/history-reports';
+import type { Episode } from '@/lib/api/history-reports';
 import { refKey } from '@/lib/flux/ref';
 import { formatDuration } from '@/lib/formats/duration';
 import { Basis } from './gaps';
@@ -74,7 +74,7 @@ function Episodes({ items, to }: { items: Episode[]; to: string }): ReactNode {
 }
 
 export function HandoverSummary({ scope }: { scope: Scope }): ReactNode {
-  const query = useApi<Handover>(apiUrl('history/handover', scope.filter), { topic: 'history' });
+  const query = useApi(apiUrl('history/handover', scope.filter), { topic: 'history' });
   return (
     <Page>
       <Query query={query}>

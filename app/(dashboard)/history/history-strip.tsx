@@ -9,10 +9,8 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
 import { Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
-import type { HistoryList, HistorySpan } from '@/lib/api/history';
-import type { Strip } from '@/lib/api/history-timeline';
 import type { Ref } from '@/lib/api/ref';
-import { refPath, toRef } from '@/lib/flux/ref';
+import { toRef } from '@/lib/flux/ref';
 import { iso } from '@/lib/formats/time';
 import { Axis } from './axis';
 import { Brush } from './brush';
@@ -29,13 +27,16 @@ export function HistoryStrip({ target }: { target: Ref }): ReactNode {
   const router = useRouter();
   const to = useAt();
   const [chosen, choose] = useQueryState('last', parseAsStringLiteral(PERIODS));
-  const kept = useApi<HistorySpan>(apiUrl('history/span'), { topic: null });
+  const kept = useApi(apiUrl('history/span'), { topic: null });
   const last = useClock((now) => chosen ?? fittingPreset('24h', kept.data?.begins ?? null, now));
   const from = useClock((now) => iso(Math.max(0, startOf(last, now))));
-  const strip = useApi<Strip>(kept.isPending ? null : apiUrl(`history/lanes/${refPath(target)}`, { from, to }), {
-    topic: 'history',
-  });
-  const rows = useApi<HistoryList>(apiUrl('history', { ...toRef(target), type: 'change,action', to, limit: ROWS }), {
+  const strip = useApi(
+    kept.isPending ? null : apiUrl('history/lanes/{cluster}/{kind}/{namespace}/{name}', target, { from, to }),
+    {
+      topic: 'history',
+    },
+  );
+  const rows = useApi(apiUrl('history', { ...toRef(target), type: 'change,action', to, limit: ROWS }), {
     topic: 'history',
   }).data;
   const lane = strip.data?.lane;

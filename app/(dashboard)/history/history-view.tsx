@@ -7,7 +7,6 @@ import { Page, PageHeader } from '@/app/_ui/panel';
 import { Loading, Query } from '@/app/_ui/states';
 import { Tabs } from '@/app/_ui/tabs';
 import { RelativeTime } from '@/app/_ui/time';
-import type { HistorySpan } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
 import { Compare } from './compare';
 import { FeedPanel } from './feed';
@@ -54,7 +53,7 @@ function Scoped({ section, begins }: { section: Section; begins: string | null }
 }
 
 export function HistoryView(): ReactNode {
-  const query = useApi<HistorySpan>(apiUrl('history/span'), { topic: null, everyMs: 60_000 });
+  const query = useApi(apiUrl('history/span'), { topic: null, everyMs: 60_000 });
   const kept = query.data?.begins && (
     <p className="text-muted text-xs">
       Begins <RelativeTime time={query.data.begins} /> · kept for {formatDuration(query.data.retentionSeconds)}

@@ -1,6 +1,6 @@
 import { createParser, parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
+import type { QueryOf } from '@/app/_data/api-types';
 import { useClock } from '@/app/_data/clock';
-import type { Params } from '@/app/_data/url';
 import { iso } from '@/lib/formats/time';
 import { fittingPreset, PRESET_NAMES, type Preset, type Span, startOf } from './span';
 
@@ -33,7 +33,7 @@ export const useHistoryParams = () => useQueryStates(PARAMS);
 
 export interface Scope {
   /** The filter and the period, as the API takes them. */
-  filter: Params & { from: string; to: string | null };
+  filter: QueryOf<'history/figures'> & { from: string; to: string | null };
   /** Null where the period was chosen by hand. */
   preset: Preset | null;
   from: number;

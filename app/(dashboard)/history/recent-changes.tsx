@@ -7,7 +7,7 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
 import { RelativeTime } from '@/app/_ui/time';
-import type { Feed, FeedLine } from '@/lib/api/history';
+import type { FeedLine } from '@/lib/api/history';
 import { recentChangesUrl } from './href';
 import { LineTitle } from './line-title';
 
@@ -24,7 +24,7 @@ function hrefOf({ count, items: [first], at, lastAt, category }: FeedLine): stri
 /** The newest lines of the feed. It stays away while there are none; a notice speaks for a database that is down. */
 export function RecentChanges(): ReactNode {
   const at = useAt();
-  const lines = useApi<Feed>(recentChangesUrl(at), { topic: 'history', aside: true }).data?.items ?? [];
+  const lines = useApi(recentChangesUrl(at), { topic: 'history', aside: true }).data?.items ?? [];
   if (lines.length === 0) return null;
   const all = (
     <ButtonLink variant="ghost" size="sm" href={withQuery('/history', { to: at })}>

@@ -4,7 +4,6 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { SearchInput } from '@/app/_ui/search';
-import type { Facets } from '@/lib/api/resource';
 import { FilterMenu } from '../resources/_list/filter-menu';
 import { MomentInput } from './moment-input';
 import { type Scope, useHistoryParams } from './params';
@@ -18,7 +17,7 @@ const PERIODS = [
 /** Which objects and which period, for every tab. `exact` always shows the period's two ends. */
 export function ScopeBar({ scope, exact }: { scope: Scope; exact: boolean }): ReactNode {
   const [params, set] = useHistoryParams();
-  const facets = useApi<Facets>(apiUrl('resources/facets'), { topic: null }).data;
+  const facets = useApi(apiUrl('resources/facets'), { topic: null }).data;
   const choose = (period: Preset | 'custom'): void =>
     void set(period === 'custom' ? { from: scope.from, last: null } : { last: period, from: null, to: null }, {
       history: 'push',

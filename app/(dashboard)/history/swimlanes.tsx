@@ -8,7 +8,7 @@ import { Button, ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { Lane, LaneList } from '@/lib/api/history-timeline';
+import type { Lane } from '@/lib/api/history-timeline';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { iso } from '@/lib/formats/time';
 import { Axis } from './axis';
@@ -93,7 +93,7 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
   const [{ moment }, set] = useHistoryParams();
   const [wanted, setWanted] = useQueryState('lanes', parseAsInteger.withDefault(FIRST_LANES));
   const limit = Math.min(MAX_LANES, Math.max(1, wanted));
-  const query = useApi<LaneList>(apiUrl('history/lanes', { ...scope.filter, limit }), {
+  const query = useApi(apiUrl('history/lanes', { ...scope.filter, limit }), {
     topic: 'history',
     everyMs: scope.to === null ? 15_000 : undefined,
   });

@@ -8,13 +8,11 @@ import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { Incident } from '@/lib/api/incident';
-import type { List } from '@/lib/api/list';
 import { IncidentRow } from '../_overview/incidents';
 
 export function IncidentList(): ReactNode {
   const cursor = useSearchParams().get('cursor');
-  const query = useApi<List<Incident>>(apiUrl('incidents', { at: useAt(), cursor }));
+  const query = useApi(apiUrl('incidents', { at: useAt(), cursor }));
   return (
     <Page>
       <PageHeader title="Incidents" description="One for each root cause, worst first." />

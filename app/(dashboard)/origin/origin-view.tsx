@@ -10,9 +10,6 @@ import { Field, Input, Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { Cluster } from '@/lib/api/cluster';
-import type { Origins } from '@/lib/api/evidence';
-import type { List } from '@/lib/api/list';
 import { refKey } from '@/lib/flux/ref';
 import { OriginCard } from './origin-card';
 
@@ -22,9 +19,9 @@ const PLAIN = { autoCapitalize: 'none', autoComplete: 'off', spellCheck: false }
 
 export function OriginView(): ReactNode {
   const [asked, ask] = useQueryStates(PARAMS, { history: 'push' });
-  const listed = useApi<List<Cluster>>(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
+  const listed = useApi(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
   const clusters = [...new Set([asked.cluster, ...listed.map(({ name }) => name)])].filter(Boolean).sort();
-  const query = useApi<Origins>(asked.name ? apiUrl('origin', asked) : null, { topic: null, keepPrevious: false });
+  const query = useApi(asked.name ? apiUrl('origin', asked) : null, { topic: null, keepPrevious: false });
 
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();

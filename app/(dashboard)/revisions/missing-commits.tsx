@@ -9,17 +9,14 @@ import { Revision } from '@/app/_ui/revision';
 import { Query } from '@/app/_ui/states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
-import type { List } from '@/lib/api/list';
 import type { Ref } from '@/lib/api/ref';
-import type { MissingCommit } from '@/lib/api/revisions';
-import { refPath } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { ForgeLink } from './forge-link';
 
 /** The commits that an object is behind by, read when unfolded. For one whose `lag.commits` is known. */
 export function MissingCommits({ of }: { of: Ref }): ReactNode {
   const [open, setOpen] = useState(false);
-  const query = useApi<List<MissingCommit>>(open ? apiUrl(`revisions/missing/${refPath(of)}`) : null);
+  const query = useApi(open ? apiUrl('revisions/missing/{cluster}/{kind}/{namespace}/{name}', of) : null);
   if (useAt()) return null;
   return (
     <details onToggle={(event) => setOpen(event.currentTarget.open)}>

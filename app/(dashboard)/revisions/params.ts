@@ -16,10 +16,7 @@ export const PARAMS = {
 
 export const MAX_DEPTH = 500;
 
-export function urlsOf(
-  params: inferParserType<typeof PARAMS>,
-  at: string | null,
-): Record<'lines' | 'matrix' | 'charts' | 'lag', string> {
+export function urlsOf(params: inferParserType<typeof PARAMS>, at: string | null) {
   const { repositories, depth, differences, q, rows, charts, window } = params;
   return {
     lines: apiUrl('revisions', { limit: repositories, depth, at }),

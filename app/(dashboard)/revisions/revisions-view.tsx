@@ -10,8 +10,6 @@ import { Chip, Segmented } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { SearchInput } from '@/app/_ui/search';
 import { Empty, Query } from '@/app/_ui/states';
-import type { List } from '@/lib/api/list';
-import type { LagTimeline, Matrix, RevisionLine } from '@/lib/api/revisions';
 import { plural } from '@/lib/formats/plural';
 import { LagChart } from './lag-chart';
 import { Line } from './line';
@@ -24,10 +22,10 @@ export function RevisionsView(): ReactNode {
   const [params, set] = useQueryStates(PARAMS);
   const at = useAt();
   const urls = urlsOf(params, at);
-  const lines = useApi<List<RevisionLine>>(urls.lines);
-  const matrix = useApi<Matrix>(urls.matrix);
-  const charts = useApi<Matrix>(urls.charts).data;
-  const lag = useApi<LagTimeline>(urls.lag, { topic: null, everyMs: at ? undefined : 15_000 });
+  const lines = useApi(urls.lines);
+  const matrix = useApi(urls.matrix);
+  const charts = useApi(urls.charts).data;
+  const lag = useApi(urls.lag, { topic: null, everyMs: at ? undefined : 15_000 });
   const [commit, setCommit] = useState('');
   const deeper = params.depth < MAX_DEPTH ? () => set({ depth: Math.min(params.depth * 5, MAX_DEPTH) }) : null;
 

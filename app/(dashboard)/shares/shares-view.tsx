@@ -6,13 +6,11 @@ import { GrantRow } from '@/app/_access/grant-row';
 import { RevokeButton } from '@/app/_access/revoke-button';
 import { ShareButton } from '@/app/_access/share-button';
 import { useMe } from '@/app/_access/use-me';
-import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import { Tag } from '@/app/_ui/status';
-import type { List } from '@/lib/api/list';
 import type { Share } from '@/lib/api/share';
 import { SHARES_URL } from './url';
 
@@ -36,7 +34,8 @@ function ShareRow({ share }: { share: Share }): ReactNode {
       }
       action={
         <RevokeButton
-          url={apiUrl(`shares/${id}`)}
+          path="shares/{id}"
+          id={id}
           name={title}
           consequence="Its page, badge and JSON stop working at once."
         />
@@ -48,7 +47,7 @@ function ShareRow({ share }: { share: Share }): ReactNode {
 }
 
 export function SharesView(): ReactNode {
-  const shares = useApi<List<Share>>(SHARES_URL, { topic: 'access' });
+  const shares = useApi(SHARES_URL, { topic: 'access' });
   const off = useMe()?.maxShareSeconds === 0;
   return (
     <Page>

@@ -11,8 +11,7 @@ import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { ChainList, Coverage, LeftoverList, PruneOffList } from '@/lib/api/deletion';
-import type { Facets } from '@/lib/api/resource';
+import type { ChainList, Coverage, LeftoverList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { ChainCard } from './chain-card';
@@ -90,10 +89,10 @@ export function DeletionsView(): ReactNode {
   const [limit, setLimit] = useState(STEP);
   const at = useAt();
   const urls = deletionUrls({ cluster, object, at }, limit);
-  const chains = useApi<ChainList>(urls.chains, { everyMs: COVERAGE_MS });
-  const leftovers = useApi<LeftoverList>(urls.leftovers);
-  const pruneOff = useApi<PruneOffList>(urls.pruneOff).data;
-  const clusters = useApi<Facets>(apiUrl('resources/facets', { at })).data?.clusters ?? [];
+  const chains = useApi(urls.chains, { everyMs: COVERAGE_MS });
+  const leftovers = useApi(urls.leftovers);
+  const pruneOff = useApi(urls.pruneOff).data;
+  const clusters = useApi(apiUrl('resources/facets', { at })).data?.clusters ?? [];
   const isCut = [chains.data, leftovers.data, pruneOff].some((list) => list?.nextCursor);
 
   const actions = (

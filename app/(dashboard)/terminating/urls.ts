@@ -1,15 +1,14 @@
+import type { QueryValue } from '@/app/_data/api-types';
 import { apiUrl } from '@/app/_data/url';
-
-type Value = string | string[] | null | undefined;
 
 export const STEP = 25;
 export const MAX_SHOWN = 10_000;
 
 /** The page and its prefetch must ask for the very same URLs. */
 export function deletionUrls(
-  { cluster, object, at }: Partial<Record<'cluster' | 'object' | 'at', Value>>,
+  { cluster, object, at }: Partial<Record<'cluster' | 'object' | 'at', QueryValue>>,
   limit = STEP,
-): Record<'chains' | 'leftovers' | 'pruneOff', string> {
+) {
   return {
     chains: apiUrl('terminating/chains', { cluster, object, at, limit }),
     leftovers: apiUrl('leftovers', { cluster, object, at, limit }),

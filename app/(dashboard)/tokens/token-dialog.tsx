@@ -9,9 +9,7 @@ import { Command } from '@/app/_ui/copy';
 import { Dialog } from '@/app/_ui/dialog';
 import { Checkbox, Field, Input, Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import type { Cluster } from '@/lib/api/cluster';
-import type { List } from '@/lib/api/list';
-import type { CreatedToken, TokenScope } from '@/lib/api/token';
+import type { TokenRequest, TokenScope } from '@/lib/api/token';
 
 const SCOPES: [TokenScope, string][] = [
   ['read', 'status, history and metrics'],
@@ -20,18 +18,18 @@ const SCOPES: [TokenScope, string][] = [
   ['share', 'make and revoke status links'],
 ];
 
-const requestOf = (form: FormData): unknown => ({
-  name: form.get('name'),
-  scopes: form.getAll('scopes'),
-  clusters: form.get('cluster') ? [form.get('cluster')] : null,
-  expiresIn: form.get('expiresIn'),
+const requestOf = (form: FormData): TokenRequest => ({
+  name: String(form.get('name')),
+  scopes: SCOPES.map(([scope]) => scope).filter((scope) => form.getAll('scopes').includes(scope)),
+  clusters: form.get('cluster') ? [String(form.get('cluster'))] : null,
+  expiresIn: String(form.get('expiresIn')),
 });
 
 export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated(): void }): ReactNode {
   const formId = useId();
-  const clusters = useApi<List<Cluster>>(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
+  const clusters = useApi(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
   const create = useMutation({
-    mutationFn: (form: FormData) => postApi<CreatedToken>(apiUrl('tokens'), requestOf(form)),
+    mutationFn: (form: FormData) => postApi('tokens', requestOf(form)),
     onSuccess: onCreated,
   });
 

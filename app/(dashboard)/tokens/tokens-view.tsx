@@ -5,7 +5,6 @@ import { type ReactNode, useState } from 'react';
 import { GrantRow } from '@/app/_access/grant-row';
 import { RevokeButton } from '@/app/_access/revoke-button';
 import { useMe } from '@/app/_access/use-me';
-import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
@@ -13,7 +12,6 @@ import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
-import type { List } from '@/lib/api/list';
 import type { ApiToken } from '@/lib/api/token';
 import { TokenDialog } from './token-dialog';
 import { TOKENS_URL } from './url';
@@ -26,7 +24,7 @@ function TokenRow({ token }: { token: ApiToken }): ReactNode {
       title={name}
       tags={scopes.map((scope) => <Tag key={scope}>{scope}</Tag>)}
       action={
-        <RevokeButton url={apiUrl(`tokens/${id}`)} name={name} consequence="Whatever uses it is refused at once." />
+        <RevokeButton path="tokens/{id}" id={id} name={name} consequence="Whatever uses it is refused at once." />
       }
     >
       <span>
@@ -39,7 +37,7 @@ function TokenRow({ token }: { token: ApiToken }): ReactNode {
 }
 
 export function TokensView(): ReactNode {
-  const tokens = useApi<List<ApiToken>>(TOKENS_URL, { topic: 'access' });
+  const tokens = useApi(TOKENS_URL, { topic: 'access' });
   const [creating, setCreating] = useState(false);
   const anonymous = useMe()?.auth === 'none';
   return (

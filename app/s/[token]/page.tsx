@@ -1,7 +1,9 @@
 import type { Metadata } from 'next';
 import { notFound } from 'next/navigation';
 import type { ReactNode } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { readApi } from '@/app/_data/prefetch';
+import { apiUrl } from '@/app/_data/url';
 import { LEVEL_LOOK } from '@/app/_ui/level';
 import type { SharedStatus } from '@/lib/api/share';
 import { LEVEL_COLOURS } from '@/lib/share/level-colours';
@@ -11,9 +13,9 @@ interface PageProps {
   params: Promise<{ token: string }>;
 }
 
-async function load({ params }: PageProps): Promise<{ url: string; status: SharedStatus }> {
-  const url = `/s/${(await params).token}/status.json`;
-  const { status, data } = await readApi<SharedStatus>(url);
+async function load({ params }: PageProps): Promise<{ url: ApiUrl<SharedStatus>; status: SharedStatus }> {
+  const url = apiUrl('/s/{token}/status.json', await params);
+  const { status, data } = await readApi(url);
   if (status >= 500) throw new Error('The status could not be read.');
   return data ? { url, status: data } : notFound();
 }

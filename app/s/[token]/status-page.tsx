@@ -3,6 +3,7 @@
 import { Unlink } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
 import { StatusReport } from '@/app/_access/status-report';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { ClockProvider } from '@/app/_data/clock';
 import { ApiError, getApi } from '@/app/_data/request';
 import { Notice } from '@/app/_ui/notice';
@@ -14,7 +15,7 @@ const REFRESH_MS = 5000;
 type Reach = 'fine' | 'lost' | 'gone';
 
 /** It polls: the event stream lies behind sign-in. */
-function useLiveStatus(url: string, initial: SharedStatus): { status: SharedStatus; reach: Reach } {
+function useLiveStatus(url: ApiUrl<SharedStatus>, initial: SharedStatus): { status: SharedStatus; reach: Reach } {
   const [status, setStatus] = useState(initial);
   const [reach, setReach] = useState<Reach>('fine');
   const following = initial.mode === 'live' && reach !== 'gone';
@@ -23,7 +24,7 @@ function useLiveStatus(url: string, initial: SharedStatus): { status: SharedStat
     const refresh = async (): Promise<void> => {
       if (document.hidden) return;
       try {
-        setStatus(await getApi<SharedStatus>(url, REFRESH_MS));
+        setStatus(await getApi(url, REFRESH_MS));
         setReach('fine');
       } catch (error) {
         setReach(error instanceof ApiError && error.code === 'no-such-link' ? 'gone' : 'lost');
@@ -39,7 +40,15 @@ function useLiveStatus(url: string, initial: SharedStatus): { status: SharedStat
   return { status, reach };
 }
 
-export function StatusPage({ url, initial, now }: { url: string; initial: SharedStatus; now: number }): ReactNode {
+export function StatusPage({
+  url,
+  initial,
+  now,
+}: {
+  url: ApiUrl<SharedStatus>;
+  initial: SharedStatus;
+  now: number;
+}): ReactNode {
   const { status, reach } = useLiveStatus(url, initial);
   return (
     <ClockProvider now={now} at={status.mode === 'frozen' ? status.at : null}>

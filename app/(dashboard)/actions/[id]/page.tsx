@@ -8,7 +8,7 @@ export const metadata = { title: 'Action' };
 export default async function RunPage({ params }: { params: Promise<{ id: string }> }): Promise<ReactNode> {
   const id = decodeSegment((await params).id);
   return (
-    <Prefetch required={apiUrl(`actions/${encodeURIComponent(id)}`)}>
+    <Prefetch required={apiUrl('actions/{id}', { id })}>
       <RunView id={id} />
     </Prefetch>
   );

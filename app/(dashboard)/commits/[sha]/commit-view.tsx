@@ -5,6 +5,7 @@ import { ExternalLink, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
 import { RolloutButton } from '@/app/_actions/buttons';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { buttonClass } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
@@ -26,8 +27,8 @@ const ABOVE = (
   </Link>
 );
 
-export function CommitView({ url }: { url: string }): ReactNode {
-  const query = useApi<CommitProgress>(url, { keepPrevious: false });
+export function CommitView({ url }: { url: ApiUrl<CommitProgress> }): ReactNode {
+  const query = useApi(url, { keepPrevious: false });
   if (query.error?.status === 400) {
     return (
       <NoCommit

@@ -16,7 +16,7 @@ export default async function CommitPage({ params }: CommitProps): Promise<React
   const sha = pastedCommit(decodeSegment((await params).sha));
   if (!sha)
     return <NoCommit title="That is not a commit" why="Give a SHA, at least its first 4 digits, or a commit URL." />;
-  const url = apiUrl(`commits/${sha}`);
+  const url = apiUrl('commits/{sha}', { sha });
   return (
     <Prefetch urls={[url]}>
       <CommitView url={url} />

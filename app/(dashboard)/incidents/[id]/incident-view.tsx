@@ -128,8 +128,8 @@ function Details({ incident }: { incident: Incident }): ReactNode {
   );
 }
 
-export function IncidentView({ path }: { path: string }): ReactNode {
-  const query = useApi<Incident>(apiUrl(path, { at: useAt() }));
+export function IncidentView({ id }: { id: string }): ReactNode {
+  const query = useApi(apiUrl('incidents/{id}', { id }, { at: useAt() }));
   if (query.error?.status === 404) return <NoSuchIncident />;
   return (
     <Page>

@@ -11,10 +11,10 @@ interface Props {
 }
 
 export default async function IncidentPage({ params, searchParams }: Props): Promise<ReactNode> {
-  const path = `incidents/${encodeURIComponent(decodeSegment((await params).id))}`;
+  const id = decodeSegment((await params).id);
   return (
-    <Prefetch required={apiUrl(path, { at: (await searchParams).at })}>
-      <IncidentView path={path} />
+    <Prefetch required={apiUrl('incidents/{id}', { id }, { at: (await searchParams).at })}>
+      <IncidentView id={id} />
     </Prefetch>
   );
 }

@@ -1,14 +1,16 @@
 import type { ReactNode } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Message } from '@/app/_ui/message';
 import { ToneIcon } from '@/app/_ui/notice';
 import { Empty } from '@/app/_ui/states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Events } from '@/lib/api/evidence';
-import { EvidencePanel, evidenceUrl, type PanelProps, useEvidence } from './evidence-panel';
+import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';
 
-export function EventList({ title, url }: { title: string; url: string }): ReactNode {
+export function EventList({ title, url }: { title: string; url: ApiUrl<Events> }): ReactNode {
   return (
-    <EvidencePanel<Events> title={title} query={useEvidence(url)}>
+    <EvidencePanel title={title} query={useEvidence(url)}>
       {({ items }) =>
         items.length === 0 ? (
           <Empty title="No recent events">Kubernetes keeps events for an hour.</Empty>
@@ -35,5 +37,5 @@ export function EventList({ title, url }: { title: string; url: string }): React
 }
 
 export function EventsPanel({ detail }: PanelProps): ReactNode {
-  return <EventList title="Events" url={evidenceUrl(detail, 'events')} />;
+  return <EventList title="Events" url={apiUrl(`${RESOURCE}/events`, detail)} />;
 }

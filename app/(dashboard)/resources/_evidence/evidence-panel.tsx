@@ -1,26 +1,21 @@
 import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { apiUrl, type Params } from '@/app/_data/url';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { type ApiQuery, useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import { RelativeTime } from '@/app/_ui/time';
-import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
-import { refPath } from '@/lib/flux/ref';
 
 export interface PanelProps {
   detail: ResourceDetail;
 }
 
-export const evidenceUrl = (ref: Ref, part: string, params?: Params): string =>
-  apiUrl(`resources/${refPath(ref)}/${part}`, params);
-
 /** Each answer costs the cluster a read, so it is not fetched again whenever the fleet changes. */
-export const useEvidence = <T,>(url: string | null, keepPrevious = false): ApiQuery<T> =>
-  useApi<T>(url, { topic: null, keepPrevious });
+export const useEvidence = <T,>(url: ApiUrl<T> | null, keepPrevious = false): ApiQuery<T> =>
+  useApi(url, { topic: null, keepPrevious });
 
 export function Notes({ notes }: { notes: string[] }): ReactNode {
   if (notes.length === 0) return null;

@@ -2,11 +2,12 @@ import { useMutation } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { postApi } from '@/app/_data/request';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Button } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
 import type { Diff, HelmDiff, HelmDiffQuery } from '@/lib/api/evidence';
 import { DiffView } from './diff-view';
-import { EvidencePanel, evidenceUrl, Notes, type PanelProps, useEvidence } from './evidence-panel';
+import { EvidencePanel, Notes, type PanelProps, useEvidence } from './evidence-panel';
 
 interface ComparisonProps extends PanelProps, HelmDiffQuery {
   versions: number[];
@@ -24,10 +25,10 @@ function Part({ title, diff }: { title: string; diff: Diff }): ReactNode {
 }
 
 export function HelmComparison({ detail, versions, from, to, choose }: ComparisonProps): ReactNode {
-  const query = useEvidence<HelmDiff>(evidenceUrl(detail, 'helm-diff', { from, to }));
+  const query = useEvidence(apiUrl(`${RESOURCE}/helm-diff`, detail, { from, to }));
   // Revealed values stay out of the query cache, and go when the tab does.
   const reveal = useMutation({
-    mutationFn: (pair: HelmDiffQuery) => postApi<HelmDiff>(evidenceUrl(detail, 'helm-diff/reveal'), pair),
+    mutationFn: (pair: HelmDiffQuery) => postApi(`${RESOURCE}/helm-diff/reveal`, detail, pair),
     gcTime: 0,
   });
   const revealed = reveal.variables?.from === from && reveal.variables.to === to ? reveal.data : undefined;

@@ -1,11 +1,12 @@
 import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Message } from '@/app/_ui/message';
 import { Empty } from '@/app/_ui/states';
 import { type AnyStatus, STATUS_LOOK, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { HelmHistory, HelmRevision } from '@/lib/api/evidence';
-import { EvidencePanel, evidenceUrl, type PanelProps, useEvidence } from './evidence-panel';
+import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';
 import { HelmComparison } from './helm-comparison';
 
 const LOOK: Record<string, AnyStatus> = {
@@ -34,7 +35,7 @@ function Release({ version, status, chartVersion, appVersion, at, description }:
 }
 
 export function HelmPanels({ detail }: PanelProps): ReactNode {
-  const query = useEvidence<HelmHistory>(evidenceUrl(detail, 'helm-history'));
+  const query = useEvidence(apiUrl(`${RESOURCE}/helm-history`, detail));
   const [chosen, choose] = useQueryStates({ from: parseAsInteger, to: parseAsInteger });
   const versions = (query.data?.items ?? []).filter(({ stored }) => stored).map(({ version }) => version);
   const to = chosen.to ?? versions[0];

@@ -1,10 +1,11 @@
 import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Button } from '@/app/_ui/button';
 import { SearchInput } from '@/app/_ui/search';
 import { Empty } from '@/app/_ui/states';
 import type { Inventory, InventoryNode } from '@/lib/api/evidence';
-import { EvidencePanel, evidenceUrl, Notes, type PanelProps, useEvidence } from './evidence-panel';
+import { EvidencePanel, Notes, type PanelProps, useEvidence } from './evidence-panel';
 import { InventoryRow } from './inventory-row';
 
 const PAGE = 50;
@@ -33,8 +34,8 @@ function Tree({ detail, nodes }: PanelProps & { nodes: InventoryNode[] }): React
 
 export function InventoryPanel({ detail }: PanelProps): ReactNode {
   const [{ find, skip }, choose] = useQueryStates(PARAMS);
-  const query = useEvidence<Inventory>(
-    evidenceUrl(detail, 'inventory', { q: find, cursor: skip > 0 ? skip : null, limit: PAGE }),
+  const query = useEvidence(
+    apiUrl(`${RESOURCE}/inventory`, detail, { q: find, cursor: skip > 0 ? skip : null, limit: PAGE }),
     true,
   );
   const total = query.data?.total ?? 0;

@@ -1,12 +1,14 @@
 import clsx from 'clsx';
 import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Checkbox, Select } from '@/app/_ui/form';
 import { Empty } from '@/app/_ui/states';
 import type { InventoryNode, Log } from '@/lib/api/evidence';
 import { fluxKind } from '@/lib/flux/kinds';
+import { toRef } from '@/lib/flux/ref';
 import { EventList } from './events';
-import { EvidencePanel, evidenceUrl, type PanelProps, TextBox, useEvidence } from './evidence-panel';
+import { EvidencePanel, type PanelProps, TextBox, useEvidence } from './evidence-panel';
 
 export const POD_PARAMS = { pod: parseAsString, container: parseAsString, previous: parseAsBoolean.withDefault(false) };
 
@@ -44,7 +46,7 @@ function LogLines({ label, log: { lines }, empty }: { label: string; log: Log; e
 }
 
 export function ControllerLog({ detail }: PanelProps): ReactNode {
-  const query = useEvidence<Log>(evidenceUrl(detail, 'controller-log'));
+  const query = useEvidence(apiUrl(`${RESOURCE}/controller-log`, detail));
   return (
     <EvidencePanel<Log> title={`Log of ${fluxKind(detail.kind)?.controller}`} query={query}>
       {(log) => <LogLines label="Log lines" log={log} empty="The recent log says nothing of this object" />}
@@ -52,11 +54,13 @@ export function ControllerLog({ detail }: PanelProps): ReactNode {
   );
 }
 
+const POD = `${RESOURCE}/pods/{podNamespace}/{pod}` as const;
+
 export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }): ReactNode {
   const [{ container: chosen, previous }, choose] = useQueryStates(POD_PARAMS);
   const container = chosen ?? pod.containers[0] ?? '';
-  const path = `pods/${encodeURIComponent(pod.namespace)}/${encodeURIComponent(pod.name)}`;
-  const query = useEvidence<Log>(evidenceUrl(detail, `${path}/log`, { container, previous: previous || null }));
+  const params = { ...toRef(detail), podNamespace: pod.namespace, pod: pod.name };
+  const query = useEvidence(apiUrl(`${POD}/log`, params, { container, previous: previous || null }));
   const controls = (
     <>
       <Select aria-label="Container" value={container} onChange={(event) => choose({ container: event.target.value })}>
@@ -74,7 +78,7 @@ export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }
       <EvidencePanel<Log> title="Pod log" query={query} controls={controls}>
         {(log) => <LogLines label="Log lines" log={log} empty="The container has printed nothing" />}
       </EvidencePanel>
-      <EventList title="Pod events" url={evidenceUrl(detail, `${path}/events`)} />
+      <EventList title="Pod events" url={apiUrl(`${POD}/events`, params)} />
     </div>
   );
 }

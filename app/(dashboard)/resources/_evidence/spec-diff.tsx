@@ -1,14 +1,15 @@
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Select } from '@/app/_ui/form';
 import type { Diff } from '@/lib/api/evidence';
 import { DiffView } from './diff-view';
-import { EvidencePanel, evidenceUrl, type PanelProps, useEvidence } from './evidence-panel';
+import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';
 
 export function SpecDiff({ detail }: PanelProps): ReactNode {
   const others = detail.siblings.filter(({ status }) => status !== 'missing').map(({ cluster }) => cluster);
   const [other, choose] = useQueryState('with', { defaultValue: others[0] ?? '' });
-  const query = useEvidence<Diff>(evidenceUrl(detail, 'spec-diff', { with: other }));
+  const query = useEvidence(apiUrl(`${RESOURCE}/spec-diff`, detail, { with: other }));
   const controls = (
     <>
       <span className="wrap-anywhere">

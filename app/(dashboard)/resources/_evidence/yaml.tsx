@@ -1,15 +1,16 @@
 import { type ReactNode, useState } from 'react';
+import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Button } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
 import { Notice } from '@/app/_ui/notice';
 import type { Yaml } from '@/lib/api/evidence';
-import { EvidencePanel, evidenceUrl, type PanelProps, TextBox, useEvidence } from './evidence-panel';
+import { EvidencePanel, type PanelProps, TextBox, useEvidence } from './evidence-panel';
 
 /** Laying out a megabyte of wrapped text stalls a phone. */
 const FOLDED = 64 * 1024;
 
 export function YamlPanel({ detail }: PanelProps): ReactNode {
-  const query = useEvidence<Yaml>(evidenceUrl(detail, 'yaml'));
+  const query = useEvidence(apiUrl(`${RESOURCE}/yaml`, detail));
   const [whole, showWhole] = useState(false);
   const controls = query.data && (
     <>

@@ -3,12 +3,11 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
-import type { Overview } from '@/lib/api/overview';
 import { nameClusters } from '../../_overview/finding';
 
 /** A list with no failure in it must not pass for good news while a cluster's part of it is old or absent. */
 export function CoverageNotice({ clusters }: { clusters: string[] }): ReactNode {
-  const unheard = useApi<Overview>(apiUrl('overview'), { topic: null, everyMs: 5000 })
+  const unheard = useApi(apiUrl('overview'), { topic: null, everyMs: 5000 })
     .data?.clusters.filter(({ name, state }) => state !== 'connected' && (!clusters.length || clusters.includes(name)))
     .map(({ name }) => name);
   if (!unheard?.length) return null;

@@ -31,13 +31,13 @@ const MAX_COLUMNS = 6;
 export const columnsOf = (filters: Filters, clusters: string[]): string[] =>
   (filters.cluster.length > 0 ? filters.cluster : clusters).slice(0, MAX_COLUMNS);
 
-export function windowUrl(filters: Filters, clusters: string[], offset: number): string {
-  const { view, ...query } = filters;
-  const params = { ...query, offset, limit: 3 * WINDOW_STEP };
-  return view === 'list'
-    ? apiUrl('resources', params)
-    : apiUrl('resources/side-by-side', { ...params, cluster: columnsOf(filters, clusters) });
-}
+const WINDOW = 3 * WINDOW_STEP;
 
-export const facetsUrl = ({ q, cluster, kind, namespace, only, at }: Filters): string =>
+export const listUrl = ({ view: _, ...query }: Filters, offset: number) =>
+  apiUrl('resources', { ...query, offset, limit: WINDOW });
+
+export const sideBySideUrl = ({ view: _, ...query }: Filters, columns: string[], offset: number) =>
+  apiUrl('resources/side-by-side', { ...query, cluster: columns, offset, limit: WINDOW });
+
+export const facetsUrl = ({ q, cluster, kind, namespace, only, at }: Filters) =>
   apiUrl('resources/facets', { q, cluster, kind, namespace, only, at });

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { TriangleAlert } from 'lucide-react';
 import { memo, type ReactNode } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { resourceHref } from '@/app/_data/href';
 import { Checkbox } from '@/app/_ui/form';
 import { LagTag } from '@/app/_ui/lag';
@@ -9,6 +10,7 @@ import { Prose } from '@/app/_ui/message';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
+import type { List } from '@/lib/api/list';
 import type { Resource } from '@/lib/api/resource';
 import { refKey } from '@/lib/flux/ref';
 import type { Selection } from './selection';
@@ -95,7 +97,7 @@ const ResourceRow = memo(function ResourceRow({ resource, index, selected, selec
 });
 
 interface ListProps {
-  urlAt(offset: number): string;
+  urlAt(offset: number): ApiUrl<List<Resource>>;
   selection: Selection;
   empty: ReactNode;
 }

@@ -11,11 +11,10 @@ import { Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/states';
-import type { Facets } from '@/lib/api/resource';
 import { removalHref } from '../../terminating/hrefs';
 import { CoverageNotice } from './coverage-notice';
 import { FilterBar } from './filter-bar';
-import { columnsOf, FILTERS, facetsUrl, isFiltered, NO_FILTERS, windowUrl } from './filters';
+import { columnsOf, FILTERS, facetsUrl, isFiltered, listUrl, NO_FILTERS, sideBySideUrl } from './filters';
 import { ListTable } from './list-table';
 import { type Selection, useSelection } from './selection';
 import { SideBySide } from './side-by-side';
@@ -45,10 +44,9 @@ function SelectionBar({ selection: { refs, set } }: { selection: Selection }): R
 export function ResourcesView(): ReactNode {
   const [filters, setFilters] = useQueryStates(FILTERS);
   const selection = useSelection();
-  const facets = useApi<Facets>(facetsUrl(filters), { aside: true }).data;
+  const facets = useApi(facetsUrl(filters), { aside: true }).data;
   const columns = useMemo(() => columnsOf(filters, facets?.clusters ?? []), [filters, facets?.clusters]);
   const comparable = filters.cluster.length || (facets?.clusters.length ?? 0);
-  const urlAt = (offset: number): string => windowUrl(filters, columns, offset);
 
   const empty = isFiltered(filters) ? (
     <Empty
@@ -88,9 +86,9 @@ export function ResourcesView(): ReactNode {
       )}
       <Panel flush>
         {filters.view === 'list' ? (
-          <ListTable {...{ urlAt, selection, empty }} />
+          <ListTable urlAt={(offset) => listUrl(filters, offset)} {...{ selection, empty }} />
         ) : (
-          <SideBySide {...{ urlAt, columns, empty }} />
+          <SideBySide urlAt={(offset) => sideBySideUrl(filters, columns, offset)} {...{ columns, empty }} />
         )}
       </Panel>
       {!filters.at && <SelectionBar selection={selection} />}

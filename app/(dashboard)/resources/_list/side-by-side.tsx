@@ -1,10 +1,12 @@
 import { EqualNot, TriangleAlert } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { resourceHref } from '@/app/_data/href';
 import { LagTag } from '@/app/_ui/lag';
 import { Link } from '@/app/_ui/link';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
+import type { List } from '@/lib/api/list';
 import type { Resource, ResourceRow } from '@/lib/api/resource';
 import { localKey } from '@/lib/flux/ref';
 import { revisionId } from '@/lib/flux/revision';
@@ -69,7 +71,7 @@ const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps)
 });
 
 interface SideBySideProps {
-  urlAt(offset: number): string;
+  urlAt(offset: number): ApiUrl<List<ResourceRow>>;
   columns: string[];
   empty: ReactNode;
 }

@@ -1,6 +1,7 @@
 import { useWindowVirtualizer } from '@tanstack/react-virtual';
 import clsx from 'clsx';
 import { type CSSProperties, type ReactNode, useLayoutEffect, useRef, useState } from 'react';
+import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { Query } from '@/app/_ui/states';
 import type { List } from '@/lib/api/list';
@@ -19,7 +20,7 @@ function followScroll(report: (offset: number) => void): () => void {
 
 interface WindowedProps<T> {
   label: string;
-  urlAt(offset: number): string;
+  urlAt(offset: number): ApiUrl<List<T>>;
   /** Sets `--row`, every row's height, and `--columns`, its grid. */
   className: string;
   style?: CSSProperties;
@@ -61,7 +62,7 @@ export function WindowedTable<T>({ label, urlAt, className, style, head, row, em
   const [layout, setLayout] = useState({ top: 0, rowHeight: 52 });
   const [wanted, setWanted] = useState(0);
   const [loaded, setLoaded] = useState(0);
-  const query = useApi<List<T>>(urlAt(wanted));
+  const query = useApi(urlAt(wanted));
   if (!query.isPlaceholderData && loaded !== wanted) setLoaded(wanted);
 
   const virtualizer = useWindowVirtualizer({

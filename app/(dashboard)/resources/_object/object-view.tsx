@@ -9,7 +9,6 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Page } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/states';
 import type { Ref } from '@/lib/api/ref';
-import type { ResourceDetail } from '@/lib/api/resource';
 import { ObjectFacts, ObjectRevisions } from './object-facts';
 import { ObjectHeader } from './object-header';
 import { ObjectMissing } from './object-missing';
@@ -19,7 +18,7 @@ import { Trouble } from './trouble';
 
 export function ObjectView({ target }: { target: Ref }): ReactNode {
   const at = useAt();
-  const query = useApi<ResourceDetail>(resourceUrl(target, at));
+  const query = useApi(resourceUrl(target, at));
   if (query.error?.status === 404) return <ObjectMissing target={target} />;
   return (
     <Page>

@@ -9,14 +9,13 @@ import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/states';
-import type { RemovalPreview } from '@/lib/api/removal';
 import { Preview } from './preview';
 import { TargetPicker } from './target-picker';
 
 export function RemovalView(): ReactNode {
   const [target, setTarget] = useQueryState('target', parseAsNativeArrayOf(parseAsString));
   const at = useAt();
-  const query = useApi<RemovalPreview>(target.length > 0 ? apiUrl('removal', { target, at }) : null, {
+  const query = useApi(target.length > 0 ? apiUrl('removal', { target, at }) : null, {
     keepPrevious: false,
   });
   const above = (

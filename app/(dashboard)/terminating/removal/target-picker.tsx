@@ -6,8 +6,6 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { RefLink } from '@/app/_ui/link';
 import { SearchInput } from '@/app/_ui/search';
-import type { List } from '@/lib/api/list';
-import type { Resource } from '@/lib/api/resource';
 import { refKey } from '@/lib/flux/ref';
 
 interface PickerProps {
@@ -19,7 +17,7 @@ export function TargetPicker({ targets, onChange }: PickerProps): ReactNode {
   const [q, setQ] = useState('');
   const kind = ['Kustomization', 'HelmRelease', 'ResourceSet'];
   const at = useAt();
-  const found = useApi<List<Resource>>(q ? apiUrl('resources', { q, kind, at, sort: 'name', limit: 8 }) : null).data;
+  const found = useApi(q ? apiUrl('resources', { q, kind, at, sort: 'name', limit: 8 }) : null).data;
   const offered = found?.items.filter((item) => !targets.includes(refKey(item)));
   return (
     <div className="grid grid-cols-1 gap-2">
