@@ -26,7 +26,7 @@ const MAY_IMPORT = {
 const LEAVES = ['formats', 'errors'];
 
 const ROUTE_TABLE = '^lib/server/routes/index\\.ts$';
-const TESTS = '\\.test\\.tsx?$|/test-[\\w-]+\\.ts$|/fixtures\\.ts$|/testdata/';
+const TESTS = '\\.test(-d)?\\.tsx?$|/test-[\\w-]+\\.ts$|/fixtures\\.ts$|/testdata/';
 const inLib = (/** @type {string[]} */ folders) => `^lib/(${folders.join('|')})/`;
 
 /**
@@ -86,12 +86,7 @@ export default {
     ),
     rule('lib-stands-alone', 'Nothing in lib needs the pages.', { path: '^lib/' }, { path: '^app/' }),
     rule('no-tooling-in-the-product', 'The lab and scripts are not shipped.', {}, { path: '^(e2e|scripts)/' }),
-    rule(
-      'no-cycle',
-      'Modules that need each other at run time.',
-      {},
-      { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } },
-    ),
+    rule('no-cycle', 'Modules that import each other, even if only for types.', {}, { circular: true }),
     rule('resolvable', 'An import that leads nowhere would escape every rule.', {}, { couldNotResolve: true }),
   ],
   options: {

@@ -3,7 +3,7 @@
 import { Bug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from './_ui/button';
-import { Empty } from './_ui/states';
+import { Empty } from './_ui/query-states';
 
 export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
   return (

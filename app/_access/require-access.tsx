@@ -3,7 +3,7 @@
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Notice } from '../_ui/notice';
-import { Empty } from '../_ui/states';
+import { Empty } from '../_ui/query-states';
 import { SignOutButton } from './sign-out-button';
 import { useMe } from './use-me';
 

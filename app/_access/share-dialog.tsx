@@ -1,14 +1,15 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { ExternalLink, Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import type { CreatedShare, ShareMode, ShareScope } from '@/lib/api/share';
+import type { CreatedShare, SharedStatus, ShareMode, ShareScope } from '@/lib/api/share';
+import type { ApiError } from '../_data/request';
 import { postApi } from '../_data/request';
 import { Button, buttonClass } from '../_ui/button';
 import { CopyButton } from '../_ui/copy';
 import { Dialog } from '../_ui/dialog';
 import { Checkbox, Field, Input, Segmented, Select } from '../_ui/form';
 import { Notice } from '../_ui/notice';
-import { Query } from '../_ui/states';
+import { Query } from '../_ui/query-states';
 import { ExactTime } from '../_ui/time';
 import { CopyField } from './copy-field';
 import { StatusReport } from './status-report';
@@ -50,13 +51,13 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
   const expiresIn = chosen ?? lifetimes.findLast(({ seconds }) => seconds <= 7 * DAY)?.seconds;
   const request = { scope, mode, expiresIn, messages };
 
-  const preview = useQuery({
+  const preview = useQuery<SharedStatus, ApiError>({
     queryKey: ['share-preview', request],
     queryFn: () => postApi('shares/preview', request),
     placeholderData: keepPreviousData,
   });
   const create = useMutation({ mutationFn: () => postApi('shares', { ...request, note }) });
-  if (create.data) return <Made share={create.data} onClose={onClose} />;
+  if (create.data) return <CreatedLink share={create.data} onClose={onClose} />;
 
   return (
     <Dialog
@@ -127,7 +128,13 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
   );
 }
 
-function Made({ share: { url, title, expiresAt }, onClose }: { share: CreatedShare; onClose(): void }): ReactNode {
+function CreatedLink({
+  share: { url, title, expiresAt },
+  onClose,
+}: {
+  share: CreatedShare;
+  onClose(): void;
+}): ReactNode {
   return (
     <Dialog
       open

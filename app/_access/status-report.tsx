@@ -4,17 +4,17 @@ import type { ReactNode } from 'react';
 import type { Status } from '@/lib/api/resource';
 import type { SharedStatus } from '@/lib/api/share';
 import { refKey } from '@/lib/flux/ref';
-import { LEVEL_LOOK } from '../_ui/level';
 import { Panel } from '../_ui/panel';
-import { STATUS_LOOK, Tag } from '../_ui/status';
+import { STATUS_APPEARANCE, Tag } from '../_ui/status';
 import { ExactTime } from '../_ui/time';
-import { TONE_FILL, TONE_TEXT } from '../_ui/tone';
+import { TONE_FILL, TONE_TEXT } from '../_ui/tone-classes';
+import { LEVEL_APPEARANCE } from '../_ui/verdict-appearance';
 import { ChangeRow, ClusterRow, IncidentRow, ObjectRow } from './status-rows';
 
 const describeCounts = (counts: SharedStatus['counts']): string =>
   (Object.entries(counts) as [Status, number][])
     .filter(([, count]) => count > 0)
-    .map(([status, count]) => `${count.toLocaleString('en')} ${STATUS_LOOK[status].label.toLowerCase()}`)
+    .map(([status, count]) => `${count.toLocaleString('en')} ${STATUS_APPEARANCE[status].label.toLowerCase()}`)
     .join(' · ');
 
 /** The status page itself, and its preview. `Heading` is `h1` on the page. */
@@ -26,8 +26,8 @@ export function StatusReport({
   heading?: 'h1' | 'p';
 }): ReactNode {
   const { title, note, mode, at, expiresAt, verdict, clusters, incidents, objects, counts, total, timeline } = status;
-  const { label, tone, icon: Icon } = LEVEL_LOOK[verdict.level];
-  const several = clusters.length > 1;
+  const { label, tone, icon: Icon } = LEVEL_APPEARANCE[verdict.level];
+  const showCluster = clusters.length > 1;
   return (
     <div className="grid grid-cols-1 gap-3">
       <header className="flex items-start justify-between gap-3">
@@ -63,7 +63,7 @@ export function StatusReport({
         </Panel>
       )}
       {clusters.length > 0 && (
-        <Panel title={several ? 'Clusters' : 'Cluster'} flush>
+        <Panel title={showCluster ? 'Clusters' : 'Cluster'} flush>
           <ul className="divide-y">
             {clusters.map((cluster) => (
               <ClusterRow key={cluster.name} cluster={cluster} />
@@ -75,7 +75,7 @@ export function StatusReport({
         <Panel title={total > 1 ? 'Objects' : 'Object'} flush>
           <ul className="divide-y">
             {objects.map((object) => (
-              <ObjectRow key={refKey(object)} object={object} several={several} />
+              <ObjectRow key={refKey(object)} object={object} showCluster={showCluster} />
             ))}
             {total > objects.length && <li className="px-4 py-2.5 text-muted">In all: {describeCounts(counts)}</li>}
           </ul>
@@ -85,7 +85,7 @@ export function StatusReport({
         <Panel title="Timeline" flush>
           <ul className="divide-y">
             {timeline?.map((change) => (
-              <ChangeRow key={refKey(change) + change.at} change={change} several={several} />
+              <ChangeRow key={refKey(change) + change.at} change={change} showCluster={showCluster} />
             )) ?? <li className="px-4 py-2.5 text-muted">History cannot be read just now.</li>}
           </ul>
         </Panel>

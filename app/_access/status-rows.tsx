@@ -5,12 +5,12 @@ import type { Ref } from '@/lib/api/ref';
 import type { SharedChange, SharedCluster, SharedIncident, SharedObject } from '@/lib/api/share';
 import { isWholeCluster } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { LEVEL_LOOK } from '../_ui/level';
 import { RefLink } from '../_ui/link';
 import { Message } from '../_ui/message';
 import { Revision } from '../_ui/revision';
 import { StateLabel, StatusBadge, Tag } from '../_ui/status';
 import { Duration, RelativeTime } from '../_ui/time';
+import { LEVEL_APPEARANCE } from '../_ui/verdict-appearance';
 
 const ROW = 'grid grid-cols-[minmax(0,1fr)_auto] items-start gap-x-3 gap-y-1 px-4 py-2.5';
 const FACTS = 'col-span-2 flex flex-wrap items-center gap-x-3 gap-y-1 text-muted text-xs';
@@ -62,7 +62,7 @@ export function ClusterRow({ cluster }: { cluster: SharedCluster }): ReactNode {
   return (
     <li className={ROW}>
       <span className="font-medium wrap-anywhere">{name}</span>
-      <StateLabel {...LEVEL_LOOK[level]} />
+      <StateLabel {...LEVEL_APPEARANCE[level]} />
       {summary && <p className="col-span-2">{summary}</p>}
       <p className={FACTS}>
         {revision && <Revision value={revision} withRef plain />}
@@ -76,25 +76,25 @@ export function ClusterRow({ cluster }: { cluster: SharedCluster }): ReactNode {
   );
 }
 
-interface Placed {
+interface ShowsCluster {
   /** Whether the page covers more than one cluster. */
-  several: boolean;
+  showCluster: boolean;
 }
 
-function Name({ object: { cluster, kind, namespace, name }, several }: Placed & { object: Ref }): ReactNode {
+function Name({ object: { cluster, kind, namespace, name }, showCluster }: ShowsCluster & { object: Ref }): ReactNode {
   return (
     <div className="wrap-anywhere">
       <p className="font-medium">{name}</p>
-      <p className="text-muted text-xs">{[kind, namespace, several && cluster].filter(Boolean).join(' · ')}</p>
+      <p className="text-muted text-xs">{[kind, namespace, showCluster && cluster].filter(Boolean).join(' · ')}</p>
     </div>
   );
 }
 
-export function ObjectRow({ object, several }: Placed & { object: SharedObject }): ReactNode {
+export function ObjectRow({ object, showCluster }: ShowsCluster & { object: SharedObject }): ReactNode {
   const { status, stale, since, revision, lag, cause, message } = object;
   return (
     <li className={ROW}>
-      <Name object={object} several={several} />
+      <Name object={object} showCluster={showCluster} />
       <div className="grid justify-items-end">
         <StatusBadge status={status} stale={stale} />
         {since && (
@@ -115,10 +115,10 @@ export function ObjectRow({ object, several }: Placed & { object: SharedObject }
   );
 }
 
-export function ChangeRow({ change, several }: Placed & { change: SharedChange }): ReactNode {
+export function ChangeRow({ change, showCluster }: ShowsCluster & { change: SharedChange }): ReactNode {
   return (
     <li className={ROW}>
-      <Name object={change} several={several} />
+      <Name object={change} showCluster={showCluster} />
       <div className="grid justify-items-end">
         <StatusBadge status={change.status} />
         <span className="flex gap-2 text-muted text-xs">

@@ -8,10 +8,10 @@ import { Button, ButtonLink } from '@/app/_ui/button';
 import { Dialog } from '@/app/_ui/dialog';
 import { Field, Input } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import { Loading, Query } from '@/app/_ui/states';
+import { Loading, Query } from '@/app/_ui/query-states';
 import type { ActionRequest } from '@/lib/api/action';
 import { plural } from '@/lib/formats/plural';
-import { ReconcileChoices, RolloutChoices } from './choices';
+import { ReconcileChoices, RolloutChoices } from './action-options';
 import { CancelButton, Outcome, useRun, Warnings } from './run-progress';
 import { Steps } from './steps';
 

@@ -15,7 +15,7 @@ export const openAction = (request: ActionRequest): void => opened.set(request);
 
 const close = (): void => opened.set(null);
 
-/** It lives in the shell, because a success often takes the button that began it off the page. */
+/** The dialog lives in the shell, because a success often takes the button that began it off the page. */
 export function ActionHost(): ReactNode {
   const request = useStore(opened);
   const pathname = usePathname();

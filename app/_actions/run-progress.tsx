@@ -27,11 +27,11 @@ export function Warnings({ warnings }: Pick<Plan, 'warnings'>): ReactNode {
 /** What Flux did; a success that comes with a caveat is not shown as plain green. */
 export function Outcome({ run }: { run: Run }): ReactNode {
   const { message, warnings } = run;
-  const told = warnings.filter(({ summary }) => message?.includes(summary));
+  const caveats = warnings.filter(({ summary }) => message?.includes(summary));
   return (
     <>
       <div role="status">
-        <Notice tone={told.length > 0 ? 'warn' : toneOfRun(run)}>
+        <Notice tone={caveats.length > 0 ? 'warn' : toneOfRun(run)}>
           {message === null
             ? 'Waiting for Flux. This goes on if you leave the page.'
             : message.length > OUTCOME_CHARS

@@ -4,13 +4,13 @@ import { refHref } from '@/app/_data/href';
 import { Link } from '@/app/_ui/link';
 import { Message } from '@/app/_ui/message';
 import { StateLabel } from '@/app/_ui/status';
-import { TONE_TEXT, type Tone } from '@/app/_ui/tone';
+import { TONE_TEXT, type Tone } from '@/app/_ui/tone-classes';
 import type { RunSummary, Step } from '@/lib/api/action';
 import { refKey } from '@/lib/flux/ref';
 import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 
-const LOOKS: Record<Step['state'], { label: string; tone: Tone; icon: LucideIcon }> = {
+const APPEARANCES: Record<Step['state'], { label: string; tone: Tone; icon: LucideIcon }> = {
   pending: { label: 'To do', tone: 'neutral', icon: CircleDashed },
   running: { label: 'Running', tone: 'info', icon: LoaderCircle },
   succeeded: { label: 'Succeeded', tone: 'good', icon: CircleCheck },
@@ -26,17 +26,17 @@ const FOLDED: Partial<Record<Step['operation'], (n: number) => string>> = {
   upgrade: (n) => `Check ${plural(n, 'HelmRelease')}, and upgrade any that are due`,
 };
 
-export const toneOfRun = ({ state, stopped }: RunSummary): Tone => (stopped ? 'warn' : LOOKS[state].tone);
+export const toneOfRun = ({ state, stopped }: RunSummary): Tone => (stopped ? 'warn' : APPEARANCES[state].tone);
 
 export function RunState({ run }: { run: RunSummary }): ReactNode {
-  if (!run.stopped) return <StateLabel {...LOOKS[run.state]} />;
+  if (!run.stopped) return <StateLabel {...APPEARANCES[run.state]} />;
   return (
     <StateLabel label={run.stopped === 'cancelled' ? 'Cancelled' : 'Interrupted'} tone="warn" icon={CircleMinus} />
   );
 }
 
 function StateIcon({ state }: Pick<Step, 'state'>): ReactNode {
-  const { label, tone, icon: Icon } = LOOKS[state];
+  const { label, tone, icon: Icon } = APPEARANCES[state];
   const spin = state === 'running' ? 'motion-safe:animate-spin' : '';
   return <Icon role="img" aria-label={label} className={`mt-0.5 size-4 shrink-0 ${TONE_TEXT[tone]} ${spin}`} />;
 }

@@ -34,7 +34,7 @@ export function ClockProvider({ now, at, children }: ClockProps): ReactNode {
   return <ClockContext value={value}>{children}</ClockContext>;
 }
 
-/** The `?at=` moment while travelling in time, else null. */
+/** The `?at=` moment while the past is shown, else null. */
 export const useAt = (): string | null => useContext(ClockContext).at;
 
 /** A value that follows the clock, and renders again only when it changes. In the past, the clock stands still. */

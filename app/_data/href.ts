@@ -19,13 +19,13 @@ export const incidentHref = (id: string): string => `/incidents/${encodeURICompo
 export const commitHref = (sha: string): string => `/commits/${encodeURIComponent(sha)}`;
 
 /** Whether a page can show the fleet as it was, with `?at=`. */
-export const travelsInTime = (pathname: string): boolean =>
+export const supportsAt = (pathname: string): boolean =>
   /^\/($|(resources|revisions|graph|incidents|terminating)(\/|$))/.test(pathname);
 
 export function keepAt(href: string, at: string | null): string {
   if (!at || !href.startsWith('/')) return href;
   const url = new URL(href, 'http://headway');
-  if (!travelsInTime(url.pathname) || url.searchParams.has('at')) return href;
+  if (!supportsAt(url.pathname) || url.searchParams.has('at')) return href;
   url.searchParams.set('at', at);
   return url.pathname + url.search + url.hash;
 }

@@ -5,7 +5,7 @@ import { usePathname, useSearchParams } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { Toaster } from '../_ui/toast';
 import { ClockProvider } from './clock';
-import { travelsInTime } from './href';
+import { supportsAt } from './href';
 
 const createClient = (): QueryClient =>
   new QueryClient({
@@ -21,10 +21,10 @@ const createClient = (): QueryClient =>
 export function Providers({ now, children }: { now: number; children: ReactNode }): ReactNode {
   const [client] = useState(createClient);
   const at = useSearchParams().get('at');
-  const travels = travelsInTime(usePathname());
+  const supported = supportsAt(usePathname());
   return (
     <QueryClientProvider client={client}>
-      <ClockProvider now={now} at={travels && at ? at : null}>
+      <ClockProvider now={now} at={supported && at ? at : null}>
         {children}
         <Toaster />
       </ClockProvider>

@@ -18,8 +18,8 @@ export type ApiQuery<T> = UseQueryResult<T, ApiError>;
 interface ApiOptions {
   /** The changes that outdate the answer: `fleet` unless given, null for none. */
   topic?: Topic | Topic[] | null;
-  /** It is not the page's subject, and may follow a change by up to a second. */
-  aside?: boolean;
+  /** For a secondary query, which may follow a change by up to a second. */
+  lowPriority?: boolean;
   /** For answers that no topic covers, such as logs. */
   everyMs?: number;
   /** Whether the last URL's answer stays on screen while a new URL loads. It does unless false. */
@@ -27,11 +27,11 @@ interface ApiOptions {
 }
 
 function apiQuery<T>(url: ApiUrl<T> | null, options: ApiOptions = {}): UseQueryOptions<T, ApiError> {
-  const { topic = 'fleet', aside, everyMs, keepPrevious = true } = options;
+  const { topic = 'fleet', lowPriority, everyMs, keepPrevious = true } = options;
   return {
     queryKey: [url],
     queryFn: url === null ? skipToken : () => getApi(url),
-    meta: { topics: [topic ?? []].flat(), aside },
+    meta: { topics: [topic ?? []].flat(), lowPriority },
     refetchInterval: ({ state }) => (state.error?.transient ? RETRY_MS : everyMs),
     placeholderData: keepPrevious ? keepPreviousData : undefined,
   };

@@ -2,33 +2,33 @@ import { ApiError, getApi } from '../_data/request';
 import { serverNow } from '../_data/server-time';
 import { createStore } from '../_data/store';
 import { apiUrl } from '../_data/url';
-import type { Outdate } from './refresher';
-import { shareStream } from './shared-stream';
-import { SILENCE_MS } from './stream';
+import { shareStream } from './cross-tab-stream';
+import { SILENCE_MS } from './event-stream';
+import type { Invalidate } from './query-refresher';
 
 export interface Connection {
   state: 'connecting' | 'live' | 'polling' | 'lost' | 'signed-out';
-  /** While lost or signed out: when the server was last heard. */
-  heardAt: string | null;
+  /** While lost or signed out: when the server last answered. */
+  lastSeenAt: string | null;
 }
 
-export const connection = createStore<Connection>({ state: 'connecting', heardAt: null });
+export const connection = createStore<Connection>({ state: 'connecting', lastSeenAt: null });
 
-export const isCutOff = ({ state }: Connection): boolean => state === 'lost' || state === 'signed-out';
+export const isDisconnected = ({ state }: Connection): boolean => state === 'lost' || state === 'signed-out';
 
 const POLL_MS = 3000;
 const POLL_TIMEOUT_MS = 6000;
 
-/** Keeps answers current: by the stream while it speaks, by polling while it does not. Returns how to stop. */
-export function stayCurrent(outdate: Outdate): () => void {
+/** Keeps answers current: by the stream while it delivers, else by polling. Returns how to stop. */
+export function keepQueriesFresh(invalidate: Invalidate): () => void {
   let streamAt = 0;
-  let heardAt = serverNow();
+  let lastSeenAt = serverNow();
   let polling = false;
 
   const streaming = (): boolean => Date.now() - streamAt < SILENCE_MS;
   const enter = (state: Connection['state']): void => {
-    if (state === 'live' || state === 'polling') heardAt = serverNow();
-    if (connection.get().state !== state) connection.set({ state, heardAt: new Date(heardAt).toISOString() });
+    if (state === 'live' || state === 'polling') lastSeenAt = serverNow();
+    if (connection.get().state !== state) connection.set({ state, lastSeenAt: new Date(lastSeenAt).toISOString() });
   };
 
   async function poll(): Promise<void> {
@@ -41,7 +41,7 @@ export function stayCurrent(outdate: Outdate): () => void {
     polling = false;
     if (streaming()) return;
     enter(state);
-    if (state === 'polling') outdate();
+    if (state === 'polling') invalidate();
   }
 
   const leave = shareStream((signal) => {
@@ -50,8 +50,8 @@ export function stayCurrent(outdate: Outdate): () => void {
       return void poll();
     }
     // After any gap, what changed in it is unknown.
-    if (signal.type === 'hello' || !streaming()) outdate();
-    else if (signal.type === 'change') outdate(signal.topics);
+    if (signal.type === 'hello' || !streaming()) invalidate();
+    else if (signal.type === 'change') invalidate(signal.topics);
     streamAt = Date.now();
     enter('live');
   });

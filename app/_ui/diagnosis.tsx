@@ -4,7 +4,7 @@ import type { Diagnosis } from '@/lib/api/diagnosis';
 import { Command } from './copy';
 import { Message, Prose } from './message';
 import { ToneIcon } from './notice';
-import { TONE_TEXT, type Tone } from './tone';
+import { TONE_TEXT, type Tone } from './tone-classes';
 
 export function Remedy({ remedy, commands }: Pick<Diagnosis, 'remedy' | 'commands'>): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from './button';
-import { Empty } from './states';
+import { Empty } from './query-states';
 
 export function NotFound({ action, children }: { action?: ReactNode; children?: ReactNode }): ReactNode {
   return (

@@ -1,7 +1,7 @@
 import clsx from 'clsx';
 import { CircleCheck, CircleX, History, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { TONE_FILL, TONE_TEXT, type Tone } from './tone';
+import { TONE_FILL, TONE_TEXT, type Tone } from './tone-classes';
 
 const ICONS: Record<Tone, LucideIcon> = {
   bad: CircleX,

@@ -13,9 +13,9 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Status } from '@/lib/api/resource';
-import { TONE_FILL, TONE_TEXT, type Tone } from './tone';
+import { TONE_FILL, TONE_TEXT, type Tone } from './tone-classes';
 
-export interface Look {
+export interface Appearance {
   label: string;
   tone: Tone;
   icon: LucideIcon;
@@ -23,7 +23,7 @@ export interface Look {
 
 export type AnyStatus = Status | 'missing' | 'deleted';
 
-export const STATUS_LOOK: Record<AnyStatus, Look> = {
+export const STATUS_APPEARANCE: Record<AnyStatus, Appearance> = {
   failed: { label: 'Failed', tone: 'bad', icon: CircleX },
   blocked: { label: 'Blocked', tone: 'warn', icon: Ban },
   terminating: { label: 'Terminating', tone: 'warn', icon: Hourglass },
@@ -36,10 +36,12 @@ export const STATUS_LOOK: Record<AnyStatus, Look> = {
 };
 
 /** Worst first. */
-export const STATUSES = Object.keys(STATUS_LOOK).filter((key) => key !== 'missing' && key !== 'deleted') as Status[];
+export const STATUSES = Object.keys(STATUS_APPEARANCE).filter(
+  (key) => key !== 'missing' && key !== 'deleted',
+) as Status[];
 
 /** Icon and word. A good state colours only its icon, so that healthy rows stay quiet. */
-export function StateLabel({ label, tone, icon: Icon, className }: Look & { className?: string }): ReactNode {
+export function StateLabel({ label, tone, icon: Icon, className }: Appearance & { className?: string }): ReactNode {
   const quiet = tone === 'good' || tone === 'neutral';
   return (
     <span
@@ -57,23 +59,23 @@ export function StateLabel({ label, tone, icon: Icon, className }: Look & { clas
 
 interface StatusProps {
   status: AnyStatus;
-  /** The last known status of a cluster that is not heard from: it loses its colour. */
+  /** The last known status of a cluster that is not answering: it loses its colour. */
   stale?: boolean;
   className?: string;
 }
 
-function lookOf(status: AnyStatus, stale?: boolean): Look {
-  const look = STATUS_LOOK[status];
-  return stale ? { label: `Was ${look.label.toLowerCase()}`, tone: 'neutral', icon: CircleDashed } : look;
+function appearanceOf(status: AnyStatus, stale?: boolean): Appearance {
+  const appearance = STATUS_APPEARANCE[status];
+  return stale ? { label: `Was ${appearance.label.toLowerCase()}`, tone: 'neutral', icon: CircleDashed } : appearance;
 }
 
 export function StatusBadge({ status, stale, className }: StatusProps): ReactNode {
-  return <StateLabel {...lookOf(status, stale)} className={className} />;
+  return <StateLabel {...appearanceOf(status, stale)} className={className} />;
 }
 
 /** For where there is no room for the word, which screen readers and a hover still get. */
 export function StatusIcon({ status, stale, className }: StatusProps): ReactNode {
-  const { label, tone, icon: Icon } = lookOf(status, stale);
+  const { label, tone, icon: Icon } = appearanceOf(status, stale);
   return (
     <span role="img" aria-label={label} title={label} className={clsx('inline-flex shrink-0', className)}>
       <Icon aria-hidden className={clsx('size-3.5', TONE_TEXT[tone])} />

@@ -32,7 +32,7 @@ interface TimeProps {
   className?: string;
 }
 
-function Stamp({ time, className, children }: TimeProps & { children: ReactNode }): ReactNode {
+function TimeElement({ time, className, children }: TimeProps & { children: ReactNode }): ReactNode {
   const exact = useExact(time);
   if (!time) return <span className={clsx('text-muted', className)}>–</span>;
   return (
@@ -50,9 +50,9 @@ export function RelativeTime({ time, className }: TimeProps): ReactNode {
     return seconds > 0 ? `${formatDuration(seconds)} ago` : `in ${formatDuration(-seconds)}`;
   });
   return (
-    <Stamp time={time} className={className}>
+    <TimeElement time={time} className={className}>
       {text}
-    </Stamp>
+    </TimeElement>
   );
 }
 
@@ -60,16 +60,16 @@ export function RelativeTime({ time, className }: TimeProps): ReactNode {
 export function Duration({ since, className }: { since: string | null; className?: string }): ReactNode {
   const text = useClock((now) => formatDuration((now - Date.parse(since ?? '')) / 1000));
   return (
-    <Stamp time={since} className={className}>
+    <TimeElement time={since} className={className}>
       {text}
-    </Stamp>
+    </TimeElement>
   );
 }
 
 export function ExactTime({ time, className }: TimeProps): ReactNode {
   return (
-    <Stamp time={time} className={className}>
+    <TimeElement time={time} className={className}>
       {useExact(time)}
-    </Stamp>
+    </TimeElement>
   );
 }

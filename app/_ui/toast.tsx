@@ -5,7 +5,7 @@ import type { ReactNode } from 'react';
 import { createStore, useStore } from '../_data/store';
 import { Button } from './button';
 import { ToneIcon } from './notice';
-import type { Tone } from './tone';
+import type { Tone } from './tone-classes';
 
 const SHOWN_MS = 6000;
 const toasts = createStore<{ id: number; content: ReactNode; tone: Tone }[]>([]);
@@ -13,7 +13,7 @@ let lastId = 0;
 
 const dismiss = (id: number): void => toasts.set(toasts.get().filter((each) => each.id !== id));
 
-/** Bad news stays until it is dismissed. */
+/** An error stays until it is dismissed. */
 export function toast(content: ReactNode, tone: Tone = 'good'): void {
   const id = ++lastId;
   toasts.set([...toasts.get().slice(-3), { id, content, tone }]);

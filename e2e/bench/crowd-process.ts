@@ -1,22 +1,22 @@
 /** `crowd-process.ts URL COUNT`: browsers without a screen. Each holds a stream and refetches by the pages' own rules. */
 import { QueryClient, QueryObserver } from '@tanstack/react-query';
-import { createRefresher } from '../../app/_live/refresher';
+import { createRefresher } from '../../app/_live/query-refresher';
 import type { StreamChange, Topic } from '../../lib/api/stream';
 import { follow, readText } from './client';
 
 const LIFETIME_MS = 600_000;
 
-type Page = Record<string, { topics: Topic[]; aside?: true }>;
+type Page = Record<string, { topics: Topic[]; lowPriority?: true }>;
 
-const SHELL: Page = { verdict: { topics: ['fleet'], aside: true } };
+const SHELL: Page = { verdict: { topics: ['fleet'], lowPriority: true } };
 const OVERVIEW: Page = {
   ...SHELL,
   overview: { topics: ['fleet'] },
-  'history/feed?limit=6': { topics: ['history'], aside: true },
+  'history/feed?limit=6': { topics: ['history'], lowPriority: true },
 };
 const LIST: Page = {
   ...SHELL,
-  'resources/facets': { topics: ['fleet'], aside: true },
+  'resources/facets': { topics: ['fleet'], lowPriority: true },
   'resources?sort=status&offset=0&limit=150': { topics: ['fleet'] },
 };
 

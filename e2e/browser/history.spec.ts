@@ -57,7 +57,7 @@ test('two days of history can be read, travelled, compared and handed over', asy
     await expectWellMade(page);
   });
 
-  await test.step('handover and figures', async () => {
+  await test.step('handover and statistics', async () => {
     await context.grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.getByRole('tab', { name: 'Handover' }).click();
     await page.getByRole('button', { name: '7d' }).click();
@@ -70,7 +70,7 @@ test('two days of history can be read, travelled, compared and handed over', asy
     );
     await expectWellMade(page);
 
-    await page.getByRole('tab', { name: 'Figures' }).click();
+    await page.getByRole('tab', { name: 'Statistics' }).click();
     await expect(page.getByRole('img', { name: /^Time to recover on folly/ }).locator('[data-point]')).toHaveCount(2);
     await expect(page.getByRole('region', { name: 'offsite' })).toContainText(/3h.* of this period is unknown/);
     await expectWellMade(page);

@@ -4,7 +4,7 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { Prose } from '@/app/_ui/message';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 
 export function NoKubeconfig({ children }: { children: string }): ReactNode {
   return (

@@ -1,13 +1,13 @@
 import { CircleX, TriangleAlert } from 'lucide-react';
 import { Fragment, type ReactNode } from 'react';
-import { ActionButton } from '@/app/_actions/buttons';
+import { ActionButton } from '@/app/_actions/action-buttons';
 import { incidentHref } from '@/app/_data/href';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
 import type { Incident } from '@/lib/api/incident';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { Finding, type FirstOf, Section } from './finding';
+import { Finding, type FirstOf, Section } from './finding-row';
 
 const NAMED = 3;
 
@@ -38,11 +38,11 @@ export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
   const critical = severity === 'critical';
   // A connection problem's summary is an address and a path; its title is the cause.
   const ofCluster = type === 'cluster';
-  // The loudest button must not be one that cannot help yet.
+  // The primary button must not be one that cannot help yet.
   const fixFirst = action?.action !== 'resume' && !diagnosis.reconcileHelps;
   return (
     <Finding
-      look={{
+      appearance={{
         label: ofCluster ? 'Cluster problem' : diagnosis.title,
         tone: critical ? 'bad' : 'warn',
         icon: critical ? CircleX : TriangleAlert,

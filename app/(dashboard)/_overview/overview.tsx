@@ -4,28 +4,28 @@ import clsx from 'clsx';
 import { useSearchParams } from 'next/navigation';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
-import { RolloutButton } from '@/app/_actions/buttons';
+import { RolloutButton } from '@/app/_actions/action-buttons';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
-import { LEVEL_LOOK } from '@/app/_ui/level';
 import { Prose } from '@/app/_ui/message';
 import { Page } from '@/app/_ui/panel';
-import { Query } from '@/app/_ui/states';
-import { TONE_TEXT } from '@/app/_ui/tone';
+import { Query } from '@/app/_ui/query-states';
+import { TONE_TEXT } from '@/app/_ui/tone-classes';
+import { LEVEL_APPEARANCE } from '@/app/_ui/verdict-appearance';
 import type { Verdict } from '@/lib/api/overview';
 import { RecentChanges } from '../history/recent-changes';
-import { ClusterStrip } from './cluster-strip';
-import { Counts } from './counts';
+import { ClusterCards } from './cluster-cards';
 import { NoKubeconfig, NothingVisible } from './first-run';
 import { Incidents } from './incidents';
-import { Lagging } from './lagging';
-import { Pinned } from './pinned';
-import { Leftovers, Stuck, Suspended, Warned } from './sections';
-import { Wall } from './wall';
+import { Lagging } from './lagging-objects';
+import { Pinned } from './pinned-objects';
+import { Leftovers, Stuck, Suspended, WithWarnings } from './secondary-sections';
+import { Counts } from './status-counts';
+import { WallDisplay } from './wall-display';
 
 function VerdictLine({ verdict }: { verdict: Verdict }): ReactNode {
-  const { icon: Icon, tone, label } = LEVEL_LOOK[verdict.level];
+  const { icon: Icon, tone, label } = LEVEL_APPEARANCE[verdict.level];
   return (
     <div aria-live="polite" className="flex gap-2.5">
       <Icon role="img" aria-label={label} className={clsx('mt-0.5 size-5 md:mt-1', TONE_TEXT[tone])} />
@@ -53,21 +53,21 @@ export function OverviewView(): ReactNode {
         {(overview) => (
           <>
             <VerdictLine verdict={overview.verdict} />
-            <ClusterStrip clusters={overview.clusters} />
+            <ClusterCards clusters={overview.clusters} />
             {overview.verdict.level === 'empty' && !at && <NothingVisible />}
             <Incidents {...overview.incidents} />
             <Lagging {...overview.lagging} />
             <Stuck {...overview.stuck} />
             <Leftovers {...overview.leftovers} />
             <Suspended {...overview.suspended} />
-            <Warned {...overview.warned} />
+            <WithWarnings {...overview.warned} />
             <Pinned />
             <RecentChanges />
             <Counts overview={overview} />
           </>
         )}
       </Query>
-      {wall && <Wall />}
+      {wall && <WallDisplay />}
     </Page>
   );
 }

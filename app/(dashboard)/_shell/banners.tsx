@@ -5,7 +5,7 @@ import { useAt } from '@/app/_data/clock';
 import { serverNow } from '@/app/_data/server-time';
 import { useStore } from '@/app/_data/store';
 import { useMeta } from '@/app/_data/use-api';
-import { connection, isCutOff } from '@/app/_live/connection';
+import { connection, isDisconnected } from '@/app/_live/connection';
 import { Button } from '@/app/_ui/button';
 import { Prose } from '@/app/_ui/message';
 import { Notice } from '@/app/_ui/notice';
@@ -78,7 +78,7 @@ export function Banners(): ReactNode {
   );
   return (
     <>
-      {isCutOff(link) && (
+      {isDisconnected(link) && (
         <Banner role="alert" icon={WifiOff} className="bg-bad" actions={signedOut && signIn}>
           <strong className="font-semibold">
             {signedOut ? 'Your session has ended.' : 'Lost contact with the Headway server.'}
@@ -86,7 +86,7 @@ export function Banners(): ReactNode {
           This page is no longer current
           {!at && (
             <span aria-live="off">
-              : last heard <RelativeTime time={link.heardAt} />
+              : last heard <RelativeTime time={link.lastSeenAt} />
             </span>
           )}
           . {!signedOut && 'Retrying.'}
@@ -97,7 +97,7 @@ export function Banners(): ReactNode {
   );
 }
 
-/** Headway's own troubles. */
+/** Headway's own problems. */
 export function Notices(): ReactNode {
   const notices = useMeta()?.notices.filter(({ code }) => code !== 'no-kubeconfig') ?? [];
   if (notices.length === 0) return null;

@@ -3,9 +3,9 @@ import { useStore } from '@/app/_data/store';
 import { Dialog } from '@/app/_ui/dialog';
 import { Checkbox } from '@/app/_ui/form';
 import { Keys } from '@/app/_ui/kbd';
-import { closeOverlay } from './overlay';
-import { PLACES } from './places';
-import { singleKeys } from './shortcuts';
+import { singleKeys } from './keyboard-shortcuts';
+import { NAV_LINKS } from './nav-links';
+import { closeOverlay } from './overlay-store';
 
 const GROUPS: Record<string, [label: string, keys: string][]> = {
   Anywhere: [
@@ -19,7 +19,7 @@ const GROUPS: Record<string, [label: string, keys: string][]> = {
     ['This sheet', '?'],
   ],
   'Go to': [
-    ...PLACES.flatMap(({ label, key }): [string, string][] => (key ? [[label, `g ${key}`]] : [])),
+    ...NAV_LINKS.flatMap(({ label, key }): [string, string][] => (key ? [[label, `g ${key}`]] : [])),
     ['Wall display', 'g w'],
   ],
 };

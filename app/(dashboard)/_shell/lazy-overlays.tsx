@@ -1,7 +1,7 @@
 import { type ComponentType, type ReactNode, useEffect, useState } from 'react';
 import { useStore } from '@/app/_data/store';
 import { toast } from '@/app/_ui/toast';
-import { closeOverlay, overlay } from './overlay';
+import { closeOverlay, overlay } from './overlay-store';
 
 /** Not `lazy`, whose failure while the server is lost would take the last known state off the screen. */
 export function LazyOverlays(): ReactNode {

@@ -8,8 +8,8 @@ import { Modal } from '@/app/_ui/dialog';
 import { Segmented } from '@/app/_ui/form';
 import { Link } from '@/app/_ui/link';
 import { setTheme, type Theme, toTheme } from '@/app/_ui/theme';
-import { closeOverlay, overlay } from './overlay';
-import { MAIN_PLACES, MENU_PLACES, type Place, WALL_HREF } from './places';
+import { MAIN_PLACES, MENU_PLACES, type NavLink, WALL_HREF } from './nav-links';
+import { closeOverlay, overlay } from './overlay-store';
 
 const ITEM = 'flex h-11 items-center gap-2.5 rounded-md px-2.5 hover:bg-sunken lg:h-8';
 const GROUP = 'grid grid-cols-2 border-b p-1.5 lg:grid-cols-1';
@@ -20,7 +20,7 @@ const THEME_OPTIONS = [
   { value: 'dark', label: 'Dark' },
 ] as const;
 
-function Item({ href, label, icon: Icon }: Omit<Place, 'key'>): ReactNode {
+function Item({ href, label, icon: Icon }: Omit<NavLink, 'key'>): ReactNode {
   return (
     <Link href={href} onClick={closeOverlay} className={ITEM}>
       <Icon aria-hidden className="size-4 text-muted" />
@@ -29,7 +29,7 @@ function Item({ href, label, icon: Icon }: Omit<Place, 'key'>): ReactNode {
   );
 }
 
-const items = (places: Place[]): ReactNode =>
+const items = (places: NavLink[]): ReactNode =>
   places.map(({ href, label, icon }) => <Item key={href} href={href} label={label} icon={icon} />);
 
 export function Menu(): ReactNode {
@@ -50,7 +50,7 @@ export function Menu(): ReactNode {
     >
       <UserMenu />
       <nav aria-label="More pages">
-        <div className={clsx(GROUP, 'lg:hidden')}>{items(MAIN_PLACES.filter((place) => !place.thumb))}</div>
+        <div className={clsx(GROUP, 'lg:hidden')}>{items(MAIN_PLACES.filter((link) => !link.thumb))}</div>
         <div className={GROUP}>{items(MENU_PLACES)}</div>
       </nav>
       <div className={GROUP}>

@@ -9,11 +9,11 @@ import { type Connection, connection } from '@/app/_live/connection';
 import { Button } from '@/app/_ui/button';
 import { Keys } from '@/app/_ui/kbd';
 import { Link } from '@/app/_ui/link';
-import { type Look, StateLabel, Tag } from '@/app/_ui/status';
-import { overlay } from './overlay';
-import { isAt, MAIN_PLACES } from './places';
+import { type Appearance, StateLabel, Tag } from '@/app/_ui/status';
+import { isAt, MAIN_PLACES } from './nav-links';
+import { overlay } from './overlay-store';
 
-const CONNECTION_LOOK: Record<Connection['state'], Look & { hint: string }> = {
+const CONNECTION_APPEARANCE: Record<Connection['state'], Appearance & { hint: string }> = {
   connecting: { label: 'Connecting', tone: 'neutral', icon: Radio, hint: 'Opening the event stream.' },
   live: { label: 'Live', tone: 'neutral', icon: Radio, hint: 'Changes appear as they happen.' },
   polling: {
@@ -30,7 +30,7 @@ export function TopBar(): ReactNode {
   const pathname = usePathname();
   const meta = useMeta();
   const { state } = useStore(connection);
-  const { hint, ...look } = CONNECTION_LOOK[state];
+  const { hint, ...appearance } = CONNECTION_APPEARANCE[state];
   const past = useAt() !== null;
   return (
     <header data-chrome className="border-b bg-surface">
@@ -53,19 +53,19 @@ export function TopBar(): ReactNode {
           </Tag>
         )}
         <nav aria-label="Main" className="ml-1 hidden gap-0.5 lg:flex">
-          {MAIN_PLACES.map((place) => (
+          {MAIN_PLACES.map((link) => (
             <Link
-              key={place.href}
-              href={place.href}
-              aria-current={isAt(place, pathname) ? 'page' : undefined}
+              key={link.href}
+              href={link.href}
+              aria-current={isAt(link, pathname) ? 'page' : undefined}
               className="rounded-md px-2.5 py-1.5 font-medium text-muted hover:text-ink aria-[current]:bg-sunken aria-[current]:text-ink"
             >
-              {place.label}
+              {link.label}
             </Link>
           ))}
         </nav>
         <span data-connection={state} title={hint} className={clsx('ml-auto flex text-xs', past && 'invisible')}>
-          <StateLabel {...look} />
+          <StateLabel {...appearance} />
         </span>
         <div className="hidden items-center gap-1 lg:flex">
           <button
@@ -96,15 +96,15 @@ export function BottomBar(): ReactNode {
       aria-label="Main"
       className="fixed inset-x-0 bottom-0 z-30 grid grid-cols-5 border-t bg-surface pb-[env(safe-area-inset-bottom)] lg:hidden"
     >
-      {MAIN_PLACES.filter((place) => place.thumb).map((place) => (
+      {MAIN_PLACES.filter((link) => link.thumb).map((link) => (
         <Link
-          key={place.href}
-          href={place.href}
-          aria-current={isAt(place, pathname) ? 'page' : undefined}
+          key={link.href}
+          href={link.href}
+          aria-current={isAt(link, pathname) ? 'page' : undefined}
           className={clsx(TAB, 'aria-[current]:font-semibold aria-[current]:text-ink')}
         >
-          <place.icon aria-hidden className="size-5" strokeWidth={1.75} />
-          {place.label}
+          <link.icon aria-hidden className="size-5" strokeWidth={1.75} />
+          {link.label}
         </Link>
       ))}
       <button type="button" className={TAB} onClick={() => overlay.set('palette')}>

@@ -1,9 +1,9 @@
 import type { ReactNode } from 'react';
 import { useStore } from '@/app/_data/store';
+import { Palette } from './command-palette';
 import { HelpSheet } from './help-sheet';
 import { Menu } from './menu';
-import { overlay } from './overlay';
-import { Palette } from './palette';
+import { overlay } from './overlay-store';
 
 const OVERLAYS = { palette: Palette, menu: Menu, help: HelpSheet };
 

@@ -6,28 +6,28 @@ import { type ReactNode, useEffect } from 'react';
 import { RequireAccess } from '@/app/_access/require-access';
 import { ActionHost } from '@/app/_actions/open-action';
 import { useStore } from '@/app/_data/store';
-import { connection, isCutOff, stayCurrent } from '@/app/_live/connection';
-import { createRefresher } from '@/app/_live/refresher';
+import { connection, isDisconnected, keepQueriesFresh } from '@/app/_live/connection';
+import { createRefresher } from '@/app/_live/query-refresher';
 import { Banners, Notices } from './banners';
+import { BrowserTabStatus } from './browser-tab-status';
+import { useShortcuts } from './keyboard-shortcuts';
 import { LazyOverlays } from './lazy-overlays';
 import { BottomBar, TopBar } from './navigation';
-import { useShortcuts } from './shortcuts';
-import { TabState } from './tab-state';
-import { UrlState } from './url-state';
+import { UrlState } from './url-state-provider';
 
 export function Shell({ children }: { children: ReactNode }): ReactNode {
   const client = useQueryClient();
-  const cutOff = isCutOff(useStore(connection));
-  useEffect(() => stayCurrent(createRefresher(client, () => document.hidden)), [client]);
+  const cutOff = isDisconnected(useStore(connection));
+  useEffect(() => keepQueriesFresh(createRefresher(client, () => document.hidden)), [client]);
   useShortcuts();
   return (
     <>
-      <TabState />
+      <BrowserTabStatus />
       <div className="sticky top-0 z-30">
         <TopBar />
         <Banners />
       </div>
-      {/* Without the server, green is only a memory, so it turns grey. */}
+      {/* Without the server, a green status may be out of date, so it turns grey. */}
       <main
         id="content"
         className={clsx('mx-auto max-w-7xl px-4 pt-4 pb-24 md:px-6 md:pt-6 lg:pb-10', cutOff && 'cut-off')}

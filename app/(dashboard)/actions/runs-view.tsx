@@ -2,13 +2,13 @@
 
 import { Rocket } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { RolloutButton } from '@/app/_actions/buttons';
+import { RolloutButton } from '@/app/_actions/action-buttons';
 import { RunState } from '@/app/_actions/steps';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { RunSummary } from '@/lib/api/action';
 import type { List } from '@/lib/api/list';

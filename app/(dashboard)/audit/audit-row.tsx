@@ -1,11 +1,11 @@
 import { Ban, CircleCheck, CircleX, Hourglass, RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RefLink } from '@/app/_ui/link';
-import { type Look, StateLabel } from '@/app/_ui/status';
+import { type Appearance, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { AuditEntry, AuditOutcome } from '@/lib/api/audit';
 
-export const OUTCOME_LOOK: Record<AuditOutcome, Look> = {
+export const OUTCOME_APPEARANCE: Record<AuditOutcome, Appearance> = {
   succeeded: { label: 'Succeeded', tone: 'good', icon: CircleCheck },
   failed: { label: 'Failed', tone: 'bad', icon: CircleX },
   refused: { label: 'Refused', tone: 'warn', icon: Ban },
@@ -13,8 +13,8 @@ export const OUTCOME_LOOK: Record<AuditOutcome, Look> = {
   started: { label: 'Started', tone: 'info', icon: RefreshCw },
 };
 
-/** As deeds, not results, since a row may be a refusal. */
-const DEEDS: Record<string, string> = {
+/** As verbs, not results, since a row may be a refusal. */
+const VERBS: Record<string, string> = {
   'share-created': 'Share',
   'share-revoked': 'Revoke link',
   'token-created': 'Create token',
@@ -23,8 +23,8 @@ const DEEDS: Record<string, string> = {
   rollout: 'Roll out',
 };
 
-const deedOf = (what: string): string =>
-  DEEDS[what] ?? what.charAt(0).toUpperCase() + what.slice(1).replaceAll('-', ' ');
+const verbOf = (what: string): string =>
+  VERBS[what] ?? what.charAt(0).toUpperCase() + what.slice(1).replaceAll('-', ' ');
 
 export const COLUMNS = 'gap-x-4 px-4 md:grid-cols-[5.5rem_14rem_minmax(0,1fr)_6.5rem]';
 
@@ -41,12 +41,12 @@ export function AuditRow({ entry: { at, who, what, target, why, outcome, detail 
       <span className="wrap-anywhere">{who}</span>
       <div className="grid grid-cols-1 gap-0.5 wrap-anywhere max-md:order-last max-md:col-span-3">
         <p>
-          <span className="font-medium">{deedOf(what)}</span> <Target target={target} />
+          <span className="font-medium">{verbOf(what)}</span> <Target target={target} />
         </p>
         {why && <p>“{why}”</p>}
         {detail && <p className="text-muted text-xs">{detail}</p>}
       </div>
-      <StateLabel {...OUTCOME_LOOK[outcome]} />
+      <StateLabel {...OUTCOME_APPEARANCE[outcome]} />
     </li>
   );
 }

@@ -7,9 +7,9 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Input, Select } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { plural } from '@/lib/formats/plural';
-import { AuditRow, COLUMNS, OUTCOME_LOOK } from './audit-row';
+import { AuditRow, COLUMNS, OUTCOME_APPEARANCE } from './audit-row';
 import { auditUrl } from './url';
 
 const text = parseAsString.withDefault('');
@@ -41,7 +41,7 @@ export function AuditView(): ReactNode {
           onChange={(event) => setFilter({ outcome: event.target.value, cursor: null })}
         >
           <option value="">Any outcome</option>
-          {Object.entries(OUTCOME_LOOK).map(([outcome, { label }]) => (
+          {Object.entries(OUTCOME_APPEARANCE).map(([outcome, { label }]) => (
             <option key={outcome} value={outcome}>
               {label}
             </option>

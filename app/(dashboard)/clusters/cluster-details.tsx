@@ -7,14 +7,14 @@ import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { Message, Prose } from '@/app/_ui/message';
 import { Notice } from '@/app/_ui/notice';
 import { Fact, Facts, Panel } from '@/app/_ui/panel';
-import { type Look, StateLabel, StatusBadge } from '@/app/_ui/status';
+import { type Appearance, StateLabel, StatusBadge } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster, KindCoverage } from '@/lib/api/cluster';
 import { plural } from '@/lib/formats/plural';
-import { CLUSTER_LOOK } from './cluster-look';
+import { CLUSTER_APPEARANCE } from './cluster-appearance';
 
 /** Worst first. */
-const MODE_LOOK: Record<KindCoverage['mode'], Look> = {
+const MODE_APPEARANCE: Record<KindCoverage['mode'], Appearance> = {
   failing: { label: 'Not heard from', tone: 'bad', icon: CircleX },
   forbidden: { label: 'Forbidden', tone: 'warn', icon: Lock },
   loading: { label: 'Loading', tone: 'neutral', icon: CircleDashed },
@@ -33,7 +33,7 @@ function Column({ title, children }: { title: string; children: ReactNode }): Re
 
 function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): ReactNode {
   if (kinds.length === 0) return <p className="text-muted">No Flux kind has been found.</p>;
-  return Object.entries(MODE_LOOK).map(([mode, look]) => {
+  return Object.entries(MODE_APPEARANCE).map(([mode, appearance]) => {
     const group = kinds.filter((kind) => kind.mode === mode);
     if (group.length === 0) return null;
     const limited = group.filter((kind) => kind.namespaces);
@@ -41,9 +41,9 @@ function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): 
     return (
       <div key={mode} className="grid grid-cols-1 gap-1">
         <StateLabel
-          {...look}
-          tone={stale ? 'neutral' : look.tone}
-          label={`${look.label}: ${plural(group.length, 'kind')}`}
+          {...appearance}
+          tone={stale ? 'neutral' : appearance.tone}
+          label={`${appearance.label}: ${plural(group.length, 'kind')}`}
         />
         <p className="text-muted text-xs/5">
           {group.map(({ kind, version }, index) => (
@@ -84,7 +84,7 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
   const stale = state === 'unreachable';
   const actions = (
     <>
-      <StateLabel {...CLUSTER_LOOK[state]} className="mr-1" />
+      <StateLabel {...CLUSTER_APPEARANCE[state]} className="mr-1" />
       <ButtonLink size="sm" href={withQuery('/resources', { cluster: name })}>
         Resources
       </ButtonLink>

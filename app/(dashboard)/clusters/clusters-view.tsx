@@ -10,20 +10,20 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel, Table } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
-import { Empty, Query } from '@/app/_ui/states';
 import { StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster } from '@/lib/api/cluster';
 import type { List } from '@/lib/api/list';
+import { CLUSTER_APPEARANCE } from './cluster-appearance';
 import { ClusterDetails } from './cluster-details';
-import { CLUSTER_LOOK } from './cluster-look';
 
 /** Up to this many are shown in full; more become a table. */
 const IN_FULL = 4;
-const STATES = Object.keys(CLUSTER_LOOK);
+const STATES = Object.keys(CLUSTER_APPEARANCE);
 
-function troubleOf({ problem, warnings, controllers }: Cluster): string | undefined {
+function problemOf({ problem, warnings, controllers }: Cluster): string | undefined {
   const down = controllers?.filter((controller) => !controller.ready).map((controller) => controller.name) ?? [];
   return problem?.title ?? (down.length ? `Not ready: ${down.join(', ')}` : warnings[0]?.summary);
 }
@@ -55,9 +55,9 @@ function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
                 </Link>
               </th>
               <td>
-                <StateLabel {...CLUSTER_LOOK[cluster.state]} />
+                <StateLabel {...CLUSTER_APPEARANCE[cluster.state]} />
               </td>
-              <td className="font-medium!">{troubleOf(cluster)}</td>
+              <td className="font-medium!">{problemOf(cluster)}</td>
               <td className="text-muted tabular-nums">{cluster.fluxVersion ?? '–'}</td>
               <td className="text-muted tabular-nums">{cluster.kubernetesVersion ?? '–'}</td>
               <td className="text-muted">

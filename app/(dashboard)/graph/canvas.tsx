@@ -5,12 +5,12 @@ import { Maximize, Minus, Plus } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useEffect, useEffectEvent, useMemo, useRef, useState } from 'react';
 import { Button } from '@/app/_ui/button';
 import { describeRef } from '@/lib/flux/ref';
-import { ARROWS, neighbour } from './arrows';
-import { follow, frame, LEGIBLE_ZOOM, MIN_ZOOM, reveal, type Size } from './camera';
+import { ARROWS, neighbour } from './arrow-keys';
 import { Edges } from './edges';
 import { NODE } from './geometry';
-import { ObjectNode, type Stage, StageContext } from './object-node';
-import type { Drawing } from './use-drawing';
+import { type GraphState, GraphStateContext, ObjectNode } from './object-node';
+import type { PositionedGraph } from './use-layout';
+import { follow, frame, LEGIBLE_ZOOM, MIN_ZOOM, reveal, type Size } from './viewport';
 
 const NODE_TYPES = { object: ObjectNode };
 /** More nodes than this are rendered only while they are in view. */
@@ -18,14 +18,14 @@ const ALWAYS_RENDERED = 200;
 const PAN_PX = 120;
 
 interface CanvasProps {
-  stage: Stage;
-  drawing: Drawing;
+  graphState: GraphState;
+  positioned: PositionedGraph;
   /** The node that the view opens on. */
   anchor: string | null;
 }
 
-const nodesOf = ({ places }: Drawing): Node[] =>
-  [...places].map(([id, position]) => ({
+const nodesOf = ({ positions }: PositionedGraph): Node[] =>
+  [...positions].map(([id, position]) => ({
     id,
     position,
     type: 'object',
@@ -35,44 +35,45 @@ const nodesOf = ({ places }: Drawing): Node[] =>
     handles: [],
   }));
 
-function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
-  const { selected, network } = stage;
+function Flow({ graphState, positioned, anchor }: CanvasProps): ReactNode {
+  const { selected, graphIndex } = graphState;
   const flow = useReactFlow();
   const box = useRef<HTMLDivElement>(null);
-  const last = useRef<Drawing | null>(null);
+  const last = useRef<PositionedGraph | null>(null);
   const toggled = useRef<string | null>(null);
   const [started, setStarted] = useState(false);
   const [framed, setFramed] = useState(false);
-  const nodes = useMemo(() => nodesOf(drawing), [drawing]);
+  const nodes = useMemo(() => nodesOf(positioned), [positioned]);
   const screen = (): Size => box.current?.getBoundingClientRect() ?? { width: 0, height: 0 };
   const reframe = (minZoom: number): void => {
-    const around = drawing.places.get(selected ?? '') ?? drawing.places.get(anchor ?? '');
-    if (drawing.places.size > 0) void flow.setViewport(frame([...drawing.places.values()], around, screen(), minZoom));
+    const around = positioned.positions.get(selected ?? '') ?? positioned.positions.get(anchor ?? '');
+    if (positioned.positions.size > 0)
+      void flow.setViewport(frame([...positioned.positions.values()], around, screen(), minZoom));
   };
 
-  const adjust = useEffectEvent((next: Drawing) => {
+  const adjust = useEffectEvent((next: PositionedGraph) => {
     const before = last.current;
     last.current = next;
     setFramed(true);
-    if (before?.subject !== next.subject) return reframe(LEGIBLE_ZOOM);
+    if (before?.queryKey !== next.queryKey) return reframe(LEGIBLE_ZOOM);
     const still = toggled.current ?? selected ?? anchor ?? '';
-    const [from, to] = [before.places.get(still), next.places.get(still)];
+    const [from, to] = [before.positions.get(still), next.positions.get(still)];
     if (from && to) void flow.setViewport(follow(from, to, flow.getViewport()));
   });
   useEffect(() => {
-    if (started) adjust(drawing);
-  }, [started, drawing]);
+    if (started) adjust(positioned);
+  }, [started, positioned]);
 
   const show = useEffectEvent((id: string) => {
-    const place = drawing.places.get(id);
-    if (place && framed) void flow.setViewport(reveal(place, flow.getViewport(), screen()));
+    const position = positioned.positions.get(id);
+    if (position && framed) void flow.setViewport(reveal(position, flow.getViewport(), screen()));
   });
   useEffect(() => {
     if (selected) show(selected);
   }, [selected]);
 
   // The keys go to the box, since a node that leaves the view may be unmounted with the focus in it.
-  const handled = useMemo((): Stage => {
+  const handled = useMemo((): GraphState => {
     const then =
       <T,>(act: (id: T) => void) =>
       (id: T) => {
@@ -81,10 +82,10 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
       };
     const toggleFold = then((id: string) => {
       toggled.current = id;
-      stage.toggleFold(id);
+      graphState.toggleFold(id);
     });
-    return { ...stage, select: then(stage.select), toggleFold };
-  }, [stage]);
+    return { ...graphState, select: then(graphState.select), toggleFold };
+  }, [graphState]);
 
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.metaKey || event.ctrlKey || event.altKey) return;
@@ -94,21 +95,23 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
       '=': () => flow.zoomIn(),
       '-': () => flow.zoomOut(),
       '0': () => reframe(MIN_ZOOM),
-      Escape: () => stage.select(null),
-      Enter: () => selected && stage.focus(selected),
+      Escape: () => graphState.select(null),
+      Enter: () => selected && graphState.focus(selected),
       ' ': () => selected && handled.toggleFold(selected),
     };
     if (way && event.shiftKey) {
       const { x, y, zoom } = flow.getViewport();
       void flow.setViewport({ x: x - way.x * PAN_PX, y: y - way.y * PAN_PX, zoom });
     } else if (way) {
-      stage.select(selected && drawing.places.has(selected) ? (neighbour(drawing, selected, way) ?? selected) : anchor);
+      graphState.select(
+        selected && positioned.positions.has(selected) ? (neighbour(positioned, selected, way) ?? selected) : anchor,
+      );
     } else if (keys[event.key]) keys[event.key]?.();
     else return;
     event.preventDefault();
   };
 
-  const current = network.byId.get(selected ?? '');
+  const current = graphIndex.byId.get(selected ?? '');
   return (
     <>
       <div
@@ -118,17 +121,17 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
         aria-describedby="graph-keys"
         // biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the arrow keys
         tabIndex={0}
-        data-drawn={framed ? drawing.places.size : undefined}
+        data-drawn={framed ? positioned.positions.size : undefined}
         onKeyDown={onKeyDown}
         className={clsx('absolute inset-0 -outline-offset-2', !framed && 'opacity-0')}
       >
-        <StageContext value={handled}>
+        <GraphStateContext value={handled}>
           <ReactFlow
             role="presentation"
             nodes={nodes}
             nodeTypes={NODE_TYPES}
             onInit={() => setStarted(true)}
-            onPaneClick={() => stage.select(null)}
+            onPaneClick={() => graphState.select(null)}
             onlyRenderVisibleElements={nodes.length > ALWAYS_RENDERED}
             minZoom={MIN_ZOOM}
             maxZoom={1.75}
@@ -143,9 +146,9 @@ function Flow({ stage, drawing, anchor }: CanvasProps): ReactNode {
             panActivationKeyCode={null}
             className="bg-transparent! [--xy-attribution-background-color:var(--color-canvas)] [&_a]:text-muted!"
           >
-            <Edges network={network} drawing={drawing} lineage={stage.lineage} />
+            <Edges graphIndex={graphIndex} positioned={positioned} lineage={graphState.lineage} />
           </ReactFlow>
-        </StageContext>
+        </GraphStateContext>
       </div>
       <p aria-live="polite" className="sr-only">
         {current && `${describeRef(current)}, ${current.status}`}

@@ -4,36 +4,36 @@ import { clusterHref } from '@/app/_data/href';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import { Loading } from '@/app/_ui/states';
+import { Loading } from '@/app/_ui/query-states';
 import { STATUSES } from '@/app/_ui/status';
 import type { Graph, GraphNode } from '@/lib/api/graph';
 import { plural } from '@/lib/formats/plural';
-import { Finder, matcher } from './finder';
-import { Inspector } from './inspector';
+import { type GraphIndex, indexGraph, lineageOf, unhealthyIn } from './graph-index';
 import { Legend } from './legend';
-import { lineageOf, type Network, networkOf, troubledIn } from './network';
-import type { Stage } from './object-node';
+import { NodeDetails } from './node-details';
+import { matcher, NodeSearch } from './node-search';
+import type { GraphState } from './object-node';
 import { useGraphParams, withoutCluster } from './params';
-import { MAX_DRAWN, sceneOf, type View } from './scene';
-import { useDrawing } from './use-drawing';
+import { useLayout } from './use-layout';
+import { MAX_DRAWN, type View, visibleSubgraph } from './visible-subgraph';
 
 const loadCanvas = () => import('./canvas');
 const Canvas = lazy(loadCanvas);
 
 const VIEW_OPTIONS: { value: View | 'focus'; label: string }[] = [
-  { value: 'trouble', label: 'Trouble' },
+  { value: 'trouble', label: 'Problems' },
   { value: 'outline', label: 'Outline' },
   { value: 'all', label: 'All' },
 ];
 
-/** The trouble of one moment, and the node that most deserves the middle of the screen. */
-function survey(network: Network): { troubled: Set<string>; worst: string | null } {
-  const troubled = troubledIn(network);
+/** The nodes that are unhealthy now, and the worst, on which the view is centred. */
+function findUnhealthy(graphIndex: GraphIndex): { unhealthy: Set<string>; worst: string | null } {
+  const unhealthy = unhealthyIn(graphIndex);
   const severity = ({ status }: GraphNode): number => (status === 'missing' ? 0 : STATUSES.indexOf(status));
-  const ranked = network.nodes
-    .filter(({ id }) => troubled.has(id))
+  const ranked = graphIndex.nodes
+    .filter(({ id }) => unhealthy.has(id))
     .sort((a, b) => b.holdsUp - a.holdsUp || severity(a) - severity(b));
-  return { troubled, worst: ranked[0]?.id ?? null };
+  return { unhealthy, worst: ranked[0]?.id ?? null };
 }
 
 interface ExplorerProps {
@@ -44,48 +44,50 @@ interface ExplorerProps {
 /** Two cells of the page's grid: the tools, and the graph with its notices. */
 export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
   const [params, set] = useGraphParams();
-  const network = useMemo(() => networkOf(graph), [graph]);
+  const graphIndex = useMemo(() => indexGraph(graph), [graph]);
   const find = (key: string | null): GraphNode | undefined =>
-    key ? network.byId.get(`${cluster}/${withoutCluster(key)}`) : undefined;
+    key ? graphIndex.byId.get(`${cluster}/${withoutCluster(key)}`) : undefined;
   const [focused, chosen] = [find(params.focus), find(params.selected)];
   const [focus, selected] = [focused?.id ?? null, chosen?.id ?? null];
 
-  // What is drawn is decided when the question is put. Later trouble is announced, and moves nothing unasked.
+  // The nodes to draw are fixed when the view or focus changes. A later failure gets a notice, and moves nothing.
   const asked = `${params.view} ${focus}`;
-  const [basis, setBasis] = useState(() => ({ asked, round: 0, ...survey(network) }));
-  const redraw = (): void => setBasis({ asked, round: basis.round + 1, ...survey(network) });
-  if (basis.asked !== asked) redraw();
-  const view = basis.troubled.size === 0 && params.view !== 'all' ? 'outline' : (params.view ?? 'trouble');
-  const anchor = focus ?? basis.worst;
+  const [snapshot, setSnapshot] = useState(() => ({ asked, round: 0, ...findUnhealthy(graphIndex) }));
+  const redraw = (): void => setSnapshot({ asked, round: snapshot.round + 1, ...findUnhealthy(graphIndex) });
+  if (snapshot.asked !== asked) redraw();
+  const view = snapshot.unhealthy.size === 0 && params.view !== 'all' ? 'outline' : (params.view ?? 'trouble');
+  const anchor = focus ?? snapshot.worst;
   const opened = useMemo(() => params.open.map((key) => `${cluster}/${key}`), [cluster, params.open]);
-  const scene = useMemo(
-    () => sceneOf(network, { view, focus, opened, anchor, troubled: basis.troubled }),
-    [network, view, focus, opened, anchor, basis],
+  const subgraph = useMemo(
+    () => visibleSubgraph(graphIndex, { view, focus, opened, anchor, unhealthy: snapshot.unhealthy }),
+    [graphIndex, view, focus, opened, anchor, snapshot],
   );
-  const drawing = useDrawing(`${asked} ${basis.round}`, scene);
+  const positioned = useLayout(`${asked} ${snapshot.round}`, subgraph);
   useEffect(() => void loadCanvas(), []);
 
-  const stage = useMemo((): Stage => {
+  const graphState = useMemo((): GraphState => {
     const keys = opened.map(withoutCluster);
     return {
-      network,
+      graphIndex,
       opened,
       selected,
-      folds: scene.folds,
-      troubled: troubledIn(network),
-      lineage: selected ? lineageOf(network, selected) : null,
+      folds: subgraph.folds,
+      unhealthy: unhealthyIn(graphIndex),
+      lineage: selected ? lineageOf(graphIndex, selected) : null,
       matches: matcher(params.q),
       select: (id) => set({ selected: id && withoutCluster(id) }),
       focus: (id) => set({ focus: withoutCluster(id), open: [] }, { history: 'push' }),
       toggleFold: (id) => {
         if (opened.includes(id)) void set({ open: keys.filter((key) => key !== withoutCluster(id)) });
-        else if (scene.folds.has(id)) void set({ open: [...keys, withoutCluster(id)] });
+        else if (subgraph.folds.has(id)) void set({ open: [...keys, withoutCluster(id)] });
       },
     };
-  }, [network, scene, opened, selected, params.q, set]);
+  }, [graphIndex, subgraph, opened, selected, params.q, set]);
 
-  const drawn = new Set(scene.ids);
-  const unshown = focus ? 0 : [...stage.troubled].filter((id) => !drawn.has(id) && !basis.troubled.has(id)).length;
+  const drawn = new Set(subgraph.ids);
+  const unshown = focus
+    ? 0
+    : [...graphState.unhealthy].filter((id) => !drawn.has(id) && !snapshot.unhealthy.has(id)).length;
   const choose = (next: View | 'focus'): void => {
     if (next === 'focus') return;
     redraw();
@@ -97,7 +99,7 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
         <Segmented
           label="What to draw"
           value={focus ? 'focus' : view}
-          options={VIEW_OPTIONS.slice(stage.troubled.size > 0 || view === 'trouble' ? 0 : 1)}
+          options={VIEW_OPTIONS.slice(graphState.unhealthy.size > 0 || view === 'trouble' ? 0 : 1)}
           onChange={choose}
         />
         {focused && (
@@ -113,7 +115,7 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
           </Chip>
         )}
         <span className="flex-1 max-md:hidden" />
-        <Finder nodes={graph.nodes} />
+        <NodeSearch nodes={graph.nodes} />
       </div>
       <div className="col-span-full flex min-h-0 flex-col gap-3">
         {graph.nodes.some(({ stale }) => stale) && (
@@ -133,9 +135,9 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
             {withoutCluster(params.focus)} is not on {cluster}, or you may not see it.
           </Notice>
         )}
-        {scene.cut > 0 && (
+        {subgraph.cut > 0 && (
           <Notice tone="warn">
-            Only the nearest {MAX_DRAWN.toLocaleString('en')} objects are drawn, and {scene.cut.toLocaleString('en')}{' '}
+            Only the nearest {MAX_DRAWN.toLocaleString('en')} objects are drawn, and {subgraph.cut.toLocaleString('en')}{' '}
             left out. Find one to see what is around it.
           </Notice>
         )}
@@ -143,11 +145,11 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
           <div className="flex min-h-0 min-w-0 flex-1 flex-col bg-surface">
             <div className="relative isolate min-h-0 flex-1 bg-canvas">
               <Suspense fallback={<Loading />}>
-                {drawing ? (
+                {positioned ? (
                   <Canvas
-                    stage={stage}
-                    drawing={drawing}
-                    anchor={anchor && drawn.has(anchor) ? anchor : (scene.ids[0] ?? null)}
+                    graphState={graphState}
+                    positioned={positioned}
+                    anchor={anchor && drawn.has(anchor) ? anchor : (subgraph.ids[0] ?? null)}
                   />
                 ) : (
                   <Loading />
@@ -166,16 +168,16 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
                       </Button>
                     }
                   >
-                    {plural(unshown, 'folded object is', 'folded objects are')} now in trouble.
+                    {plural(unshown, 'folded object is', 'folded objects are')} now unhealthy.
                   </Notice>
                 )}
               </div>
             </div>
             <div className={chosen && 'max-xl:hidden'}>
-              <Legend drawn={scene.ids.length} total={graph.nodes.length} />
+              <Legend drawn={subgraph.ids.length} total={graph.nodes.length} />
             </div>
           </div>
-          {chosen && <Inspector key={chosen.id} node={chosen} stage={stage} />}
+          {chosen && <NodeDetails key={chosen.id} node={chosen} graphState={graphState} />}
         </div>
       </div>
     </>

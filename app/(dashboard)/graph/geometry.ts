@@ -11,18 +11,18 @@ export interface Point {
 export interface Link {
   from: number;
   to: number;
-  /** It need not be drawn where a longer path leads the same way. */
+  /** The link need not be drawn where a longer path leads the same way. */
   optional: boolean;
 }
 
-export interface Sketch {
+export interface LayoutInput {
   size: number;
   links: Link[];
 }
 
 export interface Layout {
   /** Each node's top left corner. */
-  places: Point[];
+  positions: Point[];
   /** For each link, the left ends of its runs through the columns that it skips; null if it is left out. */
   routes: (Point[] | null)[];
 }

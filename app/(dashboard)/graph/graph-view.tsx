@@ -10,7 +10,7 @@ import { ButtonLink } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import type { Cluster } from '@/lib/api/cluster';
 import { Explorer } from './explorer';
 import { clustersUrl } from './href';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import { EDGE_LOOK } from './edge-look';
+import { EDGE_DASHES } from './edge-dashes';
 
 export function Legend({ drawn, total }: { drawn: number; total: number }): ReactNode {
   return (
@@ -8,7 +8,7 @@ export function Legend({ drawn, total }: { drawn: number; total: number }): Reac
         {drawn < total && `${drawn.toLocaleString('en')} of `}
         {total.toLocaleString('en')} drawn
       </p>
-      {Object.entries(EDGE_LOOK).map(([type, dashes]) => (
+      {Object.entries(EDGE_DASHES).map(([type, dashes]) => (
         <span
           key={type}
           className="flex items-center gap-1.5"

@@ -1,5 +1,5 @@
 import { parseAsNativeArrayOf, parseAsString, parseAsStringLiteral, useQueryStates } from 'nuqs';
-import { VIEWS } from './scene';
+import { VIEWS } from './visible-subgraph';
 
 /** Objects are named without their cluster, as `Kind/namespace/name`, so that a change of cluster keeps them. */
 const PARAMS = {

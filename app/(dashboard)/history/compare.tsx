@@ -6,15 +6,15 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Link, RefLink } from '@/app/_ui/link';
 import { Page, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
-import { Empty, Query } from '@/app/_ui/states';
 import { StatusBadge, Tag } from '@/app/_ui/status';
 import type { Difference } from '@/lib/api/history-timeline';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { Basis } from './gaps';
+import { dateAndTime } from './axis-ticks';
 import type { Scope } from './params';
-import { dateAndTime } from './ticks';
+import { PeriodNote } from './recording-gaps';
 
 const FIRST_ROWS = 100;
 const MAX_ROWS = 1000;
@@ -23,7 +23,7 @@ const ROW = 'grid grid-cols-2 gap-x-4 gap-y-1 px-4 py-2 md:grid-cols-[minmax(0,4
 const CHANGES: Record<Difference['change'], string> = {
   status: 'changed status',
   deleted: 'deleted',
-  recreated: 'created anew',
+  recreated: 'recreated',
   created: 'created',
   revision: 'at another revision',
   unknown: 'not seen at both moments',
@@ -74,7 +74,7 @@ export function Compare({ scope }: { scope: Scope }): ReactNode {
           );
           return (
             <>
-              <Basis period={comparison} />
+              <PeriodNote period={comparison} />
               <Panel
                 title="Differences"
                 count={total}

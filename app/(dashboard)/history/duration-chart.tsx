@@ -1,10 +1,10 @@
 import type { ReactNode } from 'react';
 import type { Period } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
-import { Axis } from './axis';
-import { GapShades } from './gaps';
-import { percentOf, spanOf } from './span';
-import { dateAndTime } from './ticks';
+import { dateAndTime } from './axis-ticks';
+import { GapShades } from './recording-gaps';
+import { Axis } from './time-axis';
+import { percentOf, spanOf } from './time-span';
 
 /** Seconds. One outage of days would flatten a linear scale, so the scale is logarithmic between two of these. */
 const LEVELS = [1, 10, 60, 600, 3600, 6 * 3600, 86_400, 7 * 86_400, 90 * 86_400];

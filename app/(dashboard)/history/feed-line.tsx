@@ -4,11 +4,11 @@ import { type ReactNode, useState } from 'react';
 import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
-import { Query } from '@/app/_ui/states';
+import { Query } from '@/app/_ui/query-states';
 import type { FeedLine } from '@/lib/api/history';
-import { ItemRows, TimeLink } from './item-row';
-import { LineTitle } from './line-title';
-import { clockTime } from './ticks';
+import { clockTime } from './axis-ticks';
+import { LineTitle } from './feed-line-title';
+import { ItemRows, TimeLink } from './history-row';
 
 const FIRST_ROWS = 20;
 const MAX_ROWS = 500;

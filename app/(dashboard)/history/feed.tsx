@@ -5,14 +5,14 @@ import { useApi } from '@/app/_data/use-api';
 import { Button, buttonClass } from '@/app/_ui/button';
 import { Chip } from '@/app/_ui/form';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
+import { clockTime, longDate } from './axis-ticks';
 import { Line } from './feed-line';
-import { GAP_CAUSES, gapsCut, HATCH } from './gaps';
-import { placeOf } from './line-title';
+import { placeOf } from './feed-line-title';
 import { type Scope, useHistoryParams } from './params';
-import { clockTime, longDate } from './ticks';
+import { GAP_CAUSES, gapsCut, HATCH } from './recording-gaps';
 
 /** `rows` are the events that an export of the same subject holds. */
 const SUBJECTS: { id: string; label: string; category: FeedCategory[]; rows: HistoryEvent[] }[] = [

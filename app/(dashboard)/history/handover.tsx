@@ -7,17 +7,17 @@ import { CopyButton } from '@/app/_ui/copy';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Query } from '@/app/_ui/states';
+import { Query } from '@/app/_ui/query-states';
 import { StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
 import type { Episode } from '@/lib/api/history-reports';
 import { refKey } from '@/lib/flux/ref';
 import { formatDuration } from '@/lib/formats/duration';
-import { Basis } from './gaps';
-import { ItemRows, TimeLink } from './item-row';
-import { LineTitle } from './line-title';
+import { dateAndTime } from './axis-ticks';
+import { LineTitle } from './feed-line-title';
+import { ItemRows, TimeLink } from './history-row';
 import type { Scope } from './params';
-import { dateAndTime } from './ticks';
+import { PeriodNote } from './recording-gaps';
 
 const FIRST_ROWS = 6;
 
@@ -84,7 +84,7 @@ export function HandoverSummary({ scope }: { scope: Scope }): ReactNode {
             <>
               <div className="flex flex-wrap items-center gap-2">
                 <div className="min-w-0 flex-1 basis-96">
-                  <Basis period={handover} />
+                  <PeriodNote period={handover} />
                 </div>
                 <CopyButton variant="primary" text={handover.markdown}>
                   Copy as Markdown

@@ -4,19 +4,19 @@ import { lazy, type ReactNode, Suspense } from 'react';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Page, PageHeader } from '@/app/_ui/panel';
-import { Loading, Query } from '@/app/_ui/states';
+import { Loading, Query } from '@/app/_ui/query-states';
 import { Tabs } from '@/app/_ui/tabs';
 import { RelativeTime } from '@/app/_ui/time';
 import { formatDuration } from '@/lib/formats/duration';
 import { Compare } from './compare';
 import { FeedPanel } from './feed';
+import { HistoryFilterBar } from './filter-bar';
 import { HandoverSummary } from './handover';
 import { type Scope, useScope } from './params';
-import { ScopeBar } from './scope-bar';
-import type { Preset } from './span';
 import { Swimlanes } from './swimlanes';
+import type { Preset } from './time-span';
 
-const FigureCharts = lazy(() => import('./figures'));
+const Statistics = lazy(() => import('./statistics'));
 
 interface Section {
   id: string;
@@ -39,14 +39,14 @@ const SECTIONS: Section[] = [
   },
   { id: 'compare', label: 'Compare', usual: '12h', render: (scope) => <Compare scope={scope} /> },
   { id: 'handover', label: 'Handover', usual: '12h', render: (scope) => <HandoverSummary scope={scope} /> },
-  { id: 'figures', label: 'Figures', usual: '30d', render: (scope) => <FigureCharts scope={scope} /> },
+  { id: 'figures', label: 'Statistics', usual: '30d', render: (scope) => <Statistics scope={scope} /> },
 ];
 
 function Scoped({ section, begins }: { section: Section; begins: string | null }): ReactNode {
   const scope = useScope(section.usual, begins);
   return (
     <Page>
-      <ScopeBar scope={scope} exact={section.id === 'compare'} />
+      <HistoryFilterBar scope={scope} exact={section.id === 'compare'} />
       <Suspense fallback={<Loading />}>{section.render(scope)}</Suspense>
     </Page>
   );

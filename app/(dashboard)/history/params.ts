@@ -2,7 +2,7 @@ import { createParser, parseAsNativeArrayOf, parseAsString, parseAsStringLiteral
 import type { QueryOf } from '@/app/_data/api-types';
 import { useClock } from '@/app/_data/clock';
 import { iso } from '@/lib/formats/time';
-import { fittingPreset, PRESET_NAMES, type Preset, type Span, startOf } from './span';
+import { fittingPreset, PRESET_NAMES, type Preset, type Span, startOf } from './time-span';
 
 const many = parseAsNativeArrayOf(parseAsString).withDefault([]);
 

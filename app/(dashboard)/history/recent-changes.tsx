@@ -8,8 +8,8 @@ import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
 import { RelativeTime } from '@/app/_ui/time';
 import type { FeedLine } from '@/lib/api/history';
+import { LineTitle } from './feed-line-title';
 import { recentChangesUrl } from './href';
-import { LineTitle } from './line-title';
 
 const AROUND_MS = 30 * 60_000;
 
@@ -21,10 +21,10 @@ function hrefOf({ count, items: [first], at, lastAt, category }: FeedLine): stri
   return own || withQuery('/history', { from, to, moment: at });
 }
 
-/** The newest lines of the feed. It stays away while there are none; a notice speaks for a database that is down. */
+/** The newest lines of the feed. Hidden while there are none; a notice reports a database that is down. */
 export function RecentChanges(): ReactNode {
   const at = useAt();
-  const lines = useApi(recentChangesUrl(at), { topic: 'history', aside: true }).data?.items ?? [];
+  const lines = useApi(recentChangesUrl(at), { topic: 'history', lowPriority: true }).data?.items ?? [];
   if (lines.length === 0) return null;
   const all = (
     <ButtonLink variant="ghost" size="sm" href={withQuery('/history', { to: at })}>

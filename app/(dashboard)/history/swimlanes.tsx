@@ -7,17 +7,17 @@ import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import type { Lane } from '@/lib/api/history-timeline';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { iso } from '@/lib/formats/time';
-import { Axis } from './axis';
-import { Brush } from './brush';
-import { MomentInput } from './moment-input';
+import { zoneAt } from './axis-ticks';
+import { DateTimeInput } from './date-time-input';
+import { Brush } from './drag-to-zoom';
 import { type Scope, useHistoryParams } from './params';
-import { spanAround, spanOf } from './span';
-import { zoneAt } from './ticks';
-import { FlappingTag, Track, TrackLegend } from './track';
+import { FlappingTag, StateBar, StateBarLegend } from './state-bar';
+import { Axis } from './time-axis';
+import { spanAround, spanOf } from './time-span';
 
 const FIRST_LANES = 10;
 const MORE_LANES = 30;
@@ -25,7 +25,7 @@ const MORE_LANES = 30;
 const MAX_LANES = 200;
 const ROW = 'grid grid-cols-1 px-4 md:grid-cols-[21rem_minmax(0,1fr)]';
 
-const PLACES = { Overview: '/', Resources: '/resources', Revisions: '/revisions', Graph: '/graph' };
+const NAV_LINKS = { Overview: '/', Resources: '/resources', Revisions: '/revisions', Graph: '/graph' };
 
 function LaneLabel({ lane }: { lane: Lane }): ReactNode {
   return (
@@ -45,18 +45,18 @@ function LaneLabel({ lane }: { lane: Lane }): ReactNode {
   );
 }
 
-/** The way into time travel. */
+/** Links to the fleet as it was at the chosen moment. */
 function MomentBar({ scope }: { scope: Scope }): ReactNode {
   const [{ moment, cluster, kind, namespace, name, q }, set] = useHistoryParams();
   const at = moment === null ? null : iso(moment);
   const only = cluster.length === 1 ? cluster : null;
   return (
     <div className={`flex flex-wrap items-center gap-x-3 gap-y-2 border-t px-4 py-2 ${at ? 'bg-past-soft' : ''}`}>
-      <MomentInput label="Moment" value={moment} onChange={(value) => set({ moment: value })} />
+      <DateTimeInput label="Moment" value={moment} onChange={(value) => set({ moment: value })} />
       {at ? (
         <div className="flex flex-1 flex-wrap items-center gap-1.5">
           <span className="mr-1 font-medium text-past">See as it was:</span>
-          {Object.entries(PLACES).map(([label, path]) => (
+          {Object.entries(NAV_LINKS).map(([label, path]) => (
             <ButtonLink
               key={path}
               size="sm"
@@ -136,14 +136,14 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
                 area="right-4 left-4 md:left-88"
               >
                 <div className={ROW}>
-                  <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Most troubled first</p>
+                  <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Worst first</p>
                   <Axis span={spanOf(list)} />
                 </div>
                 <ul aria-label="Lanes">
                   {list.items.map((lane) => (
                     <li key={refKey(lane)} className={`${ROW} hover:bg-sunken/50`}>
                       <LaneLabel lane={lane} />
-                      <Track lane={lane} period={list} />
+                      <StateBar lane={lane} period={list} />
                     </li>
                   ))}
                 </ul>
@@ -158,7 +158,7 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
                     </Button>
                   )}
                 </p>
-                <TrackLegend lanes={list.items} period={list} />
+                <StateBarLegend lanes={list.items} period={list} />
               </div>
               <MomentBar scope={scope} />
             </>

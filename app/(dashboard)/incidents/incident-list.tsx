@@ -7,7 +7,7 @@ import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { IncidentRow } from '../_overview/incidents';
 
 export function IncidentList(): ReactNode {

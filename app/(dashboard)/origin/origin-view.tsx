@@ -9,7 +9,7 @@ import { Button } from '@/app/_ui/button';
 import { Field, Input, Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { refKey } from '@/lib/flux/ref';
 import { OriginCard } from './origin-card';
 

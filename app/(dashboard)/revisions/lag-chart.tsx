@@ -8,7 +8,7 @@ import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 
 const SHOWN = 8;
-/** The scale's least top, so that a minute's lag does not look like a mountain. */
+/** The scale's least top, so that a minute's lag does not fill the chart. */
 const MIN_TOP_SECONDS = 600;
 
 const LEGEND = [
@@ -81,9 +81,9 @@ export function LagChart({ timeline: { clusters, bucketSeconds } }: { timeline: 
         <span>now</span>
       </p>
       <div className="flex flex-wrap items-center gap-x-4 gap-y-1 text-muted text-xs">
-        {LEGEND.map(([look, label]) => (
+        {LEGEND.map(([appearance, label]) => (
           <span key={label} className="flex items-center gap-1.5">
-            <span className={clsx('w-2.5', look)} />
+            <span className={clsx('w-2.5', appearance)} />
             {label}
           </span>
         ))}

@@ -8,11 +8,11 @@ import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
-import { Empty, Query } from '@/app/_ui/states';
 import { plural } from '@/lib/formats/plural';
+import { CommitList } from './commit-list';
 import { LagChart } from './lag-chart';
-import { Line } from './line';
 import { MatrixTable } from './matrix-table';
 import { MAX_DEPTH, PARAMS, urlsOf, WINDOWS } from './params';
 
@@ -55,7 +55,7 @@ export function RevisionsView(): ReactNode {
               </Panel>
             )}
             {items.map((line) => (
-              <Line key={line.id} line={line} deeper={deeper} />
+              <CommitList key={line.id} line={line} deeper={deeper} />
             ))}
             {total > items.length && (
               <Button className="justify-self-center" onClick={() => set({ repositories: items.length + 20 })}>

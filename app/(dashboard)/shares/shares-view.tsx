@@ -2,14 +2,14 @@
 
 import { Link2, Radio, Snowflake } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { GrantRow } from '@/app/_access/grant-row';
+import { RevocableRow } from '@/app/_access/revocable-row';
 import { RevokeButton } from '@/app/_access/revoke-button';
 import { ShareButton } from '@/app/_access/share-button';
 import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import type { Share } from '@/lib/api/share';
 import { SHARES_URL } from './url';
@@ -17,7 +17,7 @@ import { SHARES_URL } from './url';
 function ShareRow({ share }: { share: Share }): ReactNode {
   const { id, title, mode, messages, note } = share;
   return (
-    <GrantRow
+    <RevocableRow
       grant={share}
       title={title}
       tags={
@@ -42,7 +42,7 @@ function ShareRow({ share }: { share: Share }): ReactNode {
       }
     >
       {note && <span>“{note}”</span>}
-    </GrantRow>
+    </RevocableRow>
   );
 }
 

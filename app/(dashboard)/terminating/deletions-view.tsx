@@ -10,17 +10,17 @@ import { Button, ButtonLink } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import type { ChainList, Coverage, LeftoverList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { ChainCard } from './chain-card';
-import { CoveragePanel, hasGaps } from './coverage';
+import { ChainCard } from './blocker-chain-card';
 import { removalHref } from './hrefs';
 import { Leftovers, PruneOff } from './leftovers';
+import { CoveragePanel, hasGaps } from './scan-coverage';
 import { deletionUrls, MAX_SHOWN, STEP } from './urls';
 
-/** A sweep that finds nothing new announces nothing, and its time is shown. */
+/** A scan that finds nothing new announces nothing, and its time is shown. */
 const COVERAGE_MS = 20_000;
 
 function NothingFound({ coverage }: { coverage: Coverage[] }): ReactNode {

@@ -2,20 +2,20 @@ import { CircleCheck, CircleQuestionMark, CircleX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Command } from '@/app/_ui/copy';
 import { Fact, Facts } from '@/app/_ui/panel';
-import { type Look, StateLabel } from '@/app/_ui/status';
+import { type Appearance, StateLabel } from '@/app/_ui/status';
 import type { ControllerState, FinalizerAdvice } from '@/lib/api/deletion';
-import { Fold } from './fold';
+import { Collapsible } from './collapsible';
 
-const CONTROLLER: Record<ControllerState, Look> = {
+const CONTROLLER: Record<ControllerState, Appearance> = {
   running: { label: 'Running', tone: 'good', icon: CircleCheck },
   'not-running': { label: 'Not running', tone: 'bad', icon: CircleX },
   unknown: { label: 'Cannot be known', tone: 'neutral', icon: CircleQuestionMark },
 };
 
-/** The last resort is folded twice, and is a command to copy: there is no button for it. */
+/** The last resort is behind two clicks, and is a command to copy: there is no button for it. */
 export function Finalizer({ advice }: { advice: FinalizerAdvice }): ReactNode {
   return (
-    <Fold
+    <Collapsible
       summary={
         <span className="text-muted text-xs/5">
           Finalizer <code className="font-mono">{advice.name}</code>
@@ -32,14 +32,14 @@ export function Finalizer({ advice }: { advice: FinalizerAdvice }): ReactNode {
           <Fact label="If forced">{advice.abandons}</Fact>
         </Facts>
         {advice.lastResort && (
-          <Fold summary="Last resort: remove this finalizer" className="text-muted">
+          <Collapsible summary="Last resort: remove this finalizer" className="text-muted">
             <p className="mb-1.5 text-muted text-xs">
               It removes this one finalizer, and fails if the object was created again.
             </p>
             <Command>{advice.lastResort}</Command>
-          </Fold>
+          </Collapsible>
         )}
       </div>
-    </Fold>
+    </Collapsible>
   );
 }

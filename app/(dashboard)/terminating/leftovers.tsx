@@ -6,7 +6,7 @@ import { Prose } from '@/app/_ui/message';
 import { Panel } from '@/app/_ui/panel';
 import type { LeftoverList, PruneOffList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
-import { Fold } from './fold';
+import { Collapsible } from './collapsible';
 import { ObjectName } from './object-name';
 
 /** So few can be read at once. */
@@ -31,7 +31,7 @@ export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string
               aria-current={isWanted || undefined}
               className={clsx(isWanted && 'shadow-[inset_2px_0_var(--color-ink)]')}
             >
-              <Fold
+              <Collapsible
                 summary={summary}
                 open={isWanted || list.total <= UNFOLDED}
                 className="px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
@@ -42,7 +42,7 @@ export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string
                   </p>
                   <Remedy remedy={diagnosis.remedy} commands={diagnosis.commands} />
                 </div>
-              </Fold>
+              </Collapsible>
             </li>
           );
         })}

@@ -2,14 +2,14 @@
 
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { GrantRow } from '@/app/_access/grant-row';
+import { RevocableRow } from '@/app/_access/revocable-row';
 import { RevokeButton } from '@/app/_access/revoke-button';
 import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ApiToken } from '@/lib/api/token';
@@ -19,7 +19,7 @@ import { TOKENS_URL } from './url';
 function TokenRow({ token }: { token: ApiToken }): ReactNode {
   const { id, name, scopes, clusters, lastUsedAt } = token;
   return (
-    <GrantRow
+    <RevocableRow
       grant={token}
       title={name}
       tags={scopes.map((scope) => <Tag key={scope}>{scope}</Tag>)}
@@ -32,7 +32,7 @@ function TokenRow({ token }: { token: ApiToken }): ReactNode {
         {lastUsedAt && <RelativeTime time={lastUsedAt} />}
       </span>
       {clusters && <span>Only {clusters.join(', ')}</span>}
-    </GrantRow>
+    </RevocableRow>
   );
 }
 

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { readApi } from '@/app/_data/prefetch';
 import { apiUrl } from '@/app/_data/url';
-import { LEVEL_LOOK } from '@/app/_ui/level';
+import { LEVEL_APPEARANCE } from '@/app/_ui/verdict-appearance';
 import type { SharedStatus } from '@/lib/api/share';
 import { LEVEL_COLOURS } from '@/lib/share/level-colours';
 import { StatusPage } from './status-page';
@@ -22,7 +22,7 @@ async function load({ params }: PageProps): Promise<{ url: ApiUrl<SharedStatus>;
 
 export async function generateMetadata(props: PageProps): Promise<Metadata> {
   const { title, verdict, incidents, mode, at } = (await load(props)).status;
-  const heading = `${LEVEL_LOOK[verdict.level].label}: ${title}`;
+  const heading = `${LEVEL_APPEARANCE[verdict.level].label}: ${title}`;
   // A chat keeps what it unfurled, so even a live link says when it was read.
   const moment = `${mode === 'frozen' ? 'Frozen at' : 'As of'} ${at.slice(0, 16).replace('T', ' ')} UTC.`;
   const description = [verdict.sentence, incidents[0] && `${incidents[0].cause}.`, moment].filter(Boolean).join(' ');

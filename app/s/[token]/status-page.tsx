@@ -7,27 +7,30 @@ import type { ApiUrl } from '@/app/_data/api-types';
 import { ClockProvider } from '@/app/_data/clock';
 import { ApiError, getApi } from '@/app/_data/request';
 import { Notice } from '@/app/_ui/notice';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 import type { SharedStatus } from '@/lib/api/share';
 
 const REFRESH_MS = 5000;
 
-type Reach = 'fine' | 'lost' | 'gone';
+type LinkState = 'fine' | 'lost' | 'gone';
 
-/** It polls: the event stream lies behind sign-in. */
-function useLiveStatus(url: ApiUrl<SharedStatus>, initial: SharedStatus): { status: SharedStatus; reach: Reach } {
+/** Polls, because the event stream is behind sign-in. */
+function useLiveStatus(
+  url: ApiUrl<SharedStatus>,
+  initial: SharedStatus,
+): { status: SharedStatus; linkState: LinkState } {
   const [status, setStatus] = useState(initial);
-  const [reach, setReach] = useState<Reach>('fine');
-  const following = initial.mode === 'live' && reach !== 'gone';
+  const [linkState, setLinkState] = useState<LinkState>('fine');
+  const following = initial.mode === 'live' && linkState !== 'gone';
   useEffect(() => {
     if (!following) return;
     const refresh = async (): Promise<void> => {
       if (document.hidden) return;
       try {
         setStatus(await getApi(url, REFRESH_MS));
-        setReach('fine');
+        setLinkState('fine');
       } catch (error) {
-        setReach(error instanceof ApiError && error.code === 'no-such-link' ? 'gone' : 'lost');
+        setLinkState(error instanceof ApiError && error.code === 'no-such-link' ? 'gone' : 'lost');
       }
     };
     const timer = setInterval(refresh, REFRESH_MS);
@@ -37,7 +40,7 @@ function useLiveStatus(url: ApiUrl<SharedStatus>, initial: SharedStatus): { stat
       document.removeEventListener('visibilitychange', refresh);
     };
   }, [url, following]);
-  return { status, reach };
+  return { status, linkState };
 }
 
 export function StatusPage({
@@ -49,23 +52,23 @@ export function StatusPage({
   initial: SharedStatus;
   now: number;
 }): ReactNode {
-  const { status, reach } = useLiveStatus(url, initial);
+  const { status, linkState } = useLiveStatus(url, initial);
   return (
     <ClockProvider now={now} at={status.mode === 'frozen' ? status.at : null}>
       <main className="mx-auto grid max-w-xl grid-cols-1 gap-3 p-4 sm:pt-10">
-        {reach === 'lost' && (
+        {linkState === 'lost' && (
           <div role="alert">
             <Notice tone="warn">
               Headway is not answering. What follows is the last known, and may be out of date.
             </Notice>
           </div>
         )}
-        {reach === 'gone' ? (
+        {linkState === 'gone' ? (
           <Empty title="This link no longer works" icon={Unlink}>
             It has expired or was revoked.
           </Empty>
         ) : (
-          <div className={reach === 'lost' ? 'grayscale' : undefined}>
+          <div className={linkState === 'lost' ? 'grayscale' : undefined}>
             <StatusReport status={status} heading="h1" />
           </div>
         )}

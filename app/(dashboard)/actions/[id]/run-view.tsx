@@ -1,14 +1,14 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { RolloutButton } from '@/app/_actions/buttons';
+import { RolloutButton } from '@/app/_actions/action-buttons';
 import { CancelButton, Outcome, useRun } from '@/app/_actions/run-progress';
 import { RunState, Steps } from '@/app/_actions/steps';
 import { commitHref } from '@/app/_data/href';
 import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Query } from '@/app/_ui/states';
+import { Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 
 export function RunView({ id }: { id: string }): ReactNode {

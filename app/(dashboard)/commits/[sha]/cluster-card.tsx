@@ -2,7 +2,7 @@
 
 import clsx from 'clsx';
 import { type ReactNode, useState } from 'react';
-import { ActionButton } from '@/app/_actions/buttons';
+import { ActionButton } from '@/app/_actions/action-buttons';
 import { Button } from '@/app/_ui/button';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
@@ -13,7 +13,7 @@ import { RelativeTime } from '@/app/_ui/time';
 import type { ClusterProgress, CommitObject } from '@/lib/api/commit';
 import { refKey, toRef } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { COMMIT_LOOK } from './look';
+import { COMMIT_APPEARANCE } from './commit-appearance';
 
 const SHOWN = 8;
 const BAR = { good: 'bg-good', bad: 'bg-bad', warn: 'bg-warn', info: 'bg-info', past: 'bg-past', neutral: 'bg-line' };
@@ -31,7 +31,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
   const fetched = source?.state === 'fetched';
   const waiting = !stale && source?.state === 'not-fetched' && source.lag?.behind ? source : null;
   return (
-    <Panel title={name} flush actions={<StateLabel {...COMMIT_LOOK[state]} />}>
+    <Panel title={name} flush actions={<StateLabel {...COMMIT_APPEARANCE[state]} />}>
       <div className="grid grid-cols-1 gap-3 p-4">
         <div className="grid grid-cols-2 gap-1.5">
           <Stage label={fetched ? 'Fetched' : 'Fetch'} parts={[[fetched && !stale ? BAR.good : BAR.neutral, 1]]}>
@@ -53,7 +53,7 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
           </Stage>
           <Stage
             label="Applied"
-            parts={Object.entries(COMMIT_LOOK)
+            parts={Object.entries(COMMIT_APPEARANCE)
               .reverse()
               .map(([each, { tone }]) => [BAR[stale ? 'neutral' : tone], counts[each as keyof typeof counts]])}
           >
@@ -128,7 +128,7 @@ function Row({ object }: { object: CommitObject }): ReactNode {
       <div className="flex flex-wrap items-center gap-x-3 gap-y-1">
         <RefLink to={object} className="min-w-0 grow basis-52" />
         <span className="flex items-center gap-3 text-muted text-xs">
-          <StateLabel {...COMMIT_LOOK[state]} />
+          <StateLabel {...COMMIT_APPEARANCE[state]} />
           {at && <RelativeTime time={at} />}
           {state !== 'applied' && revision && (
             <span>

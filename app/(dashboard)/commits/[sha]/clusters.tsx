@@ -7,11 +7,11 @@ import { Panel } from '@/app/_ui/panel';
 import { StateLabel } from '@/app/_ui/status';
 import type { ClusterProgress, CommitState } from '@/lib/api/commit';
 import { ClusterCard } from './cluster-card';
-import { COMMIT_LOOK } from './look';
+import { COMMIT_APPEARANCE } from './commit-appearance';
 
 /** Of more clusters than this, one is shown at a time. */
 const MAX_CARDS = 6;
-const STATES = Object.keys(COMMIT_LOOK) as CommitState[];
+const STATES = Object.keys(COMMIT_APPEARANCE) as CommitState[];
 
 export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNode {
   const [chosen, choose] = useQueryState('cluster');
@@ -34,7 +34,10 @@ export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNo
             <div className="grid grid-cols-1 gap-4">
               {groups.map(({ state, members }) => (
                 <div key={state} className="grid grid-cols-1 gap-2">
-                  <StateLabel {...COMMIT_LOOK[state]} label={`${COMMIT_LOOK[state].label}: ${members.length}`} />
+                  <StateLabel
+                    {...COMMIT_APPEARANCE[state]}
+                    label={`${COMMIT_APPEARANCE[state].label}: ${members.length}`}
+                  />
                   <div className="grid grid-cols-[repeat(auto-fill,minmax(6rem,1fr))] gap-1">
                     {members.map(({ name }) => (
                       <button

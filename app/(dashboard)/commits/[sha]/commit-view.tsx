@@ -4,7 +4,7 @@ import clsx from 'clsx';
 import { ExternalLink, SearchX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
-import { RolloutButton } from '@/app/_actions/buttons';
+import { RolloutButton } from '@/app/_actions/action-buttons';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { buttonClass } from '@/app/_ui/button';
@@ -12,14 +12,14 @@ import { CopyButton } from '@/app/_ui/copy';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
-import { Empty, Query } from '@/app/_ui/states';
 import { RelativeTime } from '@/app/_ui/time';
-import { TONE_FILL, TONE_TEXT } from '@/app/_ui/tone';
+import { TONE_FILL, TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { CommitDetails, CommitProgress } from '@/lib/api/commit';
 import { shortSha } from '@/lib/flux/revision';
 import { Clusters } from './clusters';
-import { COMMIT_LOOK } from './look';
+import { COMMIT_APPEARANCE } from './commit-appearance';
 
 const ABOVE = (
   <Link href="/revisions" className="link">
@@ -73,7 +73,7 @@ export function NoCommit({ title, why }: { title: string; why: string }): ReactN
 
 function Progress({ progress, commit }: { progress: CommitProgress; commit: CommitDetails }): ReactNode {
   const { sha, state, repositories } = progress;
-  const { tone, icon: Icon } = COMMIT_LOOK[state];
+  const { tone, icon: Icon } = COMMIT_APPEARANCE[state];
   return (
     <Page>
       <PageHeader

@@ -1,7 +1,7 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/app/_ui/button';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 
 export default function NoSuchIncident(): ReactNode {
   const action = (

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import type { Diff, DiffLine } from '@/lib/api/evidence';
 import { TextBox } from './evidence-panel';
 
-const LOOK: Record<DiffLine['type'], { sign: string; style: string }> = {
+const APPEARANCE: Record<DiffLine['type'], { sign: string; style: string }> = {
   added: { sign: '+', style: 'bg-good-soft' },
   removed: { sign: '−', style: 'bg-bad-soft' },
   same: { sign: '', style: 'text-muted' },
@@ -19,9 +19,9 @@ export function DiffView({ label, diff, same }: { label: string; diff: Diff; sam
           // biome-ignore lint/suspicious/noArrayIndexKey: lines have no other identity
           key={index}
           data-diff={type}
-          className={clsx('grid grid-cols-[1rem_minmax(0,1fr)] px-4', LOOK[type].style)}
+          className={clsx('grid grid-cols-[1rem_minmax(0,1fr)] px-4', APPEARANCE[type].style)}
         >
-          <span className="select-none">{LOOK[type].sign}</span>
+          <span className="select-none">{APPEARANCE[type].sign}</span>
           <span>{text || (type === 'gap' ? '…' : ' ')}</span>
         </div>
       ))}

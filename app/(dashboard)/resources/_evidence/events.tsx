@@ -3,7 +3,7 @@ import type { ApiUrl } from '@/app/_data/api-types';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Message } from '@/app/_ui/message';
 import { ToneIcon } from '@/app/_ui/notice';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Events } from '@/lib/api/evidence';
 import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';

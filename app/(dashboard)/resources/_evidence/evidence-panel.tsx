@@ -5,7 +5,7 @@ import { type ApiQuery, useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
-import { Query } from '@/app/_ui/states';
+import { Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ResourceDetail } from '@/lib/api/resource';
 

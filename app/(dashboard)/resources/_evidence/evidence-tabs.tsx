@@ -5,7 +5,7 @@ import type { ComponentType, ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { Notice } from '@/app/_ui/notice';
 import { Page } from '@/app/_ui/panel';
-import { Loading } from '@/app/_ui/states';
+import { Loading } from '@/app/_ui/query-states';
 import type { Tab } from '@/app/_ui/tabs';
 import type { ResourceDetail } from '@/lib/api/resource';
 import { fluxKind } from '@/lib/flux/kinds';
@@ -20,7 +20,7 @@ const HelmPanels = dynamic(() => import('./helm').then((module) => module.HelmPa
 const YamlPanel = dynamic(() => import('./yaml').then((module) => module.YamlPanel), { loading });
 const SpecDiff = dynamic(() => import('./spec-diff').then((module) => module.SpecDiff), { loading });
 
-function Present({ children }: { children: ReactNode }): ReactNode {
+function LiveOnly({ children }: { children: ReactNode }): ReactNode {
   const past = useAt() !== null;
   return (
     <Page>
@@ -39,9 +39,9 @@ export function evidenceTabs(detail: ResourceDetail): Tab[] {
     label,
     count,
     content: (
-      <Present>
+      <LiveOnly>
         <Content detail={detail} />
-      </Present>
+      </LiveOnly>
     ),
   });
   return [

@@ -2,14 +2,14 @@ import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Message } from '@/app/_ui/message';
-import { Empty } from '@/app/_ui/states';
-import { type AnyStatus, STATUS_LOOK, StateLabel } from '@/app/_ui/status';
+import { Empty } from '@/app/_ui/query-states';
+import { type AnyStatus, STATUS_APPEARANCE, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { HelmHistory, HelmRevision } from '@/lib/api/evidence';
 import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';
 import { HelmComparison } from './helm-comparison';
 
-const LOOK: Record<string, AnyStatus> = {
+const APPEARANCE: Record<string, AnyStatus> = {
   deployed: 'ready',
   failed: 'failed',
   superseded: 'deleted',
@@ -22,7 +22,11 @@ function Release({ version, status, chartVersion, appVersion, at, description }:
     <li className="grid grid-cols-1 gap-0.5 px-4 py-2">
       <div className="flex flex-wrap items-center gap-x-3">
         <span className="min-w-6 font-medium tabular-nums">v{version}</span>
-        <StateLabel {...STATUS_LOOK[LOOK[status] ?? 'reconciling']} label={status} className="min-w-28 capitalize" />
+        <StateLabel
+          {...STATUS_APPEARANCE[APPEARANCE[status] ?? 'reconciling']}
+          label={status}
+          className="min-w-28 capitalize"
+        />
         <span className="font-mono text-xs wrap-anywhere">
           chart {chartVersion}
           {appVersion && <span className="text-muted">, app {appVersion}</span>}

@@ -11,7 +11,7 @@ import { POD_PARAMS, PodEvidence } from './logs';
 
 interface RowProps extends PanelProps {
   node: InventoryNode;
-  /** Its parent has said the same. */
+  /** The parent row already shows this message. */
   hideImages: boolean;
 }
 

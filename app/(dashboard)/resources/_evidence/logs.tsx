@@ -3,7 +3,7 @@ import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Checkbox, Select } from '@/app/_ui/form';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 import type { InventoryNode, Log } from '@/lib/api/evidence';
 import { fluxKind } from '@/lib/flux/kinds';
 import { toRef } from '@/lib/flux/ref';

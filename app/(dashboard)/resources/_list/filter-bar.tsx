@@ -4,8 +4,8 @@ import type { ReactNode } from 'react';
 import { Button } from '@/app/_ui/button';
 import { Chip, Select } from '@/app/_ui/form';
 import { SearchInput } from '@/app/_ui/search';
-import { STATUS_LOOK, STATUSES } from '@/app/_ui/status';
-import { TONE_TEXT } from '@/app/_ui/tone';
+import { STATUS_APPEARANCE, STATUSES } from '@/app/_ui/status';
+import { TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { Facets } from '@/lib/api/resource';
 import { FilterMenu } from './filter-menu';
 import { type FILTERS, type Filters, isFiltered, NO_FILTERS } from './filters';
@@ -51,7 +51,7 @@ export function FilterBar({ filters, facets, onChange }: FilterBarProps): ReactN
       </div>
       <div className="-mx-4 -my-1 flex items-center gap-1.5 overflow-x-auto px-4 py-1 [scrollbar-width:none] md:flex-wrap">
         {STATUSES.map((status) => {
-          const { label, tone, icon: Icon } = STATUS_LOOK[status];
+          const { label, tone, icon: Icon } = STATUS_APPEARANCE[status];
           const count = facets?.statuses[status] ?? 0;
           const pressed = statuses.includes(status);
           const toggled = pressed ? statuses.filter((each) => each !== status) : [...statuses, status];

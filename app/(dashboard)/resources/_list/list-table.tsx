@@ -4,7 +4,7 @@ import { memo, type ReactNode } from 'react';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { resourceHref } from '@/app/_data/href';
 import { Checkbox } from '@/app/_ui/form';
-import { LagTag } from '@/app/_ui/lag';
+import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
 import { Revision } from '@/app/_ui/revision';
@@ -14,7 +14,7 @@ import type { List } from '@/lib/api/list';
 import type { Resource } from '@/lib/api/resource';
 import { refKey } from '@/lib/flux/ref';
 import type { Selection } from './selection';
-import { Row, WindowedTable } from './windowed-table';
+import { Row, VirtualTable } from './virtual-table';
 
 /** Why it is not simply ready. A healthy row says nothing. */
 function Cause({ resource: { status, diagnosis, warnings, message, lag } }: { resource: Resource }): ReactNode {
@@ -123,7 +123,7 @@ export function ListTable({ urlAt, selection, empty }: ListProps): ReactNode {
     </>
   );
   return (
-    <WindowedTable<Resource>
+    <VirtualTable<Resource>
       label="Resources"
       className={clsx(
         '[--columns:1.5rem_minmax(0,1fr)_auto] [--row:4.5rem]',

@@ -3,14 +3,14 @@
 import { SearchX, X } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { type ReactNode, useMemo } from 'react';
-import { BulkActions } from '@/app/_actions/buttons';
+import { BulkActions } from '@/app/_actions/action-buttons';
 import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/states';
+import { Empty } from '@/app/_ui/query-states';
 import { removalHref } from '../../terminating/hrefs';
 import { CoverageNotice } from './coverage-notice';
 import { FilterBar } from './filter-bar';
@@ -44,7 +44,7 @@ function SelectionBar({ selection: { refs, set } }: { selection: Selection }): R
 export function ResourcesView(): ReactNode {
   const [filters, setFilters] = useQueryStates(FILTERS);
   const selection = useSelection();
-  const facets = useApi(facetsUrl(filters), { aside: true }).data;
+  const facets = useApi(facetsUrl(filters), { lowPriority: true }).data;
   const columns = useMemo(() => columnsOf(filters, facets?.clusters ?? []), [filters, facets?.clusters]);
   const comparable = filters.cluster.length || (facets?.clusters.length ?? 0);
 

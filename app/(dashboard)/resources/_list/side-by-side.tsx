@@ -2,7 +2,7 @@ import { EqualNot, TriangleAlert } from 'lucide-react';
 import { type CSSProperties, memo, type ReactNode } from 'react';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { resourceHref } from '@/app/_data/href';
-import { LagTag } from '@/app/_ui/lag';
+import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
@@ -10,7 +10,7 @@ import type { List } from '@/lib/api/list';
 import type { Resource, ResourceRow } from '@/lib/api/resource';
 import { localKey } from '@/lib/flux/ref';
 import { revisionId } from '@/lib/flux/revision';
-import { Row, WindowedTable } from './windowed-table';
+import { Row, VirtualTable } from './virtual-table';
 
 function Cell({ resource }: { resource: Resource | undefined }): ReactNode {
   if (!resource)
@@ -93,7 +93,7 @@ export function SideBySide({ urlAt, columns, empty }: SideBySideProps): ReactNod
   );
   return (
     <div className="relative overflow-x-auto">
-      <WindowedTable<ResourceRow>
+      <VirtualTable<ResourceRow>
         label="Resources by cluster"
         className="[--row:3.25rem]"
         {...{ urlAt, style, head, empty }}

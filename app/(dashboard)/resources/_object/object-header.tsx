@@ -1,13 +1,13 @@
 import { Pin, PinOff, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
-import { ActionButtons } from '@/app/_actions/buttons';
-import { MAX_PINS, pins, togglePin } from '@/app/_data/pins';
+import { ActionButtons } from '@/app/_actions/action-buttons';
+import { MAX_PINS, pins, togglePin } from '@/app/_data/pinned-objects';
 import { useStore } from '@/app/_data/store';
 import { withQuery } from '@/app/_data/url';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
-import { LagTag } from '@/app/_ui/lag';
+import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
 import { PageHeader } from '@/app/_ui/panel';
 import { StatusBadge, Tag } from '@/app/_ui/status';

@@ -2,10 +2,10 @@ import type { ReactNode } from 'react';
 import { Page } from '@/app/_ui/panel';
 import { type Tab, Tabs } from '@/app/_ui/tabs';
 import type { ResourceDetail } from '@/lib/api/resource';
-import { HistoryStrip } from '../../history/history-strip';
+import { ObjectHistory } from '../../history/object-history';
 import { evidenceTabs } from '../_evidence/evidence-tabs';
 import { Conditions } from './conditions';
-import { RelatedList } from './related';
+import { RelatedList } from './related-objects';
 
 export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
   const { dependsOn, dependents, dependentCount, stale, namespace } = detail;
@@ -15,7 +15,7 @@ export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
       label: 'Status',
       content: (
         <Page>
-          <HistoryStrip target={detail} />
+          <ObjectHistory target={detail} />
           <Conditions detail={detail} />
           <RelatedList title="Depends on" items={dependsOn} stale={stale} namespace={namespace} />
           <RelatedList

@@ -7,14 +7,14 @@ import { resourceUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Page } from '@/app/_ui/panel';
-import { Query } from '@/app/_ui/states';
+import { Query } from '@/app/_ui/query-states';
 import type { Ref } from '@/lib/api/ref';
 import { ObjectFacts, ObjectRevisions } from './object-facts';
 import { ObjectHeader } from './object-header';
 import { ObjectMissing } from './object-missing';
+import { ObjectProblems } from './object-problems';
 import { ObjectTabs } from './object-tabs';
-import { Chain, RelatedList } from './related';
-import { Trouble } from './trouble';
+import { Chain, RelatedList } from './related-objects';
 
 export function ObjectView({ target }: { target: Ref }): ReactNode {
   const at = useAt();
@@ -28,7 +28,7 @@ export function ObjectView({ target }: { target: Ref }): ReactNode {
             <ObjectHeader detail={detail} />
             <div className="grid grid-cols-1 items-start gap-4 md:gap-5 lg:grid-cols-[minmax(0,1fr)_23rem]">
               <Page>
-                <Trouble detail={detail} />
+                <ObjectProblems detail={detail} />
                 <Chain detail={detail} />
                 <ObjectTabs detail={detail} />
               </Page>

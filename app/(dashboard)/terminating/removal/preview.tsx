@@ -7,33 +7,33 @@ import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { ObjectName } from '../object-name';
 
-type Show = ('kind' | 'namespace' | 'cluster')[];
+type RefParts = ('kind' | 'namespace' | 'cluster')[];
 
 const MAX_WAVE_ROWS = 200;
 
-interface FatesProps {
+interface AffectedObjectsProps {
   title: string;
   /** The word that leads to the deciding object. */
   through: string;
-  fates: { items: Fate[]; total: number };
-  show: Show;
+  objects: { items: Fate[]; total: number };
+  show: RefParts;
 }
 
-function Fates({ title, through, fates: { items, total }, show }: FatesProps): ReactNode {
+function AffectedObjects({ title, through, objects: { items, total }, show }: AffectedObjectsProps): ReactNode {
   if (total === 0) return null;
   return (
     <Panel title={title} count={total} flush>
       <ul className="divide-y">
-        {items.map((fate) => (
+        {items.map((object) => (
           <li
-            key={`${fate.group} ${refKey(fate)} ${refKey(fate.by)}`}
+            key={`${object.group} ${refKey(object)} ${refKey(object.by)}`}
             className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2"
           >
             <p>
-              <ObjectName of={fate} withCluster={show.includes('cluster')} />
+              <ObjectName of={object} withCluster={show.includes('cluster')} />
             </p>
             <p className="text-muted wrap-anywhere">
-              {through} {fate.by.kind} {fate.by.name}. {fate.note}
+              {through} {object.by.kind} {object.by.name}. {object.note}
             </p>
           </li>
         ))}
@@ -45,7 +45,7 @@ function Fates({ title, through, fates: { items, total }, show }: FatesProps): R
   );
 }
 
-function Waves({ waves, show }: { waves: RemovalPreview['waves']; show: Show }): ReactNode {
+function Waves({ waves, show }: { waves: RemovalPreview['waves']; show: RefParts }): ReactNode {
   return (
     <Panel title="Safe order" flush>
       <p className="border-b px-4 py-2 text-muted">
@@ -78,7 +78,7 @@ function Waves({ waves, show }: { waves: RemovalPreview['waves']; show: Show }):
 export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
   const { targets, pruned, orphaned, data, dependents, waves, warnings } = preview;
   const severalClusters = targets.some(({ cluster }) => cluster !== targets[0]?.cluster);
-  const show: Show = severalClusters ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace'];
+  const show: RefParts = severalClusters ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace'];
   const needing = new Set(dependents.items.map(refKey)).size;
   return (
     <>
@@ -101,11 +101,11 @@ export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
           ))}
         </div>
       )}
-      <Fates title="Still depends on it" through="Needs" fates={dependents} show={show} />
-      <Fates title="Holds data" through="Goes with" fates={data} show={show} />
+      <AffectedObjects title="Still depends on it" through="Needs" objects={dependents} show={show} />
+      <AffectedObjects title="Holds data" through="Goes with" objects={data} show={show} />
       {waves.length > 1 && <Waves waves={waves} show={show} />}
-      <Fates title="Orphaned" through="Applied by" fates={orphaned} show={show} />
-      <Fates title="Pruned" through="Goes with" fates={pruned} show={show} />
+      <AffectedObjects title="Orphaned" through="Applied by" objects={orphaned} show={show} />
+      <AffectedObjects title="Pruned" through="Goes with" objects={pruned} show={show} />
     </>
   );
 }

@@ -8,7 +8,7 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/states';
+import { Empty, Query } from '@/app/_ui/query-states';
 import { Preview } from './preview';
 import { TargetPicker } from './target-picker';
 

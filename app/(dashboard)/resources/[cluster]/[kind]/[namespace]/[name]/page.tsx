@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Prefetch } from '@/app/_data/prefetch';
 import { resourceUrl, type SearchParams } from '@/app/_data/url';
 import { ObjectView } from '../../../../_object/object-view';
-import { type RouteParams, refOf } from '../../../../_object/route-ref';
+import { type RouteParams, refOf } from '../../../../_object/ref-from-url';
 
 interface Props {
   params: Promise<RouteParams>;

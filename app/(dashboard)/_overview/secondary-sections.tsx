@@ -1,0 +1,96 @@
+import { PackageOpen, TriangleAlert } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { ActionButton } from '@/app/_actions/action-buttons';
+import { resourceHref } from '@/app/_data/href';
+import { Link, RefLink } from '@/app/_ui/link';
+import { STATUS_APPEARANCE, StatusIcon } from '@/app/_ui/status';
+import { Duration } from '@/app/_ui/time';
+import type { Overview } from '@/lib/api/overview';
+import { describeRef, refKey, toRef } from '@/lib/flux/ref';
+import { terminatingHref } from '../terminating/hrefs';
+import { Finding, Section } from './finding-row';
+
+/** Muted rows: the cause of each chain is among the incidents. */
+export function Stuck(stuck: Overview['stuck']): ReactNode {
+  return (
+    <Section title="Stuck terminating" href="/terminating" {...stuck}>
+      {(item) => (
+        <li key={item.uid} data-row className="relative flex gap-2 px-4 py-2.5 hover:bg-sunken/60">
+          <StatusIcon status="terminating" stale={item.stale} className="mt-0.75" />
+          <div className="flex min-w-0 flex-1 flex-wrap items-baseline gap-x-4">
+            <Link href={terminatingHref(item)} className="mr-auto after:absolute after:inset-0">
+              <RefLink to={item} show={['kind', 'namespace', 'cluster']} plain />
+            </Link>
+            <span className="text-muted text-xs">{item.diagnosis?.title}</span>
+          </div>
+          <Duration since={item.since} className="min-w-12 text-right text-muted text-xs/5" />
+        </li>
+      )}
+    </Section>
+  );
+}
+
+export function Leftovers(leftovers: Overview['leftovers']): ReactNode {
+  return (
+    <Section title="Left behind" href="/terminating?tab=leftovers" {...leftovers}>
+      {(item) => (
+        <Finding
+          key={refKey(item)}
+          appearance={{ label: item.diagnosis.title, tone: 'warn', icon: PackageOpen }}
+          summary={item.diagnosis.summary}
+          href={terminatingHref(item)}
+          clusters={[item.cluster]}
+          since={null}
+          fix={item.diagnosis}
+        >
+          <RefLink to={item} /> · left by <RefLink to={item.owner} plain />
+        </Finding>
+      )}
+    </Section>
+  );
+}
+
+export function Suspended(suspended: Overview['suspended']): ReactNode {
+  return (
+    <Section title="Long suspended" href="/resources?status=suspended" {...suspended}>
+      {(item) => (
+        <Finding
+          key={refKey(item)}
+          appearance={{ ...STATUS_APPEARANCE.suspended, tone: 'warn' }}
+          summary={item.diagnosis?.summary ?? `${describeRef(item)} is suspended, so no change reaches it.`}
+          href={resourceHref(item)}
+          clusters={[item.cluster]}
+          since={item.suspension?.at ?? item.since}
+          stale={item.stale}
+          fix={item.diagnosis}
+          action={!item.stale && <ActionButton action={{ action: 'resume', target: toRef(item), reset: false }} />}
+        >
+          <RefLink to={item} />
+          {item.suspension?.by && ` · by ${item.suspension.by}`}
+          {item.suspension?.reason && ` · “${item.suspension.reason}”`}
+        </Finding>
+      )}
+    </Section>
+  );
+}
+
+export function WithWarnings(warned: Overview['warned']): ReactNode {
+  return (
+    <Section title="Warnings" href="/resources?only=warnings" {...warned}>
+      {(item) => (
+        <Finding
+          key={refKey(item)}
+          appearance={{ label: `Says ${STATUS_APPEARANCE[item.status].label}`, tone: 'warn', icon: TriangleAlert }}
+          summary={item.warnings.map((warning) => warning.summary).join(' ')}
+          href={resourceHref(item)}
+          clusters={[item.cluster]}
+          since={item.since}
+          stale={item.stale}
+          fix={item.diagnosis}
+        >
+          <RefLink to={item} />
+        </Finding>
+      )}
+    </Section>
+  );
+}

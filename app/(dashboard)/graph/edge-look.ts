@@ -1,4 +1,0 @@
-import type { GraphEdge } from '@/lib/api/graph';
-
-/** The dashes of each type of edge. */
-export const EDGE_LOOK: Record<GraphEdge['type'], string> = { dependsOn: 'none', source: '5 3', manages: '1.5 3' };

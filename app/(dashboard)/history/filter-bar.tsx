@@ -1,0 +1,75 @@
+import { X } from 'lucide-react';
+import type { ReactNode } from 'react';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Chip, Segmented } from '@/app/_ui/form';
+import { SearchInput } from '@/app/_ui/search';
+import { FilterMenu } from '../resources/_list/filter-menu';
+import { DateTimeInput } from './date-time-input';
+import { type Scope, useHistoryParams } from './params';
+import { PRESET_NAMES, type Preset } from './time-span';
+
+const PERIODS = [
+  ...PRESET_NAMES.map((value) => ({ value, label: value })),
+  { value: 'custom' as const, label: 'Custom' },
+];
+
+/** Which objects and which period, for every tab. `exact` always shows the period's two ends. */
+export function HistoryFilterBar({ scope, exact }: { scope: Scope; exact: boolean }): ReactNode {
+  const [params, set] = useHistoryParams();
+  const facets = useApi(apiUrl('resources/facets'), { topic: null }).data;
+  const choose = (period: Preset | 'custom'): void =>
+    void set(period === 'custom' ? { from: scope.from, last: null } : { last: period, from: null, to: null }, {
+      history: 'push',
+    });
+  return (
+    <div className="grid grid-cols-1 gap-2">
+      <div className="flex flex-wrap items-center gap-2">
+        <SearchInput label="Filter by name" value={params.q} onChange={(q) => set({ q })} className="w-full md:w-56" />
+        <FilterMenu
+          label="Cluster"
+          options={facets?.clusters ?? []}
+          chosen={params.cluster}
+          onChange={(cluster) => set({ cluster })}
+        />
+        <FilterMenu
+          label="Kind"
+          options={facets?.kinds ?? []}
+          chosen={params.kind}
+          onChange={(kind) => set({ kind })}
+        />
+        <FilterMenu
+          label="Namespace"
+          options={facets?.namespaces ?? []}
+          chosen={params.namespace}
+          onChange={(namespace) => set({ namespace })}
+        />
+        {params.name && (
+          <Chip
+            pressed
+            aria-label={`Stop showing only ${params.name}`}
+            onClick={() => set({ name: null, kind: null, namespace: null })}
+          >
+            <span className="max-w-56 truncate">{params.name}</span>
+            <X aria-hidden className="size-3" />
+          </Chip>
+        )}
+        <div className="flex md:ml-auto">
+          <Segmented label="Period" value={scope.preset ?? 'custom'} options={PERIODS} onChange={choose} />
+        </div>
+      </div>
+      {(exact || !scope.preset) && (
+        <div className="flex flex-wrap items-center gap-x-4 gap-y-2 md:justify-end">
+          <DateTimeInput label="From" value={scope.from} onChange={(from) => set({ from, last: null })} />
+          <DateTimeInput label="To" value={scope.to} onChange={(to) => set({ from: scope.from, to, last: null })} />
+          <Chip
+            pressed={scope.to === null}
+            onClick={() => set({ from: scope.from, to: scope.to === null ? Date.now() : null, last: null })}
+          >
+            Until now
+          </Chip>
+        </div>
+      )}
+    </div>
+  );
+}

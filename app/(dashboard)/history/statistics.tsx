@@ -1,0 +1,209 @@
+import type { ReactNode } from 'react';
+import { apiUrl } from '@/app/_data/url';
+import { useApi } from '@/app/_data/use-api';
+import { Link } from '@/app/_ui/link';
+import { Page, Panel, Table } from '@/app/_ui/panel';
+import { Empty, Query } from '@/app/_ui/query-states';
+import type { Period } from '@/lib/api/history';
+import type { ClusterFigures, Spread } from '@/lib/api/history-reports';
+import { describeRef, refKey } from '@/lib/flux/ref';
+import { shortRevision } from '@/lib/flux/revision';
+import { formatDuration } from '@/lib/formats/duration';
+import { plural } from '@/lib/formats/plural';
+import { DurationChart } from './duration-chart';
+import { historyHref } from './href';
+import { type Scope, useHistoryParams } from './params';
+import { PeriodNote } from './recording-gaps';
+import { FlappingTag } from './state-bar';
+
+/** More clusters than this are a table, from which one is chosen. */
+const CHARTED = 4;
+
+const duration = (seconds: number | null): string => (seconds === null ? '–' : formatDuration(seconds));
+
+function Statistic({
+  title,
+  spread,
+  notes,
+  children,
+}: {
+  title: string;
+  spread: Spread;
+  notes: (string | false)[];
+  children: ReactNode;
+}): ReactNode {
+  const unknown = spread.leftOut > 0 && `${spread.leftOut} left out, their time unknown`;
+  return (
+    <div className="grid grid-cols-1 content-start gap-1 p-4">
+      <h3 className="font-medium text-muted text-xs">{title}</h3>
+      <p className="text-muted tabular-nums">
+        <span className="font-semibold text-ink text-xl tracking-tight">{duration(spread.medianSeconds)}</span>
+        {spread.medianSeconds !== null && ` median · 90% within ${duration(spread.p90Seconds)}`}
+      </p>
+      {children}
+      <p className="text-muted text-xs">{[...notes, unknown].filter(Boolean).join('; ')}.</p>
+    </div>
+  );
+}
+
+function Failing({ failing, period }: { failing: ClusterFigures['failing']; period: Period }): ReactNode {
+  const most = Math.max(...failing.map(({ failures }) => failures));
+  return (
+    <div className="grid grid-cols-1 content-start gap-1 p-4">
+      <h3 className="font-medium text-muted text-xs">Fails most often</h3>
+      {failing.length === 0 && <p className="text-muted">No failure was seen to begin.</p>}
+      <ol>
+        {failing.map((item) => (
+          <li key={refKey(item)} className="grid grid-cols-[minmax(0,1fr)_4.5rem_2rem] items-center gap-2">
+            <span className="flex items-center gap-2">
+              <Link
+                href={historyHref(item, { from: period.from, to: period.to })}
+                title={describeRef(item)}
+                className="min-w-6 truncate leading-6 hover:underline"
+              >
+                <span className="font-medium">{item.name}</span> <span className="text-muted text-xs">{item.kind}</span>
+              </Link>
+              {item.flapping && <FlappingTag failures={item.failures} />}
+            </span>
+            <span
+              style={{ width: `${(item.failures / most) * 100}%` }}
+              className="h-2 min-w-0.5 rounded-xs bg-bad/75"
+            />
+            <span className="text-right tabular-nums">{item.failures}</span>
+          </li>
+        ))}
+      </ol>
+    </div>
+  );
+}
+
+function ClusterCharts({ statistics, period }: { statistics: ClusterFigures; period: Period }): ReactNode {
+  const { cluster, delivery, recovery, failing, gapSeconds } = statistics;
+  const fromCommit = delivery.basis === 'commit';
+  const title = `From ${fromCommit ? 'commit' : 'fetch'} to applied`;
+  const gaps = (
+    <p className="text-muted text-xs">
+      {gapSeconds >= 1 ? `${formatDuration(gapSeconds)} of this period is unknown` : 'No gaps'}
+    </p>
+  );
+  return (
+    <Panel title={cluster} flush actions={gaps}>
+      <div className="grid grid-cols-1 max-lg:divide-y lg:grid-cols-3 lg:divide-x">
+        <Statistic
+          title={title}
+          spread={delivery}
+          notes={[
+            plural(delivery.count, 'commit'),
+            delivery.points.length < delivery.count && `the newest ${delivery.points.length} drawn`,
+            !fromCommit && 'their own times are known only where --git reads their source',
+          ]}
+        >
+          <DurationChart
+            label={`${title} on ${cluster}, for each commit`}
+            points={delivery.points.map((point) => ({
+              ...point,
+              label: `${shortRevision(point.commit)}, ${plural(point.objects, 'object')}`,
+            }))}
+            median={delivery.medianSeconds}
+            {...{ cluster, period }}
+          />
+        </Statistic>
+        <Statistic
+          title="Time to recover"
+          spread={recovery}
+          notes={[
+            `${plural(recovery.count, 'incident')} closed`,
+            recovery.open > 0 && `${recovery.open} still open, not counted`,
+          ]}
+        >
+          <DurationChart
+            label={`Time to recover on ${cluster}, for each incident`}
+            points={recovery.points.map((point) => ({ ...point, label: `${describeRef(point)}: ${point.title}` }))}
+            median={recovery.medianSeconds}
+            {...{ cluster, period }}
+          />
+        </Statistic>
+        <Failing failing={failing} period={period} />
+      </div>
+    </Panel>
+  );
+}
+
+function ClusterTable({ clusters }: { clusters: ClusterFigures[] }): ReactNode {
+  const [, set] = useHistoryParams();
+  const slowestFirst = clusters.toSorted((a, b) => (b.delivery.medianSeconds ?? -1) - (a.delivery.medianSeconds ?? -1));
+  return (
+    <Panel
+      title="Clusters"
+      count={clusters.length}
+      flush
+      actions={<p className="text-muted text-xs">Slowest first. Choose one for its charts.</p>}
+    >
+      <Table label="Statistics">
+        <thead>
+          <tr>
+            {[
+              'Cluster',
+              'Median to applied',
+              'Commits',
+              'Median to recover',
+              'Incidents',
+              'Fails most often',
+              'Unknown',
+            ].map((name) => (
+              <th key={name}>{name}</th>
+            ))}
+          </tr>
+        </thead>
+        <tbody className="whitespace-nowrap tabular-nums">
+          {slowestFirst.map(({ cluster, delivery, recovery, failing, gapSeconds }) => (
+            <tr key={cluster}>
+              <th>
+                <button
+                  type="button"
+                  onClick={() => set({ cluster: [cluster] }, { history: 'push' })}
+                  className="link font-medium"
+                >
+                  {cluster}
+                </button>
+              </th>
+              <td>
+                {duration(delivery.medianSeconds)}{' '}
+                {delivery.count > 0 && <span className="text-muted text-xs">from {delivery.basis}</span>}
+              </td>
+              <td>{delivery.count}</td>
+              <td>{duration(recovery.medianSeconds)}</td>
+              <td>{recovery.count + recovery.open}</td>
+              <td>{failing[0]?.name ?? '–'}</td>
+              <td>{duration(gapSeconds || null)}</td>
+            </tr>
+          ))}
+        </tbody>
+      </Table>
+    </Panel>
+  );
+}
+
+export default function Statistics({ scope }: { scope: Scope }): ReactNode {
+  // A month's statistics are costly to compute and change slowly, so they follow no topic.
+  const query = useApi(apiUrl('history/figures', scope.filter), { topic: null });
+  return (
+    <Page>
+      <Query query={query}>
+        {(statistics) => (
+          <>
+            <PeriodNote period={statistics} />
+            {statistics.clusters.length === 0 && <Empty title="No cluster was recorded in this period" />}
+            {statistics.clusters.length > CHARTED ? (
+              <ClusterTable clusters={statistics.clusters} />
+            ) : (
+              statistics.clusters.map((each) => (
+                <ClusterCharts key={each.cluster} statistics={each} period={statistics} />
+              ))
+            )}
+          </>
+        )}
+      </Query>
+    </Page>
+  );
+}

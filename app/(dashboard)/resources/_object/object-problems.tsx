@@ -1,0 +1,94 @@
+import { Fragment, type ReactNode } from 'react';
+import { clusterHref, incidentHref } from '@/app/_data/href';
+import { ButtonLink } from '@/app/_ui/button';
+import { DiagnosisCard } from '@/app/_ui/diagnosis';
+import { RefLink } from '@/app/_ui/link';
+import { Message, Prose } from '@/app/_ui/message';
+import { Notice } from '@/app/_ui/notice';
+import { STATUS_APPEARANCE } from '@/app/_ui/status';
+import { RelativeTime } from '@/app/_ui/time';
+import type { ResourceDetail, Suspension } from '@/lib/api/resource';
+import { refKey, sameRef } from '@/lib/flux/ref';
+import { terminatingHref } from '../../terminating/hrefs';
+
+function SuspensionNotice({ suspension }: { suspension: Suspension | null }): ReactNode {
+  return (
+    <Notice>
+      Suspended{suspension?.by && ` by ${suspension.by}`}
+      {suspension?.at && (
+        <>
+          {' '}
+          <RelativeTime time={suspension.at} />
+        </>
+      )}
+      {suspension?.reason ? `: “${suspension.reason}”.` : '.'} No change reaches it until it is resumed.
+    </Notice>
+  );
+}
+
+function RootCauses({ detail }: { detail: ResourceDetail }): ReactNode {
+  const missing = [...detail.dependsOn, ...detail.chain].filter(({ status }) => status === 'missing');
+  return (
+    <Notice tone="warn">
+      Held up by{' '}
+      {detail.blockedBy.map((root, index) => (
+        <Fragment key={refKey(root)}>
+          {index > 0 && ', '}
+          <RefLink to={root} plain={missing.some((each) => sameRef(each, root))} />
+        </Fragment>
+      ))}
+      .
+    </Notice>
+  );
+}
+
+/** All that is wrong with an object, worst first. Nothing for a healthy one. */
+export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { status, stale, diagnosis, reason, message, warnings, lag, incidentId, blockedBy } = detail;
+  const { tone } = STATUS_APPEARANCE[status];
+  const links = (
+    <>
+      {incidentId && <ButtonLink href={incidentHref(incidentId)}>Open the incident</ButtonLink>}
+      {status === 'terminating' && <ButtonLink href={terminatingHref(detail)}>What holds it</ButtonLink>}
+    </>
+  );
+  return (
+    <div className="grid grid-cols-1 gap-2 empty:hidden">
+      {stale && (
+        <Notice
+          tone="warn"
+          actions={
+            <ButtonLink size="sm" href={clusterHref(detail.cluster)}>
+              See why
+            </ButtonLink>
+          }
+        >
+          {detail.cluster} is not being heard from. This is the last known state.
+        </Notice>
+      )}
+      {diagnosis && (
+        <DiagnosisCard diagnosis={diagnosis} message={message} tone={tone === 'good' ? 'warn' : tone}>
+          {links}
+        </DiagnosisCard>
+      )}
+      {!diagnosis && status !== 'ready' && status !== 'suspended' && (
+        <Notice tone={tone} actions={links}>
+          <span className="font-medium">{reason ?? STATUS_APPEARANCE[status].label}</span>
+          {message && <Message>{message}</Message>}
+        </Notice>
+      )}
+      {blockedBy.length > 0 && <RootCauses detail={detail} />}
+      {status === 'suspended' && <SuspensionNotice suspension={detail.suspension} />}
+      {warnings.map(({ code, summary }) => (
+        <Notice key={code + summary} tone="warn">
+          <Prose>{summary}</Prose>
+        </Notice>
+      ))}
+      {lag?.summary && (lag.behind || lag.reason === 'unknown') && status === 'ready' && (
+        <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
+          <Prose>{lag.summary}</Prose>
+        </Notice>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,128 @@
+import clsx from 'clsx';
+import { ChevronRight } from 'lucide-react';
+import { type ReactNode, useState } from 'react';
+import { refHref } from '@/app/_data/href';
+import { Link, RefLink } from '@/app/_ui/link';
+import { Panel } from '@/app/_ui/panel';
+import { Revision } from '@/app/_ui/revision';
+import { StatusBadge } from '@/app/_ui/status';
+import type { Related, ResourceDetail } from '@/lib/api/resource';
+import { refKey } from '@/lib/flux/ref';
+
+const FOLDED = 8;
+/** Of a longer chain, the source and the last links are shown. */
+const CHAIN_LINKS = 4;
+
+function ChainLink({ item, stale, current }: { item: Related; stale: boolean; current?: boolean }): ReactNode {
+  const href = current || item.status === 'missing' ? null : refHref(item);
+  return (
+    <div
+      className={clsx(
+        'relative grid min-w-0 flex-1 grid-cols-1 gap-0.5 rounded-lg border px-3 py-2',
+        current ? 'border-line-strong bg-sunken' : 'bg-surface',
+        href && 'hover:border-line-strong',
+      )}
+    >
+      <span className="truncate" title={`${item.namespace}/${item.name}`}>
+        <span className="text-muted">{item.kind} </span>
+        {href ? (
+          <Link href={href} className="font-medium after:absolute after:inset-0">
+            {item.name}
+          </Link>
+        ) : (
+          <span className="font-medium">{item.name}</span>
+        )}
+      </span>
+      <span className="flex items-center justify-between gap-4 text-xs">
+        <StatusBadge status={item.status} stale={stale} />
+        <Revision value={item.revision} plain className="truncate" />
+      </span>
+    </div>
+  );
+}
+
+/** The way a change takes, from its source to this object. */
+export function Chain({ detail }: { detail: ResourceDetail }): ReactNode {
+  const { chain, stale } = detail;
+  if (chain.length === 0) return null;
+  const skipped = Math.max(0, chain.length - CHAIN_LINKS);
+  const shown = chain.filter((_, index) => index === 0 || index > skipped);
+  return (
+    <ol aria-label="From the source to this object" className="flex gap-1 max-sm:flex-col sm:flex-wrap sm:gap-y-2">
+      {shown.map((item, index) => (
+        <li key={refKey(item)} className="flex max-w-full gap-1 max-sm:flex-col">
+          <ChainLink item={item} stale={stale} />
+          <span className="flex items-center self-center text-muted text-xs">
+            {index === 0 && skipped > 0 && `${skipped} more`}
+            <ChevronRight aria-hidden className="size-3.5 max-sm:rotate-90" />
+          </span>
+        </li>
+      ))}
+      <li aria-current="step" className="flex max-w-full">
+        <ChainLink item={detail} stale={stale} current />
+      </li>
+    </ol>
+  );
+}
+
+interface RelatedProps {
+  title: string;
+  items: Related[];
+  total?: number;
+  stale?: boolean;
+  /** A namespace that need not be shown. */
+  namespace?: string;
+  /** The objects differ only in their cluster. */
+  byCluster?: boolean;
+  actions?: ReactNode;
+}
+
+export function RelatedList({
+  title,
+  items,
+  total = items.length,
+  stale,
+  namespace,
+  byCluster,
+  actions,
+}: RelatedProps): ReactNode {
+  const [open, setOpen] = useState(false);
+  if (items.length === 0) return null;
+  return (
+    <Panel title={title} count={total} actions={actions} flush>
+      <ul className="divide-y">
+        {(open ? items : items.slice(0, FOLDED)).map((item) => (
+          <li key={refKey(item)} data-row className="flex items-center gap-3 px-4 py-2">
+            <span className="min-w-0 flex-1">
+              {byCluster ? (
+                <Link href={refHref(item) ?? ''} className="link font-medium wrap-anywhere">
+                  {item.cluster}
+                </Link>
+              ) : (
+                <RefLink
+                  to={item}
+                  show={item.namespace === namespace ? ['kind'] : ['kind', 'namespace']}
+                  plain={item.status === 'missing'}
+                />
+              )}
+            </span>
+            <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
+            <StatusBadge status={item.status} stale={stale} className="min-w-20" />
+          </li>
+        ))}
+        {open && total > items.length && (
+          <li className="px-4 py-2 text-muted">Only the worst {items.length} are listed.</li>
+        )}
+      </ul>
+      {!open && items.length > FOLDED && (
+        <button
+          type="button"
+          onClick={() => setOpen(true)}
+          className="w-full border-t px-4 py-2 text-left text-muted -outline-offset-2 hover:text-ink"
+        >
+          Show {items.length - FOLDED} more
+        </button>
+      )}
+    </Panel>
+  );
+}
