@@ -3,13 +3,13 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { ALL_PERMISSIONS } from '../../lib/access/viewer';
-import { openStorage, placeOf } from '../../lib/db/open';
+import { databaseAddress, openStorage } from '../../lib/db/open';
 import type { Db } from '../../lib/db/storage';
 import { CHECKOUT } from '../../lib/db/temporary';
 import type { FluxObject } from '../../lib/flux/object';
 import { DAY, iso } from '../../lib/formats/time';
 import { readFeed } from '../../lib/history/read/feed';
-import { LINES_PER_MS } from '../../lib/history/record/lines';
+import { LINES_PER_MS } from '../../lib/history/record/feed-lines';
 import { kustomization, source, startRig } from '../support/history-rig';
 import { p95, sample, timed } from './timing';
 
@@ -59,7 +59,7 @@ async function multiply(db: Db, since: number, copies: number): Promise<void> {
 /** On SQLite, in this process, through the functions behind the routes. Needs about 0.8 GB of disk for a million rows. */
 export async function benchmarkHistory({ rows = 1_000_000, objects = 10_000 } = {}): Promise<HistoryMeasurements> {
   const dataDir = mkdtempSync(path.join(tmpdir(), 'headway-bench-'));
-  const open = () => openStorage(placeOf({ dataDir }), CHECKOUT);
+  const open = () => openStorage(databaseAddress({ dataDir }), CHECKOUT);
   const clusters = Array.from({ length: CLUSTERS }, (_, i) => `cluster-${i}`);
   const each = objects / CLUSTERS - 1;
   const objectsOf = (cluster: string, at: number): FluxObject[] => [

@@ -2,7 +2,7 @@
 // It is a process of its own because it sets the clock.
 import { pino } from 'pino';
 import { diagnose } from '../../lib/analysis/diagnosis/diagnose';
-import { openStorage, placeOf } from '../../lib/db/open';
+import { databaseAddress, openStorage } from '../../lib/db/open';
 import { CHECKOUT } from '../../lib/db/temporary';
 import { connected, type Draft, objectOf, refTo, testFleet } from '../../lib/fleet/test-fleet';
 import { DAY, HOUR } from '../../lib/formats/time';
@@ -24,7 +24,7 @@ const UNHEALTHY: Draft = {
 };
 const WAITING: Draft = { ready: ['False', 'DependencyNotReady', "dependency 'flux-system/monitoring' is not ready"] };
 
-const storage = await openStorage(placeOf({ dataDir }), CHECKOUT);
+const storage = await openStorage(databaseAddress({ dataDir }), CHECKOUT);
 const { fleet, put } = testFleet();
 fleet.advise({ diagnose });
 const log = pino({ level: 'warn' });

@@ -1,8 +1,8 @@
 import type { AuditEntry, AuditOutcome, AuditQuery } from '../api/audit';
 import type { List } from '../api/list';
 import type { Prisma } from '../db/generated/sqlite/client';
+import { storable as storableText } from '../db/storable-text';
 import type { Db, Transaction } from '../db/storage';
-import { storable as storableText } from '../db/text';
 import { redactText } from '../flux/redact';
 import { badParameter } from '../http/errors';
 import type { Audit, AuditEvent } from './audit';

@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import { outageOf } from '../db/failure';
+import { outageOf } from '../db/describe-failure';
 import { HOUR } from '../formats/time';
 
 const HOLD_MS = HOUR;

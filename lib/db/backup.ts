@@ -1,6 +1,6 @@
 import { existsSync, renameSync, rmSync, writeFileSync } from 'node:fs';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
-import { LEDGER } from './migrations';
+import { MIGRATIONS_TABLE } from './migrations';
 import { inspect, readOnly } from './sqlite-file';
 
 /** Copies the database as it is at one moment, whether or not a server is writing. The copy appears whole or not at all. */
@@ -18,7 +18,7 @@ export async function backUp(file: string, target: string): Promise<void> {
   }
   try {
     await readOnly(file, async (client) => {
-      await client.execute(`SELECT 1 FROM stored."${LEDGER}"`);
+      await client.execute(`SELECT 1 FROM stored."${MIGRATIONS_TABLE}"`);
       await client.execute('VACUUM stored INTO ?', [partial]).catch((error: unknown) => {
         throw /^SQLITE_(FULL|IOERR)/.test(codeOf(error) ?? '')
           ? new UserError(`Cannot write ${target}: the disk is full.`)

@@ -14,7 +14,7 @@ export interface Migration extends Applied {
   sql: string;
 }
 
-export const LEDGER = '_headway_migrations';
+export const MIGRATIONS_TABLE = '_headway_migrations';
 
 export const migrationNames = (root: string): string[] =>
   readdirSync(path.join(root, 'prisma/migrations'))
@@ -49,9 +49,9 @@ export function pendingMigrations(known: Migration[], applied: Applied[], databa
 /** The migrations with their entries in the ledger, to be run in one transaction. */
 export const migrationScript = (pending: Migration[]): string =>
   [
-    `CREATE TABLE IF NOT EXISTS "${LEDGER}" ("name" TEXT PRIMARY KEY, "checksum" TEXT NOT NULL, "appliedAt" TEXT NOT NULL);`,
+    `CREATE TABLE IF NOT EXISTS "${MIGRATIONS_TABLE}" ("name" TEXT PRIMARY KEY, "checksum" TEXT NOT NULL, "appliedAt" TEXT NOT NULL);`,
     ...pending.flatMap(({ name, checksum, sql }) => [
       sql,
-      `INSERT INTO "${LEDGER}" VALUES ('${name}', '${checksum}', '${new Date().toISOString()}');`,
+      `INSERT INTO "${MIGRATIONS_TABLE}" VALUES ('${name}', '${checksum}', '${new Date().toISOString()}');`,
     ]),
   ].join('\n');

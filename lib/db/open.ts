@@ -4,10 +4,16 @@ import { UserError } from '../errors/user-error';
 import { databaseFile } from './sqlite-file';
 import type { Storage } from './storage';
 
-export type Place = { provider: 'sqlite'; file: string } | { provider: 'postgresql'; url: URL };
+export type DatabaseAddress = { provider: 'sqlite'; file: string } | { provider: 'postgresql'; url: URL };
 
 /** Where the settings say that the database is. An error never repeats the URL, which may hold a password. */
-export function placeOf({ dataDir, databaseUrl }: { dataDir: string; databaseUrl?: string | undefined }): Place {
+export function databaseAddress({
+  dataDir,
+  databaseUrl,
+}: {
+  dataDir: string;
+  databaseUrl?: string | undefined;
+}): DatabaseAddress {
   if (!databaseUrl) return { provider: 'sqlite', file: databaseFile(dataDir) };
   if (databaseUrl.startsWith('file:///')) return { provider: 'sqlite', file: fileURLToPath(databaseUrl) };
   if (/^file:[^?]+$/.test(databaseUrl)) return { provider: 'sqlite', file: path.resolve(databaseUrl.slice(5)) };
@@ -27,7 +33,7 @@ export function placeOf({ dataDir, databaseUrl }: { dataDir: string; databaseUrl
 }
 
 /** Opens and migrates the database. `root` is the folder that holds prisma/migrations. */
-export async function openStorage(place: Place, root: string): Promise<Storage> {
+export async function openStorage(place: DatabaseAddress, root: string): Promise<Storage> {
   if (place.provider === 'sqlite') return (await import('./sqlite')).openSqlite(place.file, root);
   return (await import('./postgres')).openPostgres(place.url, root);
 }

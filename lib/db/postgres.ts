@@ -2,12 +2,19 @@ import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/postgresql/client';
-import { type Applied, LEDGER, type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
-import { lockKey, PostgresSession, SILENCE_MS } from './postgres-session';
+import {
+  type Applied,
+  MIGRATIONS_TABLE,
+  type Migration,
+  migrationScript,
+  pendingMigrations,
+  readMigrations,
+} from './migrations';
+import { IDLE_TIMEOUT_MS, lockKey, PostgresSession } from './postgres-replica-session';
 import type { Db, Storage } from './storage';
 
 /** A server that is down, starting, full of connections or out of reach may come back; a wrong password will not. */
-const isPassing = (error: unknown): boolean =>
+const isTransient = (error: unknown): boolean =>
   /^(ECONN|ETIMEDOUT|ENOTFOUND|EAI_AGAIN|E\w+UNREACH|EPIPE|08|53|57)/.test(codeOf(error) ?? '') ||
   /timeout|terminated/i.test(messageOf(error));
 
@@ -22,7 +29,7 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
     application_name: 'headway',
     connectionTimeoutMillis: 5000,
     keepAlive: true,
-    idle_in_transaction_session_timeout: SILENCE_MS,
+    idle_in_transaction_session_timeout: IDLE_TIMEOUT_MS,
   };
   // Prisma must be told the schema once and for all, which is a guess if the server is away at the start.
   let schema: string | undefined;
@@ -35,7 +42,7 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
   });
   await session.start();
   const { failure } = session;
-  if (failure && !isPassing(failure)) {
+  if (failure && !isTransient(failure)) {
     await session.close();
     if (failure instanceof UserError) throw failure;
     throw new UserError(`Cannot use the database ${location}: ${causeOf(failure)}. Check DATABASE_URL.`);
@@ -66,8 +73,10 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
 /** Replicas that start together take turns. On an error the connection is closed, which rolls everything back. */
 async function migrate(client: pg.Client, known: Migration[], location: string): Promise<void> {
   await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${lockKey('migrations')})`);
-  const ledger = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [LEDGER]);
-  const applied = ledger.rows[0]?.found ? (await client.query<Applied>(`SELECT * FROM "${LEDGER}"`)).rows : [];
+  const ledger = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [MIGRATIONS_TABLE]);
+  const applied = ledger.rows[0]?.found
+    ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows
+    : [];
   const pending = pendingMigrations(known, applied, location);
   if (pending.length > 0) await client.query(migrationScript(pending));
   await client.query('COMMIT');

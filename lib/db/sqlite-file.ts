@@ -3,7 +3,7 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { type Client, createClient } from '@libsql/client';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
-import { type Applied, LEDGER } from './migrations';
+import { type Applied, MIGRATIONS_TABLE } from './migrations';
 
 /** Calls are synchronous, so waiting for another program's lock holds up every request. */
 const BUSY_TIMEOUT_MS = 50;
@@ -37,10 +37,10 @@ export async function inspect(file: string): Promise<Applied[]> {
     if (verdict !== 'ok') throw corrupt(file, verdict.split('\n').at(-1) ?? verdict);
     const tables = (await client.execute("SELECT name FROM stored.sqlite_master WHERE type = 'table'")).rows;
     if (tables.length === 0) return [];
-    if (!tables.some(({ name }) => name === LEDGER)) {
+    if (!tables.some(({ name }) => name === MIGRATIONS_TABLE)) {
       throw new UserError(`${file} is another program's database and was left untouched. Choose another --data-dir.`);
     }
-    const { rows } = await client.execute(`SELECT name, checksum FROM stored."${LEDGER}"`);
+    const { rows } = await client.execute(`SELECT name, checksum FROM stored."${MIGRATIONS_TABLE}"`);
     return rows.map(({ name, checksum }) => ({ name: String(name), checksum: String(checksum) }));
   });
 }

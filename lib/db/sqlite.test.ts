@@ -4,7 +4,7 @@ import path from 'node:path';
 import { afterEach, beforeEach, expect, it } from 'vitest';
 import { UserError } from '../errors/user-error';
 import { backUp } from './backup';
-import { openStorage, placeOf } from './open';
+import { databaseAddress, openStorage } from './open';
 import { connectFile, inspect } from './sqlite-file';
 import { CHECKOUT } from './temporary';
 
@@ -16,7 +16,7 @@ beforeEach(() => {
 });
 afterEach(() => rmSync(dir, { recursive: true }));
 
-const open = (root = CHECKOUT, dataDir = dir) => openStorage(placeOf({ dataDir }), root);
+const open = (root = CHECKOUT, dataDir = dir) => openStorage(databaseAddress({ dataDir }), root);
 const gap = (from: number) => ({ cluster: 'folly', cause: 'overflow', from });
 
 /** A release with one more migration. */
@@ -129,6 +129,6 @@ it('backs up what is committed while a write is under way, and never overwrites'
 it.each(['mysql://root:hunter2@db/x', 'postgres://me:hunter2/@db:x/y'])(
   'refuses %s without repeating it',
   (databaseUrl) => {
-    expect(() => placeOf({ dataDir: dir, databaseUrl })).toThrow(/^DATABASE_URL(?!.*hunter2)/);
+    expect(() => databaseAddress({ dataDir: dir, databaseUrl })).toThrow(/^DATABASE_URL(?!.*hunter2)/);
   },
 );

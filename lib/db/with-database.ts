@@ -1,10 +1,10 @@
 import { existsSync } from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { messageOf, UserError } from '../errors/user-error';
-import type { Place } from './open';
+import type { DatabaseAddress } from './open';
 import type { Db } from './storage';
 
-async function connect(place: Place): Promise<Db> {
+async function connect(place: DatabaseAddress): Promise<Db> {
   if (place.provider === 'postgresql') {
     const [{ PrismaPg }, { PrismaClient }] = await Promise.all([
       import('@prisma/adapter-pg'),
@@ -28,7 +28,7 @@ async function connect(place: Place): Promise<Db> {
 }
 
 /** For a command's few small writes while a server may be running: it claims, migrates and leads nothing. */
-export async function withDatabase<T>(place: Place, work: (db: Db) => Promise<T>): Promise<T> {
+export async function withDatabase<T>(place: DatabaseAddress, work: (db: Db) => Promise<T>): Promise<T> {
   let db: Db | undefined;
   try {
     db = await connect(place);

@@ -8,15 +8,15 @@ import type { HistoryList, RowFilter } from '../api/history';
 import { Queries } from '../db/sql';
 import type { Fleet } from '../fleet/fleet';
 import { isoOrNull } from '../formats/time';
-import type { CommitTime } from './read/figures';
-import { pastView } from './read/past';
-import { listRows } from './read/rows';
-import type { Reader } from './read/selection';
-import { lastSeenOf } from './record/cluster-ledger';
-import type { ActionRecord, WarningRecord } from './record/note-ledger';
+import { fleetAtMoment } from './read/fleet-at-moment';
+import { listRows } from './read/search-rows';
+import type { Reader } from './read/select-subjects';
+import type { CommitTime } from './read/statistics';
+import type { ActionRecord, WarningRecord } from './record/actions-and-warnings';
+import { lastSeenOf } from './record/outages-and-gaps';
 import { Recorder, type RecorderOptions } from './recorder';
-import type { Baseline } from './store/baseline';
-import type { Bases } from './store/standing';
+import type { Checkpoint } from './store/load-checkpoint';
+import type { Bases } from './store/read-states';
 
 export interface HistoryOptions extends Omit<RecorderOptions, 'view' | 'isSwept'> {
   fleet: Pick<Fleet, 'view' | 'subscribe' | 'restore'>;
@@ -38,7 +38,7 @@ export class History {
   private readonly recorder: Recorder;
   private readonly stops: (() => void)[] = [];
   /** Each holds a whole fleet in memory. */
-  private readonly fewAtOnce = pLimit(2);
+  private readonly limitConcurrency = pLimit(2);
   /** A page of the past asks for the same moment several times. */
   private readonly moments = new LRUCache<number, Promise<FleetView>>({ max: 2, ttl: 20_000, ttlAutopurge: true });
   /** Whoever looks at one moment soon looks at another, and most of each is its objects' first states. */
@@ -59,8 +59,8 @@ export class History {
   /** Gives the fleet its last known state, so call it before the collectors start. */
   async start(): Promise<void> {
     const { fleet, storage, log } = this.options;
-    const baseline = await this.recorder.start();
-    if (baseline) restore(fleet, baseline);
+    const checkpoint = await this.recorder.start();
+    if (checkpoint) restore(fleet, checkpoint);
     const tick = (): void => void this.recorder.tick().catch((err) => log.warn({ err }, 'history failed to record'));
     const ticker = setInterval(tick, TICK_MS).unref();
     this.stops.push(
@@ -109,7 +109,13 @@ export class History {
     const now = Date.now();
     const at = Math.min(Date.parse(time), now);
     const read = (): Promise<FleetView> =>
-      this.fewAtOnce(pastView, this.queries, at, this.options.fleet.view.clusters(), this.bases.memo('all'));
+      this.limitConcurrency(
+        fleetAtMoment,
+        this.queries,
+        at,
+        this.options.fleet.view.clusters(),
+        this.bases.memo('all'),
+      );
     if (now - at < SETTLING_MS) {
       await Promise.race([this.flush(), new Promise((resolve) => setTimeout(resolve, MAX_FLUSH_MS).unref())]);
       return read();
@@ -123,8 +129,8 @@ export class History {
   }
 }
 
-function restore(fleet: HistoryOptions['fleet'], { lasts, openGaps, aliveAt }: Baseline): void {
-  const seen = lasts.filter(({ event, state }) => event !== 'unseen' && state !== null);
+function restore(fleet: HistoryOptions['fleet'], { latest, openGaps, aliveAt }: Checkpoint): void {
+  const seen = latest.filter(({ event, state }) => event !== 'unseen' && state !== null);
   const entries = new Map(
     seen.filter(({ subject }) => subject.track === 'outage').map(({ subject }) => [subject.cluster, [] as Entry[]]),
   );

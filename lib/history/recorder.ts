@@ -2,16 +2,16 @@ import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import type { Logger } from 'pino';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Warning } from '../api/cluster';
-import { describeFailure } from '../db/failure';
+import { describeFailure } from '../db/describe-failure';
 import { Queries } from '../db/sql';
 import type { Storage } from '../db/storage';
 import type { FleetBatch } from '../fleet/batch';
 import { msOrNull } from '../formats/time';
-import { Backlog } from './record/backlog';
-import { Ledger } from './record/ledger';
-import type { ActionRecord, WarningRecord } from './record/note-ledger';
-import type { Batch } from './record/outbox';
-import { type Baseline, loadBaseline } from './store/baseline';
+import type { ActionRecord, WarningRecord } from './record/actions-and-warnings';
+import { FleetTracker } from './record/fleet-tracker';
+import { StartupBuffer } from './record/startup-buffer';
+import type { Batch } from './record/write-queue';
+import { type Checkpoint, loadCheckpoint } from './store/load-checkpoint';
 import { type Limits, Retention } from './store/retention';
 import { ReplacedError, Writer } from './store/writer';
 
@@ -37,28 +37,28 @@ const BUFFER_ROWS = 20_000;
 const WORKING_BUFFER_FACTOR = 15;
 const HEARTBEAT_MS = 5000;
 /** After a pause, the watches get this long to bring what they missed. */
-const WAKING_MS = 5000;
+const RESUME_MS = 5000;
 const RETENTION_EVERY = { ms: 10_000, rows: 1000 };
 
-interface Term {
+interface WriterSession {
   writer: Writer;
-  ledger: Ledger;
+  tracker: FleetTracker;
   /** Taken from the outbox and not yet known to be stored. */
   batch: Batch | null;
 }
 
 /** Stores what the ledger decides, in one loop: claiming history, writing, retention, and waiting out a bad database. */
 export class Recorder {
-  private term: Term | null = null;
-  private backlog: Backlog | null;
+  private session: WriterSession | null = null;
+  private startupBuffer: StartupBuffer | null;
   private readonly waitingActions: [ActionRecord, number][] = [];
   private readonly queries: Queries;
   private readonly retention: Retention;
   private readonly bound: number;
   private failure: unknown = null;
   private overflowed = false;
-  private pumping: Promise<void> | null = null;
-  private beatAt = 0;
+  private writing: Promise<void> | null = null;
+  private heartbeatAt = 0;
   private retained = { at: 0, rows: 0, more: false };
   private tickedAt = 0;
   private activeAt: number | null = null;
@@ -71,59 +71,59 @@ export class Recorder {
     this.queries = new Queries(options.storage.db, options.storage.provider);
     this.retention = new Retention(this.queries, options);
     this.bound = options.bufferRows ?? BUFFER_ROWS;
-    this.backlog = new Backlog(this.bound);
+    this.startupBuffer = new StartupBuffer(this.bound);
   }
 
   /** Answers what was last recorded, if the database can tell. Call it before the fleet has any cluster. */
-  async start(): Promise<Baseline | null> {
+  async start(): Promise<Checkpoint | null> {
     const claimed = this.options.storage.leadership.isWriter() ? await this.attempt(() => this.claim()) : null;
-    return claimed ?? (await loadBaseline(this.queries, Date.now()).catch(() => null));
+    return claimed ?? (await loadCheckpoint(this.queries, Date.now()).catch(() => null));
   }
 
   onBatch(batch: FleetBatch): void {
-    this.backlog?.add(batch);
-    this.noticePause(batch.at);
-    if (!this.term || this.resumesAt !== null || !this.hasRoom(this.term, batch.at)) return;
-    this.term.ledger.apply(batch, () => this.options.view);
-    if (this.term.ledger.outbox.size > 0) this.wake();
+    this.startupBuffer?.add(batch);
+    this.detectPause(batch.at);
+    if (!this.session || this.resumesAt !== null || !this.hasRoom(this.session, batch.at)) return;
+    this.session.tracker.apply(batch, () => this.options.view);
+    if (this.session.tracker.queue.size > 0) this.writeSoon();
   }
 
   action(record: ActionRecord): void {
-    if (this.term) this.term.ledger.notes.action(record, Date.now());
+    if (this.session) this.session.tracker.notes.action(record, Date.now());
     else if (this.waitingActions.length < this.bound) this.waitingActions.push([record, Date.now()]);
-    this.wake();
+    this.writeSoon();
   }
 
   warning(record: WarningRecord): void {
     const now = Date.now();
-    if (!this.term || !this.hasRoom(this.term, now) || record.at < now - this.options.retentionMs) return;
-    this.term.ledger.notes.warning(record, msOrNull(this.options.view.get(record.ref)?.resource.since), now);
+    if (!this.session || !this.hasRoom(this.session, now) || record.at < now - this.options.retentionMs) return;
+    this.session.tracker.notes.warning(record, msOrNull(this.options.view.get(record.ref)?.resource.since), now);
   }
 
   /** Call it about once a second; it is also when a failed write is tried again. */
   async tick(): Promise<void> {
     const { storage, view, slowAfterMs, isSwept } = this.options;
     const now = Date.now();
-    if (storage.leadership.isFollower()) this.standDown();
-    this.noticePause(now);
-    const ledger = this.overflowed || this.resumesAt !== null ? undefined : this.term?.ledger;
-    if (ledger && Math.abs(now - this.tickedAt) >= HEARTBEAT_MS) {
+    if (storage.leadership.isFollower()) this.stopWriting();
+    this.detectPause(now);
+    const tracker = this.overflowed || this.resumesAt !== null ? undefined : this.session?.tracker;
+    if (tracker && Math.abs(now - this.tickedAt) >= HEARTBEAT_MS) {
       this.tickedAt = now;
       this.reviewed.clear();
-      ledger.tick(view, now, slowAfterMs);
+      tracker.tick(view, now, slowAfterMs);
     }
-    for (const cluster of ledger ? view.clusters() : []) {
+    for (const cluster of tracker ? view.clusters() : []) {
       const version = view.versionOf(cluster.name);
-      if (this.reviewed.get(cluster.name) !== version) ledger?.review(cluster, view, isSwept(cluster.name), now);
+      if (this.reviewed.get(cluster.name) !== version) tracker?.review(cluster, view, isSwept(cluster.name), now);
       this.reviewed.set(cluster.name, version);
     }
-    return this.pump();
+    return this.runWriteLoop();
   }
 
   /** Resolves once all that was seen so far is stored, or the database has refused it. */
   async flush(): Promise<void> {
-    await this.pumping;
-    this.beatAt = 0;
+    await this.writing;
+    this.heartbeatAt = 0;
     await this.tick();
   }
 
@@ -140,103 +140,104 @@ export class Recorder {
     const { leadership } = this.options.storage;
     if (leadership.isFollower() || (!this.failure && leadership.isWriter())) return [];
     const cause = this.failure ? describeFailure(this.failure) : 'the database cannot be reached';
-    const lost = this.overflowed || (!this.term && (!this.backlog || this.backlog.overflowedAt !== null));
+    const lost =
+      this.overflowed || (!this.session && (!this.startupBuffer || this.startupBuffer.overflowedAt !== null));
     const fate = lost
       ? 'No more changes can be kept, so history will have a gap.'
       : 'Changes are kept in memory for now.';
     return [{ code: 'history-not-stored', summary: `History is not being stored: ${cause}. ${fate}` }];
   }
 
-  private noticePause(now: number): void {
+  private detectPause(now: number): void {
     const since = this.activeAt ?? now;
     this.activeAt = now;
-    if (!this.term || now - since <= (this.options.pauseMs ?? Number.POSITIVE_INFINITY)) return;
-    this.term.ledger.interrupt('headway-away', since);
-    this.resumesAt = now + WAKING_MS;
+    if (!this.session || now - since <= (this.options.pauseMs ?? Number.POSITIVE_INFINITY)) return;
+    this.session.tracker.interrupt('headway-away', since);
+    this.resumesAt = now + RESUME_MS;
   }
 
-  private hasRoom({ ledger }: Term, at: number): boolean {
+  private hasRoom({ tracker }: WriterSession, at: number): boolean {
     const working = !this.failure && this.options.storage.leadership.isWriter();
-    if (!this.overflowed && ledger.outbox.size >= this.bound * (working ? WORKING_BUFFER_FACTOR : 1)) {
+    if (!this.overflowed && tracker.queue.size >= this.bound * (working ? WORKING_BUFFER_FACTOR : 1)) {
       this.overflowed = true;
-      ledger.interrupt('overflow', at);
+      tracker.interrupt('overflow', at);
     }
     return !this.overflowed;
   }
 
-  private wake(): void {
-    if (!this.failure) void this.pump();
+  private writeSoon(): void {
+    if (!this.failure) void this.runWriteLoop();
   }
 
-  private pump(): Promise<void> {
-    this.pumping ??= (async () => {
+  private runWriteLoop(): Promise<void> {
+    this.writing ??= (async () => {
       await yieldToEventLoop();
       while (this.options.storage.leadership.isWriter() && (await this.attempt(() => this.work())))
         await yieldToEventLoop();
-      this.pumping = null;
+      this.writing = null;
     })();
-    return this.pumping;
+    return this.writing;
   }
 
   /** Does one thing; answers whether there may be more. */
   private async work(): Promise<boolean> {
-    const { term, retained } = this;
-    if (!term) return Boolean(await this.claim());
-    const { outbox } = term.ledger;
+    const { session, retained } = this;
+    if (!session) return Boolean(await this.claim());
+    const { queue } = session.tracker;
     const now = Date.now();
-    const writing = term.batch !== null || !outbox.isEmpty || Math.abs(now - this.beatAt) >= HEARTBEAT_MS;
+    const writing = session.batch !== null || !queue.isEmpty || Math.abs(now - this.heartbeatAt) >= HEARTBEAT_MS;
     const retaining = retained.more || now - retained.at >= RETENTION_EVERY.ms;
     if (retained.rows >= RETENTION_EVERY.rows || (retaining && !writing)) {
       this.retained = { at: now, rows: 0, more: false };
-      this.retained.more = await this.retention.step(term.writer, now);
+      this.retained.more = await this.retention.step(session.writer, now);
       // While there is more to remove, it takes turns with writing, so that neither starves.
       if (this.retained.more) this.retained.rows = RETENTION_EVERY.rows - 1;
       return true;
     }
     if (!writing)
-      return (this.resumesAt === null ? this.overflowed : now >= this.resumesAt) && (await this.catchUp(term));
-    term.batch ??= outbox.take(BATCH_ROWS, now);
-    await term.writer.store(term.batch);
-    const { rows, amendments, gaps, aliveAt } = term.batch;
-    term.batch = null;
-    this.beatAt = aliveAt ?? now;
+      return (this.resumesAt === null ? this.overflowed : now >= this.resumesAt) && (await this.catchUp(session));
+    session.batch ??= queue.take(BATCH_ROWS, now);
+    await session.writer.store(session.batch);
+    const { rows, updates, gaps, aliveAt } = session.batch;
+    session.batch = null;
+    this.heartbeatAt = aliveAt ?? now;
     retained.rows += rows.length;
     if (this.failure) this.options.log.info('history is being stored again');
     this.failure = null;
-    if (rows.length + amendments.length + gaps.length > 0) this.options.onStored();
+    if (rows.length + updates.length + gaps.length > 0) this.options.onStored();
     return true;
   }
 
-  private async claim(): Promise<Baseline> {
-    const startedAt = this.backlog?.startedAt ?? Date.now();
+  private async claim(): Promise<Checkpoint> {
+    const startedAt = this.startupBuffer?.startedAt ?? Date.now();
     const writer = await Writer.claim(this.options.storage, startedAt);
-    const baseline = await loadBaseline(this.queries, startedAt);
-    const ledger = new Ledger(baseline, Date.now());
-    this.backlog?.replay(ledger, baseline.aliveAt);
-    this.backlog = null;
-    for (const [record, at] of this.waitingActions.splice(0)) ledger.notes.action(record, at);
-    this.term = { writer, ledger, batch: null };
-    this.beatAt = 0;
-    await this.catchUp(this.term);
-    return baseline;
+    const checkpoint = await loadCheckpoint(this.queries, startedAt);
+    const tracker = new FleetTracker(checkpoint, Date.now());
+    this.startupBuffer?.replay(tracker, checkpoint.aliveAt);
+    this.startupBuffer = null;
+    for (const [record, at] of this.waitingActions.splice(0)) tracker.notes.action(record, at);
+    this.session = { writer, tracker, batch: null };
+    this.heartbeatAt = 0;
+    await this.catchUp(this.session);
+    return checkpoint;
   }
 
   /** Compares each cluster with what is recorded, one cluster to a turn of the event loop. */
-  private async catchUp({ ledger }: Term): Promise<true> {
+  private async catchUp({ tracker }: WriterSession): Promise<true> {
     const { view } = this.options;
     this.overflowed = false;
     this.resumesAt = null;
     for (const { name } of view.clusters()) {
       const cluster = view.clusters().find((each) => each.name === name);
-      if (cluster && !this.overflowed) ledger.observeCluster(cluster, () => view, Date.now());
+      if (cluster && !this.overflowed) tracker.observeCluster(cluster, () => view, Date.now());
       await yieldToEventLoop();
     }
     return true;
   }
 
-  private standDown(): void {
-    this.term = null;
-    this.backlog = null;
+  private stopWriting(): void {
+    this.session = null;
+    this.startupBuffer = null;
     this.failure = null;
     this.overflowed = false;
   }
@@ -246,7 +247,7 @@ export class Recorder {
       return await work();
     } catch (error) {
       if (error instanceof ReplacedError) {
-        this.standDown();
+        this.stopWriting();
         return null;
       }
       if (!this.failure) this.options.log.warn({ cause: describeFailure(error) }, 'history is not being stored');

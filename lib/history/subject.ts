@@ -3,12 +3,12 @@ import { type HistoryEvent, type HistoryType, ObjectEvent } from '../api/history
 import type { Ref } from '../api/ref';
 
 /** The listed types, and two that only time travel reads: leftover objects and the sweep's own incidents. */
-export type Track = HistoryType | 'leftover' | 'removal';
+export type SubjectType = HistoryType | 'leftover' | 'removal';
 
 /** Rows that no list shows: a change that only time travel needs, and the moment at which something left our sight. */
-export type Event = HistoryEvent | 'detail' | 'unseen';
+export type RowEvent = HistoryEvent | 'detail' | 'unseen';
 
-export const HIDDEN: Event[] = ['detail', 'unseen'];
+export const UNLISTED_EVENTS: RowEvent[] = ['detail', 'unseen'];
 
 /** The commonest come first, which lets a page's search for the others stop early. */
 export const EVENTS: Record<HistoryType, HistoryEvent[]> = {
@@ -21,14 +21,14 @@ export const EVENTS: Record<HistoryType, HistoryEvent[]> = {
 };
 
 export interface Subject extends Ref {
-  track: Track;
+  track: SubjectType;
   facet: string;
 }
 
 /** An Event may name anything, and PostgreSQL would refuse the whole batch for a name that its index cannot hold. */
 const MAX_NAME_LENGTH = 512;
 
-export const subjectOf = (track: Track, { cluster, kind, namespace, name }: Ref, facet = ''): Subject => ({
+export const subjectOf = (track: SubjectType, { cluster, kind, namespace, name }: Ref, facet = ''): Subject => ({
   track,
   cluster,
   kind,

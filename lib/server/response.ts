@@ -4,7 +4,7 @@ import { gzip } from 'node:zlib';
 import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
-import { outageOf } from '../db/failure';
+import { outageOf } from '../db/describe-failure';
 import { HttpError } from '../http/errors';
 import type { Incoming, Reply } from '../http/messages';
 

@@ -3,7 +3,7 @@ import type { FleetView } from '../analysis/view/fleet-view';
 import type { Coverage, Unchecked } from '../api/deletion';
 import type { Ref } from '../api/ref';
 import { fluxKind } from '../flux/kinds';
-import { isInSight } from '../history/in-sight';
+import { isStateKnown } from '../history/is-state-known';
 import type { Subject } from './subject';
 
 /** Only the plural is given, which begins as the kind does, but for a last `y`. */
@@ -36,6 +36,6 @@ export function wouldShow(
     if (isRoot && !maker.canSee(member)) return false;
     if (isRoot && type === 'controller' && !cluster.controllers) return false;
     if (isRoot && (type === 'terminating' || type === 'removal') && !isSwept(member)) return false;
-    return !fluxKind(member.kind) || isInSight(whole, cluster, member);
+    return !fluxKind(member.kind) || isStateKnown(whole, cluster, member);
   });
 }

@@ -11,11 +11,11 @@ import { Overview } from '../../../lib/api/overview';
 import { ResourceDetail } from '../../../lib/api/resource';
 import { SharedStatus } from '../../../lib/api/share';
 import { migrationNames } from '../../../lib/db/migrations';
-import { openStorage, placeOf } from '../../../lib/db/open';
+import { databaseAddress, openStorage } from '../../../lib/db/open';
 import { CHECKOUT } from '../../../lib/db/temporary';
 import { scratchDir } from '../../support/headway';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
-import { keepersOf, keyTo, MAKER, ONCALL } from './formats/kept';
+import { MAKER, ONCALL, secretOf, storesOf } from './formats/stores';
 
 const FOLDER = path.join(import.meta.dirname, 'formats');
 const stored = readdirSync(FOLDER).filter((file) => file.endsWith('.db.gz'));
@@ -27,19 +27,19 @@ it('has a stored database of the present format (formats/make.ts writes it)', ()
 function open(file: string) {
   const dataDir = scratchDir();
   writeFileSync(path.join(dataDir, 'headway.db'), gunzipSync(readFileSync(path.join(FOLDER, file))));
-  return openStorage(placeOf({ dataDir }), CHECKOUT);
+  return openStorage(databaseAddress({ dataDir }), CHECKOUT);
 }
 
 it.each(stored)('honours the session, token, status links, action and audit of %s', async (file) => {
   const storage = await open(file);
-  const { sessions, tokens, shares, runs, audit } = keepersOf(storage.db);
-  expect(await sessions.find(keyTo('session'))).toEqual(ONCALL);
-  expect(await tokens.callerOf(TOKEN_PREFIX + keyTo('token'))).toMatchObject({
+  const { sessions, tokens, shares, runs, audit } = storesOf(storage.db);
+  expect(await sessions.find(secretOf('session'))).toEqual(ONCALL);
+  expect(await tokens.callerOf(TOKEN_PREFIX + secretOf('token'))).toMatchObject({
     identity: ONCALL,
     token: { name: 'pipeline', scopes: ['read', 'act'], clusters: ['folly'] },
   });
-  expect(await shares.find(keyTo('live'))).toMatchObject({ maker: MAKER.caller, subject: { scope: ref('apps') } });
-  expect(SharedStatus.parse((await shares.find(keyTo('frozen')))?.frozen).verdict.level).toBe('failing');
+  expect(await shares.find(secretOf('live'))).toMatchObject({ maker: MAKER.caller, subject: { scope: ref('apps') } });
+  expect(SharedStatus.parse((await shares.find(secretOf('frozen')))?.frozen).verdict.level).toBe('failing');
   expect(Run.parse(await runs.get('a1')).steps).toMatchObject([{ target: ref('apps') }]);
   expect((await audit.list(MAKER, { q: 'share apps', limit: 10 })).total).toBe(2);
   await storage.close();

@@ -1,5 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { openStorage, placeOf } from '../../../lib/db/open';
+import { databaseAddress, openStorage } from '../../../lib/db/open';
 import { CHECKOUT } from '../../../lib/db/temporary';
 import { startDemo } from '../../../lib/demo/demo';
 import { schemaDiff } from '../../../prisma/schema-diff';
@@ -8,10 +8,10 @@ import { type Postgres, query, startPostgres } from '../../lab/postgres';
 import { until } from '../../lab/until';
 import { runHeadway, scratchDir, serveInProcess, spawnHeadway } from '../../support/headway';
 import { kustomization, revision, source, startRig } from '../../support/history-rig';
-import { keepingTests } from './keeping';
-import { readingTests } from './reading';
-import { recordingTests } from './recording';
-import { useScene } from './scene';
+import { readingTests } from './reading-tests';
+import { recordingTests } from './recording-tests';
+import { storageTests } from './storage-tests';
+import { useHistory } from './test-context';
 
 let postgres: Postgres;
 beforeAll(async () => {
@@ -19,13 +19,13 @@ beforeAll(async () => {
 });
 afterAll(() => postgres.stop());
 
-const open = (databaseUrl?: string, dataDir = '') => openStorage(placeOf({ dataDir, databaseUrl }), CHECKOUT);
+const open = (databaseUrl?: string, dataDir = '') => openStorage(databaseAddress({ dataDir, databaseUrl }), CHECKOUT);
 
 describe('history on PostgreSQL', () => {
-  const scene = useScene(async () => open(await postgres.create()));
-  recordingTests(scene);
-  readingTests(scene);
-  keepingTests(scene);
+  const context = useHistory(async () => open(await postgres.create()));
+  recordingTests(context);
+  readingTests(context);
+  storageTests(context);
 });
 
 describe('PostgreSQL', () => {

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
 import { backUp } from '../../db/backup';
-import { placeOf } from '../../db/open';
+import { databaseAddress } from '../../db/open';
 import { UserError } from '../../errors/user-error';
 import { expandHome } from '../../files/text-file';
 import { addSettingFlags, loadSettings } from '../settings/load';
@@ -15,7 +15,7 @@ export function addBackupCommand(program: Command): void {
     .option('--json', 'Print the result as JSON')
     .addHelpText('after', '\nTo restore, stop Headway and put the copy, named headway.db, in an empty data folder.');
   addSettingFlags(command, ['dataDir']).action(async (given: string, { json, ...flags }) => {
-    const place = placeOf(loadSettings(flags));
+    const place = databaseAddress(loadSettings(flags));
     if (place.provider !== 'sqlite')
       throw new UserError("DATABASE_URL selects PostgreSQL: back that up with pg_dump or your operator's own backups.");
     const file = resolve(expandHome(given));

@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import type { Command } from 'commander';
-import { describeFailure } from '../../db/failure';
-import { openStorage, placeOf } from '../../db/open';
+import { describeFailure } from '../../db/describe-failure';
+import { databaseAddress, openStorage } from '../../db/open';
 import { databaseFile } from '../../db/sqlite-file';
 import type { Storage } from '../../db/storage';
 import { UserError } from '../../errors/user-error';
@@ -19,10 +19,10 @@ export function addDbCommand(program: Command): void {
     .addHelpText('after', '\nStop the server first. Everything is copied or nothing is, and the SQLite file is kept.');
   addSettingFlags(command, ['dataDir']).action(async ({ json, ...flags }) => {
     const settings = loadSettings(flags);
-    const [file, place] = [databaseFile(settings.dataDir), placeOf(settings)];
+    const [file, place] = [databaseFile(settings.dataDir), databaseAddress(settings)];
     if (place.provider !== 'postgresql') throw new UserError('Set DATABASE_URL to the postgres:// URL to copy into.');
     if (!existsSync(file)) throw new UserError(`There is no database at ${file}. Give the server's --data-dir.`);
-    const { copyDatabase } = await import('../../db/copy');
+    const { copyDatabase } = await import('../../db/copy-to-postgres');
     const source = await openStorage({ provider: 'sqlite', file }, ROOT);
     let target: Storage | undefined;
     try {

@@ -3,7 +3,7 @@ import { AuditLog } from '../../access/audit-log';
 import { identityOf } from '../../access/caller';
 import { Tokens } from '../../access/tokens';
 import { type ApiToken, TokenRequest } from '../../api/token';
-import { placeOf } from '../../db/open';
+import { databaseAddress } from '../../db/open';
 import { withDatabase } from '../../db/with-database';
 import { UserError } from '../../errors/user-error';
 import { HttpError } from '../../http/errors';
@@ -25,7 +25,7 @@ interface CreateFlags extends Flags {
 const collect = (next: string, before: string[] = []): string[] => [...before, next];
 
 function withTokens<T>({ config, dataDir }: Flags, work: (tokens: Tokens) => Promise<T>): Promise<T> {
-  return withDatabase(placeOf(loadSettings({ config, dataDir })), async (db) => {
+  return withDatabase(databaseAddress(loadSettings({ config, dataDir })), async (db) => {
     try {
       return await work(new Tokens(db, new AuditLog(db, () => {})));
     } catch (error) {

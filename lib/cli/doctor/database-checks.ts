@@ -1,7 +1,7 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { type Applied, LEDGER, pendingMigrations, readMigrations } from '../../db/migrations';
-import { type Place, placeOf } from '../../db/open';
+import { type Applied, MIGRATIONS_TABLE, pendingMigrations, readMigrations } from '../../db/migrations';
+import { type DatabaseAddress, databaseAddress } from '../../db/open';
 import { codeOf, messageOf, UserError } from '../../errors/user-error';
 import { ROOT } from '../installation';
 import { type Check, passed } from './check';
@@ -42,10 +42,10 @@ async function inspectPostgres(url: URL, location: string): Promise<Applied[]> {
     const { rows } = await client.query<{ ledger: string | null; writable: boolean | null }>(
       `SELECT to_regclass($1) AS ledger,
         has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS writable`,
-      [LEDGER],
+      [MIGRATIONS_TABLE],
     );
     if (!rows[0]?.writable) throw new Error('it is a standby, or the user may not create tables');
-    return rows[0].ledger ? (await client.query<Applied>(`SELECT * FROM "${LEDGER}"`)).rows : [];
+    return rows[0].ledger ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows : [];
   } catch (error) {
     throw new UserError(`Cannot use ${location}: ${messageOf(error) || codeOf(error)}. Check DATABASE_URL.`);
   } finally {
@@ -53,7 +53,7 @@ async function inspectPostgres(url: URL, location: string): Promise<Applied[]> {
   }
 }
 
-async function examine(place: Place): Promise<Check> {
+async function examine(place: DatabaseAddress): Promise<Check> {
   const sqlite = place.provider === 'sqlite';
   const location = sqlite ? place.file : `${place.url.protocol}//${place.url.host}${place.url.pathname}`;
   const applied = await (sqlite ? inspectSqlite(place.file) : inspectPostgres(place.url, location));
@@ -63,9 +63,9 @@ async function examine(place: Place): Promise<Check> {
 }
 
 /** Only reads, and takes no lock, so it can run beside a server. */
-export async function checkDatabase(settings: Parameters<typeof placeOf>[0]): Promise<Check[]> {
+export async function checkDatabase(settings: Parameters<typeof databaseAddress>[0]): Promise<Check[]> {
   try {
-    return [await examine(placeOf(settings))];
+    return [await examine(databaseAddress(settings))];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [{ name: 'storage', level: 'error', code: 'database-unusable', summary: error.message }];

@@ -2,7 +2,7 @@ import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
 import { History } from '../../history/history';
-import { watchWarnings } from '../../history/warning-events';
+import { watchWarnings } from '../../history/watch-warning-events';
 import type { Revisions } from '../../revisions/revisions';
 import type { Core } from './core';
 

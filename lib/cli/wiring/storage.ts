@@ -1,5 +1,5 @@
 import { Topic } from '../../api/stream';
-import { openStorage, placeOf } from '../../db/open';
+import { databaseAddress, openStorage } from '../../db/open';
 import type { Peers, Storage } from '../../db/storage';
 import type { Topics } from '../../fleet/topics';
 import type { Core } from './core';
@@ -8,7 +8,7 @@ import type { Core } from './core';
 const STORED_TOPICS = Topic.options.filter((topic) => topic !== 'fleet');
 
 export async function wireStorage(core: Core): Promise<Storage> {
-  const storage = await openStorage(placeOf(core.settings), core.root);
+  const storage = await openStorage(databaseAddress(core.settings), core.root);
   core.onStop(() => storage.close());
   core.addNotices(() => storage.notices());
   relayTopics(core.topics, storage.peers);

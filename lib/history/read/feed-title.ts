@@ -31,7 +31,7 @@ const FOUND: Partial<Record<FeedCategory, string>> = {
 const LONG_BEFORE_MS = 60_000;
 
 /** Trouble that stood when Headway first looked did not begin at that moment. */
-const stoodAlready = ({ previous, since, at }: HistoryItem): boolean =>
+const beganEarlier = ({ previous, since, at }: HistoryItem): boolean =>
   previous === null && since !== null && Date.parse(at) - Date.parse(since) > LONG_BEFORE_MS;
 
 /** A line of the feed in one sentence, given one of its rows and how many there are. */
@@ -46,7 +46,7 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
     const revision = labelRevision(first.revision ?? '');
     return size === 1 && isSource(first.kind) ? `${who} fetched ${revision}` : `${revision} reached ${who}`;
   }
-  if (FOUND[category] && stoodAlready(first)) return `${who} ${size === 1 ? 'was' : 'were'} found ${FOUND[category]}`;
+  if (FOUND[category] && beganEarlier(first)) return `${who} ${size === 1 ? 'was' : 'were'} found ${FOUND[category]}`;
   const [singular, several = singular] = HAPPENED[category] ?? [category];
   return `${who} ${size === 1 ? singular : several}`;
 }

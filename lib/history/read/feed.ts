@@ -10,13 +10,13 @@ import {
 import type { List } from '../../api/list';
 import { all, join, oneOf, type Sql, sql } from '../../db/sql';
 import { iso } from '../../formats/time';
-import { LINES_PER_MS, MAX_LINE_MS } from '../record/lines';
+import { LINES_PER_MS, MAX_LINE_MS } from '../record/feed-lines';
 import { titleOf } from './feed-title';
+import { fetchRows, toItem } from './fetch-rows';
 import { gapsOf } from './gaps';
-import { fetchRows, toItem } from './items';
 import { type Range, rangeOf } from './period';
-import { FEW_ROWS } from './rows';
-import { isNarrowed, type Reader, type Scope, type Selection, select, within } from './selection';
+import { FEW_ROWS } from './search-rows';
+import { isNarrowed, type Reader, type Scope, type Selection, select, within } from './select-subjects';
 
 const SAMPLE = 3;
 /** Lines, and rows behind them, that are looked at between two turns of the event loop. */

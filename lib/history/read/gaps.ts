@@ -1,9 +1,9 @@
 import type { Gap, Gaps } from '../../api/history';
 import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
 import { iso, isoOrNull } from '../../formats/time';
-import type { StoredGap } from '../record/outbox';
+import type { StoredGap } from '../record/write-queue';
 import type { Range } from '../time';
-import type { Reader, Scope } from './selection';
+import type { Reader, Scope } from './select-subjects';
 
 /** A writer that has been silent for this long is away, although it could not say so. */
 const SILENT_MS = 20_000;
@@ -62,7 +62,7 @@ const toGap = ({ cluster, from, to, cause }: StoredGap): Gap => ({
 });
 
 /** For figures and exports, which must not rest on a list that is cut. */
-export async function everyGap(reader: Reader, scope: Scope, range: Range): Promise<Gap[]> {
+export async function allGaps(reader: Reader, scope: Scope, range: Range): Promise<Gap[]> {
   return (await storedGaps(reader, scope, range)).map(toGap);
 }
 

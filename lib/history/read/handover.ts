@@ -4,13 +4,13 @@ import type { FeedLine } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
 import { iso, msOrNull } from '../../formats/time';
-import { episodesIn } from './episodes';
 import { findLines } from './feed';
+import { toItem } from './fetch-rows';
 import { handoverMarkdown } from './handover-markdown';
-import { toItem } from './items';
+import { incidentsIn } from './past-incidents';
 import { periodOf, type Range } from './period';
-import { countRows, findRows, searchFor } from './rows';
-import { inScope, type Reader, type Scope } from './selection';
+import { countRows, findRows, searchFor } from './search-rows';
+import { inScope, type Reader, type Scope } from './select-subjects';
 import { suspensionsIn } from './suspensions';
 
 const LISTED = 200;
@@ -50,7 +50,7 @@ function heldByHidden(view: FleetView, scope: Scope, range: Range): Episode[] {
 
 /** What the next person on call needs to know of a period. `atEnd` is the fleet at its end, as the viewer may see it. */
 export async function handoverOf(reader: Reader, scope: Scope, range: Range, atEnd: FleetView): Promise<Handover> {
-  const { open, closed } = await episodesIn(reader, scope, range);
+  const { open, closed } = await incidentsIn(reader, scope, range);
   if (!reader.permissions.seesAll) open.push(...heldByHidden(atEnd, scope, range));
   const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
   const deliveries = await deliveriesIn(reader, scope, range);

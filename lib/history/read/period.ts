@@ -3,7 +3,7 @@ import type { Queries } from '../../db/sql';
 import { iso, isoOrNull, msOrNull } from '../../formats/time';
 import type { Range } from '../time';
 import { gapsOf } from './gaps';
-import type { Reader, Scope } from './selection';
+import type { Reader, Scope } from './select-subjects';
 
 export type { Range };
 
@@ -20,13 +20,13 @@ export function boundedRange(filter: HistoryFilter, now: number, defaultMs: numb
   return { from: Math.min(msOrNull(filter.from) ?? to - defaultMs, to), to };
 }
 
-export async function beginning({ db }: Queries): Promise<number | null> {
+export async function historyStart({ db }: Queries): Promise<number | null> {
   const writer = await db.historyWriter.findFirst();
   return writer && Math.max(writer.startedAt, writer.horizon);
 }
 
 /** What an answer rests on. */
 export async function periodOf(reader: Reader, scope: Scope, range: Range): Promise<Period> {
-  const begins = isoOrNull(await beginning(reader.queries));
+  const begins = isoOrNull(await historyStart(reader.queries));
   return { from: iso(range.from), to: iso(range.to), begins, ...(await gapsOf(reader, scope, range)) };
 }

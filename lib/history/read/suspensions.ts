@@ -1,16 +1,16 @@
 import { all, oneOf, type Sql, sql } from '../../db/sql';
-import { HIDDEN } from '../subject';
-import { fetchRows, type Row } from './items';
+import { UNLISTED_EVENTS } from '../subject';
+import { fetchRows, type Row } from './fetch-rows';
 import type { Range } from './period';
-import { type Reader, type Scope, select, within } from './selection';
+import { type Reader, type Scope, select, within } from './select-subjects';
 
-const isHidden = oneOf('x."event"', HIDDEN);
+const isUnlisted = oneOf('x."event"', UNLISTED_EVENTS);
 
 /** The rows with which an object became suspended. One that was found so counts only if it says that it is that new. */
 const suspendedIn = (member: Sql | null, { from, to }: Range): Sql =>
   sql`SELECT "subjectId", "at" FROM (
       SELECT r."subjectId", r."at", r."since", r."gapFrom", COALESCE((
-        SELECT CASE WHEN ${isHidden} THEN x."previous" ELSE x."event" END FROM "HistoryRow" x
+        SELECT CASE WHEN ${isUnlisted} THEN x."previous" ELSE x."event" END FROM "HistoryRow" x
         WHERE x."subjectId" = r."subjectId" AND x."at" < r."at" ORDER BY x."at" DESC LIMIT 1), 'deleted') AS "was"
       FROM "HistoryRow" r WHERE ${all(member)} AND r."event" = 'suspended' AND r."at" >= ${from} AND r."at" <= ${to}
     ) p WHERE "was" <> 'suspended'
@@ -23,7 +23,7 @@ const resumedIn = (member: Sql | null, { from, to }: Range, horizon: number): Sq
       UNION ALL SELECT r."subjectId", r."at" FROM "HistoryRow" r
         WHERE ${all(member)} AND r."event" = 'detail' AND r."at" <= ${horizon} AND r."previous" = 'suspended'
     ) p CROSS JOIN "HistoryRow" n WHERE n."subjectId" = p."subjectId" AND n."at" = (
-      SELECT x."at" FROM "HistoryRow" x WHERE x."subjectId" = p."subjectId" AND x."at" > p."at" AND NOT ${isHidden}
+      SELECT x."at" FROM "HistoryRow" x WHERE x."subjectId" = p."subjectId" AND x."at" > p."at" AND NOT ${isUnlisted}
       ORDER BY x."at" LIMIT 1)
     AND n."at" >= ${from} AND n."at" <= ${to} AND n."event" NOT IN ('suspended', 'terminating', 'deleted')`;
 

@@ -1,9 +1,9 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { HistoryEvent } from '../../api/history';
 import { join, oneOf, type Queries, sql } from '../../db/sql';
-import { LINES_PER_MS } from '../record/lines';
-import { HIDDEN } from '../subject';
-import { historyBytes, releaseSpace } from './size';
+import { LINES_PER_MS } from '../record/feed-lines';
+import { UNLISTED_EVENTS } from '../subject';
+import { historyBytes, releaseSpace } from './disk-usage';
 import type { Writer } from './writer';
 
 export interface Limits {
@@ -18,13 +18,13 @@ const ROW_BYTES = 2000;
 /** Room for what is written between two checks. */
 const HEADROOM = 0.9;
 
-const EVERY_EVENT = [...HistoryEvent.options, ...HIDDEN];
+const EVERY_EVENT = [...HistoryEvent.options, ...UNLISTED_EVENTS];
 
 /** Moves the horizon forward. Before it, each subject keeps only the row that stands at the horizon. */
 export class Retention {
   /** The present state alone is larger than the limit. */
   overSize = false;
-  private rowsOwed = 0;
+  private rowsToRemove = 0;
 
   constructor(
     private readonly queries: Queries,
@@ -36,22 +36,22 @@ export class Retention {
     const { maxBytes, retentionMs } = this.limits;
     const horizon = (await this.queries.db.historyWriter.findFirst())?.horizon ?? 0;
     let bytes = 0;
-    if (this.rowsOwed <= 0) {
+    if (this.rowsToRemove <= 0) {
       bytes = await historyBytes(this.queries);
-      this.rowsOwed = Math.ceil((bytes - maxBytes * HEADROOM) / ROW_BYTES);
+      this.rowsToRemove = Math.ceil((bytes - maxBytes * HEADROOM) / ROW_BYTES);
       this.overSize &&= bytes > maxBytes;
     }
-    const forSize = this.rowsOwed > 0;
-    const limit = forSize ? Math.min(STEP_ROWS, Math.max(this.rowsOwed, 50)) : STEP_ROWS;
+    const forSize = this.rowsToRemove > 0;
+    const limit = forSize ? Math.min(STEP_ROWS, Math.max(this.rowsToRemove, 50)) : STEP_ROWS;
     const oldest = await this.oldest(horizon, forSize ? now : now - retentionMs, limit);
     if (oldest.length === 0) {
       this.overSize ||= bytes > maxBytes;
       const remeasure = forSize && bytes === 0;
-      this.rowsOwed = 0;
+      this.rowsToRemove = 0;
       await this.forgetGaps(writer, now - retentionMs, horizon);
       return remeasure || releaseSpace(this.queries);
     }
-    this.rowsOwed -= oldest.length;
+    this.rowsToRemove -= oldest.length;
     await this.advance(writer, horizon, Math.max(...oldest));
     return true;
   }
@@ -95,14 +95,14 @@ export class Retention {
 }
 
 async function trim(queries: Queries, ids: number[], horizon: number): Promise<void> {
-  const doomed = sql`r."at" <= ${horizon} AND (r."state" IS NULL OR r."event" = 'unseen' OR EXISTS (
+  const expired = sql`r."at" <= ${horizon} AND (r."state" IS NULL OR r."event" = 'unseen' OR EXISTS (
     SELECT 1 FROM "HistoryRow" x WHERE x."subjectId" = r."subjectId" AND x."at" > r."at" AND x."at" <= ${horizon}))`;
   await queries.db.$executeRaw`
     UPDATE "HistorySubject" SET "listed" = "listed" - (SELECT COUNT(*) FROM "HistoryRow" r
-      WHERE r."subjectId" = "id" AND NOT ${oneOf('r."event"', HIDDEN)} AND ${doomed})
+      WHERE r."subjectId" = "id" AND NOT ${oneOf('r."event"', UNLISTED_EVENTS)} AND ${expired})
     WHERE ${queries.among('"id"', ids)}`;
   await queries.db
-    .$executeRaw`DELETE FROM "HistoryRow" AS r WHERE ${queries.among('r."subjectId"', ids)} AND ${doomed}`;
+    .$executeRaw`DELETE FROM "HistoryRow" AS r WHERE ${queries.among('r."subjectId"', ids)} AND ${expired}`;
   const gone = await queries.rows<{ id: number }>(sql`
     DELETE FROM "HistorySubject" WHERE ${queries.among('"id"', ids)}
       AND NOT EXISTS (SELECT 1 FROM "HistoryRow" WHERE "subjectId" = "id") RETURNING "id"`);

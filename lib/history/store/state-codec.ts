@@ -1,4 +1,4 @@
-import { applyPatch, diff } from './patch';
+import { applyPatch, diff } from './state-patch';
 
 /** A state repeats its row's message and revision many times. JSON never holds these two characters unescaped. */
 const MESSAGE = '\u0001';

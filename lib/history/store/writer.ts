@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import { Queries, sql } from '../../db/sql';
 import type { Storage } from '../../db/storage';
-import type { Batch } from '../record/outbox';
-import { amendRows, insertRows } from './insert';
+import type { Batch } from '../record/write-queue';
+import { insertRows, updateRows } from './write-rows';
 
 /** Another process has claimed history since this one did. */
 export class ReplacedError extends Error {
@@ -33,7 +33,7 @@ export class Writer {
     await this.transaction(async (queries, last) => {
       if (last === number) return;
       await insertRows(queries, batch.rows);
-      await amendRows(queries, batch.amendments);
+      await updateRows(queries, batch.updates);
       for (const { cluster, cause, from, to } of batch.gaps) {
         const gap = { cluster, cause, from };
         await queries.db.historyGap.upsert({

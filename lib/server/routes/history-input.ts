@@ -1,5 +1,5 @@
 import type { HistoryFilter } from '../../api/history';
-import { outageOf } from '../../db/failure';
+import { outageOf } from '../../db/describe-failure';
 import { badParameter, HttpError } from '../../http/errors';
 
 /** Checks the period, and tells a database that is away from a fault of Headway's. */

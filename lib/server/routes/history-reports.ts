@@ -3,9 +3,9 @@ import { HistoryFilter } from '../../api/history';
 import { Figures, Handover, HandoverQuery } from '../../api/history-reports';
 import { DAY, HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
-import { figuresOf } from '../../history/read/figures';
 import { handoverOf } from '../../history/read/handover';
 import { boundedRange } from '../../history/read/period';
+import { statisticsOf } from '../../history/read/statistics';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
 import { answering } from './history-input';
@@ -29,7 +29,7 @@ export const reportRoutes = (history: History, views: Views) => [
     response: Figures,
     handle: ({ viewer, query }) =>
       answering(query, () =>
-        figuresOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), history.commitTime),
+        statisticsOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), history.commitTime),
       ),
   }),
 ];

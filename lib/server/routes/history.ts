@@ -14,11 +14,11 @@ import { listOf } from '../../api/list';
 import { codeOf } from '../../errors/user-error';
 import { isoOrNull } from '../../formats/time';
 import type { History } from '../../history/history';
-import { csvExport, jsonExport } from '../../history/read/export';
+import { csvExport, jsonExport } from '../../history/read/export-rows';
 import { readFeed, readLine } from '../../history/read/feed';
-import { everyGap, gapsOf } from '../../history/read/gaps';
-import { beginning, rangeOf } from '../../history/read/period';
-import { eventsOf, listRows, searchFor, walkRows } from '../../history/read/rows';
+import { allGaps, gapsOf } from '../../history/read/gaps';
+import { historyStart, rangeOf } from '../../history/read/period';
+import { allRowsByPage, eventsOf, listRows, searchFor } from '../../history/read/search-rows';
 import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
@@ -47,7 +47,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     handle: ({ viewer }) =>
       answering({}, async () => {
         const reader = history.reader(viewer);
-        const begins = isoOrNull(await beginning(reader.queries));
+        const begins = isoOrNull(await historyStart(reader.queries));
         return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
       }),
   }),
@@ -81,7 +81,7 @@ export const historyRoutes = (history: History, version: () => number) => [
       answering(query, async () => {
         const reader = history.reader(viewer);
         const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
-        const gaps = await everyGap(reader, query, search);
+        const gaps = await allGaps(reader, query, search);
         const { type, write } = EXPORTS[query.format];
         const headers = {
           'content-type': type,
@@ -89,7 +89,7 @@ export const historyRoutes = (history: History, version: () => number) => [
         };
         // A failure cuts the connection, so that half an export cannot pass for a whole one.
         return new Reply(200, headers, (response) =>
-          pipeline(write(walkRows(reader, search), gaps), response).catch((error: unknown) => {
+          pipeline(write(allRowsByPage(reader, search), gaps), response).catch((error: unknown) => {
             if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
           }),
         );

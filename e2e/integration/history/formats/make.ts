@@ -13,7 +13,7 @@ import { CHECKOUT, temporaryStorage } from '../../../../lib/db/temporary';
 import { StatusPages } from '../../../../lib/share/status-pages';
 import { subjectOf } from '../../../../lib/share/subject';
 import { kustomization, ref, source, startRig } from '../../../support/history-rig';
-import { keepersOf, keyTo, MAKER, ONCALL } from './kept';
+import { MAKER, ONCALL, secretOf, storesOf } from './stores';
 
 const storage = await temporaryStorage();
 const rig = await startRig(storage);
@@ -22,12 +22,12 @@ await sleep(50);
 await rig.put(source(2), kustomization('apps', { attempted: 2, failure: 'kustomize build failed' }));
 
 const { db } = storage;
-const { sessions, tokens, shares, runs } = keepersOf(db);
+const { sessions, tokens, shares, runs } = storesOf(db);
 const lasting = (secret: string) => ({ hash: hashSecret(secret), expiresAt: Date.parse('2200-01-01T00:00:00Z') });
 await sessions.start(ONCALL);
-await db.session.updateMany({ data: lasting(keyTo('session')) });
+await db.session.updateMany({ data: lasting(secretOf('session')) });
 await tokens.create(actorOf(MAKER), ONCALL, { name: 'pipeline', scopes: ['act'], clusters: ['folly'] });
-await db.apiToken.updateMany({ data: lasting(TOKEN_PREFIX + keyTo('token')) });
+await db.apiToken.updateMany({ data: lasting(TOKEN_PREFIX + secretOf('token')) });
 const pages = new StatusPages({
   view: () => rig.fleet.view,
   history: rig.history,
@@ -38,7 +38,7 @@ for (const mode of ['live', 'frozen'] as const) {
   const scope = ref('apps');
   const link = shares.draft(subjectOf(rig.fleet.view, scope), { scope, mode, messages: true });
   await shares.create(MAKER, link, mode === 'frozen' ? await pages.compose(link, MAKER) : null);
-  await db.share.updateMany({ where: { mode }, data: lasting(keyTo(mode)) });
+  await db.share.updateMany({ where: { mode }, data: lasting(secretOf(mode)) });
 }
 const now = new Date().toISOString();
 const ended = { title: 'Reconcile apps', state: 'succeeded', message: null, startedAt: now, endedAt: now } as const;

@@ -1,0 +1,32 @@
+import { AuditLog } from '../../../../lib/access/audit-log';
+import { Sessions } from '../../../../lib/access/sessions';
+import { Tokens } from '../../../../lib/access/tokens';
+import { ALL_PERMISSIONS, ALLOWED, type Viewer } from '../../../../lib/access/viewer';
+import { RunStore } from '../../../../lib/actions/store';
+import type { Db } from '../../../../lib/db/storage';
+import { Shares } from '../../../../lib/share/shares';
+
+export const ONCALL = { user: 'oncall@example.com', groups: ['sre'] };
+
+export const MAKER: Viewer = {
+  ...ALL_PERMISSIONS,
+  name: ONCALL.user,
+  caller: { identity: ONCALL, token: null },
+  impersonate: null,
+  may: async () => ALLOWED,
+};
+
+/** What opens the session, the token and the links of a stored database. */
+export const secretOf = (what: 'session' | 'token' | 'live' | 'frozen') => what.padEnd(43, '0');
+
+/** All that keeps JSON in the database beside history. */
+export function storesOf(db: Db) {
+  const audit = new AuditLog(db, () => {});
+  return {
+    audit,
+    sessions: new Sessions(db, 60_000),
+    tokens: new Tokens(db, audit),
+    shares: new Shares(db, audit, Number.MAX_SAFE_INTEGER, true),
+    runs: new RunStore(db),
+  };
+}

@@ -1,0 +1,54 @@
+import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
+import { ALL_PERMISSIONS } from '../../access/viewer';
+import { sql } from '../../db/sql';
+import { commitOf } from '../../flux/revision';
+import { type Reader, type Scope, select } from './select-subjects';
+
+/** A commit's coming to a cluster. It comes again when a source that had left it goes back to it. */
+export interface Fetch {
+  /** When the first source held it. */
+  heldAt: number;
+  /** Null unless a source that the viewer may see was seen to fetch it. */
+  fetchedAt: number | null;
+  inGap: boolean;
+}
+
+export const fetchKey = (cluster: string, commit: string): string => `${commit} ${cluster}`;
+
+type Held = [at: number, cluster: string, revision: string | null, newRevision: number, gapFrom: number | null];
+
+/** Each commit's fetches up to a moment, oldest first. All of history is read, since a rollback may go far back. */
+export async function fetchesBy(reader: Reader, { cluster }: Scope, to: number): Promise<Map<string, Fetch[]>> {
+  const { queries } = reader;
+  const sourcesOf = async (each: Reader): Promise<number[]> =>
+    (await select(each, { cluster, kind: ['GitRepository'] }, ['change'])).ids ?? [];
+  const visible = new Set(await sourcesOf(reader));
+  const fetches = new Map<string, Fetch[]>();
+  // A source that is hidden from the viewer still tells one delivery of a commit from the next.
+  for (const id of await sourcesOf({ queries, permissions: ALL_PERMISSIONS })) {
+    const rows = await queries.tuples<Held>(
+      ['at', 'cluster', 'revision', 'newRevision', 'gapFrom'],
+      sql`SELECT r."at", s."cluster", r."revision", r."newRevision", r."gapFrom" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
+        WHERE s."id" = ${id} AND r."subjectId" = s."id" AND r."at" <= ${to} AND ${queries.unindexed('r."event"')} = 'ready'`,
+    );
+    const fetchCounts = new Map<string, number>();
+    let last: string | null = null;
+    for (const [at, name, revision, newRevision, gapFrom] of rows.sort((a, b) => a[0] - b[0])) {
+      const commit = commitOf(revision);
+      if (!commit || commit === last) continue;
+      last = commit;
+      const fetchIndex = fetchCounts.get(commit) ?? 0;
+      fetchCounts.set(commit, fetchIndex + 1);
+      const known = fetches.get(fetchKey(name, commit)) ?? [];
+      fetches.set(fetchKey(name, commit), known);
+      const fetch = known[fetchIndex] ?? { heldAt: at, fetchedAt: null, inGap: false };
+      known[fetchIndex] = fetch;
+      fetch.heldAt = Math.min(fetch.heldAt, at);
+      if (!newRevision || !visible.has(id)) continue;
+      fetch.fetchedAt = Math.min(fetch.fetchedAt ?? at, at);
+      fetch.inGap ||= gapFrom !== null;
+    }
+    await yieldToEventLoop();
+  }
+  return fetches;
+}

@@ -1,0 +1,104 @@
+import { ALL_PERMISSIONS } from '../../access/viewer';
+import { isStale } from '../../analysis/view/coverage';
+import type { Entry } from '../../analysis/view/entry';
+import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
+import { compareText } from '../../analysis/view/name-order';
+import { snapshotView } from '../../analysis/view/snapshot';
+import type { Cluster, ClusterProblem } from '../../api/cluster';
+import type { Leftover, Terminating } from '../../api/deletion';
+import type { Incident } from '../../api/incident';
+import type { Queries } from '../../db/sql';
+import { iso, isoOrNull } from '../../formats/time';
+import { lastSeenOf } from '../record/outages-and-gaps';
+import type { StoredGap } from '../record/write-queue';
+import { type Bases, notEndedBy, statesAt } from '../store/read-states';
+import type { SubjectType } from '../subject';
+import { storedGaps } from './gaps';
+import { historyStart } from './period';
+
+const TYPES: SubjectType[] = ['change', 'outage', 'deletion', 'leftover', 'removal'];
+
+const UNRECORDED: Partial<Record<StoredGap['cause'], string>> = {
+  'headway-away': 'Headway was not watching',
+  overflow: 'History could not be stored',
+  'cluster-unreachable': 'The cluster was not heard from',
+};
+
+function notRecorded(cluster: Cluster, title: string, summary: string, since: number): Cluster {
+  const remedy = 'Choose another moment.';
+  const problem: ClusterProblem = { code: 'not-recorded', title, summary, remedy, commands: [], since: iso(since) };
+  return { ...cluster, state: 'unreachable', problem };
+}
+
+/** Within a gap, what was last recorded is only the last known, and must not look current. */
+function clusterAt(recorded: Cluster, gap: StoredGap | undefined, at: number): Cluster {
+  const cluster = { ...recorded, lastSeenAt: isoOrNull(lastSeenOf(recorded, gap, at)) };
+  const title = gap && UNRECORDED[gap.cause];
+  if (!gap || !title || recorded.state === 'unreachable') return cluster;
+  return notRecorded(cluster, title, `${title} at that moment, so this is the last known state.`, gap.from);
+}
+
+/** The fleet as it was. `present` names the clusters of which to say that nothing is known, before history begins. */
+export async function fleetAtMoment(
+  queries: Queries,
+  at: number,
+  present: Cluster[],
+  bases: Bases,
+): Promise<FleetView> {
+  const recorded: Cluster[] = [];
+  const entries: Entry[] = [];
+  const deletions = new Map<string, Deletions>();
+  const deletionsOf = (cluster: string): Deletions => {
+    const found = deletions.get(cluster) ?? { terminating: [], leftovers: [], incidents: [] };
+    deletions.set(cluster, found);
+    return found;
+  };
+  for await (const chunk of statesAt(queries, at, TYPES, notEndedBy(at), bases)) {
+    for (const { subject, event, state } of chunk) {
+      if (state === null || event === 'unseen') continue;
+      if (subject.track === 'change') entries.push(state as Entry);
+      else if (subject.track === 'outage') recorded.push(state as Cluster);
+      else if (subject.track === 'deletion') deletionsOf(subject.cluster).terminating.push(state as Terminating);
+      else if (subject.track === 'leftover') deletionsOf(subject.cluster).leftovers.push(state as Leftover);
+      else deletionsOf(subject.cluster).incidents.push(state as Incident);
+    }
+  }
+
+  // Read last, since retention may have passed this moment in the meantime.
+  const begins = await historyStart(queries);
+  if (begins === null || at < begins || recorded.length === 0) {
+    const summary = begins && at < begins ? `History begins at ${iso(begins)}.` : 'Nothing was recorded by then.';
+    const blank = { lastSeenAt: null, synced: false, kinds: [], warnings: [], controllers: null };
+    const clusters = present.map((each) => notRecorded({ ...each, ...blank }, 'Before history begins', summary, at));
+    return snapshotView({ at: iso(at), clusters, entries: [], deletions: new Map() });
+  }
+
+  const gaps = (await storedGaps({ queries, permissions: ALL_PERMISSIONS }, {}, { from: at, to: at })).filter(
+    ({ from, to, cause }) => cause !== 'partly-unread' && from < at && (to === null || at < to),
+  );
+  const clusters = new Map(
+    recorded.map((each) => [
+      each.name,
+      clusterAt(
+        each,
+        gaps.find(({ cluster }) => cluster === each.name),
+        at,
+      ),
+    ]),
+  );
+  for (const entry of entries) {
+    const { resource } = entry;
+    const cluster = clusters.get(resource.cluster);
+    const stale = !cluster || isStale(cluster, resource.kind);
+    if (stale !== resource.stale) entry.resource = { ...resource, stale };
+  }
+  for (const [name, { terminating, incidents }] of deletions) {
+    for (const each of [...terminating, ...incidents]) each.stale = clusters.get(name)?.state === 'unreachable';
+  }
+  return snapshotView({
+    at: iso(at),
+    clusters: [...clusters.values()].sort((a, b) => compareText(a.name, b.name)),
+    entries: entries.filter(({ resource }) => clusters.has(resource.cluster)),
+    deletions,
+  });
+}

@@ -1,0 +1,38 @@
+import type { Episode } from '../../api/history-reports';
+import { all, sql } from '../../db/sql';
+import { toRef } from '../../flux/ref';
+import { iso } from '../../formats/time';
+import { notEndedBy, rowAt } from '../store/read-states';
+import { fetchRows, type Row } from './fetch-rows';
+import type { Range } from './period';
+import { allRowsByPage, searchFor } from './search-rows';
+import { type Reader, type Scope, within } from './select-subjects';
+
+const episodeOf = (row: Row): Episode => ({
+  ...toRef(row),
+  type: row.facet,
+  cause: row.cause,
+  title: row.reason ?? '',
+  summary: row.message,
+  openedAt: iso(row.since ?? row.at),
+  closedAt: row.event === 'closed' ? iso(row.at) : null,
+  closedInGap: row.event === 'closed' && row.gapFrom !== null,
+});
+
+/** The incidents that closed within a range, newest first, and those that were open at its end, oldest first. */
+export async function incidentsIn(
+  reader: Reader,
+  scope: Scope,
+  range: Range,
+): Promise<{ closed: Episode[]; open: Episode[] }> {
+  const search = await searchFor(reader, scope, range, ['closed']);
+  const closed: Episode[] = [];
+  for await (const rows of allRowsByPage(reader, search)) closed.push(...rows.map(episodeOf));
+  const standing = all(notEndedBy(range.to), within(reader.queries, search.selection, 's."id"'), rowAt(range.to));
+  const open = await fetchRows(
+    reader,
+    sql`SELECT r."subjectId", r."at" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
+      WHERE s."track" = 'incident' AND ${standing} AND r."state" IS NOT NULL`,
+  );
+  return { closed, open: open.map(episodeOf).sort((a, b) => a.openedAt.localeCompare(b.openedAt)) };
+}

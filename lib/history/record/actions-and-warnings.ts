@@ -1,0 +1,89 @@
+import type { HistoryAction } from '../../api/history';
+import type { Ref } from '../../api/ref';
+import { DAY } from '../../formats/time';
+import type { LatestRow } from '../store/load-checkpoint';
+import { fingerprint, subjectKey, subjectOf } from '../subject';
+import { normaliseMessage } from './normalise-message';
+import type { WriteQueue } from './write-queue';
+
+export interface ActionRecord {
+  id: string;
+  /** Such as `reconcile`. */
+  action: string;
+  targets: Ref[];
+  who: string;
+  why: string | null;
+  outcome: HistoryAction['outcome'];
+  detail: string | null;
+}
+
+/** A Kubernetes Event of type Warning about a Flux object, redacted. */
+export interface WarningRecord {
+  ref: Ref;
+  uid: string | null;
+  reason: string;
+  message: string;
+  revision: string | null;
+  /** When it last happened, by its cluster's clock. */
+  at: number;
+  count: number;
+}
+
+/** An Event is sent a moment before the status that it explains. */
+const STATUS_LEAD_MS = 10_000;
+const REMEMBERED_MS = 7 * DAY;
+
+/** Records what happens at one moment and has no state: actions and warnings. */
+export class ActionAndWarningTracker {
+  private readonly known = new Map<string, { at: number; count: number; lastAt: number }>();
+
+  constructor(private readonly queue: WriteQueue) {}
+
+  load({ subject, listed }: LatestRow): void {
+    if (listed) this.known.set(subjectKey(subject), listed);
+  }
+
+  /** A second call with the same id sets the outcome on the same rows. */
+  action({ id, action, targets, who, why, outcome, detail }: ActionRecord, at: number): void {
+    for (const target of targets) {
+      const subject = subjectOf('action', target, id);
+      const key = subjectKey(subject);
+      const row = this.known.get(key);
+      if (row) {
+        this.queue.update(subject, { at: row.at, count: 1, lastAt: at, cause: outcome, note: detail });
+        continue;
+      }
+      this.known.set(key, { at, count: 1, lastAt: at });
+      const details = { uid: id, reason: action, actor: who, message: why, cause: outcome, note: detail };
+      const feedGroup = { category: 'action' as const, about: JSON.stringify([action, who, why]) };
+      this.queue.add({ ...details, subject, at, event: 'action', state: null, feedGroup });
+    }
+  }
+
+  /** Repeats are counted for as long as the object's status, which began at `statusSince`, is the same. */
+  warning({ ref, at: lastAt, count, ...details }: WarningRecord, statusSince: number | null, now: number): void {
+    if (lastAt < now - DAY) return;
+    const subject = subjectOf(
+      'warning',
+      ref,
+      fingerprint(details.reason, normaliseMessage(details.message)).toString(36),
+    );
+    const key = subjectKey(subject);
+    const row = this.known.get(key);
+    // Events are listed again after every restart.
+    if (row && lastAt <= row.lastAt) return;
+    if (row && lastAt - row.lastAt < DAY && (statusSince ?? 0) <= row.lastAt + STATUS_LEAD_MS) {
+      Object.assign(row, { count: row.count + 1, lastAt });
+      this.queue.update(subject, row);
+      return;
+    }
+    const next = { at: Math.max(Math.min(lastAt, now), (row?.at ?? 0) + 1), count: row ? 1 : count, lastAt };
+    this.known.set(key, next);
+    const feedGroup = { category: 'warning' as const, about: details.reason };
+    this.queue.add({ ...details, ...next, subject, event: 'warning', state: null, feedGroup });
+  }
+
+  prune(now: number): void {
+    for (const [key, { lastAt }] of this.known) if (lastAt < now - REMEMBERED_MS) this.known.delete(key);
+  }
+}

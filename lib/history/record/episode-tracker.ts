@@ -1,0 +1,106 @@
+import type { LatestRow } from '../store/load-checkpoint';
+import { type RowEvent, type Subject, subjectKey } from '../subject';
+import type { FeedGroup } from './feed-lines';
+import type { NewRow, RowDetails, WriteQueue } from './write-queue';
+
+/** How one track turns its items into rows. */
+export interface EpisodeRules<T> {
+  subject(item: T): Subject;
+  /** A listed row is added when this changes. */
+  phase(item: T): RowEvent;
+  /** The event of an episode's last row. */
+  end: RowEvent;
+  /** An unlisted row is added when this changes. */
+  fingerprint(item: T): number;
+  details(item: T): RowDetails;
+  feedGroup?(event: RowEvent, item: T): FeedGroup | null;
+  /** Whether the second carries on the episode of the first; it does unless this says otherwise. */
+  continues?(before: T, after: T): boolean;
+}
+
+interface Known<T> {
+  item: T;
+  at: number;
+  since: number;
+  /** Since when it has been absent without being known to have ended. */
+  unwatchedSince?: number;
+}
+
+/** Follows things that come and go, given all of one cluster's at a time. */
+export class EpisodeTracker<T extends object> {
+  private readonly clusters = new Map<string, Map<string, Known<T>>>();
+  /** The time of the newest last row, which a new episode of the same subject must come after. */
+  private endedAt = 0;
+
+  constructor(
+    private readonly queue: WriteQueue,
+    private readonly rules: EpisodeRules<T>,
+  ) {}
+
+  load({ subject, state, at, event, listed }: LatestRow): void {
+    if (event === 'unseen') return;
+    this.of(subject.cluster).set(subjectKey(subject), { item: state as T, at, since: listed?.since ?? at });
+  }
+
+  /** What is recorded and not among `items` has ended, unless `mayEnd` says that its absence proves nothing yet. */
+  sync(
+    cluster: string,
+    items: T[],
+    at: number,
+    gapOf = (_item: T): number | null => null,
+    mayEnd = (_item: T) => true,
+  ): void {
+    const { rules } = this;
+    const known = this.of(cluster);
+    const present = new Map(items.map((item) => [subjectKey(rules.subject(item)), item]));
+    for (const [key, last] of known) {
+      const item = present.get(key);
+      if (item ? (rules.continues?.(last.item, item) ?? true) : !mayEnd(last.item)) {
+        last.unwatchedSince = item ? undefined : (last.unwatchedSince ?? gapOf(last.item) ?? at);
+        continue;
+      }
+      const starts = [gapOf(last.item), last.unwatchedSince].filter((each) => typeof each === 'number');
+      this.add(last, at, { event: rules.end, state: null, gapFrom: starts.length > 0 ? Math.min(...starts) : null });
+      this.endedAt = Math.max(this.endedAt, last.at);
+      known.delete(key);
+    }
+    for (const [key, item] of present) {
+      const last = known.get(key);
+      const listed = !last || rules.phase(last.item) !== rules.phase(item);
+      if (!listed && (last.item === item || rules.fingerprint(last.item) === rules.fingerprint(item))) continue;
+      const next = {
+        item,
+        at: last?.at ?? this.endedAt,
+        since: last?.since ?? Math.min(rules.details(item).since ?? at, at),
+      };
+      this.add(next, at, { event: listed ? rules.phase(item) : 'detail', state: item, gapFrom: gapOf(item) });
+      known.set(key, next);
+    }
+  }
+
+  /** Its cluster is no longer watched, so how these ended will not be known. */
+  lose(cluster: string, at: number): void {
+    for (const last of this.of(cluster).values()) this.add(last, at, { event: 'unseen', state: null });
+    this.clusters.delete(cluster);
+  }
+
+  private add(known: Known<T>, at: number, draft: Pick<NewRow, 'event' | 'state' | 'gapFrom'>): void {
+    const { item, since } = known;
+    known.at = Math.max(at, known.at + 1);
+    const feedGroup = this.rules.feedGroup?.(draft.event, item);
+    this.queue.add({
+      ...this.rules.details(item),
+      ...draft,
+      subject: this.rules.subject(item),
+      at: known.at,
+      since,
+      feedGroup,
+    });
+  }
+
+  private of(cluster: string): Map<string, Known<T>> {
+    const known = this.clusters.get(cluster) ?? new Map<string, Known<T>>();
+    this.clusters.set(cluster, known);
+    return known;
+  }
+}

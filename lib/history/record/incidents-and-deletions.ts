@@ -1,0 +1,83 @@
+import type { Leftover, Terminating } from '../../api/deletion';
+import type { Diagnosis } from '../../api/diagnosis';
+import type { Incident } from '../../api/incident';
+import type { Ref } from '../../api/ref';
+import { fluxKind } from '../../flux/kinds';
+import { msOrNull } from '../../formats/time';
+import { fingerprint, subjectOf } from '../subject';
+import type { EpisodeRules } from './episode-tracker';
+
+export const TERMINATING: EpisodeRules<Terminating> = {
+  subject: (item) => subjectOf('deletion', item, item.group),
+  phase: ({ stuck }) => (stuck ? 'stuck' : 'deleting'),
+  end: 'released',
+  continues: (before, after) => before.uid === after.uid,
+  fingerprint: (item) => fingerprint(item.finalizers, item.blockedBy, item.chain, item.diagnosis?.cause),
+  details: ({ uid, since, diagnosis, finalizers }) => ({
+    uid,
+    since: msOrNull(since),
+    reason: diagnosis?.title,
+    cause: diagnosis?.cause,
+    note: finalizers.join(', ') || null,
+  }),
+  // Pods are Terminating in every rollout, so the feed tells only of what got stuck.
+  feedGroup: (event, { stuck, chain }) =>
+    stuck && (event === 'stuck' || event === 'released') ? { category: event, about: chain } : null,
+};
+
+export const LEFTOVERS: EpisodeRules<Leftover> = {
+  subject: (item) => subjectOf('leftover', item),
+  phase: () => 'detail',
+  end: 'detail',
+  fingerprint: ({ owner, diagnosis }) => fingerprint(owner, diagnosis.cause),
+  details: () => ({}),
+};
+
+export const REMOVALS: EpisodeRules<Incident> = {
+  subject: ({ root, id }) => subjectOf('removal', root, id),
+  phase: () => 'detail',
+  end: 'detail',
+  fingerprint: ({ severity, affectedCount, diagnosis }) => fingerprint(severity, affectedCount, diagnosis.cause),
+  details: () => ({}),
+};
+
+/** An incident on one cluster. Time travel derives what it holds up from the objects. */
+export type OpenIncident = Pick<Incident, 'root' | 'type' | 'cause' | 'since' | 'revision'> &
+  Pick<Diagnosis, 'title' | 'summary'> & {
+    /** One of each kind that it held up when it opened. */
+    witnesses: Ref[];
+  };
+
+/** A connection's summary names the server and the kubeconfig file, which a handover has no use for. */
+export const openIncidentOf = ({
+  root,
+  type,
+  cause,
+  since,
+  revision,
+  affected,
+  diagnosis: { title, summary },
+}: Incident): OpenIncident => ({
+  root,
+  type,
+  cause,
+  since,
+  revision,
+  title,
+  summary: type === 'cluster' ? '' : summary,
+  witnesses: [...new Map(affected.map((ref) => [ref.kind, ref])).values()].filter(({ kind }) => fluxKind(kind)),
+});
+
+export const INCIDENTS: EpisodeRules<OpenIncident> = {
+  subject: ({ root, type }) => subjectOf('incident', root, type),
+  phase: () => 'opened',
+  end: 'closed',
+  fingerprint: ({ cause }) => fingerprint(cause),
+  details: ({ cause, title, summary, since, revision }) => ({
+    cause,
+    reason: title,
+    message: summary || null,
+    revision,
+    since: msOrNull(since),
+  }),
+};

@@ -1,0 +1,65 @@
+import type { Entry } from '../../analysis/view/entry';
+import type { Ref } from '../../api/ref';
+import type { Status } from '../../api/resource';
+import { toRef } from '../../flux/ref';
+import { ownState } from '../../flux/state';
+import { attemptFingerprint, changeFingerprint, detailFingerprint, runFingerprint } from './object-fingerprints';
+
+/** What was last recorded of an object. There is one for each object of the fleet, so it is small. */
+export interface Known {
+  ref: Ref;
+  uid: string;
+  status: Status;
+  /** The last status other than `reconciling`. */
+  settled: Status | null;
+  reason: string | null;
+  readyRevision: string | null;
+  change: number;
+  detail: number;
+  attempt: number;
+  run: number | null;
+  /** When a run began that has no row of its own. */
+  runningSince: number | null;
+  /** Since when it has been only the last known, or out of sight altogether. */
+  unwatchedSince: number | null;
+  unseen: boolean;
+  /** Its last row. */
+  at: number;
+  /** Its last listed row, on which runs are counted. */
+  listedAt: number;
+  count: number;
+}
+
+/** Every run passes through Ready=Unknown, and an idle one makes its dependents wait as well. */
+export function isIdleRun(known: Known, entry: Entry): boolean {
+  const { status, reason, lag } = entry.resource;
+  if (known.unseen) return false;
+  if (status === 'failed') return known.status === 'failed' && ownState(entry.object).phase === 'progressing';
+  if (status !== 'reconciling' || attemptFingerprint(entry) !== known.attempt) return false;
+  if (known.status === 'blocked') return reason !== known.reason;
+  // A run on something new shows in the attempted revision; a wait for a dependency comes before that is set.
+  const awaitsTurn = reason === 'DependencyNotReady' && lag?.behind && lag.stage === 'apply';
+  return known.status === 'ready' && !awaitsTurn;
+}
+
+export function remember(entry: Entry, at: number, before: Known | undefined): Known {
+  const { status, reason, revision, uid } = entry.resource;
+  return {
+    ref: before?.ref ?? toRef(entry.resource),
+    uid,
+    status,
+    settled: status === 'reconciling' ? (before?.settled ?? null) : status,
+    reason,
+    readyRevision: status === 'ready' || !before ? revision : before.readyRevision,
+    change: changeFingerprint(entry),
+    detail: detailFingerprint(entry),
+    attempt: attemptFingerprint(entry),
+    run: runFingerprint(entry),
+    runningSince: null,
+    unwatchedSince: null,
+    unseen: false,
+    at,
+    listedAt: at,
+    count: 1,
+  };
+}
