@@ -148,8 +148,7 @@ export async function startRig(storage: Storage, options: Partial<HistoryOptions
   const log = { error: (details: unknown) => console.error(details), warn: () => {}, info: () => {} };
   const fleet = new Fleet(log);
   const limits = { retentionMs: 90 * 86_400_000, maxBytes: 1e12, slowAfterMs: 300_000 };
-  const history = new History({ storage, fleet, log, onStored: () => {}, ...limits, ...options });
-  history.isSwept = () => true;
+  const history = new History({ storage, fleet, log, onStored: () => {}, isSwept: () => true, ...limits, ...options });
   await history.start();
   const settle = (): Promise<void> => {
     fleet.flush();

@@ -36,6 +36,7 @@ const history = new History({
   maxBytes: 1e9,
   slowAfterMs: HOUR,
   onStored() {},
+  isSwept: () => false,
 });
 await history.start();
 

@@ -11,14 +11,13 @@ import { isoOrNull } from '../formats/time';
 import { fleetAtMoment } from './read/fleet-at-moment';
 import { listRows } from './read/search-rows';
 import type { Reader } from './read/select-subjects';
-import type { CommitTime } from './read/statistics';
 import type { ActionRecord, WarningRecord } from './record/actions-and-warnings';
 import { lastSeenOf } from './record/outages-and-gaps';
 import { Recorder, type RecorderOptions } from './recorder';
 import type { Checkpoint } from './store/load-checkpoint';
 import type { Bases } from './store/read-states';
 
-export interface HistoryOptions extends Omit<RecorderOptions, 'view' | 'isSwept'> {
+export interface HistoryOptions extends Omit<RecorderOptions, 'view'> {
   fleet: Pick<Fleet, 'view' | 'subscribe' | 'restore'>;
 }
 
@@ -29,10 +28,6 @@ const MAX_FLUSH_MS = 5000;
 
 /** Records the fleet, and answers for its past. */
 export class History {
-  /** Set by whatever reads git. */
-  commitTime: CommitTime = () => null;
-  /** Set by whatever sweeps for Terminating objects. */
-  isSwept: (cluster: string) => boolean = () => false;
   readonly retentionMs: number;
   private readonly queries: Queries;
   private readonly recorder: Recorder;
@@ -53,7 +48,7 @@ export class History {
   constructor(private readonly options: HistoryOptions) {
     this.retentionMs = options.retentionMs;
     this.queries = new Queries(options.storage.db, options.storage.provider);
-    this.recorder = new Recorder({ ...options, view: options.fleet.view, isSwept: (cluster) => this.isSwept(cluster) });
+    this.recorder = new Recorder({ ...options, view: options.fleet.view });
   }
 
   /** Gives the fleet its last known state, so call it before the collectors start. */

@@ -217,10 +217,10 @@ export function recordingTests(context: TestContext): void {
     await sweep({ ...claim, ...found, stuck: false });
     await sweep({ ...claim, ...found, stuck: true });
     const whileStuck = now();
-    await context.restart(MINUTE);
-    context.rig.history.isSwept = () => false;
+    let swept = false;
+    await context.restart(MINUTE, { isSwept: () => swept });
     await context.rig.connect('folly', [source(1)]);
-    context.rig.history.isSwept = () => true;
+    swept = true;
     await sweep({ ...claim, ...found, stuck: true });
     await sweep();
     const rows = await context.rig.rows({ type: ['deletion'] });

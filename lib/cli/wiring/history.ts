@@ -1,16 +1,16 @@
 import type { Storage } from '../../db/storage';
-import type { Clusters } from '../../fleet/collector/clusters';
-import type { Sweeps } from '../../fleet/sweep/sweeps';
 import { History } from '../../history/history';
-import { watchWarnings } from '../../history/watch-warning-events';
-import type { Revisions } from '../../revisions/revisions';
 import type { Core } from './core';
 
 /** Browsers fetch the feed again for each announcement, so a stream of rows makes no more than this many. */
 const ANNOUNCE_MS = 500;
 const PAUSE_MS = 20_000;
 
-export async function wireHistory(core: Core, storage: Storage): Promise<{ history: History; version(): number }> {
+export async function wireHistory(
+  core: Core,
+  storage: Storage,
+  isSwept: (cluster: string) => boolean,
+): Promise<{ history: History; version(): number }> {
   const { settings, fleet, log, topics } = core;
   let announcing: NodeJS.Timeout | undefined;
   const announce = (): void => {
@@ -31,6 +31,7 @@ export async function wireHistory(core: Core, storage: Storage): Promise<{ histo
     retentionMs: settings.retention,
     maxBytes: settings.maxHistorySize,
     slowAfterMs: settings.stuckAfter,
+    isSwept,
     pauseMs: PAUSE_MS,
     onStored: () => {
       changes++;
@@ -44,19 +45,4 @@ export async function wireHistory(core: Core, storage: Storage): Promise<{ histo
     clearTimeout(announcing);
   });
   return { history, version };
-}
-
-/** What history learns from the parts that start after it. */
-export function wireWarningEvents(
-  core: Core,
-  {
-    history,
-    clusters,
-    sweeps,
-    revisions,
-  }: { history: History; clusters: Clusters; sweeps: Sweeps; revisions: Revisions },
-): void {
-  history.commitTime = (commit) => revisions.commit(commit)?.time ?? null;
-  history.isSwept = (name) => sweeps.coverage().some(({ cluster, sweptAt }) => cluster === name && sweptAt !== null);
-  core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
 }

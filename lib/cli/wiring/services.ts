@@ -1,6 +1,8 @@
 import type { Gate } from '../../access/gate';
 import { Views } from '../../access/views';
 import { UserError } from '../../errors/user-error';
+import type { Sweeps } from '../../fleet/sweep/sweeps';
+import { watchWarnings } from '../../history/watch-warning-events';
 import { badParameter } from '../../http/errors';
 import type { Route } from '../../server/route';
 import { allRoutes } from '../../server/routes';
@@ -11,7 +13,7 @@ import { wireAccess } from './access';
 import { wireActions } from './actions';
 import { wireCollectors, wireDiagnosis, wireSweeps } from './clusters';
 import type { Core } from './core';
-import { wireHistory, wireWarningEvents } from './history';
+import { wireHistory } from './history';
 import { wireLag } from './lag';
 import { wireStorage } from './storage';
 
@@ -20,15 +22,16 @@ export async function startServices(core: Core, demo: boolean): Promise<{ routes
   const { settings, fleet, topics, notices, url } = core;
   const storage = await wireStorage(core);
   // History restores the last known state, and lag must see every revision, so both come before the collectors.
-  const { history, version: historyVersion } = await wireHistory(core, storage);
+  const { history, version: historyVersion } = await wireHistory(core, storage, (name) => sweeps.isSwept(name));
   const lag = await wireLag(core, storage);
   const views = new Views(fleet.view, history);
   const clusters = wireCollectors(core);
+  // In the same turn as the collectors, since history asks the sweeps about each cluster that appears.
+  const sweeps: Sweeps = wireSweeps(core, clusters);
   const access = await wireAccess(core, storage.db, clusters);
   wireDiagnosis(core, clusters);
-  const sweeps = wireSweeps(core, clusters);
   const { revisions } = lag;
-  wireWarningEvents(core, { history, clusters, sweeps, revisions });
+  core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
   const actions = await wireActions(core, { storage, clusters, audit: access.audit, views, revisions, history });
 
   const pages = new StatusPages({

@@ -5,12 +5,12 @@ import { DAY, HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
 import { handoverOf } from '../../history/read/handover';
 import { boundedRange } from '../../history/read/period';
-import { statisticsOf } from '../../history/read/statistics';
+import { type CommitTime, statisticsOf } from '../../history/read/statistics';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
 import { answering } from './history-input';
 
-export const reportRoutes = (history: History, views: Views) => [
+export const reportRoutes = (history: History, views: Views, commitTime: CommitTime) => [
   get('/api/v1/history/handover', {
     summary: 'Incidents, deliveries, suspensions and actions of a period; the last 12 hours by default',
     query: HandoverQuery,
@@ -29,7 +29,7 @@ export const reportRoutes = (history: History, views: Views) => [
     response: Figures,
     handle: ({ viewer, query }) =>
       answering(query, () =>
-        statisticsOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), history.commitTime),
+        statisticsOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), commitTime),
       ),
   }),
 ];

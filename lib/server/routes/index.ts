@@ -42,7 +42,7 @@ export function allRoutes(services: Services & AuthServices & ShareServices) {
     ...resourceRoutes(views),
     ...historyRoutes(history, services.historyVersion),
     ...timelineRoutes(history, views),
-    ...reportRoutes(history, views),
+    ...reportRoutes(history, views, (commit) => lag.revisions.commit(commit)?.time ?? null),
     ...revisionRoutes(views, lag.revisions, lag.spans, lag.version),
     ...commitRoutes(views, lag.revisions, lag.version),
     ...authRoutes(services),
