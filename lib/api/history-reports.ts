@@ -48,7 +48,7 @@ export const Delivery = z.object({
 });
 export type Delivery = z.infer<typeof Delivery>;
 
-export const ClusterFigures = z.object({
+export const ClusterStatistics = z.object({
   cluster: z.string(),
   delivery: Spread.extend({
     basis: z.enum(['commit', 'fetch']).describe("From the commit's own time, which needs --git, or from its fetch."),
@@ -61,7 +61,7 @@ export const ClusterFigures = z.object({
   failing: z.array(Ref.extend({ failures: z.number().int(), flapping: z.boolean() })).describe('The worst 10.'),
   gapSeconds: z.number().describe('How much of the period is unknown.'),
 });
-export type ClusterFigures = z.infer<typeof ClusterFigures>;
+export type ClusterStatistics = z.infer<typeof ClusterStatistics>;
 
-export const Figures = Period.extend({ clusters: z.array(ClusterFigures) });
-export type Figures = z.infer<typeof Figures>;
+export const Statistics = Period.extend({ clusters: z.array(ClusterStatistics) });
+export type Statistics = z.infer<typeof Statistics>;

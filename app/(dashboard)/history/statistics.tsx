@@ -5,7 +5,7 @@ import { Link } from '@/app/_ui/link';
 import { Page, Panel, Table } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import type { Period } from '@/lib/api/history';
-import type { ClusterFigures, Spread } from '@/lib/api/history-reports';
+import type { ClusterStatistics, Spread } from '@/lib/api/history-reports';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { shortRevision } from '@/lib/flux/revision';
 import { formatDuration } from '@/lib/formats/duration';
@@ -46,7 +46,7 @@ function Statistic({
   );
 }
 
-function Failing({ failing, period }: { failing: ClusterFigures['failing']; period: Period }): ReactNode {
+function Failing({ failing, period }: { failing: ClusterStatistics['failing']; period: Period }): ReactNode {
   const most = Math.max(...failing.map(({ failures }) => failures));
   return (
     <div className="grid grid-cols-1 content-start gap-1 p-4">
@@ -77,7 +77,7 @@ function Failing({ failing, period }: { failing: ClusterFigures['failing']; peri
   );
 }
 
-function ClusterCharts({ statistics, period }: { statistics: ClusterFigures; period: Period }): ReactNode {
+function ClusterCharts({ statistics, period }: { statistics: ClusterStatistics; period: Period }): ReactNode {
   const { cluster, delivery, recovery, failing, gapSeconds } = statistics;
   const fromCommit = delivery.basis === 'commit';
   const title = `From ${fromCommit ? 'commit' : 'fetch'} to applied`;
@@ -129,7 +129,7 @@ function ClusterCharts({ statistics, period }: { statistics: ClusterFigures; per
   );
 }
 
-function ClusterTable({ clusters }: { clusters: ClusterFigures[] }): ReactNode {
+function ClusterTable({ clusters }: { clusters: ClusterStatistics[] }): ReactNode {
   const [, set] = useHistoryParams();
   const slowestFirst = clusters.toSorted((a, b) => (b.delivery.medianSeconds ?? -1) - (a.delivery.medianSeconds ?? -1));
   return (

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import { filterForViewer } from '../../../lib/analysis/permissions/filter-for-viewer';
 import { Feed, HistoryList } from '../../../lib/api/history';
-import { Figures, Handover } from '../../../lib/api/history-reports';
+import { Handover, Statistics } from '../../../lib/api/history-reports';
 import { Lane } from '../../../lib/api/history-timeline';
 import { HOUR, iso, MINUTE } from '../../../lib/formats/time';
 import { compareViews } from '../../../lib/history/read/compare-moments';
@@ -194,7 +194,7 @@ export function readingTests(context: TestContext): void {
     expect(handover.markdown).toContain('03:32 to 2026-03-02 03:42, Headway was not watching');
 
     const figures = async (commitTime: (commit: string) => number | null, permissions = ALL_PERMISSIONS) =>
-      Figures.parse(await statisticsOf(reader(permissions), {}, { from: 0, to: Date.now() }, commitTime));
+      Statistics.parse(await statisticsOf(reader(permissions), {}, { from: 0, to: Date.now() }, commitTime));
     expect(await figures(() => null)).toMatchObject({
       from: iso(START),
       clusters: [

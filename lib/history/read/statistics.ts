@@ -1,5 +1,5 @@
 import type { Gap } from '../../api/history';
-import type { ClusterFigures, Delivery, Episode, Figures, Spread } from '../../api/history-reports';
+import type { ClusterStatistics, Delivery, Episode, Spread, Statistics } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
 import { iso, msOrNull } from '../../formats/time';
 import { type AppliedCommit, appliedCommitsIn } from './applied-commits';
@@ -22,7 +22,7 @@ function spreadOf(points: { seconds: number }[], leftOut: number): Spread {
 }
 
 /** All of a cluster's points have the same start, or their median would mean nothing. */
-function deliveryOf(applied: AppliedCommit[], commitTime: CommitTime): ClusterFigures['delivery'] {
+function deliveryOf(applied: AppliedCommit[], commitTime: CommitTime): ClusterStatistics['delivery'] {
   const basis = applied.some(({ commit }) => commitTime(commit) !== null) ? 'commit' : 'fetch';
   const points = applied.flatMap(
     ({ commit, again, fetchedAt, appliedAt, objects, fetchedInGap, appliedInGap }): Delivery[] => {
@@ -36,7 +36,7 @@ function deliveryOf(applied: AppliedCommit[], commitTime: CommitTime): ClusterFi
   return { ...spreadOf(points, applied.length - points.length), basis, points: points.slice(-MAX_POINTS) };
 }
 
-function recoveryOf(closed: Episode[], open: number): ClusterFigures['recovery'] {
+function recoveryOf(closed: Episode[], open: number): ClusterStatistics['recovery'] {
   const points = closed.toReversed().flatMap(({ openedAt, closedAt, closedInGap, title, ...root }) => {
     if (closedAt === null || closedInGap) return [];
     return { ...toRef(root), at: closedAt, seconds: (Date.parse(closedAt) - Date.parse(openedAt)) / 1000, title };
@@ -60,7 +60,7 @@ export async function statisticsOf(
   scope: Scope,
   asked: Range,
   commitTime: CommitTime,
-): Promise<Figures> {
+): Promise<Statistics> {
   const { queries, permissions } = reader;
   const range = { ...asked, from: Math.min(Math.max(asked.from, (await historyStart(queries)) ?? 0), asked.to) };
   const period = await periodOf(reader, scope, range);
@@ -78,7 +78,7 @@ export async function statisticsOf(
   });
   const clusters = subjects
     .filter(({ cluster }) => permissions.canSeeCluster(cluster))
-    .map(({ cluster }): ClusterFigures => {
+    .map(({ cluster }): ClusterStatistics => {
       const here = <T extends { cluster: string }>(items: T[]): T[] => items.filter((item) => item.cluster === cluster);
       // Headway's losing touch with a cluster is a gap, and no failure of Flux's.
       const ofFlux = (episodes: Episode[]): Episode[] => here(episodes).filter(({ type }) => type !== 'cluster');

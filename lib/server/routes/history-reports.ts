@@ -1,6 +1,6 @@
 import type { Views } from '../../access/views';
 import { HistoryFilter } from '../../api/history';
-import { Figures, Handover, HandoverQuery } from '../../api/history-reports';
+import { Handover, HandoverQuery, Statistics } from '../../api/history-reports';
 import { DAY, HOUR } from '../../formats/time';
 import type { History } from '../../history/history';
 import { handoverOf } from '../../history/read/handover';
@@ -26,7 +26,7 @@ export const reportRoutes = (history: History, views: Views, commitTime: CommitT
   get('/api/v1/history/figures', {
     summary: 'For each cluster: time from commit to applied, time to recover, and what fails most; 30 days by default',
     query: HistoryFilter,
-    response: Figures,
+    response: Statistics,
     handle: ({ viewer, query }) =>
       answering(query, () =>
         statisticsOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), commitTime),
