@@ -1,10 +1,13 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Command } from 'commander';
 import type { z } from 'zod';
 import { createProgram } from '../../lib/cli/program';
+import { SETTINGS } from '../../lib/cli/settings/all';
+import { flagOf, variableOf } from '../../lib/cli/settings/load';
 import { noPages } from '../support/no-pages';
 
-export const RELEASED = join(import.meta.dirname, 'released.txt');
+const RELEASED = join(import.meta.dirname, 'released.txt');
 
 type Schema = z.core.JSONSchema.BaseSchema;
 type Content = Record<string, { schema?: Schema }>;
@@ -67,8 +70,12 @@ const flagsOf = (command: Command, name: string): [string, string[]][] => [
   ...command.commands.flatMap((each) => flagsOf(each, `${name} ${each.name()}`)),
 ];
 
-/** All that a program may rely on: routes, commands and metrics, each with its promises indented beneath. */
-export function surfaceOf(document: OpenApi, metrics: string): string {
+/** The key in a settings file, and the variable. */
+const settingNames = (): string[] =>
+  Object.keys(SETTINGS).map((key) => `--${flagOf(key)} as ${flagOf(key)}, ${variableOf(key)}`);
+
+/** Every route, command, setting and metric, and each thing about it, as `subject` or `subject: detail`. */
+export function surfaceOf(document: OpenApi, metrics: string): string[] {
   const routes = Object.entries(document.paths).flatMap(([path, operations]) =>
     Object.entries(operations).map(([method, each]): [string, string[]] => [
       `${method.toUpperCase()} ${path}`,
@@ -76,15 +83,20 @@ export function surfaceOf(document: OpenApi, metrics: string): string {
     ]),
   );
   const names = Array.from(metrics.matchAll(/^# TYPE (.+)$/gm), ([, each]) => String(each));
-  return [...routes, ...flagsOf(createProgram(noPages), 'headway'), ['metrics', names] as const]
-    .sort(([a], [b]) => (a < b ? -1 : 1))
-    .flatMap(([subject, lines]) => [`${subject}\n`, ...lines.map((line) => `  ${line}\n`)])
-    .join('');
+  const others: [string, string[]][] = [
+    ['settings', settingNames()],
+    ['metrics', names],
+  ];
+  return [...routes, ...flagsOf(createProgram(noPages), 'headway'), ...others].flatMap(([subject, details]) => [
+    subject,
+    ...details.map((detail) => `${subject}: ${detail}`),
+  ]);
 }
 
-function flatten(surface: string): string[] {
+/** In the file, each subject's details are indented beneath it. */
+export function readReleased(): string[] {
   let subject = '';
-  return surface
+  return readFileSync(RELEASED, 'utf8')
     .trimEnd()
     .split(/\r?\n/)
     .map((line) => {
@@ -93,7 +105,16 @@ function flatten(surface: string): string[] {
     });
 }
 
-export function brokenPromises(released: string, present: string): string[] {
-  const kept = new Set(flatten(present));
-  return flatten(released).filter((promise) => !kept.has(promise));
+export function writeReleased(promises: string[]): void {
+  const subjects = promises.filter((promise) => !promise.includes(': ')).sort();
+  const lines = subjects.flatMap((subject) => [
+    subject,
+    ...promises.filter((each) => each.startsWith(`${subject}: `)).map((each) => `  ${each.slice(subject.length + 2)}`),
+  ]);
+  writeFileSync(RELEASED, `${lines.join('\n')}\n`);
+}
+
+export function brokenPromises(released: string[], present: string[]): string[] {
+  const kept = new Set(present);
+  return released.filter((promise) => !kept.has(promise));
 }

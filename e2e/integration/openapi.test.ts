@@ -1,8 +1,8 @@
-import { readFileSync } from 'node:fs';
 import { afterAll, beforeAll, expect, test } from 'vitest';
 import { z } from 'zod';
 import { commitOf } from '../../lib/flux/revision';
-import { brokenPromises, type OpenApi, RELEASED, surfaceOf } from '../compatibility/surface';
+import { shownIn } from '../compatibility/documented';
+import { brokenPromises, type OpenApi, readReleased, surfaceOf } from '../compatibility/surface';
 import { serveOnDemo } from '../support/on-demo';
 
 let headway: Awaited<ReturnType<typeof serveOnDemo>>;
@@ -110,13 +110,30 @@ test('real answers are as the document says', async () => {
   expect((await call('post', '/api/v1/actions', {}, { action: 'delete' }))?.status).toBe(400);
 });
 
-test('no released route, field, flag or metric has gone', async () => {
+test('no route, field, flag, setting or metric that a release documented has gone', async () => {
   const metrics = await (await headway.request('/metrics')).text();
   const present = surfaceOf(document, metrics);
-  expect(brokenPromises(readFileSync(RELEASED, 'utf8'), present)).toEqual([]);
+  expect(brokenPromises(readReleased(), present)).toEqual([]);
 
   const renamed = JSON.parse(JSON.stringify(document).replaceAll('"blockedBy"', '"heldUpBy"'));
   expect(brokenPromises(present, surfaceOf(renamed, metrics))).toContain(
     'GET /api/v1/resources: 200.items[].blockedBy: array',
   );
+});
+
+test('only what the docs show is promised', () => {
+  const isShown = shownIn('`/api/v1/resources?status=failed` gives `items` with a diagnosis and its `cause`. `--port`');
+  const shown = [
+    'GET /api/v1/resources',
+    'GET /api/v1/resources: query.status[]=failed',
+    'GET /api/v1/resources: 200.items[].diagnosis.cause: string',
+    'headway: --port VALUE',
+  ];
+  const hidden = [
+    'GET /api/v1/resources/facets',
+    'GET /api/v1/resources: 200.items[].lag.cause: string',
+    'GET /api/v1/resources: 200.items[].since: string',
+    'metrics: headway_writer gauge',
+  ];
+  expect([...shown, ...hidden].filter(isShown)).toEqual(shown);
 });

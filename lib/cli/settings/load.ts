@@ -19,8 +19,8 @@ interface Given {
 
 const ALL: [string, Setting][] = Object.entries(SETTINGS);
 
-const flagOf = (key: string): string => key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
-const variableOf = (key: string): string => `HEADWAY_${flagOf(key).replaceAll('-', '_').toUpperCase()}`;
+export const flagOf = (key: string): string => key.replace(/[A-Z]/g, (capital) => `-${capital.toLowerCase()}`);
+export const variableOf = (key: string): string => `HEADWAY_${flagOf(key).replaceAll('-', '_').toUpperCase()}`;
 
 export function addSettingFlags(command: Command, keys?: readonly (keyof typeof SETTINGS)[]): Command {
   command.option('--config <file>', 'YAML or JSON file whose keys are these flags');
