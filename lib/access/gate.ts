@@ -1,15 +1,109 @@
-import type { Headers, Incoming, Reply } from '../http/messages';
-import type { Viewer } from './viewer';
+import { HttpError } from '../http/errors';
+import { type Headers, type Incoming, Reply } from '../http/messages';
+import { isRead } from './admission';
+import { ANONYMOUS, type Caller } from './caller';
+import type { FailedLookups } from './failed-lookups';
+import type { FailedSignIns } from './failed-sign-ins';
+import type { Gate } from './gate';
+import { noticePage } from './notice-page';
+import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
+import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
+import { sameSecret } from './secret';
+import type { SignIn } from './sign-in';
+import { TOKEN_PREFIX, type Tokens } from './tokens';
+import { ALL_PERMISSIONS, refused, type Viewer } from './viewer';
+import type { Viewers } from './viewers';
 
-/** What stands between a request and its answer. */
-export interface Gate {
-  /** Throws an HttpError for a request that is refused whoever sends it: a foreign Host or Origin, an overlong URL. */
-  admit(request: Incoming): void;
-  /** Throws an HttpError where nobody is signed in. */
-  viewer(request: Incoming): Promise<Viewer>;
-  /**
-   * For all that Next serves: a Reply to send instead, such as a redirect to sign-in, or the headers to send it with.
-   * Next reads its script nonce from the `content-security-policy` among them.
-   */
-  page(request: Incoming): Promise<Reply | Headers>;
+interface GateParts {
+  admission(request: Incoming): void;
+  signIn: SignIn;
+  tokens: Pick<Tokens, 'callerOf'>;
+  viewers: Viewers;
+  failures: FailedLookups;
+  failedSignIns: FailedSignIns;
+  isLink(token: string): Promise<boolean>;
+  metricsToken: string | undefined;
+  dev: boolean;
+}
+
+const SCRAPER: Viewer = {
+  ...ALL_PERMISSIONS,
+  name: 'metrics',
+  caller: ANONYMOUS,
+  impersonate: null,
+  may: async () => refused('This token reads metrics only.'),
+};
+
+const bearerOf = ({ headers }: Incoming): string => /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
+
+export class AccessGate implements Gate {
+  constructor(private readonly parts: GateParts) {}
+
+  admit(request: Incoming): void {
+    this.parts.admission(request);
+    if (!mayPassAsExempt(request.url.pathname)) return;
+    // The gateway checked nothing here, and a page hands its headers on to what it prefetches.
+    for (const name of [...this.parts.signIn.headers, 'authorization']) delete request.headers[name];
+  }
+
+  async viewer(request: Incoming): Promise<Viewer> {
+    const { metricsToken, viewers } = this.parts;
+    const scrapes = metricsToken && request.url.pathname === '/metrics' && sameSecret(bearerOf(request), metricsToken);
+    return scrapes ? SCRAPER : viewers.of(await this.callerOf(request));
+  }
+
+  async page(request: Incoming): Promise<Reply | Headers> {
+    const { dev, signIn } = this.parts;
+    const { pathname, search } = request.url;
+    if (!isRead(request) && !dev) throw new HttpError(405, 'method-not-allowed', 'Pages take GET.', { allow: 'GET' });
+    if (isStatusLink(pathname)) return this.statusPage(request);
+    if (isExempt(pathname)) return pageHeaders(dev);
+    try {
+      await this.callerOf(request);
+      return pageHeaders(dev);
+    } catch (error) {
+      if (!(error instanceof HttpError) || error.status !== 401) throw error;
+      // An icon or a background fetch must not begin a sign-in; Next answers a 401 by loading the page afresh.
+      const navigates = (request.headers['sec-fetch-mode'] ?? 'navigate') === 'navigate';
+      const isPage = navigates || request.headers.accept?.includes('text/html');
+      if (signIn.loginUrl && isPage) return new Reply(303, { location: signIn.loginUrl(pathname + search) });
+      return noticePage(401, { title: 'You are not signed in', text: error.message });
+    }
+  }
+
+  /** A wrong guess is answered here, at the cost of one lookup and no rendering. */
+  private async statusPage(request: Incoming): Promise<Reply | Headers> {
+    const { isLink, failures, dev } = this.parts;
+    if (await isLink(request.url.pathname.slice('/s/'.length))) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
+    failures.count(request);
+    const text = 'It has expired or was revoked, or a part of it is missing. Ask whoever sent it for a new one.';
+    return noticePage(404, { title: 'This link does not work', text }, STATUS_LINK_HEADERS);
+  }
+
+  private async callerOf(request: Incoming): Promise<Caller> {
+    const { signIn, failedSignIns } = this.parts;
+    try {
+      return await this.identify(request);
+    } catch (error) {
+      if (!(error instanceof HttpError) || error.status !== 401) throw error;
+      // Coming with no identity, or with a session that has run out, is no attempt to sign in.
+      const claims =
+        bearerOf(request).startsWith(TOKEN_PREFIX) || signIn.headers.some((name) => name in request.headers);
+      if (claims && error.code !== 'signed-out') await failedSignIns.note(request, error);
+      throw error;
+    }
+  }
+
+  /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
+  private async identify(request: Incoming): Promise<Caller> {
+    const { signIn, tokens, failures } = this.parts;
+    const bearer = bearerOf(request);
+    if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };
+    const caller = await tokens.callerOf(bearer);
+    if (caller) return caller;
+    failures.count(request);
+    throw new HttpError(401, 'bad-token', 'This API token is unknown, expired or revoked.', {
+      'www-authenticate': 'Bearer',
+    });
+  }
 }

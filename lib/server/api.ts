@@ -9,7 +9,7 @@ import type { Viewer } from '../access/viewer';
 import { badParameter, HttpError } from '../http/errors';
 import { jsonReply, Reply } from '../http/messages';
 import { openApiRoute, routeConfig } from './openapi';
-import { ReplyCache } from './reply-cache';
+import { type CacheKey, ReplyCache } from './reply-cache';
 import { type Exchange, errorResponse, jsonOnly, toResponse } from './response';
 import type { Route } from './route';
 
@@ -19,7 +19,7 @@ export const NOT_A_ROUTE = 421;
 
 interface Env {
   Bindings: Exchange;
-  Variables: { viewer?: Viewer };
+  Variables: { viewer: Viewer | null; cacheKey: CacheKey | null };
 }
 
 export interface Api {
@@ -83,24 +83,28 @@ export function createApi(given: Route[], gate: Pick<Gate, 'viewer'>, log: Logge
   const routes = [...given, openApiRoute(app, version)];
   for (const route of routes) {
     const signIn: MiddlewareHandler<Env> = async (c, next) => {
-      checkEncoding(route.path, c.req.path);
-      if (!route.public) c.set('viewer', await gate.viewer(c.env.request));
-      await next();
-    };
-    app.openapi({ ...routeConfig(route), middleware: [signIn, ...(route.body ? JSON_BODY : [])] }, async (c) => {
       const { request } = c.env;
       const { pathname, search, searchParams } = request.url;
-      const viewer = c.get('viewer') ?? null;
+      if (pathname.includes('%')) checkEncoding(route.path, pathname);
+      const viewer = route.public ? null : await gate.viewer(request);
+      const version = searchParams.has('at') ? undefined : route.version?.();
+      const cacheKey =
+        viewer && version !== undefined ? { request: `${viewer.key} ${pathname}${search}`, version } : null;
+      // A cached reply has passed validation already.
+      const cached = cacheKey && cache.get(cacheKey);
+      if (cached) return toResponse(cached, c.env);
+      c.set('viewer', viewer);
+      c.set('cacheKey', cacheKey);
+      return next();
+    };
+    app.openapi({ ...routeConfig(route), middleware: [signIn, ...(route.body ? JSON_BODY : [])] }, async (c) => {
       const [params, query, body] = (['param', 'query', 'json'] as const).map((part) => c.req.valid(part as never));
       const compute = async (): Promise<Reply> => {
-        const result = await route.handle({ params, query, body, viewer, request });
+        const result = await route.handle({ params, query, body, viewer: c.get('viewer'), request: c.env.request });
         return result instanceof Reply ? result : jsonReply(result, route.status);
       };
-      const reply =
-        viewer && route.version && !searchParams.has('at')
-          ? cache.get(`${viewer.key} ${pathname}${search}`, route.version(), compute)
-          : compute();
-      return toResponse(await reply, c.env);
+      const cacheKey = c.get('cacheKey');
+      return toResponse(await (cacheKey ? cache.fill(cacheKey, compute) : compute()), c.env);
     });
   }
   return { routes, fetch: app.fetch };

@@ -1,6 +1,11 @@
 import { LRUCache } from 'lru-cache';
 import type { Reply } from '../http/messages';
 
+export interface CacheKey {
+  request: string;
+  version: number;
+}
+
 /** Shares a reply among viewers with the same rights, until its version changes. Failures are not kept. */
 export class ReplyCache {
   private readonly pending = new Map<string, Promise<Reply>>();
@@ -10,14 +15,18 @@ export class ReplyCache {
     sizeCalculation: ({ reply }) => reply.body.length + 1,
   });
 
-  async get(key: string, version: number, compute: () => Promise<Reply>): Promise<Reply> {
-    const cached = this.replies.get(key);
-    if (cached?.version === version) return cached.reply;
-    const id = `${version} ${key}`;
+  get({ request, version }: CacheKey): Reply | undefined {
+    const cached = this.replies.get(request);
+    return cached?.version === version ? cached.reply : undefined;
+  }
+
+  /** Requests that come meanwhile share the one computation. */
+  async fill(key: CacheKey, compute: () => Promise<Reply>): Promise<Reply> {
+    const id = `${key.version} ${key.request}`;
     const computing = this.pending.get(id) ?? compute().finally(() => this.pending.delete(id));
     this.pending.set(id, computing);
     const reply = await computing;
-    this.replies.set(key, { version, reply });
+    this.replies.set(key.request, { version: key.version, reply });
     return reply;
   }
 }

@@ -6,7 +6,7 @@ import { HTTPException } from 'hono/http-exception';
 import type { Logger } from 'pino';
 import { outageOf } from '../db/describe-failure';
 import { HttpError } from '../http/errors';
-import type { Incoming, Reply } from '../http/messages';
+import type { Headers, Incoming, Reply } from '../http/messages';
 
 const GZIP_FROM_BYTES = 4096;
 const compress = promisify(gzip);
@@ -19,15 +19,21 @@ export interface Exchange {
   outgoing?: ServerResponse;
 }
 
+/** Hono's adapter writes a plain object as it is, which is quickest; only cookies need a list. */
+const headersInit = (headers: Headers): HeadersInit =>
+  'set-cookie' in headers
+    ? Object.entries(headers).flatMap(([name, values]) =>
+        [values].flat().map((value): [string, string] => [name, value]),
+      )
+    : (headers as Record<string, string>);
+
 export async function toResponse(reply: Reply, { request, outgoing }: Partial<Exchange> = {}): Promise<Response> {
   const { status, body } = reply;
   const headers = { 'cache-control': 'no-store', 'x-content-type-options': 'nosniff', ...reply.headers };
   const respond = (content: string | Buffer, more = {}): Response =>
     new Response(content.length > 0 ? (content as BodyInit) : null, {
       status,
-      headers: Object.entries<string | string[]>({ ...headers, ...more }).flatMap(([name, values]) =>
-        [values].flat().map((value): [string, string] => [name, value]),
-      ),
+      headers: headersInit({ ...headers, ...more }),
     });
   if (typeof body === 'function') {
     if (!outgoing || request?.method === 'HEAD') return respond('');
