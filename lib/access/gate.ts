@@ -4,7 +4,6 @@ import { isRead } from './admission';
 import { ANONYMOUS, type Caller } from './caller';
 import type { FailedLookups } from './failed-lookups';
 import type { FailedSignIns } from './failed-sign-ins';
-import type { Gate } from './gate';
 import { noticePage } from './notice-page';
 import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
 import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
@@ -36,9 +35,11 @@ const SCRAPER: Viewer = {
 
 const bearerOf = ({ headers }: Incoming): string => /^bearer +(.+)$/i.exec(headers.authorization ?? '')?.[1] ?? '';
 
-export class AccessGate implements Gate {
+/** The checks that a request passes before a route or page answers it. Each throws an HttpError to refuse. */
+export class Gate {
   constructor(private readonly parts: GateParts) {}
 
+  /** For what is refused whoever sends it: a foreign Host or Origin, an overlong URL. */
   admit(request: Incoming): void {
     this.parts.admission(request);
     if (!mayPassAsExempt(request.url.pathname)) return;
@@ -52,6 +53,7 @@ export class AccessGate implements Gate {
     return scrapes ? SCRAPER : viewers.of(await this.callerOf(request));
   }
 
+  /** For all that Next serves: a Reply to send instead, such as a redirect to sign-in, or the headers to add. */
   async page(request: Incoming): Promise<Reply | Headers> {
     const { dev, signIn } = this.parts;
     const { pathname, search } = request.url;

@@ -27,4 +27,3 @@ export const Me = z.object({
 export type Me = z.infer<typeof Me>;
 
 export const SignedOut = z.object({ url: z.string().describe('Where the browser goes next.') });
-export type SignedOut = z.infer<typeof SignedOut>;

@@ -73,12 +73,10 @@ export const DeletionQuery = z.object({
   ...PageQuery.shape,
   ...AtQuery.shape,
 });
-export type DeletionQuery = z.infer<typeof DeletionQuery>;
 
 const coverage = z.array(Coverage).describe('Empty for a past moment.');
 
 export const TerminatingList = listOf(Terminating).extend({ coverage });
-export type TerminatingList = z.infer<typeof TerminatingList>;
 
 export const LeftoverList = listOf(Leftover).extend({ coverage });
 export type LeftoverList = z.infer<typeof LeftoverList>;

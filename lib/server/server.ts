@@ -74,6 +74,7 @@ export async function serve(server: Server, api: Api, gate: Gate, pages: Pages, 
     outgoing.once('close', () => rendering.delete(requestId));
     for (const [name, value] of Object.entries(page)) outgoing.setHeader(name, value);
     headers[REQUEST_ID_HEADER] = requestId;
+    // Next reads its script nonce from this.
     headers['content-security-policy'] = String(page['content-security-policy'] ?? '');
     await (await renderer)(incoming, outgoing);
     return RESPONSE_ALREADY_SENT;

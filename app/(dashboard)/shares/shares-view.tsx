@@ -2,8 +2,7 @@
 
 import { Link2, Radio, Snowflake } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { RevocableRow } from '@/app/_access/revocable-row';
-import { RevokeButton } from '@/app/_access/revoke-button';
+import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { ShareButton } from '@/app/_access/share-button';
 import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
@@ -15,10 +14,11 @@ import type { Share } from '@/lib/api/share';
 import { SHARES_URL } from './url';
 
 function ShareRow({ share }: { share: Share }): ReactNode {
-  const { id, title, mode, messages, note } = share;
+  const { title, mode, messages, note } = share;
   return (
     <RevocableRow
-      grant={share}
+      path="shares/{id}"
+      item={share}
       title={title}
       tags={
         <>
@@ -32,14 +32,7 @@ function ShareRow({ share }: { share: Share }): ReactNode {
           {messages && <Tag tone="warn">Raw messages</Tag>}
         </>
       }
-      action={
-        <RevokeButton
-          path="shares/{id}"
-          id={id}
-          name={title}
-          consequence="Its page, badge and JSON stop working at once."
-        />
-      }
+      consequence="Its page, badge and JSON stop working at once."
     >
       {note && <span>“{note}”</span>}
     </RevocableRow>
@@ -65,14 +58,11 @@ export function SharesView(): ReactNode {
                 Press Share on the overview, a cluster, an object, an incident or a commit.
               </Empty>
             ) : (
-              <ul className="divide-y">
+              <RevocableList total={total}>
                 {items.map((share) => (
                   <ShareRow key={share.id} share={share} />
                 ))}
-                {total > items.length && (
-                  <li className="px-4 py-3 text-muted">and {total - items.length} older ones</li>
-                )}
-              </ul>
+              </RevocableList>
             )
           }
         </Query>

@@ -2,8 +2,7 @@
 
 import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { RevocableRow } from '@/app/_access/revocable-row';
-import { RevokeButton } from '@/app/_access/revoke-button';
+import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
@@ -17,15 +16,14 @@ import { TokenDialog } from './token-dialog';
 import { TOKENS_URL } from './url';
 
 function TokenRow({ token }: { token: ApiToken }): ReactNode {
-  const { id, name, scopes, clusters, lastUsedAt } = token;
+  const { name, scopes, clusters, lastUsedAt } = token;
   return (
     <RevocableRow
-      grant={token}
+      path="tokens/{id}"
+      item={token}
       title={name}
       tags={scopes.map((scope) => <Tag key={scope}>{scope}</Tag>)}
-      action={
-        <RevokeButton path="tokens/{id}" id={id} name={name} consequence="Whatever uses it is refused at once." />
-      }
+      consequence="Whatever uses it is refused at once."
     >
       <span>
         {lastUsedAt ? 'Used ' : 'Never used'}
@@ -62,14 +60,11 @@ export function TokensView(): ReactNode {
                 Make one to let a pipeline wait until its commit is running.
               </Empty>
             ) : (
-              <ul className="divide-y">
+              <RevocableList total={total}>
                 {items.map((token) => (
                   <TokenRow key={token.id} token={token} />
                 ))}
-                {total > items.length && (
-                  <li className="px-4 py-3 text-muted">and {total - items.length} older ones</li>
-                )}
-              </ul>
+              </RevocableList>
             )
           }
         </Query>

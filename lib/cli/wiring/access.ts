@@ -1,11 +1,10 @@
-import { AccessGate } from '../../access/access-gate';
 import { isLoopback } from '../../access/addresses';
 import { admission } from '../../access/admission';
 import { AuditLog } from '../../access/audit-log';
 import { deleteExpired } from '../../access/expire';
 import { FailedLookups } from '../../access/failed-lookups';
 import { FailedSignIns } from '../../access/failed-sign-ins';
-import type { Gate } from '../../access/gate';
+import { Gate } from '../../access/gate';
 import { GrantCache } from '../../access/grant-cache';
 import { anonymousPolicy, listPolicy } from '../../access/list-policy';
 import { namespacesByKind } from '../../access/namespaces-by-kind';
@@ -59,7 +58,7 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
   core.onStop(() => clearInterval(timer));
 
   const checks = { admission: admission(settings), signIn, tokens, failures, failedSignIns, isLink, metricsToken };
-  const gate = new AccessGate({ ...checks, viewers, dev });
+  const gate = new Gate({ ...checks, viewers, dev });
   return { gate, audit, viewers, shares, failures, tokens, signIn, signInRoutes };
 }
 
