@@ -37,12 +37,18 @@ interface RigOptions {
 /** The real fleet and all of lag, given objects by hand instead of by a collector. */
 export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
   const errors: unknown[] = [];
-  const fleet = new Fleet({ error: (error: unknown) => void errors.push(error) });
   const mirrors = new Map<string, Mirror>();
   const known = new RevisionOrder(new FetchLog(), mirrors);
   for (const fetch of remembered) known.log.add(fetch);
   const fetches: Fetch[] = [];
-  const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.push(fetch));
+  const advisor = new LagAdvisor(
+    known,
+    mirrors,
+    (fetch) => fetches.push(fetch),
+    (refs) => fleet.refresh(refs),
+  );
+  const fleet: Fleet = new Fleet({ error: (error: unknown) => void errors.push(error) }, advisor);
+  fleet.subscribe((batch) => advisor.afterBatch(batch, fleet.view));
   for (const location of locationsOf(git ? [`${REPOSITORY_URL}=${git.place}`] : [])) {
     const changed = (moved: boolean): void => void (moved && advisor.gitChanged(location.repository));
     const mirror = new Mirror({

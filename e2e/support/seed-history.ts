@@ -25,8 +25,7 @@ const UNHEALTHY: Draft = {
 const WAITING: Draft = { ready: ['False', 'DependencyNotReady', "dependency 'flux-system/monitoring' is not ready"] };
 
 const storage = await openStorage(databaseAddress({ dataDir }), CHECKOUT);
-const { fleet, put } = testFleet();
-fleet.advise({ diagnose });
+const { fleet, put } = testFleet({ diagnose });
 const log = pino({ level: 'warn' });
 const history = new History({
   storage,

@@ -13,8 +13,7 @@ const release = (draft?: Draft) =>
 const RECONCILING = [{ type: 'Reconciling', status: 'True', reason: 'Progressing' }];
 
 function setUp() {
-  const { fleet, put } = testFleet();
-  fleet.advise({ diagnose });
+  const { fleet, put } = testFleet({ diagnose });
   put(objectOf('HelmRepository', 'charts'));
   return {
     fleet,

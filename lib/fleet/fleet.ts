@@ -19,11 +19,16 @@ const TICK_MS = 5000;
 /** Under a storm of changes, assessing takes at most half of the time, and waits at most this long. */
 const MAX_PAUSE_MS = 50;
 
+/** `lag` is also given the fleet as it was before the batch. */
+export interface FleetAdvisors extends Partial<Omit<Advisors, 'lag'>> {
+  lag?(...args: [...Parameters<Advisors['lag']>, FleetView]): ReturnType<Advisors['lag']>;
+}
+
 /** The fleet in memory. Collectors write to it; changes are assessed in batches and announced to subscribers. */
 export class Fleet implements FleetSink {
   private readonly live = new LiveView();
   readonly view: FleetView = this.live;
-  private readonly advisors: Advisors = { observeSource: () => {}, lag: () => null, diagnose: () => null };
+  private readonly advisors: Advisors;
   private readonly listeners = new Set<(batch: FleetBatch) => void>();
   private readonly remembered = new Map<string, { lastSeenAt: string | null; entries: Entry[] }>();
   private readonly forgotten = new Set<string>();
@@ -35,13 +40,16 @@ export class Fleet implements FleetSink {
   private pause = 0;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
 
-  constructor(private readonly log: Pick<Logger, 'error'>) {}
-
   /** An advisor that throws spoils only its own field of one row. */
-  advise({ observeSource, lag, diagnose }: Partial<Advisors>): void {
-    if (observeSource) this.advisors.observeSource = (...args) => void this.guarded(() => observeSource(...args));
-    if (lag) this.advisors.lag = (...args) => this.guarded(() => lag(...args));
-    if (diagnose) this.advisors.diagnose = (...args) => this.guarded(() => diagnose(...args));
+  constructor(
+    private readonly log: Pick<Logger, 'error'>,
+    advisors: FleetAdvisors = {},
+  ) {
+    this.advisors = {
+      observeSource: (...args) => void this.guarded(() => advisors.observeSource?.(...args)),
+      lag: (...args) => this.guarded(() => advisors.lag?.(...args, this.view) ?? null),
+      diagnose: (...args) => this.guarded(() => advisors.diagnose?.(...args) ?? null),
+    };
   }
 
   subscribe(listener: (batch: FleetBatch) => void): () => void {

@@ -4,7 +4,7 @@ import { FLUX_KINDS } from '../flux/kinds';
 import { normalise } from '../flux/normalise';
 import type { FluxObject } from '../flux/object';
 import type { JsonObject } from '../formats/json';
-import { Fleet } from './fleet';
+import { Fleet, type FleetAdvisors } from './fleet';
 
 export const revisionOf = (digit: string): string => `main@sha1:${digit.repeat(40)}`;
 
@@ -69,12 +69,11 @@ export function objectOf(kind: string, name: string, draft: Draft = {}): FluxObj
 }
 
 /** For tests: folly and offsite, each with the source `infra`; `put` assesses at once. */
-export function testFleet(): { fleet: Fleet; put(...objects: FluxObject[]): void } {
-  const fleet = new Fleet({
-    error: (details: unknown) => {
-      throw (details as { err: unknown }).err;
-    },
-  });
+export function testFleet(advisors?: FleetAdvisors): { fleet: Fleet; put(...objects: FluxObject[]): void } {
+  const error = (details: unknown): never => {
+    throw (details as { err: unknown }).err;
+  };
+  const fleet = new Fleet({ error }, advisors);
   const put = (...objects: FluxObject[]): void => {
     for (const object of objects) fleet.upsert(object);
     fleet.flush();

@@ -1,13 +1,13 @@
 import { ChartPeers } from '../analysis/lag/chart-peers';
 import type { Fetch } from '../analysis/lag/fetch-log';
-import { type LagContext, lagOf } from '../analysis/lag/lag';
+import { lagOf } from '../analysis/lag/lag';
 import type { RevisionOrder } from '../analysis/lag/revision-order';
 import { type Track, trackOf } from '../analysis/lag/track';
 import type { LagDraft } from '../analysis/permissions/mentions';
 import type { Assessment, Surroundings } from '../analysis/status/advisors';
+import type { FleetView } from '../analysis/view/fleet-view';
 import type { Ref } from '../api/ref';
 import type { FleetBatch } from '../fleet/batch';
-import type { Fleet } from '../fleet/fleet';
 import type { FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
 import { commitOf, revisionId } from '../flux/revision';
@@ -16,33 +16,24 @@ import type { Mirror } from '../git/mirror';
 /** Gives the fleet each object's lag, and has it asked again when something beyond the object changes that. */
 export class LagAdvisor {
   private readonly followers = new Map<string, { track: Track; sources: Map<string, Ref> }>();
-  private readonly context: LagContext;
+  private readonly peers = new ChartPeers((charts) => this.refreshSoon(charts));
 
   constructor(
-    private readonly fleet: Fleet,
     private readonly known: RevisionOrder,
     private readonly mirrors: ReadonlyMap<string, Mirror>,
     private readonly remember: (fetch: Fetch) => void,
-  ) {
-    const peers = new ChartPeers((charts) => this.refreshSoon(charts));
-    this.context = {
-      known,
-      peers,
-      consumers: (source) => fleet.view.dependents(source).map(({ object }) => object),
-      previous: (ref) => fleet.view.get(ref),
-    };
-    fleet.advise({ observeSource: (source, now) => this.observe(source, now), lag: (...args) => this.lag(...args) });
-    fleet.subscribe((batch) => this.tidy(batch));
-  }
+    /** Has these objects assessed again. */
+    private readonly refresh: (refs: Iterable<Ref>) => void,
+  ) {}
 
   /** Git has news of this repository, which may also be where an OCI artifact comes from. */
   gitChanged(repository: string): void {
     for (const { track, sources } of this.followers.values()) {
-      if (track.type === 'git' && track.repository === repository) this.fleet.refresh(sources.values());
+      if (track.type === 'git' && track.repository === repository) this.refresh(sources.values());
     }
   }
 
-  private observe(source: FluxObject, now: number): void {
+  observeSource(source: FluxObject, now: number): void {
     // Nothing applies a chart's or an index's revisions in order.
     if (source.kind === 'HelmChart' || source.kind === 'HelmRepository') return;
     const track = trackOf(source);
@@ -50,7 +41,7 @@ export class LagAdvisor {
     const before = heads();
     const fetch = this.known.log.observe(source, now);
     if (fetch) this.remember(fetch);
-    if (heads() !== before) this.fleet.refresh(this.followers.get(track.key)?.sources.values() ?? []);
+    if (heads() !== before) this.refresh(this.followers.get(track.key)?.sources.values() ?? []);
 
     const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
     const commit = commitOf(source.revision);
@@ -59,10 +50,10 @@ export class LagAdvisor {
     if (!mirror.graph.get(commit) || (!atHead && heads() !== before)) void mirror.seek(commit);
   }
 
-  private lag(object: FluxObject, assessment: Assessment, around: Surroundings): LagDraft | null {
+  lag(object: FluxObject, assessment: Assessment, around: Surroundings, view: FleetView): LagDraft | null {
     if (object.source && object.kind !== 'HelmChart') this.follow(object);
     if (object.kustomization) this.breakTie(object, around);
-    return lagOf(object, assessment, around, this.context);
+    return lagOf(object, assessment, around, { known: this.known, peers: this.peers, view });
   }
 
   private follow(source: FluxObject): void {
@@ -88,16 +79,18 @@ export class LagAdvisor {
 
   /** Not from inside an assessment, where it would not reach what reads from them. */
   private refreshSoon(refs: Ref[]): void {
-    queueMicrotask(() => this.fleet.refresh(refs));
+    queueMicrotask(() => this.refresh(refs));
   }
 
-  private tidy({ entries }: FleetBatch): void {
+  /** Forgets the sources that are gone, and counts again for those with a new reader. */
+  afterBatch({ entries }: FleetBatch, view: FleetView): void {
     for (const { before, after, forgotten } of entries) {
-      if (after && !before && after.object.kustomization && after.object.sourceRef)
-        this.recount(after.object.sourceRef);
+      // A source's relevant commits are those of all that reads it.
+      const source = !before && after?.object.kustomization ? after.object.sourceRef : null;
+      if (source && view.get(source)?.resource.lag?.commits) this.refresh([source]);
       if (!before?.object.source || before.object === after?.object) continue;
       if (before.object.kind === 'HelmChart') {
-        if (!after) this.context.peers.forget(before.object);
+        if (!after) this.peers.forget(before.object);
         continue;
       }
       const { key } = trackOf(before.object);
@@ -109,10 +102,5 @@ export class LagAdvisor {
       this.followers.delete(key);
       if (!forgotten) this.known.log.forgetTrack(key);
     }
-  }
-
-  /** A source's relevant commits are those of all that reads it. */
-  private recount(source: Ref): void {
-    if (this.fleet.view.get(source)?.resource.lag?.commits) this.fleet.refresh([source]);
   }
 }

@@ -1,10 +1,9 @@
-import type { Ref } from '../../api/ref';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
 import type { LagDraft } from '../permissions/mentions';
 import type { Assessment, Surroundings } from '../status/advisors';
-import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
 import { type ChartPeers, compareVersions, satisfies } from './chart-peers';
 import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, level, UNCOUNTED } from './delay';
 import { storedAtOf } from './fetch-log';
@@ -16,10 +15,8 @@ import { trackOf } from './track';
 export interface LagContext {
   known: RevisionOrder;
   peers: ChartPeers;
-  /** Those that read from a source. */
-  consumers(source: Ref): FluxObject[];
-  /** The verdict that is about to be replaced. */
-  previous(ref: Ref): Entry | undefined;
+  /** Holds the entries that are about to be replaced. */
+  view: Pick<FleetView, 'get' | 'dependents'>;
 }
 
 /** The lag of any object; null for a kind that has none, and where its source is unknown. */
@@ -48,12 +45,12 @@ export function lagOf(
   );
 }
 
-function sourceLag(source: FluxObject, around: Surroundings, { known, consumers }: LagContext): LagDraft | null {
+function sourceLag(source: FluxObject, around: Surroundings, { known, view }: LagContext): LagDraft | null {
   if (!source.revision) return null;
   const gap = sourceGap(source, source.revision, known, around);
   if (!gap.delay) return gap.level;
   const range = known.range(trackOf(source), { revision: source.revision, origin: source.originRevision }, gap.target);
-  const builds = range ? consumers(source).flatMap((consumer) => buildOf(consumer) ?? []) : [];
+  const builds = range ? view.dependents(source).flatMap(({ object }) => buildOf(object) ?? []) : [];
   return lagBehind(source, gap.delay, countRange(source, range, builds.length > 0 ? builds : null, known), known);
 }
 
@@ -190,7 +187,7 @@ function releaseLag(
 }
 
 /** A chart that is packaged again forgets when it first left the deployed version. */
-function waitingSince(release: FluxObject, { previous }: LagContext): number | null {
-  const { uid, revision, lag } = previous(release)?.resource ?? {};
+function waitingSince(release: FluxObject, { view }: LagContext): number | null {
+  const { uid, revision, lag } = view.get(release)?.resource ?? {};
   return uid === release.uid && revision === release.revision && lag?.stage === 'apply' ? msOrNull(lag.since) : null;
 }

@@ -11,8 +11,7 @@ const waiting = (...dependsOn: string[]): Draft => ({
   dependsOn,
 });
 const setUp = () => {
-  const { fleet, put } = testFleet();
-  fleet.advise({ diagnose });
+  const { fleet, put } = testFleet({ diagnose });
   return {
     fleet,
     put,

@@ -19,8 +19,7 @@ const inNamespace = (kind: string, namespace: string, name: string, { metadata, 
   });
 
 function setUp() {
-  const { fleet, put } = testFleet();
-  fleet.advise({ diagnose });
+  const { fleet, put } = testFleet({ diagnose });
   const canSee = ({ cluster, namespace }: Ref) => cluster === 'folly' && namespace === 'shop';
   const view = filterForViewer(fleet.view, { canSee, canSeeCluster: (cluster) => cluster === 'folly' });
   const resource = (name: string) =>

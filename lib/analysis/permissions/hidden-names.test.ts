@@ -54,12 +54,11 @@ function answers(nodes, { namespaces, names }) {
   const idOf = (i: number) =>
     nodes[i].hidden ? { namespace: namespaces[i % 2], name: names[i] } : { namespace: 'shop', name: `app${i}` };
   const known = new RevisionOrder(new FetchLog(), new Map());
-  const context = { known, peers: new ChartPeers(() => {}), consumers: () => [], previous: () => undefined };
-  const { fleet, put } = testFleet();
-  fleet.advise({
+  const peers = new ChartPeers(() => {});
+  const { fleet, put } = testFleet({
     diagnose,
     observeSource: (source, now) => void known.log.observe(source, now),
-    lag: (...args) => lagOf(...args, context),
+    lag: (object, assessment, around, view) => lagOf(object, assessment, around, { known, peers, view }),
   });
   const objects = nodes.flatMap(({ state, revision, source, needs, owner }, i) => {
     if (state === 'absent') return [];

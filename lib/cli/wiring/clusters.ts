@@ -1,5 +1,3 @@
-import { diagnose } from '../../analysis/diagnosis/diagnose';
-import { ClusterFacts } from '../../evidence/cluster-facts';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { identityFile } from '../../fleet/collector/identities';
 import { startCollectors } from '../../fleet/collector/start';
@@ -28,18 +26,6 @@ export function wireCollectors(core: Core): Clusters {
   core.addNotices(clusters.notices);
   core.onStop(clusters.stop);
   return clusters;
-}
-
-export function wireDiagnosis({ fleet, log, onStop }: Core, clusters: Clusters): void {
-  const facts = new ClusterFacts(clusters, fleet, log);
-  onStop(() => facts.stop());
-  fleet.advise({ diagnose: (...args) => diagnose(...args, facts) });
-  // Collectors start earlier, so some failures may have been assessed already.
-  fleet.refresh(
-    [...fleet.view.entries()].flatMap(({ resource }) =>
-      resource.status === 'failed' || resource.status === 'blocked' ? [resource] : [],
-    ),
-  );
 }
 
 export function wireSweeps({ settings, fleet, log, topics, onStop }: Core, clusters: Clusters): Sweeps {

@@ -3,7 +3,7 @@ import { type Logger, pino } from 'pino';
 import { unsafeSetting } from '../../access/unsafe-settings';
 import type { Warning } from '../../api/cluster';
 import { UserError } from '../../errors/user-error';
-import { Fleet } from '../../fleet/fleet';
+import type { Fleet } from '../../fleet/fleet';
 import { Topics } from '../../fleet/topics';
 import { createApi } from '../../server/api';
 import type { Pages } from '../../server/pages';
@@ -39,11 +39,9 @@ export async function startHeadway(settings: Settings, options: StartOptions): P
   const stops: (() => void | Promise<void>)[] = [];
   const noticeSources: (() => Warning[])[] = [];
   const notices = (): Warning[] => noticeSources.flatMap((source) => source());
-  const fleet = new Fleet(log);
-  const core: Core = {
+  const core: Omit<Core, 'fleet'> = {
     settings,
     log,
-    fleet,
     topics: new Topics(),
     url: settings.publicUrl ?? url,
     root: ROOT,
@@ -56,7 +54,6 @@ export async function startHeadway(settings: Settings, options: StartOptions): P
   };
   const stop = async (): Promise<void> => {
     server.close();
-    fleet.stop();
     for (const each of stops.splice(0).reverse()) {
       await Promise.resolve()
         .then(each)
@@ -66,7 +63,7 @@ export async function startHeadway(settings: Settings, options: StartOptions): P
   };
 
   try {
-    const { routes, gate } = await startServices(core, options.demo ?? false);
+    const { fleet, routes, gate } = await startServices(core, options.demo ?? false);
     const api = createApi(routes, gate, log, VERSION);
     await serve(server, api, gate, options.pages, log);
     return { url, fleet, routes: api.routes, notices, stop };

@@ -1,6 +1,9 @@
 import type { Gate } from '../../access/gate';
 import { Views } from '../../access/views';
+import { diagnose } from '../../analysis/diagnosis/diagnose';
 import { UserError } from '../../errors/user-error';
+import { ClusterFacts } from '../../evidence/cluster-facts';
+import type { Fleet } from '../../fleet/fleet';
 import type { Sweeps } from '../../fleet/sweep/sweeps';
 import { watchWarnings } from '../../history/watch-warning-events';
 import { badParameter } from '../../http/errors';
@@ -11,25 +14,31 @@ import { StatusPages } from '../../share/status-pages';
 import { VERSION } from '../installation';
 import { wireAccess } from './access';
 import { wireActions } from './actions';
-import { wireCollectors, wireDiagnosis, wireSweeps } from './clusters';
+import { wireCollectors, wireSweeps } from './clusters';
 import type { Core } from './core';
+import { wireFleet } from './fleet';
 import { wireHistory } from './history';
-import { wireLag } from './lag';
 import { wireStorage } from './storage';
 
 /** Starts each service, with those that it depends on as its arguments. */
-export async function startServices(core: Core, demo: boolean): Promise<{ routes: Route[]; gate: Gate }> {
-  const { settings, fleet, topics, notices, url } = core;
-  const storage = await wireStorage(core);
-  // History restores the last known state, and lag must see every revision, so both come before the collectors.
+export async function startServices(
+  base: Omit<Core, 'fleet'>,
+  demo: boolean,
+): Promise<{ fleet: Fleet; routes: Route[]; gate: Gate }> {
+  const { settings, topics, notices, url } = base;
+  const storage = await wireStorage(base);
+  // Nothing is diagnosed before the collectors run, and `facts` reads through those.
+  const { fleet, lag } = await wireFleet(base, storage, (...args) => diagnose(...args, facts));
+  const core = { ...base, fleet };
+  // History restores the last known state, so it comes before the collectors.
   const { history, version: historyVersion } = await wireHistory(core, storage, (name) => sweeps.isSwept(name));
-  const lag = await wireLag(core, storage);
   const views = new Views(fleet.view, history);
   const clusters = wireCollectors(core);
+  const facts: ClusterFacts = new ClusterFacts(clusters, fleet, core.log);
+  core.onStop(() => facts.stop());
   // In the same turn as the collectors, since history asks the sweeps about each cluster that appears.
   const sweeps: Sweeps = wireSweeps(core, clusters);
   const access = await wireAccess(core, storage.db, clusters);
-  wireDiagnosis(core, clusters);
   const { revisions } = lag;
   core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
   const actions = await wireActions(core, { storage, clusters, audit: access.audit, views, revisions, history });
@@ -68,5 +77,7 @@ export async function startServices(core: Core, demo: boolean): Promise<{ routes
       streams: streams.size,
     }),
   });
-  return { routes: [...routes, ...access.signInRoutes], gate: access.gate };
+  // Stopped first, so that history is given the last batch.
+  core.onStop(() => fleet.stop());
+  return { fleet, routes: [...routes, ...access.signInRoutes], gate: access.gate };
 }

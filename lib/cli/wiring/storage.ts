@@ -7,7 +7,7 @@ import type { Core } from './core';
 /** Each replica watches the clusters for itself, so `fleet` is not among them. */
 const STORED_TOPICS = Topic.options.filter((topic) => topic !== 'fleet');
 
-export async function wireStorage(core: Core): Promise<Storage> {
+export async function wireStorage(core: Omit<Core, 'fleet'>): Promise<Storage> {
   const storage = await openStorage(databaseAddress(core.settings), core.root);
   core.onStop(() => storage.close());
   core.addNotices(() => storage.notices());

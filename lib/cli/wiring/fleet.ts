@@ -5,6 +5,7 @@ import { trackOf } from '../../analysis/lag/track';
 import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Storage } from '../../db/storage';
 import { messageOf } from '../../errors/user-error';
+import { Fleet, type FleetAdvisors } from '../../fleet/fleet';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
 import { Mirror } from '../../git/mirror';
 import { FetchStore } from '../../revisions/fetch-store';
@@ -13,11 +14,13 @@ import { LagSpans } from '../../revisions/lag-spans';
 import { Revisions } from '../../revisions/revisions';
 import type { Core } from './core';
 
-export async function wireLag(
-  core: Core,
+/** The fleet, with all that it asks for each object's lag. */
+export async function wireFleet(
+  core: Omit<Core, 'fleet'>,
   storage: Storage,
-): Promise<{ revisions: Revisions; spans: LagSpans; version(): number }> {
-  const { settings, fleet, log } = core;
+  diagnose: FleetAdvisors['diagnose'],
+): Promise<{ fleet: Fleet; lag: { revisions: Revisions; spans: LagSpans; version(): number } }> {
+  const { settings, log } = core;
   const warn =
     (what: string) =>
     (error: unknown): void =>
@@ -27,7 +30,18 @@ export async function wireLag(
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
   for (const fetch of await fetches.load()) known.log.add(fetch);
   core.onStop(() => fetches.stop());
-  const advisor = new LagAdvisor(fleet, known, mirrors, (fetch) => fetches.add(fetch));
+  const advisor = new LagAdvisor(
+    known,
+    mirrors,
+    (fetch) => fetches.add(fetch),
+    (refs) => fleet.refresh(refs),
+  );
+  const fleet: Fleet = new Fleet(log, {
+    observeSource: (...args) => advisor.observeSource(...args),
+    lag: (...args) => advisor.lag(...args),
+    diagnose,
+  });
+  fleet.subscribe((batch) => advisor.afterBatch(batch, fleet.view));
 
   let readings = 0;
   for (const location of locationsOf(settings.git)) {
@@ -50,7 +64,10 @@ export async function wireLag(
 
   const spans = new LagSpans(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
   core.onStop(() => spans.stop());
-  return { revisions: new Revisions(known, mirrors), spans, version: () => fleet.view.version + readings };
+  return {
+    fleet,
+    lag: { revisions: new Revisions(known, mirrors), spans, version: () => fleet.view.version + readings },
+  };
 }
 
 /** Null until every cluster has been listed. */
