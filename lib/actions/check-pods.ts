@@ -1,5 +1,6 @@
 import { podAdvice, podTrouble, worstTrouble } from '../analysis/diagnosis/pod-trouble';
 import type { Ref } from '../api/ref';
+import { isApplier } from '../flux/kinds';
 import { OWNER_LABELS } from '../flux/owner';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, records, text } from '../formats/json';
@@ -11,7 +12,7 @@ import { awaitOutcome, type StepContext } from './context';
 import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
 
 const WORKLOADS = { Deployment: 'deployments', StatefulSet: 'statefulsets', DaemonSet: 'daemonsets' };
-const APPLIER_LABELS = OWNER_LABELS.filter(({ kind }) => kind === 'Kustomization' || kind === 'HelmRelease');
+const APPLIER_LABELS = OWNER_LABELS.filter(({ kind }) => isApplier(kind));
 /** These do not pass by themselves, unlike a Pod that waits for a node or for its probe. */
 const LASTING = new Set(['image-pull', 'config', 'out-of-memory', 'crash-loop']);
 const EXAMINED_WORKLOADS = 5;

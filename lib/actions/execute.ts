@@ -1,6 +1,7 @@
 import pLimit from 'p-limit';
 import type { Run, Step } from '../api/action';
 import { messageOf } from '../errors/user-error';
+import { fetchesGit } from '../flux/kinds';
 import { redactText } from '../flux/redact';
 import { isWholeCluster } from '../flux/ref';
 import { commitOf, shortSha } from '../flux/revision';
@@ -20,7 +21,7 @@ async function perform(context: StepContext, step: Step): Promise<Outcome> {
   switch (operation) {
     case 'reconcile': {
       const object = context.fleet.view.get(target)?.object;
-      if (object?.kind !== 'GitRepository') return reconcile(context, target, step);
+      if (!object || !fetchesGit(object.kind)) return reconcile(context, target, step);
       return fetchCommit(context, target, await context.revisions.head(object), false);
     }
     case 'fetch': {

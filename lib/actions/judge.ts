@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
+import { fetchesOci } from '../flux/kinds';
 import { deployedSnapshot, type FluxObject, retriesExhausted, standing } from '../flux/object';
 import { labelRevision, parseRevision, sameChartVersion, sameRevision } from '../flux/revision';
 import { messageWithCause, ownState } from '../flux/state';
@@ -73,7 +74,5 @@ export function runsArtifactOf(applier: FluxObject, source: FluxObject | undefin
   if (!applier.release) return true;
   if (source.kind === 'HelmChart') return sameChartVersion(applier.revision, source.revision);
   const digest = deployedSnapshot(applier.release.history)?.ociDigest;
-  return (
-    source.kind !== 'OCIRepository' || !digest || parseRevision(digest).hash === parseRevision(source.revision).hash
-  );
+  return !fetchesOci(source.kind) || !digest || parseRevision(digest).hash === parseRevision(source.revision).hash;
 }

@@ -8,6 +8,7 @@ import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
 import type { Resource } from '../api/resource';
 import { UserError } from '../errors/user-error';
+import { fetchesGit, isApplier } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { clusterRef, describeRef } from '../flux/ref';
 import { repositoryKey } from '../flux/repository';
@@ -27,14 +28,12 @@ interface Planning {
   revisions: Tools['revisions'];
 }
 
-export const isApplier = ({ object }: Entry): boolean => object.kustomization !== null || object.release !== null;
-
 /** Flux leaves it Ready, though no change can reach it. */
 export const isCutOff = ({ warnings }: Resource): boolean =>
   warnings.some(({ code }) => code === 'source-missing' || code === 'source-failing');
 
 export const seesEveryApplier = (viewer: Viewer, fleet: FleetView, cluster: string): boolean =>
-  [...fleet.entries(cluster)].every((entry) => !isApplier(entry) || viewer.canSee(entry.object));
+  [...fleet.entries(cluster)].every((entry) => !isApplier(entry.object.kind) || viewer.canSee(entry.object));
 
 /** The runbook, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
 export async function planRollout(request: RolloutRequest, planning: Planning): Promise<Plan> {
@@ -66,7 +65,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
       const refusal = await refusalOf(view, viewer, source, { action: 'reconcile' });
       if (refusal) throw refusal;
     }
-    const appliers = [...view.entries(name)].filter(isApplier);
+    const appliers = [...view.entries(name)].filter(({ object }) => isApplier(object.kind));
     const readers = new Set(sources.flatMap(({ object }) => view.dependents(object)));
     const active = appliers.filter(({ object }) => !object.suspended && !object.deletedAt);
     const kustomizations = active.filter((entry) => entry.object.kustomization && readers.has(entry));
@@ -93,7 +92,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
 /** The most read first. */
 function gitSources(view: FleetView, cluster: string): Entry[] {
   return [...view.entries(cluster)]
-    .filter(({ object }) => object.kind === 'GitRepository' && !isPinned(trackOf(object)))
+    .filter(({ object }) => fetchesGit(object.kind) && !isPinned(trackOf(object)))
     .map((entry) => ({ entry, readers: view.dependents(entry.object).length }))
     .sort((a, b) => b.readers - a.readers || compareRefs(a.entry.object, b.entry.object))
     .map(({ entry }) => entry);

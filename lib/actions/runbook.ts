@@ -5,6 +5,7 @@ import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
+import { FLUX_KINDS, fluxKind, isApplier } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { describeRef } from '../flux/ref';
 import { commitOf, labelRevision, shortSha } from '../flux/revision';
@@ -14,7 +15,7 @@ import { hasStatus } from '../kube/error';
 import { awaitOutcome, type StepContext } from './context';
 import { describeSuccess, judge, runsArtifactOf, underWay } from './judge';
 import { read, reconcile, sourceOf } from './operations';
-import { isApplier, isCutOff } from './plan-rollout';
+import { isCutOff } from './plan-rollout';
 import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
 
 /** Reconciles a source, and fails unless what it fetched holds the commit: else the old one would be applied with success. */
@@ -80,27 +81,25 @@ export const upgradeRelease = (context: StepContext, ref: Ref): Promise<Outcome>
 
     // A chart version that the commit asks for may be newer than the repository's index.
     const repository = chart && sourceOf(view, chart);
-    const sources = [repository?.kind === 'HelmRepository' ? repository : undefined, chart];
+    const sources = [repository && fluxKind(repository.kind)?.charts ? repository : undefined, chart];
     for (const source of sources) {
-      if (!source || source.static || source.suspended || source.kind === 'ExternalArtifact') continue;
+      if (!source || source.static || source.suspended || !fluxKind(source.kind)?.controller) continue;
       const outcome = await reconcile(context, source);
       if (outcome.state !== 'succeeded') return { ...outcome, message: `${describeRef(source)}: ${outcome.message}` };
     }
     return reconcile(context, ref);
   });
 
-const APPLIER_KINDS = ['Kustomization', 'HelmRelease'];
-
 /** It reads the cluster anew, and so covers what the commit added. */
 export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outcome> {
   return awaitOutcome(context, (view): Judgement => {
     const state = view.clusters().find(({ name }) => name === cluster);
-    if (!state || APPLIER_KINDS.some((kind) => isStale(state, kind)))
+    if (!state || FLUX_KINDS.some(({ kind }) => isApplier(kind) && isStale(state, kind)))
       return { waiting: `${cluster} is not being heard from.` };
-    const hidden = state.kinds.find(({ kind, mode }) => APPLIER_KINDS.includes(kind) && mode === 'forbidden');
+    const hidden = state.kinds.find(({ kind, mode }) => isApplier(kind) && mode === 'forbidden');
     if (hidden) return failed(`Readiness cannot be checked: Headway may not list ${hidden.kind}s on ${cluster}.`);
     const active = [...view.entries(cluster)].filter(
-      (entry) => isApplier(entry) && !entry.object.suspended && !entry.object.deletedAt,
+      (entry) => isApplier(entry.object.kind) && !entry.object.suspended && !entry.object.deletedAt,
     );
     const open = active
       .map((entry) => ({ entry, judgement: readiness(view, entry) }))
@@ -119,7 +118,7 @@ export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outc
 }
 
 function describeReady({ kinds }: Cluster, ready: Entry[]): string {
-  const partial = kinds.find(({ kind, namespaces }) => APPLIER_KINDS.includes(kind) && namespaces);
+  const partial = kinds.find(({ kind, namespaces }) => isApplier(kind) && namespaces);
   const cutOff = ready.filter(({ resource }) => isCutOff(resource)).length;
   return [
     `${plural(ready.length, 'object is', 'objects are')} ready.`,

@@ -4,6 +4,7 @@ import type { FleetView } from '../analysis/view/fleet-view';
 import type { Origin, OriginQuery, Origins } from '../api/evidence';
 import type { Ref } from '../api/ref';
 import { inventoryId } from '../flux/inventory';
+import { fetchesGit } from '../flux/kinds';
 import { conditionOf } from '../flux/object';
 import { describeRef, toRef } from '../flux/ref';
 import { commitUrl } from '../flux/repository';
@@ -88,7 +89,7 @@ function originOf(view: FleetView, cluster: string, [first, ...owners]: [Ancesto
     path: top?.kustomization?.path ?? null,
     revision,
     commit,
-    commitUrl: commit && url && source?.kind === 'GitRepository' ? commitUrl(url, commit) : null,
+    commitUrl: commit && url && source && fetchesGit(source.kind) ? commitUrl(url, commit) : null,
     caveat,
   };
 }

@@ -26,7 +26,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
   const annotations = record(metadata.annotations);
   const namespace = text(metadata.namespace) ?? '';
   const apiVersion = text(document.apiVersion) ?? '';
-  const role = fluxKind(kind);
+  const traits = fluxKind(kind);
 
   const refer = (value: unknown, defaultKind: string | null): Ref | null => {
     const target = record(value);
@@ -40,7 +40,9 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
   const sections: Sections = { name, namespace, spec, status, refer };
   const release = kind === 'HelmRelease' ? releaseFields(sections) : null;
   const suspended =
-    role?.suspend === 'annotation' ? annotations[ANNOTATIONS.operatorReconcile] === 'disabled' : spec.suspend === true;
+    traits?.suspend === 'annotation'
+      ? annotations[ANNOTATIONS.operatorReconcile] === 'disabled'
+      : spec.suspend === true;
   const artifact = record(status.artifact);
 
   return {
@@ -84,7 +86,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     serviceAccountName: text(spec.serviceAccountName),
     targetNamespace: text(spec.targetNamespace),
     remote: isRecord(spec.kubeConfig),
-    source: role?.role === 'source' ? sourceFields(sections) : null,
+    source: traits?.role === 'source' ? sourceFields(sections) : null,
     kustomization: kind === 'Kustomization' ? kustomizationFields(sections) : null,
     release,
   };
@@ -113,7 +115,7 @@ function isStatic(kind: string, apiVersion: string, spec: JsonObject, status: Js
     const reconciled = apiVersion.includes('/v1beta') && records(status.conditions).length > 0;
     return spec.type === 'oci' && !reconciled;
   }
-  return (kind === 'Alert' || kind === 'Provider') && !/\/v1beta[12]$/.test(apiVersion);
+  return fluxKind(kind)?.static === true && !/\/v1beta[12]$/.test(apiVersion);
 }
 
 function malformation(document: JsonObject, status: JsonObject): string | null {

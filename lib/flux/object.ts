@@ -126,6 +126,6 @@ export const isObserved = (object: FluxObject): boolean => {
 };
 
 export const retriesExhausted = (object: FluxObject): boolean =>
-  object.kind === 'HelmRelease' &&
+  object.release !== null &&
   (standing(object, 'Stalled')?.reason === 'RetriesExceeded' ||
     (conditionOf(object, 'Ready')?.message.endsWith('retries exhausted') ?? false));

@@ -8,6 +8,7 @@ import type { Assessment, Surroundings } from '../analysis/status/advisors';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Ref } from '../api/ref';
 import type { FleetBatch } from '../fleet/batch';
+import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
 import { commitOf, revisionId } from '../flux/revision';
@@ -34,8 +35,7 @@ export class LagAdvisor {
   }
 
   observeSource(source: FluxObject, now: number): void {
-    // Nothing applies a chart's or an index's revisions in order.
-    if (source.kind === 'HelmChart' || source.kind === 'HelmRepository') return;
+    if (fluxKind(source.kind)?.charts) return;
     const track = trackOf(source);
     const heads = (): string => (this.known.log.order(track.key)?.heads ?? []).map(({ id }) => id).join();
     const before = heads();

@@ -35,13 +35,13 @@ export const describe = (ref: Ref): Text =>
 
 /** Empty for a kind that the flux CLI does not know. */
 export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[]): Text[] {
-  const { cli, role, suspend } = fluxKind(ref.kind) ?? {};
+  const { cli, suspend, static: isStatic } = fluxKind(ref.kind) ?? {};
   const target = [ref.name, ...within(ref.namespace)];
   if (verb === 'resume' && suspend === 'annotation') {
     const args = [resourceWord(ref.kind), ...target, `${ANNOTATIONS.operatorReconcile}=enabled`];
     return [naming([ref], command('kubectl', ref.cluster, 'annotate', '--overwrite', ...args))];
   }
-  if (!cli || (verb === 'reconcile' && role === 'notification' && ref.kind !== 'Receiver')) return [];
+  if (!cli || (verb === 'reconcile' && isStatic)) return [];
   return [naming([ref], command('flux', ref.cluster, verb, ...cli.split(' '), ...target, ...flags))];
 }
 
@@ -52,7 +52,7 @@ export const retry = ({ object, exhausted }: Failure): Text[] =>
 /** For when the fix is in git. A release's own source is its chart, so its spec comes through the Kustomization that owns it. */
 export function retryFromGit(failure: Failure): Text[] {
   const { object } = failure;
-  if (object.kind === 'Kustomization') return flux('reconcile', object, '--with-source');
+  if (object.kustomization) return flux('reconcile', object, '--with-source');
   const owner = object.owner?.kind === 'Kustomization' ? flux('reconcile', object.owner, '--with-source') : [];
   return [...owner, ...retry(failure)];
 }

@@ -31,11 +31,6 @@ const QUOTED_SOURCE = /(?:HelmChart|OCIRepository) '[^']{1,320}' is not ready: /
 const FETCHING =
   /chart pull error|invalid chart reference|failed to fetch Helm repository index|failed to checkout and determine revision|failed to determine artifact digest/;
 
-function fetches(kind: string): boolean {
-  const role = fluxKind(kind)?.role;
-  return role === 'source' || role === 'image' || kind === 'ResourceSetInputProvider';
-}
-
 /** The messages that may hold the cause, the nearest to it first. */
 export function failuresOf(
   object: FluxObject,
@@ -48,10 +43,10 @@ export function failuresOf(
   const message = flatten(assessment.message ?? '');
   const urgent = URGENCY.flatMap((type) => assessment.obstacles.find((each) => each.type === type) ?? [])[0] ?? null;
   const [obstacle, behindCheck] = assessment.status === 'blocked' ? [urgent, null] : [null, urgent];
-  const exhausted = object.kind === 'HelmRelease' && !obstacle && (retriesExhausted(object) || EXHAUSTED.test(message));
-  const fetching = fetches(object.kind) || FETCHING.test(message);
+  const exhausted = object.release !== null && !obstacle && (retriesExhausted(object) || EXHAUSTED.test(message));
+  const fetching = fluxKind(object.kind)?.fetches || FETCHING.test(message);
   const own: Failure = { object, reason, message, fetching, exhausted, obstacle, behindCheck, surroundings, facts };
-  if (object.kind !== 'HelmRelease' || obstacle) return [own];
+  if (!object.release || obstacle) return [own];
 
   const quoted = QUOTED_SOURCE.exec(message);
   if (quoted) return [{ ...own, fetching: true, message: message.slice(quoted.index + quoted[0].length) }, own];

@@ -1,4 +1,5 @@
 import type { CommitObject, CommitSource, CommitState } from '../../api/commit';
+import { fetchesGit, fetchesOci } from '../../flux/kinds';
 import { conditionOf } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
 import { parseChartVersion, sameChartVersion, sameRevision, shortRevision } from '../../flux/revision';
@@ -74,7 +75,7 @@ export class Passage {
     return view.dependents(this.source.resource).flatMap((entry) => {
       const { object } = entry;
       if (object.kind === 'HelmChart') return this.chartReleases(entry);
-      if (object.release && this.source.object.kind === 'OCIRepository') {
+      if (object.release && fetchesOci(this.source.object.kind)) {
         const applied = this.includes(deployedArtifact(object, this.source.object, known));
         return this.progress(entry, null, applied, this.deployedAt(entry));
       }
@@ -108,7 +109,7 @@ export class Passage {
   private affects({ object }: Entry): boolean | null {
     const build = buildOf(object);
     const { change } = this.search;
-    const measurable = this.source.object.kind === 'GitRepository' && !this.source.object.source?.includes;
+    const measurable = fetchesGit(this.source.object.kind) && !this.source.object.source?.includes;
     return change && build && measurable ? change.touches(build) : null;
   }
 

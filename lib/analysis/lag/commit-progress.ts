@@ -1,6 +1,7 @@
 import type { Cluster } from '../../api/cluster';
 import { type ClusterProgress, type CommitObject, type CommitProgress, CommitState } from '../../api/commit';
 import type { Ref } from '../../api/ref';
+import { fetchesGit } from '../../flux/kinds';
 import { describeRef, refKey } from '../../flux/ref';
 import { originCommitOf } from '../../flux/revision';
 import { nameClusters, plural } from '../../formats/plural';
@@ -28,7 +29,7 @@ export function commitProgress(found: FoundCommit | null, search: Search): Commi
     const origin = track.type === 'oci' ? originCommitOf(object.originRevision) : null;
     return repositories.includes(track.repository) || Boolean(found && origin && mirror?.graph.get(origin));
   };
-  const gitSources = sourcesOf(view).filter((source) => source.object.kind === 'GitRepository' && carries(source));
+  const gitSources = sourcesOf(view).filter((source) => fetchesGit(source.object.kind) && carries(source));
   const described = gitSources.find(({ object }) => known.git(trackOf(object))?.graph.get(sha)) ?? gitSources[0];
   const commit = found && describeCommit(sha, described, known);
   const clusters = view
@@ -120,7 +121,7 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
 
 /** Why a cluster that shows no source of the repository may deploy from it all the same. */
 function doubtAbout(cluster: Cluster, view: FleetView): string | null {
-  const coverage = cluster.kinds.find(({ kind }) => kind === 'GitRepository');
+  const coverage = cluster.kinds.find(({ kind }) => fetchesGit(kind));
   const whole = coverage
     ? !coverage.namespaces && ['watch', 'poll'].includes(coverage.mode)
     : !cluster.problem || cluster.problem.code === 'flux-not-installed';
@@ -131,7 +132,8 @@ function doubtAbout(cluster: Cluster, view: FleetView): string | null {
 
 const lostSourceOn = perCluster((view, cluster): Ref | null => {
   for (const { object } of view.entries(cluster)) {
-    if (object.sourceRef?.kind === 'GitRepository' && view.isMissing(object.sourceRef)) return object.sourceRef;
+    if (object.sourceRef && fetchesGit(object.sourceRef.kind) && view.isMissing(object.sourceRef))
+      return object.sourceRef;
   }
   return null;
 });

@@ -1,3 +1,4 @@
+import { fetchesOci, fluxKind } from '../../flux/kinds';
 import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
 import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
@@ -27,7 +28,7 @@ export function lagOf(
   context: LagContext,
 ): LagDraft | null {
   if (object.malformed || object.deletedAt) return null;
-  if (object.kind === 'GitRepository' || object.kind === 'OCIRepository') return sourceLag(object, around, context);
+  if (fluxKind(object.kind)?.revisions) return sourceLag(object, around, context);
   const source = object.sourceRef && around.get(object.sourceRef);
   if (!source) return null;
   if (object.kind === 'HelmChart') return chartLag(object, source, around, context);
@@ -157,7 +158,7 @@ function releaseLag(
   around: Surroundings,
   context: LagContext,
 ): LagDraft | null {
-  if (source.kind === 'OCIRepository') {
+  if (fetchesOci(source.kind)) {
     const revision = deployedArtifact(release, source, context.known);
     return consumerLag(release, assessment, { revision, origin: null }, source, around, context);
   }

@@ -1,4 +1,5 @@
 import type { MatrixCell, MatrixQuery, MatrixRow } from '../../api/revisions';
+import { FLUX_KINDS } from '../../flux/kinds';
 import { localKey } from '../../flux/ref';
 import { sameRevision } from '../../flux/revision';
 import { lagMatters } from '../overview/cluster-counts';
@@ -9,7 +10,7 @@ import { compareText } from '../view/name-order';
 import { perCluster } from '../view/per-cluster-cache';
 import { compareVersions } from './chart-peers';
 
-const KINDS = ['GitRepository', 'OCIRepository', 'Kustomization', 'HelmRelease'];
+const KINDS = FLUX_KINDS.filter(({ revisions, role }) => revisions || role === 'applier').map(({ kind }) => kind);
 
 /** One object on each cluster that has it. */
 type Counterparts = [Entry, ...Entry[]];

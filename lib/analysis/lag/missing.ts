@@ -1,3 +1,4 @@
+import { fetchesGit } from '../../flux/kinds';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import type { Range } from './commit-graph';
@@ -17,9 +18,9 @@ export function missingRange(view: FleetView, entry: Entry, known: RevisionOrder
   const upstream = (each: Entry | undefined): Entry | undefined =>
     each?.object.sourceRef ? view.get(each.object.sourceRef) : undefined;
   const reader = entry.object.release ? upstream(entry) : entry;
-  const source = entry.object.kind === 'GitRepository' ? entry : upstream(reader);
+  const source = fetchesGit(entry.object.kind) ? entry : upstream(reader);
   const { lag } = entry.resource;
-  if (!reader || source?.object.kind !== 'GitRepository' || !lag?.commits) return null;
+  if (!reader || !source || !fetchesGit(source.object.kind) || !lag?.commits) return null;
 
   const revision = reader.object.source?.observedSourceRevision ?? reader.object.revision;
   const range = known.range(trackOf(source.object), { revision, origin: null }, { revision: lag.wanted, origin: null });

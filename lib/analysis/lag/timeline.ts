@@ -23,9 +23,9 @@ export interface Span extends Reading {
 /** A source that is not heard from, or that cannot be told to be current, gives none. */
 export const readingsOn = perCluster((view, cluster): Reading[] =>
   sourcesOn(view, cluster).flatMap(({ resource: source }) => {
-    const readers = view.dependents(source).map(({ resource }) => resource);
-    if (source.stale || !source.lag || !readers.some(({ kind }) => kind === 'Kustomization')) return [];
-    const lags = [source, ...readers].filter(lagMatters).map(({ lag }) => lag);
+    const readers = view.dependents(source);
+    if (source.stale || !source.lag || !readers.some(({ object }) => object.kustomization)) return [];
+    const lags = [source, ...readers.map(({ resource }) => resource)].filter(lagMatters).map(({ lag }) => lag);
     const since = earliest(...new Set(lags.map((lag) => (lag?.since ? Date.parse(lag.since) : null))));
     if (since === null && (lags.length > 0 || source.lag.reason === 'unknown')) return [];
     return { ...toRef(source), since, overdue: lags.some((lag) => lag?.overdue) };

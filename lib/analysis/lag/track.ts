@@ -1,3 +1,4 @@
+import { fluxKind } from '../../flux/kinds';
 import type { FluxObject, SourceFields } from '../../flux/object';
 import { refKey } from '../../flux/ref';
 import { repositoryKey } from '../../flux/repository';
@@ -35,8 +36,8 @@ const fetchedForSpec = ({ observedGeneration, generation }: FluxObject): boolean
 
 function readTrack(object: FluxObject): Track {
   const { url, ref = {} } = object.source ?? {};
-  const type = object.kind === 'GitRepository' ? 'git' : object.kind === 'OCIRepository' ? 'oci' : 'other';
-  if (!url || type === 'other') return { key: refKey(object), type: 'other', repository: '', follows: 'ref', name: '' };
+  const type = fluxKind(object.kind)?.revisions;
+  if (!url || !type) return { key: refKey(object), type: 'other', repository: '', follows: 'ref', name: '' };
   const repository = repositoryKey(url);
   // Without `spec.ref`, what a source has fetched for its present spec says more than the default does.
   const heldRef = object.revision && fetchedForSpec(object) ? parseRevision(object.revision).ref : null;

@@ -6,8 +6,8 @@ import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
 import type { Leftover } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
+import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { OWNER_LABELS } from '../../flux/owner';
 import { localKey } from '../../flux/ref';
 import type { EntryChange } from '../batch';
 import type { Holdings } from './holdings';
@@ -17,7 +17,6 @@ const SETTLE_MS = 1500;
 const RECHECK_MS = 10_000;
 /** More leftovers than this are left to the sweeps. */
 const MAX_RECHECKED = 40;
-const OWNER_KINDS = new Set(OWNER_LABELS.map(({ kind }) => kind));
 
 /**
  * Objects and inventories are read at different moments, so a mismatch is only a suspicion.
@@ -50,7 +49,7 @@ export class Suspects {
   notice({ before, after, forgotten }: EntryChange): boolean {
     const object = (after ?? before)?.object;
     if (!object || before?.object === after?.object) return false;
-    if (!OWNER_KINDS.has(object.kind) && object.kind !== 'HelmChart') return false;
+    if (!fluxKind(object.kind)?.ownerLabel && object.kind !== 'HelmChart') return false;
     for (const entry of [before, after])
       for (const ref of entry ? chartsListedBy(entry.object) : []) this.reconsider(ref);
     for (const child of object.release ? this.view.children(object) : []) {

@@ -27,7 +27,7 @@ export const rule: Rule = {
   layer: 'step',
   match(failure) {
     const { object, message, reason, fetching } = failure;
-    if (fetching || object.kind === 'HelmRelease' || (reason !== 'BuildFailed' && !BUILD.test(message))) return null;
+    if (fetching || object.release || (reason !== 'BuildFailed' && !BUILD.test(message))) return null;
     // Flux gives this reason also when it cannot fetch the variables for a build that is sound.
     if (/substitute from '/.test(message)) return null;
     const local = message.replace(/\/tmp\/[\w.-]{1,200}\//g, '');

@@ -44,7 +44,7 @@ function supplierOf(
 
 function advise(failure: Failure, kind: string, group: string | null): Text {
   const { object, surroundings } = failure;
-  const separate = `Give the CRD its own Kustomization and make ${object.kind === 'HelmRelease' ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
+  const separate = `Give the CRD its own Kustomization and make ${object.release ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
   const found = group === null || object.remote ? null : supplierOf(failure, kind, group);
   if (!group || !found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
   const { supplier, exact } = found;
@@ -73,15 +73,14 @@ export const rule: Rule = {
       version === null
         ? capture(message, /in group "([\w.-]{1,253})"/)
         : version.slice(0, Math.max(0, version.indexOf('/')));
-    const unapplied =
-      object.kind === 'HelmRelease' ? 'the release cannot be applied' : `one object blocks all of ${object.name}`;
+    const unapplied = object.release ? 'the release cannot be applied' : `one object blocks all of ${object.name}`;
     const summary = `The cluster does not know kind ${kind}${version ? ` in ${version}` : ''}, so ${unapplied}.`;
     const commands = [
       ...onTarget(failure, 'api-resources', ...(group ? [`--api-group=${group}`] : [])),
       ...retryFromGit(failure),
     ];
     if (group !== null && BUILT_IN.test(group)) {
-      const remedy = `Kubernetes itself would serve this group, so no CRD helps: correct the \`apiVersion\` and \`kind\` to ones that this cluster serves${object.kind === 'HelmRelease' ? ', by upgrading the chart. If the stored release holds the removed version, mend it with `helm mapkubeapis`' : ''}.`;
+      const remedy = `Kubernetes itself would serve this group, so no CRD helps: correct the \`apiVersion\` and \`kind\` to ones that this cluster serves${object.release ? ', by upgrading the chart. If the stored release holds the removed version, mend it with `helm mapkubeapis`' : ''}.`;
       return { title: 'An API version is not served', summary, remedy, commands, reconcileHelps: false };
     }
     return { summary, remedy: advise(failure, kind, group), commands, reconcileHelps: false };

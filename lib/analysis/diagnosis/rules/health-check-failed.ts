@@ -38,7 +38,7 @@ export const rule: Rule = {
     if (behindCheck) return heldUp(message, behindCheck);
     const checked =
       reason === 'HealthCheckFailed' || /health check (?:failed|timed out)|timeout waiting for: \[/i.test(message);
-    if (!checked || object.kind === 'HelmRelease' || reason === 'PruneFailed') return null;
+    if (!checked || object.release || reason === 'PruneFailed') return null;
     const objects = awaited(message);
     const pod = podFinding(failure);
     const unhealthy = `${objects.length > 0 ? listNamed(objects) : 'What was applied'} did not become healthy`;

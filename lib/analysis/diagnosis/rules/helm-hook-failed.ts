@@ -11,7 +11,7 @@ export const rule: Rule = {
   layer: 'step',
   match(failure) {
     const { object, message, reason } = failure;
-    if (object.kind !== 'HelmRelease' || /" is invalid|error validating|YAML parse error/.test(message)) return null;
+    if (!object.release || /" is invalid|error validating|YAML parse error/.test(message)) return null;
     const hook = capture(message, HOOK) ?? (reason === 'TestFailed' ? 'test' : null);
     if (!hook && !/job (?:\S{1,253} )?failed: (?:BackoffLimit|Deadline)Exceeded/.test(message)) return null;
     const job = capture(message, /job (\w[\w.-]{0,252}) failed/, /Job\/[\w-]{1,63}\/(\w[\w.-]{0,252})/);

@@ -11,7 +11,7 @@ export const rule: Rule = {
   layer: 'step',
   match(failure) {
     const { object, message } = failure;
-    if (object.kind !== 'HelmRelease' || !RENDER.test(message)) return null;
+    if (!object.release || !RENDER.test(message)) return null;
     const file = capture(message, /(?:template: |error at \(|error on |error in ")([\w./-]{1,300}(?::\d{1,6})?)/);
     const error = innermost(message);
     const schema = after(message, /schema\(s\) in the following chart\(s\):/);

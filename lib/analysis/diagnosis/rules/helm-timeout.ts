@@ -9,7 +9,7 @@ export const rule: Rule = {
   layer: 'symptom',
   match(failure) {
     const { object, message, exhausted } = failure;
-    if (object.kind !== 'HelmRelease' || exhausted || !waitFailed(message)) return null;
+    if (!object.release || exhausted || !waitFailed(message)) return null;
     const objects = awaited(message);
     const pod = podFinding(failure);
     const subject = objects.length > 0 ? listNamed(objects) : `release ${object.release?.releaseName ?? object.name}`;

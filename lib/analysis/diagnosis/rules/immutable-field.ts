@@ -40,10 +40,9 @@ function advise({ object, message }: Failure, target: Named | null): string {
     const loss = dataIn({ group, kind }) ?? 'whatever it holds or stands for may go with it.';
     return `Revert the change in git. Do not replace or rename the object without a way to restore it: ${loss}`;
   }
-  const recreate =
-    object.kind === 'HelmRelease'
-      ? 'delete the object so that Helm creates it anew'
-      : 'have Flux replace this one object, with the annotation `kustomize.toolkit.fluxcd.io/force: enabled`';
+  const recreate = object.release
+    ? 'delete the object so that Helm creates it anew'
+    : 'have Flux replace this one object, with the annotation `kustomize.toolkit.fluxcd.io/force: enabled`';
   return `Revert the change in git, or give the object a new name. If it may be away for a moment, ${recreate}.`;
 }
 

@@ -38,7 +38,7 @@ export const rule: Rule = {
         : [];
     return {
       summary: `${subject} is rejected${field ? ` at ${field}` : ''}: ${detail}.`,
-      remedy: `Correct ${failure.object.kind === 'HelmRelease' ? 'the values or the chart that render it' : 'the manifest in git; one rejected object blocks the rest'}. If the field is new, the cluster's CRD may be older than the manifest.`,
+      remedy: `Correct ${failure.object.release ? 'the values or the chart that render it' : 'the manifest in git; one rejected object blocks the rest'}. If the field is new, the cluster's CRD may be older than the manifest.`,
       commands: [...explain, ...retryFromGit(failure)],
       reconcileHelps: false,
     };

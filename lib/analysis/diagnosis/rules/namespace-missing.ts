@@ -23,10 +23,9 @@ export const rule: Rule = {
       };
     }
     if (!namespace) return null;
-    const create =
-      object.kind === 'HelmRelease'
-        ? 'Add the Namespace to git, or set `install.createNamespace: true` if it is the `targetNamespace`.'
-        : 'Add the Namespace to this Kustomization, or to one that it depends on. `targetNamespace` does not create it.';
+    const create = object.release
+      ? 'Add the Namespace to git, or set `install.createNamespace: true` if it is the `targetNamespace`.'
+      : 'Add the Namespace to this Kustomization, or to one that it depends on. `targetNamespace` does not create it.';
     return {
       title: leaving ? 'A namespace is being deleted' : rule.title,
       summary: `Namespace ${namespace} ${leaving ? 'is being deleted' : 'does not exist'}, so ${target ? describeRef(target) : 'what belongs in it'} cannot be created.`,
