@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
-import { type Document, LineCounter, parseAllDocuments, visit } from 'yaml';
+import { type Document, LineCounter, parseAllDocuments, visit, type YAMLError } from 'yaml';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 
 /** A shell expands `~`; a settings file, an environment variable and `--flag=~/x` do not. */
@@ -43,6 +43,12 @@ function keepNumbersAsText(document: Document.Parsed): void {
   });
 }
 
+/** For a line that holds no key, the parser speaks of "implicit keys", which few would understand. */
+const describeError = ({ code, message }: YAMLError): string | undefined =>
+  code === 'MULTILINE_IMPLICIT_KEY'
+    ? 'expected "key: value", not a Markdown fence, other text, or a no-break space after the colon'
+    : message.split(/: |\n/)[0];
+
 /** YAML or JSON. Errors give file, line and cause, and never quote the text, which may hold credentials. */
 export function readYamlFile(path: string, { numbersAsText = false } = {}): YamlFile {
   const lineCounter = new LineCounter();
@@ -50,7 +56,7 @@ export function readYamlFile(path: string, { numbersAsText = false } = {}): Yaml
   const at = (offset: number): string => `${path}:${lineCounter.linePos(offset).line}`;
   const documents: Document.Parsed[] = parseAllDocuments(source, { lineCounter, merge: true, prettyErrors: false });
   const error = documents.flatMap((document) => document.errors)[0];
-  if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${error.message.split(/: |\n/)[0]}`);
+  if (error) throw new UserError(`${at(error.pos[0])}: not valid YAML: ${describeError(error)}`);
 
   if (numbersAsText) documents.forEach(keepNumbersAsText);
 

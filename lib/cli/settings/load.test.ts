@@ -58,8 +58,11 @@ test.for([
   ['port: 1\nstuk-after: 1m', ':2: unknown setting "stuk-after"; did you mean "stuck-after"?'],
   ['port: 1\nretention: 90', ':2: retention "90": expected a duration with its unit'],
   ['port: 1\nport: 2', ':2: not valid YAML'],
-  ['port:\u00a01\nhost: a', ':1: not valid YAML: Implicit keys'],
-  ['```yaml\nport: 1\n```', ':1: not valid YAML: Implicit keys'],
+  [
+    'port:\u00a01\nhost: a',
+    ':1: not valid YAML: expected "key: value", not a Markdown fence, other text, or a no-break space',
+  ],
+  ['```yaml\nport: 1\n```', ':1: not valid YAML: expected "key: value", not a Markdown fence'],
   ['port: [1, 2]', ':1: port: expected one value, not a list'],
   ['auth:\n  mode: proxy', ':2: auth: expected a plain value, not a section'],
   ['port=1', ':1: expected settings as "key: value" lines'],
