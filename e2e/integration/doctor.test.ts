@@ -3,7 +3,7 @@ import { existsSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, beforeAll, expect, it } from 'vitest';
 import type { Section } from '../../lib/cli/doctor/check';
-import { examine } from '../../lib/cli/doctor/examine';
+import { runChecks } from '../../lib/cli/doctor/run-checks';
 import { loadSettings } from '../../lib/cli/settings/load';
 import { tool } from '../lab/binaries';
 import { freePort } from '../lab/daemon';
@@ -16,7 +16,7 @@ let lab: Lab;
 
 const SOURCE = 'https://git.example.com/infra';
 const doctor = (flags: Record<string, unknown>, env = {}) =>
-  examine(loadSettings({ kubeconfig: [lab.kubeconfig], dataDir: scratchDir(), ...flags }, env));
+  runChecks(loadSettings({ kubeconfig: [lab.kubeconfig], dataDir: scratchDir(), ...flags }, env));
 const checksOf = (sections: Section[]) => sections.flatMap(({ checks }) => checks);
 const troubles = (sections: Section[]) =>
   checksOf(sections).filter(({ level }) => level === 'warning' || level === 'error');

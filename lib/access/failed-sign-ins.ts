@@ -14,8 +14,8 @@ export class FailedSignIns {
 
   constructor(private readonly audit: Pick<AuditLog, 'record'>) {}
 
-  /** It never rejects: the refusal stands whether or not it is recorded. What the request claimed is not kept. */
-  async note({ peer }: Pick<Incoming, 'peer'>, { code, message }: HttpError): Promise<void> {
+  /** Never rejects: the refusal stands whether or not it is recorded. What the request claimed is not kept. */
+  async record({ peer }: Pick<Incoming, 'peer'>, { code, message }: HttpError): Promise<void> {
     const key = `${peer} ${code}`;
     if (this.recent.has(key) || this.limit.tryTake('all') > 0) return;
     this.recent.set(key, true);

@@ -1,31 +1,31 @@
 import { HttpError } from '../http/errors';
 import { type Headers, type Incoming, Reply } from '../http/messages';
-import { isRead } from './admission';
 import { ANONYMOUS, type Caller } from './caller';
-import type { FailedLookups } from './failed-lookups';
 import type { FailedSignIns } from './failed-sign-ins';
+import { isRead } from './host-origin-check';
 import { noticePage } from './notice-page';
-import { isExempt, isStatusLink, mayPassAsExempt } from './open-paths';
-import { pageHeaders, STATUS_LINK_HEADERS } from './page-headers';
+import { isExempt, isStatusLink, mayPassAsExempt } from './public-paths';
 import { sameSecret } from './secret';
+import { pageHeaders, STATUS_LINK_HEADERS } from './security-headers';
 import type { SignIn } from './sign-in';
 import { TOKEN_PREFIX, type Tokens } from './tokens';
+import type { UnknownTokenLimit } from './unknown-token-limit';
 import { ALL_PERMISSIONS, refused, type Viewer } from './viewer';
 import type { Viewers } from './viewers';
 
-interface GateParts {
-  admission(request: Incoming): void;
+interface GateOptions {
+  hostOriginCheck(request: Incoming): void;
   signIn: SignIn;
   tokens: Pick<Tokens, 'callerOf'>;
   viewers: Viewers;
-  failures: FailedLookups;
+  failures: UnknownTokenLimit;
   failedSignIns: FailedSignIns;
   isLink(token: string): Promise<boolean>;
   metricsToken: string | undefined;
   dev: boolean;
 }
 
-const SCRAPER: Viewer = {
+const METRICS_VIEWER: Viewer = {
   ...ALL_PERMISSIONS,
   name: 'metrics',
   caller: ANONYMOUS,
@@ -37,25 +37,25 @@ const bearerOf = ({ headers }: Incoming): string => /^bearer +(.+)$/i.exec(heade
 
 /** The checks that a request passes before a route or page answers it. Each throws an HttpError to refuse. */
 export class Gate {
-  constructor(private readonly parts: GateParts) {}
+  constructor(private readonly options: GateOptions) {}
 
   /** For what is refused whoever sends it: a foreign Host or Origin, an overlong URL. */
   admit(request: Incoming): void {
-    this.parts.admission(request);
+    this.options.hostOriginCheck(request);
     if (!mayPassAsExempt(request.url.pathname)) return;
     // The gateway checked nothing here, and a page hands its headers on to what it prefetches.
-    for (const name of [...this.parts.signIn.headers, 'authorization']) delete request.headers[name];
+    for (const name of [...this.options.signIn.headers, 'authorization']) delete request.headers[name];
   }
 
   async viewer(request: Incoming): Promise<Viewer> {
-    const { metricsToken, viewers } = this.parts;
+    const { metricsToken, viewers } = this.options;
     const scrapes = metricsToken && request.url.pathname === '/metrics' && sameSecret(bearerOf(request), metricsToken);
-    return scrapes ? SCRAPER : viewers.of(await this.callerOf(request));
+    return scrapes ? METRICS_VIEWER : viewers.of(await this.callerOf(request));
   }
 
   /** For all that Next serves: a Reply to send instead, such as a redirect to sign-in, or the headers to add. */
   async page(request: Incoming): Promise<Reply | Headers> {
-    const { dev, signIn } = this.parts;
+    const { dev, signIn } = this.options;
     const { pathname, search } = request.url;
     if (!isRead(request) && !dev) throw new HttpError(405, 'method-not-allowed', 'Pages take GET.', { allow: 'GET' });
     if (isStatusLink(pathname)) return this.statusPage(request);
@@ -75,7 +75,7 @@ export class Gate {
 
   /** A wrong guess is answered here, at the cost of one lookup and no rendering. */
   private async statusPage(request: Incoming): Promise<Reply | Headers> {
-    const { isLink, failures, dev } = this.parts;
+    const { isLink, failures, dev } = this.options;
     if (await isLink(request.url.pathname.slice('/s/'.length))) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
     failures.count(request);
     const text = 'It has expired or was revoked, or a part of it is missing. Ask whoever sent it for a new one.';
@@ -83,7 +83,7 @@ export class Gate {
   }
 
   private async callerOf(request: Incoming): Promise<Caller> {
-    const { signIn, failedSignIns } = this.parts;
+    const { signIn, failedSignIns } = this.options;
     try {
       return await this.identify(request);
     } catch (error) {
@@ -91,14 +91,14 @@ export class Gate {
       // Coming with no identity, or with a session that has run out, is no attempt to sign in.
       const claims =
         bearerOf(request).startsWith(TOKEN_PREFIX) || signIn.headers.some((name) => name in request.headers);
-      if (claims && error.code !== 'signed-out') await failedSignIns.note(request, error);
+      if (claims && error.code !== 'signed-out') await failedSignIns.record(request, error);
       throw error;
     }
   }
 
   /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
   private async identify(request: Incoming): Promise<Caller> {
-    const { signIn, tokens, failures } = this.parts;
+    const { signIn, tokens, failures } = this.options;
     const bearer = bearerOf(request);
     if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };
     const caller = await tokens.callerOf(bearer);

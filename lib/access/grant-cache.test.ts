@@ -73,9 +73,9 @@ test('while the cluster is silent, its last answers hold for the grace and no lo
   await sees('shop');
   cluster.error = new KubeError(0, 'Timeout', 'no answer');
   cluster.now = GRACE - 20_000;
-  expect([await sees('shop'), (await lookup())?.trouble]).toEqual([true, 'unreachable']);
+  expect([await sees('shop'), (await lookup())?.problem]).toEqual([true, 'unreachable']);
   cluster.now = GRACE;
-  expect(await lookup()).toEqual({ grants: null, trouble: 'unreachable', lapsed: true });
+  expect(await lookup()).toEqual({ grants: null, problem: 'unreachable', expired: true });
 
   cluster.error = null;
   cluster.now += 20_000;
@@ -87,9 +87,9 @@ test('a cluster that refuses to review, or a context that leads elsewhere, gets 
   await lookup();
   cluster.error = new KubeError(403, 'Forbidden', 'no');
   cluster.now = TTL;
-  expect(await lookup()).toEqual({ grants: null, trouble: 'reviews-forbidden' });
+  expect(await lookup()).toEqual({ grants: null, problem: 'reviews-forbidden' });
 
   cache.forget('folly');
   cluster.error = new KubeError(0, 'Timeout', 'no answer');
-  expect(await lookup()).toEqual({ grants: null, trouble: 'unreachable' });
+  expect(await lookup()).toEqual({ grants: null, problem: 'unreachable' });
 });

@@ -3,10 +3,10 @@ import { LRUCache } from 'lru-cache';
 import { hasStatus } from '../kube/error';
 import type { Identity } from './caller';
 import type { NamespacesByKind } from './namespaces-by-kind';
-import { type MayList, type ReadGrants, surveyGrants } from './read-grants';
+import { fetchGrants, type MayList, type ReadGrants } from './read-grants';
 
 /** How long a request waits for a cluster before it makes do with what is known. */
-const PATIENCE_MS = 3000;
+const WAIT_MS = 3000;
 const RETRY_MS = 5000;
 /** Answers are renewed in the background from this part of their life on, so that open pages never wait. */
 const RENEW_FROM = 2 / 3;
@@ -25,85 +25,85 @@ export interface Lookup {
   /** Null where the cluster has not said, or too long ago. */
   grants: ReadGrants | null;
   /** Why they are missing or old. */
-  trouble: 'unreachable' | 'reviews-forbidden' | null;
+  problem: 'unreachable' | 'reviews-forbidden' | null;
   /** The user had rights here until the grace ran out. */
-  lapsed?: true;
+  expired?: true;
 }
 
-interface Slot {
+interface CacheEntry {
   known: { grants: ReadGrants; at: number } | null;
   failure: { forbidden: boolean; at: number } | null;
-  /** Settles with the survey that is under way, or when patience with it runs out. */
-  asking: Promise<unknown> | null;
+  /** Settles with the refresh that is under way, or after WAIT_MS. */
+  pending: Promise<unknown> | null;
 }
 
-/** Each cluster's read decisions for each user: briefly cached, and held for a bounded time while it is silent. */
+/** Each cluster's read decisions for each user: briefly cached, and held for a bounded time while the cluster is unreachable. */
 export class GrantCache {
-  private readonly subjects = new LRUCache<string, Map<string, Slot>>({ max: 2000 });
+  private readonly subjects = new LRUCache<string, Map<string, CacheEntry>>({ max: 2000 });
 
   constructor(private readonly options: GrantCacheOptions) {}
 
   async lookup(subject: Identity, clusters: readonly string[]): Promise<Map<string, Lookup>> {
     const key = JSON.stringify(subject);
-    const slots = this.subjects.get(key) ?? new Map<string, Slot>();
-    this.subjects.set(key, slots);
+    const entries = this.subjects.get(key) ?? new Map<string, CacheEntry>();
+    this.subjects.set(key, entries);
     const lookups = clusters.map(async (cluster): Promise<[string, Lookup]> => {
-      const slot = slots.get(cluster) ?? { known: null, failure: null, asking: null };
-      slots.set(cluster, slot);
-      return [cluster, await this.read(slot, subject, cluster)];
+      const entry = entries.get(cluster) ?? { known: null, failure: null, pending: null };
+      entries.set(cluster, entry);
+      return [cluster, await this.read(entry, subject, cluster)];
     });
     return new Map(await Promise.all(lookups));
   }
 
   /** For a context that now leads elsewhere, or is gone. */
   forget(cluster: string): void {
-    for (const slots of this.subjects.values()) slots.delete(cluster);
+    for (const entries of this.subjects.values()) entries.delete(cluster);
   }
 
-  private async read(slot: Slot, subject: Identity, cluster: string): Promise<Lookup> {
+  private async read(entry: CacheEntry, subject: Identity, cluster: string): Promise<Lookup> {
     const { ttlMs, graceMs, namespacesByKind, now } = this.options;
     const started = now();
-    const { known, failure } = slot;
+    const { known, failure } = entry;
     const age = known ? started - known.at : Number.POSITIVE_INFINITY;
     const complete = known !== null && (known.grants.isTotal || known.grants.covers(namespacesByKind(cluster)));
     const due = age >= ttlMs * RENEW_FROM;
     if ((due || !complete) && (!failure || started - failure.at >= Math.min(RETRY_MS, ttlMs))) {
-      slot.asking ??= Promise.race([
-        this.survey(slot, subject, cluster, !due),
-        sleep(PATIENCE_MS, null, { ref: false }),
+      entry.pending ??= Promise.race([
+        this.refresh(entry, subject, cluster, !due),
+        sleep(WAIT_MS, null, { ref: false }),
       ]);
     }
     // A cluster that has just failed delays nobody again.
     const justFailed = failure !== null && started - failure.at < 2 * RETRY_MS;
-    if ((age >= ttlMs || !complete) && !justFailed) await slot.asking;
+    if ((age >= ttlMs || !complete) && !justFailed) await entry.pending;
 
-    const latest = slot.known;
-    if (latest && (started - latest.at < ttlMs || latest !== known)) return { grants: latest.grants, trouble: null };
-    if (slot.failure?.forbidden) return { grants: null, trouble: 'reviews-forbidden' };
-    if (!latest) return { grants: null, trouble: 'unreachable' };
-    // A refusal can safely stand for as long as the silence lasts.
-    if (now() - latest.at < graceMs || latest.grants.isEmpty) return { grants: latest.grants, trouble: 'unreachable' };
-    return { grants: null, trouble: 'unreachable', lapsed: true };
+    const latest = entry.known;
+    if (latest && (started - latest.at < ttlMs || latest !== known)) return { grants: latest.grants, problem: null };
+    if (entry.failure?.forbidden) return { grants: null, problem: 'reviews-forbidden' };
+    if (!latest) return { grants: null, problem: 'unreachable' };
+    // A refusal can safely stand for as long as the outage lasts.
+    if (now() - latest.at < graceMs || latest.grants.isEmpty) return { grants: latest.grants, problem: 'unreachable' };
+    return { grants: null, problem: 'unreachable', expired: true };
   }
 
-  private async survey(slot: Slot, subject: Identity, cluster: string, fresh: boolean): Promise<void> {
+  private async refresh(entry: CacheEntry, subject: Identity, cluster: string, fresh: boolean): Promise<void> {
     const { mayList, namespacesByKind, onChange, now } = this.options;
-    const { known, failure } = slot;
+    const { known, failure } = entry;
     const began = now();
     try {
-      const grants = await surveyGrants({
+      const grants = await fetchGrants({
         mayList: mayList(subject, cluster),
         namespacesByKind: () => namespacesByKind(cluster),
         last: known && { grants: known.grants, fresh },
       });
-      slot.known = { grants, at: fresh && known ? known.at : began };
-      slot.failure = null;
-      const answeredWithout = failure !== null || now() - began >= PATIENCE_MS;
+      entry.known = { grants, at: fresh && known ? known.at : began };
+      entry.failure = null;
+      const answeredWithout = failure !== null || now() - began >= WAIT_MS;
       if (answeredWithout || (known && known.grants.digest !== grants.digest)) onChange();
     } catch (error) {
-      slot.failure = { forbidden: hasStatus(error, 403), at: now() };
+      entry.failure = { forbidden: hasStatus(error, 403), at: now() };
     } finally {
-      slot.asking = null;
+      entry.pending = null;
     }
   }
 }

@@ -1,6 +1,6 @@
 import { type Headers, Reply } from '../http/messages';
-import { escapeMarkup } from './markup';
-import { pageHeaders } from './page-headers';
+import { escapeMarkup } from './escape-markup';
+import { pageHeaders } from './security-headers';
 
 interface Notice {
   title: string;

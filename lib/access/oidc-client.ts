@@ -17,8 +17,8 @@ export interface OidcOptions {
 }
 
 /** What must be remembered between sending a browser to the provider and its coming back. */
-export const Attempt = z.object({ state: z.string(), nonce: z.string(), verifier: z.string() });
-export type Attempt = z.infer<typeof Attempt>;
+export const LoginAttempt = z.object({ state: z.string(), nonce: z.string(), verifier: z.string() });
+export type LoginAttempt = z.infer<typeof LoginAttempt>;
 
 export function identityFromClaims(
   claims: Record<string, unknown>,
@@ -54,7 +54,7 @@ export class OidcClient {
 
   constructor(private readonly options: OidcOptions) {}
 
-  async begin(): Promise<{ url: string; attempt: Attempt }> {
+  async begin(): Promise<{ url: string; attempt: LoginAttempt }> {
     const attempt = {
       state: client.randomState(),
       nonce: client.randomNonce(),
@@ -72,7 +72,7 @@ export class OidcClient {
   }
 
   /** `search` is the query with which the provider sent the browser back. */
-  async finish(search: string, { state, nonce, verifier }: Attempt): Promise<Identity> {
+  async finish(search: string, { state, nonce, verifier }: LoginAttempt): Promise<Identity> {
     const { redirectUri, userClaim, groupsClaim } = this.options;
     try {
       const configuration = await this.configuration();

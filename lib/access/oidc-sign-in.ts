@@ -4,7 +4,7 @@ import { type Incoming, Reply } from '../http/messages';
 import { Cookies } from './cookies';
 import type { FailedSignIns } from './failed-sign-ins';
 import { noticePage } from './notice-page';
-import { Attempt, type OidcClient } from './oidc-client';
+import { LoginAttempt, type OidcClient } from './oidc-client';
 import type { Sessions } from './sessions';
 import type { SignIn } from './sign-in';
 
@@ -14,7 +14,7 @@ const ATTEMPT_SECONDS = 15 * 60;
 const KEPT_ATTEMPTS = 4;
 const MAX_RETURN_LENGTH = 1500;
 
-const Pending = Attempt.extend({ path: z.string() });
+const Pending = LoginAttempt.extend({ path: z.string() });
 
 /** The path to go back to: always on this site, and never into signing in again. */
 export function returnPath(wanted: string | undefined): string {
@@ -65,7 +65,7 @@ export class OidcSignIn implements SignIn {
 
   login(request: Incoming, next: string | undefined): Promise<Reply> {
     const path = returnPath(next);
-    return this.explained(path, async () => {
+    return this.withErrorPage(path, async () => {
       const { url, attempt } = await this.provider.begin();
       const pending = Buffer.from(JSON.stringify({ ...attempt, path })).toString('base64url');
       const cookie = this.cookies.set(attemptCookie(attempt.state), pending, ATTEMPT_SECONDS);
@@ -79,12 +79,12 @@ export class OidcSignIn implements SignIn {
     const state = request.url.searchParams.get('state') ?? '';
     const pending = decodePending(this.cookies.read(request, attemptCookie(state)));
     const path = returnPath(pending?.path);
-    return this.explained(path, async () => {
+    return this.withErrorPage(path, async () => {
       if (pending?.state !== state) {
         throw new HttpError(400, 'no-attempt', 'This sign-in took too long, or was begun in another browser.');
       }
       const identity = await this.provider.finish(request.url.search, pending).catch(async (error: unknown) => {
-        if (error instanceof HttpError && error.status === 401) await this.failures.note(request, error);
+        if (error instanceof HttpError && error.status === 401) await this.failures.record(request, error);
         throw error;
       });
       await this.sessions.end(this.cookies.read(request, SESSION));
@@ -108,7 +108,7 @@ export class OidcSignIn implements SignIn {
     });
   }
 
-  private async explained(path: string, step: () => Promise<Reply>): Promise<Reply> {
+  private async withErrorPage(path: string, step: () => Promise<Reply>): Promise<Reply> {
     try {
       return await step();
     } catch (error) {

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
 import { temporaryStorage } from '../db/temporary';
 import { Cookies } from './cookies';
-import { deleteExpired } from './expire';
+import { deleteExpired } from './delete-expired';
 import { identityFromClaims } from './oidc-client';
 import { returnPath } from './oidc-sign-in';
 import { Sessions } from './sessions';

@@ -3,17 +3,17 @@ import type { Identity } from './caller';
 import { type Decision, NO_PERMISSIONS, type Permissions, type Right, refused, type Viewer } from './viewer';
 
 /** What one identity may see and do, before --read-only and a token's scopes narrow it. */
-export interface Standing extends Pick<Me, 'role' | 'noAccess' | 'notices'>, Pick<Viewer, 'impersonate'> {
+export interface Rights extends Pick<Me, 'role' | 'noAccess' | 'notices'>, Pick<Viewer, 'impersonate'> {
   permissions: Permissions;
   /** May list and revoke everyone's status links and tokens. */
   administers: boolean;
   may(right: Right): Promise<Decision>;
 }
 
-/** `reach` is the clusters that a token is limited to; notices are about those alone. */
-export type Policy = (identity: Identity | null, reach?: readonly string[] | null) => Promise<Standing>;
+/** `tokenClusters` are the clusters that a token is limited to; notices are about those alone. */
+export type Policy = (identity: Identity | null, tokenClusters?: readonly string[] | null) => Promise<Rights>;
 
-export const withoutRights = (why: string): Standing => ({
+export const withoutRights = (why: string): Rights => ({
   role: 'none',
   noAccess: why,
   notices: [],

@@ -1,7 +1,7 @@
 import { HttpError } from '../http/errors';
 import type { Incoming } from '../http/messages';
-import { inRanges } from './addresses';
 import { identityOf } from './caller';
+import { inRanges } from './ip-addresses';
 import { sameSecret } from './secret';
 import type { SignIn } from './sign-in';
 

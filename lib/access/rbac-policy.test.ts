@@ -52,6 +52,6 @@ test('a cluster that cannot review a returning user is unknown, and neither empt
 test('a token is told of what is left out within its clusters, and of nothing beyond them', async () => {
   const { world, viewers } = setUp();
   world.silent = 'offsite';
-  expect((await viewers.standing(callerOf(['folly', 'offsite']))).notices).toMatchObject([{ code: 'rights-unknown' }]);
-  expect((await viewers.standing(callerOf(['folly']))).notices).toEqual([]);
+  expect((await viewers.rights(callerOf(['folly', 'offsite']))).notices).toMatchObject([{ code: 'rights-unknown' }]);
+  expect((await viewers.rights(callerOf(['folly']))).notices).toEqual([]);
 });

@@ -4,11 +4,11 @@ import type { Clusters } from '../fleet/collector/clusters';
 import { fluxKind } from '../flux/kinds';
 import { isWholeCluster } from '../flux/ref';
 import { formatDuration } from '../formats/duration';
+import { ownDecision, type Review, userDecision } from './access-reviews';
 import { type Identity, isReserved } from './caller';
 import type { GrantCache, Lookup } from './grant-cache';
 import { NOBODY, type Policy } from './policy';
 import { EVERY_KIND, type MayList } from './read-grants';
-import { ownDecision, type Review, userDecision } from './reviews';
 import { ALL_PERMISSIONS, type Permissions, refused } from './viewer';
 
 export interface RbacOptions {
@@ -38,8 +38,8 @@ export function listReviewer(review: Review, clusters: Pick<Clusters, 'discovery
 
 function permissionsOf(lookups: ReadonlyMap<string, Lookup>): Permissions {
   if (lookups.size > 0 && [...lookups.values()].every(({ grants }) => grants?.isTotal)) return ALL_PERMISSIONS;
-  // A silent cluster that vanished with its objects would leave a green page behind.
-  const isShown = (lookup: Lookup | undefined): boolean => lookup?.lapsed ?? lookup?.grants?.isEmpty === false;
+  // An unreachable cluster that vanished with its objects would leave a green page behind.
+  const isShown = (lookup: Lookup | undefined): boolean => lookup?.expired ?? lookup?.grants?.isEmpty === false;
   const canSeeCluster = (cluster: string): boolean => isShown(lookups.get(cluster));
   const seen = [...lookups].flatMap(([name, lookup]) => (isShown(lookup) ? [name, lookup.grants?.digest] : []));
   const unchecked = [...lookups].flatMap(([name, { grants }]) => (grants ? [] : name));
@@ -57,16 +57,16 @@ function permissionsOf(lookups: ReadonlyMap<string, Lookup>): Permissions {
   };
 }
 
-/** They name only clusters that the user may see. */
+/** The notices name only clusters that the user may see. */
 function noticesOf(all: [string, Lookup][], graceMs: number): Warning[] {
-  const held = all.flatMap(([name, { grants, trouble }]) => (trouble && grants && !grants.isEmpty ? name : []));
+  const held = all.flatMap(([name, { grants, problem }]) => (problem && grants && !grants.isEmpty ? name : []));
   const notices: (Warning | false)[] = [
-    all.some(([, { trouble }]) => trouble === 'reviews-forbidden') && {
+    all.some(([, { problem }]) => problem === 'reviews-forbidden') && {
       code: 'reviews-forbidden',
       summary:
         'Headway may not create SubjectAccessReviews on every cluster. Where it may not, it cannot check your rights, and leaves the cluster out.',
     },
-    all.some(([, { grants, trouble }]) => trouble === 'unreachable' && !grants) && {
+    all.some(([, { grants, problem }]) => problem === 'unreachable' && !grants) && {
       code: 'rights-unknown',
       summary: 'Not every cluster is answering. Where your rights cannot be checked, its objects are left out.',
     },
@@ -81,7 +81,7 @@ function noticesOf(all: [string, Lookup][], graceMs: number): Warning[] {
 /** Each cluster's own RBAC decides. */
 export function rbacPolicy(options: RbacOptions): Policy {
   const { grants, review, userPrefix, groupPrefix, impersonate } = options;
-  return async (identity, reach) => {
+  return async (identity, tokenClusters) => {
     if (identity === null || isReserved(userPrefix + identity.user)) return NOBODY;
     const subject: Identity = {
       user: userPrefix + identity.user,
@@ -89,7 +89,7 @@ export function rbacPolicy(options: RbacOptions): Policy {
     };
     const lookups = await grants.lookup(subject, options.clusters());
     const permissions = permissionsOf(lookups);
-    const blind = lookups.size > 0 && ![...lookups.keys()].some(permissions.canSeeCluster);
+    const seesNoCluster = lookups.size > 0 && ![...lookups.keys()].some(permissions.canSeeCluster);
     const groups = subject.groups.length > 0 ? `in the groups ${subject.groups.join(', ')}` : 'in no group';
     return {
       role: 'rbac',
@@ -97,10 +97,10 @@ export function rbacPolicy(options: RbacOptions): Policy {
       administers: permissions.seesAll,
       impersonate: impersonate ? subject : null,
       notices: noticesOf(
-        [...lookups].filter(([name]) => reach?.includes(name) ?? true),
+        [...lookups].filter(([name]) => tokenClusters?.includes(name) ?? true),
         options.graceMs,
       ),
-      noAccess: blind
+      noAccess: seesNoCluster
         ? `No cluster has confirmed that the user ${subject.user}, ${groups}, may list Flux's objects. Ask for a RoleBinding that grants list on them, or for whoever runs Headway to use --viewer and --operator.`
         : null,
       async may(right) {

@@ -43,13 +43,13 @@ export class ReadGrants {
   }
 
   /** The namespaces in which something is allowed that is not allowed everywhere. */
-  homes(): string[] {
+  namespaces(): string[] {
     const all = [...this.answers.values()].flatMap((places) => [...places]);
     return [...new Set(all.flatMap(([namespace, yes]) => (yes && namespace ? namespace : [])))];
   }
 }
 
-interface Survey {
+interface GrantQuery {
   mayList: MayList;
   namespacesByKind: () => NamespacesByKind;
   /** The last answers: those that are still fresh are kept, and the others say where to look. */
@@ -57,7 +57,7 @@ interface Survey {
 }
 
 /** Asks from the widest right to the narrowest, so that an administrator costs one review. */
-export async function surveyGrants({ mayList, namespacesByKind, last }: Survey): Promise<ReadGrants> {
+export async function fetchGrants({ mayList, namespacesByKind, last }: GrantQuery): Promise<ReadGrants> {
   const kept = last?.fresh ? [...last.grants.answers] : [];
   const answers = new Map(kept.map(([kind, places]) => [kind, new Map(places)]));
   const limit = pLimit(CONCURRENT_REVIEWS);
@@ -86,6 +86,6 @@ export async function surveyGrants({ mayList, namespacesByKind, last }: Survey):
     [...occupied].flatMap(([kind, places]) => [...places].map((each) => [kind, each] as const)),
   );
   // History also holds what a namespace no longer has.
-  const homes = new Set([...present.homes(), ...(last?.grants.homes() ?? [])]);
-  return ask([...homes].flatMap((namespace) => fluxKinds.map((kind) => [kind, namespace] as const)));
+  const namespaces = new Set([...present.namespaces(), ...(last?.grants.namespaces() ?? [])]);
+  return ask([...namespaces].flatMap((namespace) => fluxKinds.map((kind) => [kind, namespace] as const)));
 }

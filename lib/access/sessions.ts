@@ -1,11 +1,11 @@
 import type { Db } from '../db/storage';
 import type { Identity } from './caller';
-import { RecentRows } from './recent-rows';
+import { OutageCache } from './outage-cache';
 import { hashSecret, looksLikeSecret, newSecret } from './secret';
 
 /** Looked up in the database each time, so that every replica knows of a sign-in, and of a sign-out, at once. */
 export class Sessions {
-  private readonly recent = new RecentRows<{ identity: string; expiresAt: number }>();
+  private readonly recent = new OutageCache<{ identity: string; expiresAt: number }>();
 
   constructor(
     private readonly db: Db,

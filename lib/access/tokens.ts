@@ -7,7 +7,7 @@ import type { Actor } from './audit';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
 import { expiryOf } from './lifetime';
-import { RecentRows } from './recent-rows';
+import { OutageCache } from './outage-cache';
 import { hashSecret, looksLikeSecret, newSecret } from './secret';
 
 /** Tells Headway's tokens from a proxy's, and lets secret scanners find them. */
@@ -34,7 +34,7 @@ function describe({ id, owner, caller, createdAt, expiresAt, lastUsedAt }: Row):
 
 /** API tokens. One acts as its owner, with the rights that the owner has when it is used, narrowed by its scopes. */
 export class Tokens {
-  private readonly recent = new RecentRows<Row>();
+  private readonly recent = new OutageCache<Row>();
 
   constructor(
     private readonly db: Db,

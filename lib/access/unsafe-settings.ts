@@ -1,6 +1,6 @@
 import type { SignInMode } from '../api/access';
-import { isLoopback } from './addresses';
 import { isReserved } from './caller';
+import { isLoopback } from './ip-addresses';
 import type { ProxyOptions } from './proxy-sign-in';
 
 export interface AccessSettings extends Omit<ProxyOptions, 'proxySecretHeader' | 'proxySignOutUrl'> {

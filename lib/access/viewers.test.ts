@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { TokenGrant } from './caller';
-import { listPolicy } from './list-policy';
+import { listPolicy } from './user-list-policy';
 import { ALLOWED, type Right } from './viewer';
 import { Viewers } from './viewers';
 

@@ -1,5 +1,5 @@
 import { type Caller, nameOf, ownerOf, type TokenGrant } from './caller';
-import { isSensitive, type Policy, type Standing } from './policy';
+import { isSensitive, type Policy, type Rights } from './policy';
 import { ALLOWED, type Decision, type Permissions, type Right, refused, type Viewer } from './viewer';
 
 function onlyClusters(permissions: Permissions, clusters: readonly string[]): Permissions {
@@ -19,24 +19,24 @@ function byScope({ name, scopes, clusters }: TokenGrant, right: Right): Decision
   return needed && !scopes.includes(needed) ? refused(`The token "${name}" lacks the scope "${needed}".`) : ALLOWED;
 }
 
-/** Turns a caller into a viewer: the policy's word, narrowed by --read-only and by a token's scopes. */
+/** Turns a caller into a viewer: the policy's decision, narrowed by --read-only and by a token's scopes. */
 export class Viewers {
   constructor(
     private readonly policy: Policy,
     private readonly readOnly: boolean,
   ) {}
 
-  standing(caller: Caller): Promise<Standing> {
+  rights(caller: Caller): Promise<Rights> {
     return this.policy(caller.identity, caller.token?.clusters);
   }
 
   /** Whose status links and tokens the caller may list and revoke: their own, or everyone's if undefined. */
   async ownerFilter(caller: Caller): Promise<string | undefined> {
-    return caller.token === null && (await this.standing(caller)).administers ? undefined : ownerOf(caller);
+    return caller.token === null && (await this.rights(caller)).administers ? undefined : ownerOf(caller);
   }
 
   async of(caller: Caller): Promise<Viewer> {
-    const { permissions, may, impersonate } = await this.standing(caller);
+    const { permissions, may, impersonate } = await this.rights(caller);
     const { token } = caller;
     return {
       ...(token?.clusters ? onlyClusters(permissions, token.clusters) : permissions),

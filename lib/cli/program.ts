@@ -10,7 +10,7 @@ import { addStatusCommand } from './commands/status';
 import { addTokenCommand } from './commands/token';
 import { addWaitCommand } from './commands/wait';
 import { VERSION } from './installation';
-import { plainLine } from './terminal';
+import { plainLine } from './terminal-output';
 
 /** The command could not do its work at all, as opposed to finding that the fleet is not well. */
 const EXIT_USAGE = 2;

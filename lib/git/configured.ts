@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Warning } from '../api/cluster';
 import { UserError } from '../errors/user-error';
-import { type GitLocation, parseLocation } from './location';
 import type { Mirror } from './mirror';
+import { type GitLocation, parseLocation } from './parse-location';
 
 export const mirrorsFolder = (dataDir: string): string => join(dataDir, 'git');
 

@@ -7,7 +7,7 @@ import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag
 import { lineOf, tracksOf } from '../analysis/lag/line';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import { HOUR } from '../formats/time';
-import { parseLocation } from './location';
+import { parseLocation } from './parse-location';
 
 let folder: string;
 let repo: GitRepo;
@@ -41,7 +41,7 @@ const eventually = (name?: string, cluster = 'folly') => expect.poll(() => rig.l
 const progress = (text: string) => rig.revisions.progress(rig.fleet.view, text);
 const line = () => tracksOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.known, 1))[0];
 
-it('counts commits and relevant ones through a base, and is calm about the others', async () => {
+it('counts commits and relevant ones through a base, and raises no alarm for the others', async () => {
   const change = repo.commit(
     'Change the base at https://bot:hunter2@example.com <b>',
     { 'base/a.yaml': 'a' },
@@ -90,7 +90,7 @@ it('counts a merge as git does, and finds a commit inside it', async () => {
   expect((await progress(`${REPOSITORY_URL}/commit/${inside}`)).state).toBe('applied');
 });
 
-it('is not calm after a force-push takes away what a cluster runs', async () => {
+it('raises an alarm after a force-push takes away what a cluster runs', async () => {
   const dropped = repo.commit('Change the base', { 'base/a.yaml': 'a' });
   repo.git(['reset', '--quiet', '--hard', first]);
   await start(dropped);

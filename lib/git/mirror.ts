@@ -7,10 +7,10 @@ import type { Build } from '../analysis/lag/scope';
 import type { Track } from '../analysis/lag/track';
 import { messageOf } from '../errors/user-error';
 import { shortRef } from '../flux/revision';
-import { Contents } from './contents';
-import type { GitLocation } from './location';
-import { readCommits } from './read';
-import { openStore, type Store } from './store';
+import { Contents } from './changed-paths';
+import type { GitLocation } from './parse-location';
+import { readCommits } from './read-objects';
+import { openStore, type RepositoryStore } from './repository-store';
 
 /** A folder's refs are watched with a few stat calls, which cost next to nothing. */
 const WATCH_MS = 250;
@@ -22,7 +22,7 @@ export interface MirrorOptions {
   /** Where mirrors of remote repositories are kept. */
   folder: string;
   intervalMs: number;
-  /** Hears that answers have changed; `moved` where a source's lag may have. */
+  /** Called when answers have changed; `moved` where a source's lag may have. */
   changed(moved: boolean): void;
   warn(error: unknown): void;
 }
@@ -34,7 +34,7 @@ export class Mirror implements GitFacts {
   readAt: number | null = null;
   problem: string | null = null;
   private readonly stopped = new AbortController();
-  private readonly store: Store;
+  private readonly store: RepositoryStore;
   private readonly contents: Contents;
   private refs = new Map<string, string>();
   private readonly tagsByRange = new LRUCache<string, { tag: string | null }>({ max: 1000 });

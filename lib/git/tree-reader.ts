@@ -1,8 +1,8 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
 import { CHART_FILES, Document, isWithin, joinPath, KUSTOMIZATION_FILES, type Tree } from '../analysis/lag/scope';
-import { readBlobs, type TreeEntry } from './read';
-import type { Git } from './run';
+import { readBlobs, type TreeEntry } from './read-objects';
+import type { Git } from './run-git';
 
 const [FOLDER, SUBMODULE, SYMLINK] = ['040000', '160000', '120000'];
 const REFERRING = new Set([...KUSTOMIZATION_FILES, ...CHART_FILES]);

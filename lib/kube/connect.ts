@@ -1,10 +1,10 @@
 import { StringDecoder } from 'node:string_decoder';
 import { type JsonObject, number, record, records, text } from '../formats/json';
 import { pause } from './backoff';
-import { readAll, readBytes, readLines, readObject, statusError } from './body';
 import type { GetOptions, KubeClient, ListOptions, ListPage, WatchEvent, WatchOptions } from './client';
 import type { KubeContext } from './context';
 import { asKubeError, KubeError } from './error';
+import { readAll, readBytes, readLines, readObject, statusError } from './response-body';
 import { createTransport, type Link, type Transport, type TransportOptions } from './transport';
 
 export interface Connection {

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { isIPv6 } from 'node:net';
 import path from 'node:path';
 import { UserError } from '../errors/user-error';
-import { suggest } from '../files/suggest';
+import { suggest } from '../files/suggest-spelling';
 import { expandHome, readTextFile } from '../files/text-file';
 import type { KubeContext } from './context';
 import { readKubeconfigs } from './kubeconfig';

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { z } from 'zod';
 import { UserError } from '../errors/user-error';
-import { suggest } from '../files/suggest';
+import { suggest } from '../files/suggest-spelling';
 import { expandHome, readYamlFile, type YamlFile } from '../files/text-file';
 import { isRecord } from '../formats/json';
 import { ClusterEntry, extensions, type KubeContext, UserEntry, word } from './context';
@@ -76,24 +76,27 @@ function parse(file: string): Kubeconfig {
   return parsed.data;
 }
 
-const beside = (file: string, target: string | null | undefined): string | undefined =>
+const relativeToFile = (file: string, target: string | null | undefined): string | undefined =>
   target ? path.resolve(path.dirname(file), expandHome(target)) : undefined;
 
 const resolveCluster = (file: string, cluster: ClusterEntry): ClusterEntry => ({
   ...cluster,
-  'certificate-authority': beside(file, cluster['certificate-authority']),
+  'certificate-authority': relativeToFile(file, cluster['certificate-authority']),
 });
 
 const resolveUser = (file: string, { exec, ...user }: UserEntry): UserEntry => ({
   ...user,
-  tokenFile: beside(file, user.tokenFile),
-  'client-certificate': beside(file, user['client-certificate']),
-  'client-key': beside(file, user['client-key']),
+  tokenFile: relativeToFile(file, user.tokenFile),
+  'client-certificate': relativeToFile(file, user['client-certificate']),
+  'client-key': relativeToFile(file, user['client-key']),
   // A bare command is looked up on PATH.
-  exec: exec && { ...exec, command: /[/\\]/.test(exec.command ?? '') ? beside(file, exec.command) : exec.command },
+  exec: exec && {
+    ...exec,
+    command: /[/\\]/.test(exec.command ?? '') ? relativeToFile(file, exec.command) : exec.command,
+  },
 });
 
-function defectOf(entry: ContextEntry, cluster: ClusterEntry | undefined, user: UserEntry | undefined): string | null {
+function problemOf(entry: ContextEntry, cluster: ClusterEntry | undefined, user: UserEntry | undefined): string | null {
   if (!entry.cluster) return 'it names no cluster';
   if (!cluster) return `its cluster "${entry.cluster}" is not defined`;
   if (!cluster.server) return `its cluster "${entry.cluster}" has no server`;
@@ -120,7 +123,7 @@ export function readKubeconfigs(files: string[]): KubeContext[] {
   return [...contexts].map(([name, { file, entry }]) => {
     const cluster = clusters.get(entry.cluster ?? '');
     const user = users.get(entry.user ?? '');
-    const defect = defectOf(entry, cluster, user);
+    const defect = problemOf(entry, cluster, user);
     return { name, file, namespace: entry.namespace || null, cluster: cluster ?? {}, user: user ?? {}, defect };
   });
 }

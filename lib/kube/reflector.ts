@@ -141,7 +141,7 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
     } finally {
       clearTimeout(settling);
     }
-    // A proxy that ends every watch at once proves nothing, and must not make us spin.
+    // A proxy that ends every watch at once proves nothing, and must not cause a busy loop.
     if (performance.now() - startedAt < timings.settleMs) return pause(backoffMs(++failures, timings), signal);
     failures = 0;
     caughtUp(false);

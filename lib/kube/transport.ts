@@ -2,16 +2,16 @@ import { setMaxListeners } from 'node:events';
 import { type Agent, type OutgoingHttpHeaders, STATUS_CODES } from 'node:http';
 import type { ConnectionOptions } from 'node:tls';
 import { REDACTED } from '../flux/redact';
-import { createAgent, type NetworkOptions, serverUrl, tlsOptions } from './agent';
-import { answerError, readBytes } from './body';
 import type { Impersonation, RequestOptions } from './client';
 import type { Credential } from './client-node';
 import type { KubeContext, UserEntry } from './context';
 import { type CredentialOptions, createCredentials } from './credentials';
 import { asKubeError, KubeError } from './error';
-import { type Answer, aborted, exchange, STALE_CONNECTION } from './exchange';
+import { describeRefusal } from './expired-credentials';
+import { createAgent, type NetworkOptions, serverUrl, tlsOptions } from './http-agent';
+import { type Answer, aborted, exchange, STALE_CONNECTION } from './http-request';
 import { hostOf, isLoopback } from './proxy-rules';
-import { describeRefusal } from './refusal';
+import { answerError, readBytes } from './response-body';
 
 export type TransportOptions = NetworkOptions & CredentialOptions;
 
@@ -24,7 +24,7 @@ export interface Request extends RequestOptions {
 
 export interface Link {
   /** When bytes of a successful answer last arrived, by `performance.now()`. */
-  heardAt: number;
+  lastDataAt: number;
   /** How far the server's clock is ahead of ours, to about a second. */
   clockSkewMs: number;
 }
@@ -79,7 +79,7 @@ export function createTransport(context: KubeContext, options: TransportOptions)
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const credentials = createCredentials(context, options, closing.signal);
-  const link: Link = { heardAt: Number.NEGATIVE_INFINITY, clockSkewMs: 0 };
+  const link: Link = { lastDataAt: Number.NEGATIVE_INFINITY, clockSkewMs: 0 };
   let pool: { credential: Credential; tls: ConnectionOptions; agent: Promise<Agent> } | null = null;
   const agents = new Set<Agent>();
 
@@ -104,7 +104,7 @@ export function createTransport(context: KubeContext, options: TransportOptions)
 
   async function* noting(body: AsyncIterable<Buffer>): AsyncGenerator<Buffer> {
     for await (const chunk of body) {
-      link.heardAt = performance.now();
+      link.lastDataAt = performance.now();
       yield chunk;
     }
   }

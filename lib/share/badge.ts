@@ -1,4 +1,4 @@
-import { escapeMarkup } from '../access/markup';
+import { escapeMarkup } from '../access/escape-markup';
 import type { Verdict } from '../api/overview';
 import { LEVEL_COLOURS } from './level-colours';
 

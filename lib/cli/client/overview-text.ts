@@ -6,7 +6,7 @@ import { describeRef } from '../../flux/ref';
 import { labelRevision } from '../../flux/revision';
 import { formatDuration } from '../../formats/duration';
 import { nameClusters, plural } from '../../formats/plural';
-import { table } from '../terminal';
+import { table } from '../terminal-output';
 
 export const placeOf = (ref: Ref): string => `${describeRef(ref)} on ${ref.cluster}`;
 

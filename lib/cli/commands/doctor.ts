@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { examine } from '../doctor/examine';
 import { formatReport, tally } from '../doctor/report';
+import { runChecks } from '../doctor/run-checks';
 import { addSettingFlags, loadSettings } from '../settings/load';
 
 const EXIT_CODES = `
@@ -17,7 +17,7 @@ export function addDoctorCommand(program: Command): void {
     .addHelpText('after', EXIT_CODES);
   addSettingFlags(command).action(async ({ json, ...flags }) => {
     const settings = loadSettings(flags);
-    const sections = await examine(settings);
+    const sections = await runChecks(settings);
     const [errors, warnings] = [tally(sections, 'error'), tally(sections, 'warning')];
     const findings = { ok: errors === 0, errors, warnings, sections };
     process.stdout.write(json ? `${JSON.stringify(findings, null, 2)}\n` : formatReport(sections));

@@ -30,10 +30,10 @@ export async function serveUntilSignal(
     process.exit(0);
   };
   process.on('SIGTERM', stop).on('SIGINT', stop);
-  console.log(greeting(headway, settings, options.demo ?? false));
+  console.log(startupMessage(headway, settings, options.demo ?? false));
 }
 
-function greeting({ url, fleet, notices }: Headway, { publicUrl }: Settings, demo: boolean): string {
+function startupMessage({ url, fleet, notices }: Headway, { publicUrl }: Settings, demo: boolean): string {
   const clusters = fleet.view.clusters();
   const listed = demo ? clusters.slice(0, LISTED_CONTEXTS) : clusters;
   const width = Math.max(0, ...listed.map(({ name }) => name.length));

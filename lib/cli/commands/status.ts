@@ -1,8 +1,8 @@
 import type { Command } from 'commander';
 import type { Overview, Verdict } from '../../api/overview';
+import { ApiClient, addServerFlags, type ServerFlags } from '../client/api-client';
 import { overviewLines } from '../client/overview-text';
-import { addServerFlags, Server, type ServerFlags } from '../client/server';
-import { plainJson, plainLines } from '../terminal';
+import { plainJson, plainLines } from '../terminal-output';
 
 const EXIT: Record<Verdict['level'], number> = {
   ok: 0,
@@ -26,7 +26,7 @@ export function addStatusCommand(program: Command): void {
     .description("Print a running server's overview")
     .addHelpText('after', EXIT_CODES);
   addServerFlags(command).action(async (flags: ServerFlags) => {
-    const server = new Server(flags);
+    const server = new ApiClient(flags);
     const overview = await server.get<Overview>('overview', 'verdict');
     process.stdout.write(
       flags.json ? plainJson(overview) : plainLines(overviewLines(overview, server.url, Date.now())),

@@ -5,13 +5,13 @@ import { refKey, refPath } from '../../flux/ref';
 import { pastedCommit, shortSha } from '../../flux/revision';
 import { formatDuration, parseDuration } from '../../formats/duration';
 import { nameClusters } from '../../formats/plural';
-import { type Arrival, followCommit, isTroubled } from '../client/follow-commit';
-import { followEverywhere } from '../client/follow-everywhere';
+import { ApiClient, addServerFlags, type ServerFlags } from '../client/api-client';
 import { diagnosisLines, placeOf } from '../client/overview-text';
-import { addServerFlags, Server, type ServerFlags } from '../client/server';
-import { plainJson, plainLines } from '../terminal';
+import { isFailing, type WaitResult, waitForCommit } from '../client/wait-for-commit';
+import { waitOnAllClusters } from '../client/wait-on-all-clusters';
+import { plainJson, plainLines } from '../terminal-output';
 
-const EXIT: Record<Arrival['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
+const EXIT: Record<WaitResult['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
 const MAX_CAUSES = 10;
 
 const EXIT_CODES = `
@@ -36,15 +36,15 @@ function milliseconds(value: string): number {
 const durationFlag = (flag: string, help: string, fallback: string): Option =>
   new Option(`${flag} <duration>`, help).argParser(milliseconds).default(milliseconds(fallback), fallback);
 
-/** The objects at the root of what holds the commit up. For a root that is missing or suspended, its dependent speaks. */
-async function causesOf(server: Server, { clusters }: Arrival): Promise<Resource[]> {
-  const troubled = clusters.flatMap(({ sources, objects }) =>
-    [...sources.map((source) => ({ ...source, blockedBy: [] })), ...objects].filter(isTroubled),
+/** The objects at the root of what holds the commit up. For a root that is missing or suspended, its dependent is shown. */
+async function causesOf(server: ApiClient, { clusters }: WaitResult): Promise<Resource[]> {
+  const failing = clusters.flatMap(({ sources, objects }) =>
+    [...sources.map((source) => ({ ...source, blockedBy: [] })), ...objects].filter(isFailing),
   );
   const read = (ref: Parameters<typeof refPath>[0]): Promise<Resource | null> =>
     server.get<Resource>(`resources/${refPath(ref)}`, 'status').catch(() => null);
   const causes = new Map<string, Resource>();
-  for (const object of troubled) {
+  for (const object of failing) {
     const root = object.blockedBy[0] ?? object;
     if (causes.has(refKey(root)) || causes.size === MAX_CAUSES) continue;
     const own = await read(root);
@@ -54,13 +54,13 @@ async function causesOf(server: Server, { clusters }: Arrival): Promise<Resource
   return [...causes.values()];
 }
 
-function endingLines({ result, sha, clusters }: Arrival, causes: Resource[], url: string): string[] {
+function endingLines({ result, sha, clusters }: WaitResult, causes: Resource[], url: string): string[] {
   const pending = clusters.filter(({ state, stale }) => state !== 'applied' || stale);
-  const on = (chosen: Arrival['clusters']): string => nameClusters(chosen.map(({ name }) => name));
+  const on = (chosen: WaitResult['clusters']): string => nameClusters(chosen.map(({ name }) => name));
   if (result === 'applied') return [`${shortSha(sha)} is applied and ready on ${on(clusters)}.`];
   return [
     result === 'failed'
-      ? `${shortSha(sha)} is held up on ${on(clusters.filter(isTroubled))}.`
+      ? `${shortSha(sha)} is held up on ${on(clusters.filter(isFailing))}.`
       : `Time is up, and ${shortSha(sha)} is not known to be applied on ${on(pending)}.`,
     ...pending.map(({ name, summary }) => `  ${name}: ${summary}`),
     ...causes.flatMap((cause) => [
@@ -74,22 +74,22 @@ function endingLines({ result, sha, clusters }: Arrival, causes: Resource[], url
 async function wait(given: string, flags: WaitFlags): Promise<void> {
   const sha = pastedCommit(given);
   if (!sha) throw new UserError("expected a commit's SHA, a prefix of it, or its URL, such as $(git rev-parse HEAD)");
-  const server = new Server(flags);
+  const server = new ApiClient(flags);
   const started = Date.now();
-  const follow = flags.cluster ? followCommit : followEverywhere;
-  const arrival = await follow(server, {
+  const follow = flags.cluster ? waitForCommit : waitOnAllClusters;
+  const outcome = await follow(server, {
     sha,
     clusters: flags.cluster ?? [],
     timeoutMs: flags.timeout,
     failAfterMs: flags.failAfter,
-    report: (subject, state) =>
-      process.stderr.write(plainLines([`[${formatDuration((Date.now() - started) / 1000)}] ${subject}: ${state}`])),
+    report: (name, state) =>
+      process.stderr.write(plainLines([`[${formatDuration((Date.now() - started) / 1000)}] ${name}: ${state}`])),
   });
-  const causes = await causesOf(server, arrival);
+  const causes = await causesOf(server, outcome);
   process.stdout.write(
-    flags.json ? plainJson({ ...arrival, causes }) : plainLines(endingLines(arrival, causes, server.url)),
+    flags.json ? plainJson({ ...outcome, causes }) : plainLines(endingLines(outcome, causes, server.url)),
   );
-  process.exitCode = EXIT[arrival.result];
+  process.exitCode = EXIT[outcome.result];
 }
 
 export function addWaitCommand(program: Command): void {

@@ -14,8 +14,8 @@ import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/conte
 import { asKubeError } from '../../kube/error';
 import type { TransportOptions } from '../../kube/transport';
 import { type Check, passed } from './check';
-import { type Features, needsOf } from './needs';
-import { checkPermissions, whoAmI } from './permissions';
+import { checkPermissions, whoAmI } from './permission-checks';
+import { type Features, requirementsOf } from './required-permissions';
 
 export interface ContextOptions extends Features, TransportOptions {
   namespace: string[];
@@ -60,7 +60,7 @@ function checkControllers(context: string, controllers: Controller[] | null): Ch
   }));
 }
 
-async function examine(
+async function runChecks(
   context: KubeContext,
   connection: Connection,
   options: ContextOptions,
@@ -88,7 +88,7 @@ async function examine(
   if (problem) return [...checks, failed('flux', problem)];
 
   const subject = { client, user, namespaces };
-  const permissions = await checkPermissions(subject, needsOf(resources, options)).catch((error): Check[] => [
+  const permissions = await checkPermissions(subject, requirementsOf(resources, options)).catch((error): Check[] => [
     { name: 'permissions', level: 'warning', code: 'unchecked', summary: `not checked: ${asKubeError(error).message}` },
   ]);
   return [
@@ -107,7 +107,7 @@ export async function checkContext(
 ): Promise<Check[]> {
   const connection = connect(context, options);
   try {
-    return await examine(context, connection, options, identities);
+    return await runChecks(context, connection, options, identities);
   } catch (error) {
     return [failed('connection', connectionProblem(context, asKubeError(error)))];
   } finally {

@@ -53,7 +53,7 @@ async function inspectPostgres(url: URL, location: string): Promise<Applied[]> {
   }
 }
 
-async function examine(place: DatabaseAddress): Promise<Check> {
+async function runChecks(place: DatabaseAddress): Promise<Check> {
   const sqlite = place.provider === 'sqlite';
   const location = sqlite ? place.file : `${place.url.protocol}//${place.url.host}${place.url.pathname}`;
   const applied = await (sqlite ? inspectSqlite(place.file) : inspectPostgres(place.url, location));
@@ -65,7 +65,7 @@ async function examine(place: DatabaseAddress): Promise<Check> {
 /** Only reads, and takes no lock, so it can run beside a server. */
 export async function checkDatabase(settings: Parameters<typeof databaseAddress>[0]): Promise<Check[]> {
   try {
-    return [await examine(databaseAddress(settings))];
+    return [await runChecks(databaseAddress(settings))];
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return [{ name: 'storage', level: 'error', code: 'database-unusable', summary: error.message }];

@@ -3,9 +3,9 @@ import { messageOf } from '../../errors/user-error';
 import { redactUrls } from '../../flux/redact';
 import { plural } from '../../formats/plural';
 import { quote } from '../../formats/shell';
-import type { GitLocation } from '../../git/location';
-import { gitIn } from '../../git/run';
-import { openStore } from '../../git/store';
+import type { GitLocation } from '../../git/parse-location';
+import { openStore } from '../../git/repository-store';
+import { gitIn } from '../../git/run-git';
 import { type Check, passed } from './check';
 
 const TIMEOUT_MS = 20_000;

@@ -4,7 +4,7 @@ import type { Check, Level, Section } from './check';
 const MARKS: Record<Level, string> = { ok: 'ok   ', note: 'note ', warning: 'warn ', error: 'ERROR' };
 const INDENT = ' '.repeat(9);
 
-/** Names and messages come from clusters, and must not steer the terminal. */
+/** Names and messages come from clusters, and must not send the terminal control characters. */
 const plain = (line: string): string => line.replace(/[\p{Cc}\u202a-\u202e\u2066-\u2069]+/gu, ' ');
 
 const linesOf = ({ name, level, summary, remedy, commands = [] }: Check): string[] => [

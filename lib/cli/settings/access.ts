@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { parseRange } from '../../access/addresses';
+import { parseRange } from '../../access/ip-addresses';
 import { SignInMode } from '../../api/access';
 import { durationOption, option, repeatable, type Setting, toggle } from './setting';
 

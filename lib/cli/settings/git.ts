@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { DAY } from '../../formats/time';
-import { parseLocation } from '../../git/location';
+import { parseLocation } from '../../git/parse-location';
 import { duration, option, repeatable } from './setting';
 
 const location = z.string().superRefine((value, context) => {

@@ -2,7 +2,7 @@ import { homedir } from 'node:os';
 import { dirname, join, resolve } from 'node:path';
 import { type Command, Option } from 'commander';
 import { UserError } from '../../errors/user-error';
-import { suggest } from '../../files/suggest';
+import { suggest } from '../../files/suggest-spelling';
 import { expandHome, readYamlFile } from '../../files/text-file';
 import { redactUrls } from '../../flux/redact';
 import { isRecord } from '../../formats/json';

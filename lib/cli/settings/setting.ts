@@ -12,9 +12,9 @@ export interface Setting<T = unknown> {
   repeatable?: boolean;
   /** One value may hold commas, so in the environment only a line break separates two. */
   commas?: boolean;
-  /** Its value names a file or folder, which in a settings file is relative to that file. */
+  /** The value names a file or folder, which in a settings file is relative to that file. */
   path?: boolean;
-  /** Its value is never printed. */
+  /** The value is never printed. */
   secret?: boolean;
 }
 

@@ -1,20 +1,20 @@
-import { isLoopback } from '../../access/addresses';
-import { admission } from '../../access/admission';
+import { cachedReview, ownDecision, reviewer } from '../../access/access-reviews';
 import { AuditLog } from '../../access/audit-log';
-import { deleteExpired } from '../../access/expire';
-import { FailedLookups } from '../../access/failed-lookups';
+import { deleteExpired } from '../../access/delete-expired';
 import { FailedSignIns } from '../../access/failed-sign-ins';
 import { Gate } from '../../access/gate';
 import { GrantCache } from '../../access/grant-cache';
-import { anonymousPolicy, listPolicy } from '../../access/list-policy';
+import { hostOriginCheck } from '../../access/host-origin-check';
+import { isLoopback } from '../../access/ip-addresses';
 import { namespacesByKind } from '../../access/namespaces-by-kind';
 import type { Policy } from '../../access/policy';
 import { proxySignIn } from '../../access/proxy-sign-in';
 import { listReviewer, rbacPolicy } from '../../access/rbac-policy';
-import { cachedReview, ownDecision, reviewer } from '../../access/reviews';
 import { Sessions } from '../../access/sessions';
 import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
+import { UnknownTokenLimit } from '../../access/unknown-token-limit';
+import { anonymousPolicy, listPolicy } from '../../access/user-list-policy';
 import { Viewers } from '../../access/viewers';
 import type { Db } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
@@ -29,7 +29,7 @@ interface Access {
   audit: AuditLog;
   viewers: Viewers;
   shares: Shares;
-  failures: FailedLookups;
+  failures: UnknownTokenLimit;
   tokens: Tokens;
   signIn: SignIn;
   signInRoutes: Route[];
@@ -45,7 +45,7 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
   const failedSignIns = new FailedSignIns(audit);
   const { signIn, routes: signInRoutes } = await signInOf(core, db, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
-  const failures = new FailedLookups();
+  const failures = new UnknownTokenLimit();
   const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none');
   const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
@@ -57,7 +57,15 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
   const timer = setInterval(cleanUp, HOUR).unref();
   core.onStop(() => clearInterval(timer));
 
-  const checks = { admission: admission(settings), signIn, tokens, failures, failedSignIns, isLink, metricsToken };
+  const checks = {
+    hostOriginCheck: hostOriginCheck(settings),
+    signIn,
+    tokens,
+    failures,
+    failedSignIns,
+    isLink,
+    metricsToken,
+  };
   const gate = new Gate({ ...checks, viewers, dev });
   return { gate, audit, viewers, shares, failures, tokens, signIn, signInRoutes };
 }

@@ -128,7 +128,7 @@ export class Collector {
 
   #lost(error: KubeError): void {
     if (this.#session && this.kinds.discovered) {
-      const heardAt = Date.now() - (performance.now() - this.connection.link.heardAt);
+      const heardAt = Date.now() - (performance.now() - this.connection.link.lastDataAt);
       this.#lastSeenAt = Math.max(this.#lastSeenAt ?? 0, heardAt);
     }
     this.#endSession();

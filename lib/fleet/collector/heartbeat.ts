@@ -23,7 +23,7 @@ export async function heartbeat(
     } catch (cause) {
       const error = asKubeError(cause);
       // On a slow link the heartbeat may queue behind a list that is still arriving.
-      const busy = error.reason === 'Timeout' && link.heardAt > startedAt + timeoutMs / 2;
+      const busy = error.reason === 'Timeout' && link.lastDataAt > startedAt + timeoutMs / 2;
       if (ALIVE.has(error.status) || busy) return { uid: null };
       if (attempt > 1 || !(error.status >= 500 || WORTH_REPEATING.test(error.reason))) return { error };
     }

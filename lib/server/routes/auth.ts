@@ -19,7 +19,7 @@ export function authRoutes({ settings, signIn, viewers }: AuthServices) {
       summary: 'Who is signed in, and how their rights are decided',
       response: Me,
       async handle({ viewer: { caller } }) {
-        const { role, noAccess, notices } = await viewers.standing(caller);
+        const { role, noAccess, notices } = await viewers.rights(caller);
         return {
           auth: settings.auth,
           user: caller.identity?.user ?? null,

@@ -37,13 +37,13 @@ import { get, post } from '../route';
 const OBJECT = '/api/v1/resources/{cluster}/{kind}/{namespace}/{name}';
 const OfPod = RefParams.extend(PodParams.shape);
 
-interface Subject {
+interface ObjectReader {
   object: FluxObject;
   reader: Reader;
 }
 
 async function bothReleases(
-  { object, reader }: Subject,
+  { object, reader }: ObjectReader,
   { from, to }: HelmDiffQuery,
 ): Promise<[JsonObject | null, JsonObject]> {
   const read = async (version: number): Promise<JsonObject> => {
@@ -59,7 +59,7 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
   const readerOf = (viewer: Viewer, cluster: string): Reader =>
     new Reader(clusters, cluster, (right) => viewer.may(right));
 
-  function open(viewer: Viewer, ref: Ref): Subject {
+  function open(viewer: Viewer, ref: Ref): ObjectReader {
     const object = views.live(viewer).get(toRef(ref))?.object;
     if (!object) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
     return { object, reader: readerOf(viewer, ref.cluster) };
@@ -155,14 +155,14 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
       body: HelmDiffQuery,
       response: HelmDiff,
       handle: async ({ viewer, params, body }) => {
-        const subject = open(viewer, params);
+        const opened = open(viewer, params);
         const event = { ...actorOf(viewer), what: 'values-revealed', target: toRef(params), why: null, subject: null };
-        const releases = await bothReleases(subject, body).catch(async (error: unknown) => {
+        const releases = await bothReleases(opened, body).catch(async (error: unknown) => {
           if (error instanceof HttpError && error.status === 403)
             await audit.record({ ...event, outcome: 'refused', detail: error.message });
           throw error;
         });
-        const helmRelease = await subject.reader.fluxObject(params);
+        const helmRelease = await opened.reader.fluxObject(params);
         await audit.record({
           ...event,
           outcome: 'succeeded',
@@ -179,12 +179,12 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
         const view = views.live(viewer);
         const chosen = view.clusters().filter(({ name }) => query.cluster === undefined || name === query.cluster);
         if (query.cluster !== undefined && chosen.length === 0) throw notFound(`Cluster ${query.cluster}`);
-        const silent = chosen.filter(({ state }) => state === 'unreachable');
-        const names = chosen.filter((cluster) => !silent.includes(cluster)).map(({ name }) => name);
+        const unreachable = chosen.filter(({ state }) => state === 'unreachable');
+        const names = chosen.filter((cluster) => !unreachable.includes(cluster)).map(({ name }) => name);
         const { items, notes } = await findOrigins(names, (cluster) => readerOf(viewer, cluster), view, query);
         return {
           items,
-          notes: [...silent.map(({ name }) => `${name} cannot be reached, so it was not searched.`), ...notes],
+          notes: [...unreachable.map(({ name }) => `${name} cannot be reached, so it was not searched.`), ...notes],
         };
       },
     }),

@@ -22,7 +22,7 @@ function overview(view: FleetView, viewer: Viewer): Overview {
 
 export const fleetRoutes = (views: Views) => [
   get('/api/v1/overview', {
-    summary: 'The verdict, and the first rows of all that needs a look',
+    summary: 'The verdict, and the first rows of all that needs attention',
     query: AtQuery,
     response: Overview,
     version: views.version,

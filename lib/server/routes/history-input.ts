@@ -2,8 +2,8 @@ import type { HistoryFilter } from '../../api/history';
 import { outageOf } from '../../db/describe-failure';
 import { badParameter, HttpError } from '../../http/errors';
 
-/** Checks the period, and tells a database that is away from a fault of Headway's. */
-export async function answering<T>({ from, to }: HistoryFilter, read: () => Promise<T>): Promise<T> {
+/** Checks the period, and tells a database outage from a bug. */
+export async function readHistory<T>({ from, to }: HistoryFilter, read: () => Promise<T>): Promise<T> {
   if (from && to && Date.parse(from) > Date.parse(to)) throw badParameter('from', 'it is later than "to".');
   try {
     return await read();

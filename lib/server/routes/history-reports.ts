@@ -8,7 +8,7 @@ import { boundedRange } from '../../history/read/period';
 import { type CommitTime, statisticsOf } from '../../history/read/statistics';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
-import { answering } from './history-input';
+import { readHistory } from './history-input';
 
 export const reportRoutes = (history: History, views: Views, commitTime: CommitTime) => [
   get('/api/v1/history/handover', {
@@ -16,7 +16,7 @@ export const reportRoutes = (history: History, views: Views, commitTime: CommitT
     query: HandoverQuery,
     response: Handover,
     handle: ({ viewer, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const range = boundedRange(query, Date.now(), 12 * HOUR);
         const handover = await handoverOf(history.reader(viewer), query, range, await views.open(viewer, query.to));
         if (query.format === 'json') return handover;
@@ -28,7 +28,7 @@ export const reportRoutes = (history: History, views: Views, commitTime: CommitT
     query: HistoryFilter,
     response: Statistics,
     handle: ({ viewer, query }) =>
-      answering(query, () =>
+      readHistory(query, () =>
         statisticsOf(history.reader(viewer), query, boundedRange(query, Date.now(), 30 * DAY), commitTime),
       ),
   }),

@@ -13,15 +13,15 @@ import { laneOf, lanesOf, rankObjects } from '../../history/read/timeline-lanes'
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get } from '../route';
-import { answering } from './history-input';
+import { readHistory } from './history-input';
 
 export const timelineRoutes = (history: History, views: Views) => [
   get('/api/v1/history/lanes', {
-    summary: "Each object's state over time, the most troubled first; the last 24 hours by default",
+    summary: "Each object's state over time, worst first; the last 24 hours by default",
     query: LaneQuery,
     response: LaneList,
     handle: ({ viewer, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
         const page = pageOf(await rankObjects(reader, query, range), query);
         return { ...page, items: await lanesOf(reader, page.items, range), ...(await periodOf(reader, query, range)) };
@@ -33,7 +33,7 @@ export const timelineRoutes = (history: History, views: Views) => [
     query: HistoryFilter.pick({ from: true, to: true }),
     response: Strip,
     handle: ({ viewer, params: ref, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
         const stored =
           viewer.canSeeCluster(ref.cluster) && viewer.canSee(ref) ? await laneOf(reader, ref, range) : null;
@@ -47,7 +47,7 @@ export const timelineRoutes = (history: History, views: Views) => [
     query: HistoryFilter.extend(PageQuery.shape),
     response: FlappingList,
     handle: ({ viewer, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
         const flapping = flappingOf(await failingObjects(reader, query, range));
         return { ...pageOf(flapping, query), ...(await periodOf(reader, query, range)) };
@@ -58,7 +58,7 @@ export const timelineRoutes = (history: History, views: Views) => [
     query: CompareQuery,
     response: Comparison,
     handle: ({ viewer, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const before = await views.open(viewer, query.from);
         const { items, ...sums } = compareViews(before, await views.open(viewer, query.to), query);
         const period = await periodOf(history.reader(viewer), query, boundedRange(query, Date.now(), 0));

@@ -22,7 +22,7 @@ import { allRowsByPage, eventsOf, listRows, searchFor } from '../../history/read
 import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
-import { answering, readCursor } from './history-input';
+import { readCursor, readHistory } from './history-input';
 
 const EXPORTS = {
   json: { type: 'application/json', write: jsonExport },
@@ -35,7 +35,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     query: HistoryQuery,
     response: HistoryList,
     handle: ({ viewer, query }) =>
-      answering(query, () => {
+      readHistory(query, () => {
         const [at, subjectId] = readCursor(query.cursor, /^(\d{1,15})\.(\d{1,9})$/);
         const before = at === undefined || subjectId === undefined ? undefined : { at, subjectId };
         return listRows(history.reader(viewer), query, query.limit, before);
@@ -45,7 +45,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     summary: 'How far back history goes, and its gaps',
     response: HistorySpan,
     handle: ({ viewer }) =>
-      answering({}, async () => {
+      readHistory({}, async () => {
         const reader = history.reader(viewer);
         const begins = isoOrNull(await historyStart(reader.queries));
         return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
@@ -57,7 +57,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     response: Feed,
     version,
     handle: ({ viewer, query }) =>
-      answering(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
+      readHistory(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
   }),
   get('/api/v1/history/feed/{id}', {
     summary: 'The rows behind one line of the feed',
@@ -65,7 +65,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     query: LineQuery,
     response: listOf(HistoryItem),
     handle: ({ viewer, params: { id }, query }) =>
-      answering({}, async () => {
+      readHistory({}, async () => {
         const [offset = 0] = readCursor(query.cursor, /^(\d{1,9})$/);
         const rows =
           /^\d{1,16}$/.test(id) && (await readLine(history.reader(viewer), Number(id), query, query.limit, offset));
@@ -78,7 +78,7 @@ export const historyRoutes = (history: History, version: () => number) => [
     query: ExportQuery,
     produces: 'application/json',
     handle: ({ viewer, query }) =>
-      answering(query, async () => {
+      readHistory(query, async () => {
         const reader = history.reader(viewer);
         const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
         const gaps = await allGaps(reader, query, search);

@@ -44,7 +44,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, settings: { 
     if (shares.maxLifetimeMs === 0) throw new HttpError(403, 'forbidden', 'Status links are turned off here.');
     requireScope(viewer);
     const subject = subjectOf(views.live(viewer), request.scope);
-    const { noAccess } = await viewers.standing(viewer.caller);
+    const { noAccess } = await viewers.rights(viewer.caller);
     if (noAccess !== null) throw new HttpError(403, 'forbidden', noAccess);
     return shares.draft(subject, request);
   }

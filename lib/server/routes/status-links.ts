@@ -1,6 +1,6 @@
 import { z } from 'zod';
-import type { FailedLookups } from '../../access/failed-lookups';
-import { STATUS_LINK_HEADERS } from '../../access/page-headers';
+import { STATUS_LINK_HEADERS } from '../../access/security-headers';
+import type { UnknownTokenLimit } from '../../access/unknown-token-limit';
 import type { Viewers } from '../../access/viewers';
 import { SharedStatus } from '../../api/share';
 import { HttpError } from '../../http/errors';
@@ -14,7 +14,7 @@ export interface StatusLinkServices {
   shares: Shares;
   pages: StatusPages;
   viewers: Viewers;
-  failures: FailedLookups;
+  failures: UnknownTokenLimit;
 }
 
 const params = z.object({ token: z.string() });

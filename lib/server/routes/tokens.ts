@@ -52,7 +52,7 @@ export function tokenRoutes({ tokens, viewers, audit }: TokenServices) {
       status: 201,
       async handle({ viewer, body }) {
         await allowChange(viewer, 'token-created');
-        const { noAccess } = await viewers.standing(viewer.caller);
+        const { noAccess } = await viewers.rights(viewer.caller);
         if (noAccess === null) return tokens.create(actorOf(viewer), viewer.caller.identity, body);
         await audit.record({ ...actorOf(viewer), what: 'token-created', outcome: 'refused', detail: noAccess });
         throw new HttpError(403, 'forbidden', noAccess);

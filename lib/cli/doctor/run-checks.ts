@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import { UserError } from '../../errors/user-error';
 import { ContextWatcher } from '../../fleet/collector/context-watcher';
 import { Identities, identityFile } from '../../fleet/collector/identities';
-import { parseLocation } from '../../git/location';
+import { parseLocation } from '../../git/parse-location';
 import type { Settings } from '../settings/all';
 import type { Check, Section } from './check';
 import { checkContext } from './context-checks';
@@ -17,7 +17,7 @@ const kubeconfigError = (code: string, summary: string): Section => ({
   checks: [{ name: 'contexts', level: 'error', code, summary }],
 });
 
-async function examineContexts(settings: Settings): Promise<Section[]> {
+async function checkContexts(settings: Settings): Promise<Section[]> {
   let found: ContextWatcher;
   try {
     found = new ContextWatcher(settings);
@@ -30,7 +30,7 @@ async function examineContexts(settings: Settings): Promise<Section[]> {
     name: context.name,
     checks: await checkContext(context, settings, identities),
   }));
-  // Twins are known only once every context has answered.
+  // Duplicate clusters are known only once every context has answered.
   const identity = (name: string): Check[] =>
     identities.warnings(name).map((warning) => ({ name: 'identity', level: 'warning', ...warning }));
   return [
@@ -42,9 +42,9 @@ async function examineContexts(settings: Settings): Promise<Section[]> {
 }
 
 /** One part's failure hides nothing about the others. */
-export async function examine(settings: Settings): Promise<Section[]> {
+export async function runChecks(settings: Settings): Promise<Section[]> {
   const [contexts, git, database] = await Promise.all([
-    examineContexts(settings),
+    checkContexts(settings),
     checkGit(settings.git.map(parseLocation).filter((each) => typeof each !== 'string')),
     checkDatabase(settings),
   ]);

@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { suggest } from './suggest';
+import { suggest } from './suggest-spelling';
 
 it.each([
   ['sevrer', 'server'],

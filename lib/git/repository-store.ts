@@ -3,15 +3,15 @@ import { existsSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { repositoryKey } from '../flux/repository';
-import type { GitLocation } from './location';
-import { readRefs } from './read';
-import { type Git, gitIn } from './run';
+import type { GitLocation } from './parse-location';
+import { readRefs } from './read-objects';
+import { type Git, gitIn } from './run-git';
 
 const FIRST_FETCH_TIMEOUT_MS = 900_000;
 const FETCH_TIMEOUT_MS = 60_000;
 
 /** Where a repository's objects are: a mirror of Headway's own, or a folder that is only read. */
-export interface Store {
+export interface RepositoryStore {
   git: Git;
   /** False for somebody's clone, which may be older than what the clusters fetch. */
   authoritative: boolean;
@@ -33,7 +33,7 @@ const modifiedAt = (path: string): number | null => {
 };
 
 /** The URL is given to each fetch and never written down, since it may hold a token. */
-function mirrored({ repository, place }: GitLocation, mirrorsFolder: string, signal: AbortSignal): Store {
+function mirrored({ repository, place }: GitLocation, mirrorsFolder: string, signal: AbortSignal): RepositoryStore {
   const digest = createHash('sha256').update(repository).digest('hex').slice(0, 12);
   const folder = resolve(mirrorsFolder, `${repository.replace(/[^\w.]+/g, '-').slice(-60)}-${digest}.git`);
   const stamp = join(folder, 'headway-fetched');
@@ -61,12 +61,12 @@ function mirrored({ repository, place }: GitLocation, mirrorsFolder: string, sig
 }
 
 /** In a clone of the source, branches are taken from its remote: a commit that is not pushed is no lag. */
-function inPlace({ repository, place }: GitLocation, signal: AbortSignal): Store {
+function inPlace({ repository, place }: GitLocation, signal: AbortSignal): RepositoryStore {
   const git = gitIn(place, signal);
   let gitFolder: string | null = null;
   let branches = 'refs/heads/';
   let remotes: string[] = [];
-  const store: Store = {
+  const store: RepositoryStore = {
     git,
     authoritative: true,
     keptAt: () => null,
@@ -101,5 +101,5 @@ function inPlace({ repository, place }: GitLocation, signal: AbortSignal): Store
   return store;
 }
 
-export const openStore = (location: GitLocation, mirrorsFolder: string, signal: AbortSignal): Store =>
+export const openStore = (location: GitLocation, mirrorsFolder: string, signal: AbortSignal): RepositoryStore =>
   location.local ? inPlace(location, signal) : mirrored(location, mirrorsFolder, signal);

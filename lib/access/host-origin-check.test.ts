@@ -1,18 +1,18 @@
 import { describe, expect, test } from 'vitest';
 import type { HttpError } from '../http/errors';
-import { inRanges, parseRange } from './addresses';
-import { type AdmissionOptions, admission } from './admission';
+import { type HostOriginOptions, hostOriginCheck } from './host-origin-check';
+import { inRanges, parseRange } from './ip-addresses';
 
-const LOCAL: AdmissionOptions = { host: '127.0.0.1', publicUrl: undefined, allowedHost: [] };
-const DEPLOYED: AdmissionOptions = {
+const LOCAL: HostOriginOptions = { host: '127.0.0.1', publicUrl: undefined, allowedHost: [] };
+const DEPLOYED: HostOriginOptions = {
   host: '0.0.0.0',
   publicUrl: 'https://headway.example.com',
   allowedHost: ['headway.flux-system.svc'],
 };
 
-function verdict(options: AdmissionOptions, headers: Record<string, string>, method = 'POST', path = '/api/v1/x') {
+function verdict(options: HostOriginOptions, headers: Record<string, string>, method = 'POST', path = '/api/v1/x') {
   try {
-    admission(options)({ method, url: new URL(path, 'http://headway'), headers, peer: '' });
+    hostOriginCheck(options)({ method, url: new URL(path, 'http://headway'), headers, peer: '' });
     return 'admitted';
   } catch (error) {
     return (error as HttpError).code;

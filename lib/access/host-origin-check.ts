@@ -1,11 +1,11 @@
 import { HttpError } from '../http/errors';
 import type { Incoming } from '../http/messages';
-import { isAddress, isLoopback } from './addresses';
-import { climbs, isProbe, isStatusLink } from './open-paths';
+import { isAddress, isLoopback } from './ip-addresses';
+import { hasDotSegment, isProbe, isStatusLink } from './public-paths';
 
 const MAX_URL_LENGTH = 8192;
 
-export interface AdmissionOptions {
+export interface HostOriginOptions {
   host: string;
   publicUrl: string | undefined;
   allowedHost: readonly string[];
@@ -25,7 +25,7 @@ export const foreignHost = (): HttpError =>
 export const isRead = ({ method }: Incoming): boolean => method === 'GET' || method === 'HEAD';
 
 /** Refuses what another site made a browser send: by a name that it pointed here (Host), or from its page (Origin). */
-export function admission({ host, publicUrl, allowedHost }: AdmissionOptions): (request: Incoming) => void {
+export function hostOriginCheck({ host, publicUrl, allowedHost }: HostOriginOptions): (request: Incoming) => void {
   const publicName = publicUrl && new URL(publicUrl).hostname;
   const extraNames = allowedHost.map((name) => name.toLowerCase());
   const names = new Set([host.toLowerCase(), publicName, ...extraNames]);
@@ -44,7 +44,7 @@ export function admission({ host, publicUrl, allowedHost }: AdmissionOptions): (
     if (url.pathname.length + url.search.length > MAX_URL_LENGTH) {
       throw new HttpError(413, 'url-too-long', `The path and query are longer than ${MAX_URL_LENGTH} characters.`);
     }
-    if (climbs(url.pathname)) throw new HttpError(400, 'bad-target', 'The path holds an encoded dot segment.');
+    if (hasDotSegment(url.pathname)) throw new HttpError(400, 'bad-target', 'The path holds an encoded dot segment.');
     if (isProbe(url.pathname)) return;
     const header = (headers.host ?? '').toLowerCase();
     const name = hostnameOf(header);

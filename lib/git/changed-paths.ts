@@ -4,8 +4,8 @@ import type { CommitGraph, Range } from '../analysis/lag/commit-graph';
 import type { CommitChange } from '../analysis/lag/git-facts';
 import { type Build, Document, type Scope, scopeOf, type Tree } from '../analysis/lag/scope';
 import { record, text } from '../formats/json';
-import { readBlobs, readChanges, readTree, type TreeEntry } from './read';
-import type { Git } from './run';
+import { readBlobs, readChanges, readTree, type TreeEntry } from './read-objects';
+import type { Git } from './run-git';
 import { isYaml, TreeReader } from './tree-reader';
 
 /** Indexing pauses for other work after each batch. */
@@ -37,7 +37,7 @@ export class Contents {
   constructor(
     private readonly git: Git,
     private readonly graph: CommitGraph,
-    /** Hears that answers which were unknown can be given, or why not. */
+    /** Called when answers which were unknown can be given, or why not. */
     private readonly loaded: (error?: unknown) => void,
   ) {
     this.index = new ChangeIndex(graph);

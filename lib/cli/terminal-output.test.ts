@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { plainJson, plainLines, table } from './terminal';
+import { plainJson, plainLines, table } from './terminal-output';
 
 const HOSTILE = 'a\u001b[2J\u009b31m\u202eb\r\n::error::c\r';
 

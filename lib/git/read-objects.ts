@@ -1,6 +1,6 @@
 import type { Commit } from '../analysis/lag/commit-graph';
 import { redactText } from '../flux/redact';
-import type { Git } from './run';
+import type { Git } from './run-git';
 
 /** Of a longer history, the oldest commits stay unknown. */
 const MAX_COMMITS = 200_000;

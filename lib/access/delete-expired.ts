@@ -7,11 +7,11 @@ const STORED_WITHIN_MS = 600_000;
 async function trimRefusals({ auditEntry }: Db): Promise<void> {
   const refused = { outcome: 'refused' };
   const having = { id: { _count: { gt: KEPT_REFUSALS } } };
-  const floods = [
+  const senders = [
     ...(await auditEntry.groupBy({ by: ['owner'], where: { ...refused, owner: { not: null } }, having })),
     ...(await auditEntry.groupBy({ by: ['owner', 'who'], where: { ...refused, owner: null }, having })),
   ];
-  for (const sender of floods) {
+  for (const sender of senders) {
     const where = { ...sender, ...refused };
     const surplus = await auditEntry.findFirst({ where, orderBy: { id: 'desc' }, skip: KEPT_REFUSALS });
     if (surplus) await auditEntry.deleteMany({ where: { ...where, id: { lte: surplus.id } } });
@@ -28,7 +28,7 @@ async function concludeUnstored({ auditEntry, actionRun }: Db, now: number): Pro
   }
 }
 
-/** Only tidies up: each lookup checks expiry for itself. */
+/** Only frees space: each lookup checks expiry for itself. */
 export async function deleteExpired(db: Db, auditRetentionMs: number, now: number): Promise<void> {
   const expired = { where: { expiresAt: { lte: now } } };
   await db.session.deleteMany(expired);

@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { answerError, readLines } from './body';
+import { answerError, readLines } from './response-body';
 
 async function linesOf(chunks: Buffer[]): Promise<unknown[]> {
   const lines: unknown[] = [];

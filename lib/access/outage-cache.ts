@@ -5,7 +5,7 @@ import { HOUR } from '../formats/time';
 const HOLD_MS = HOUR;
 
 /** The sessions or tokens that the database has lately confirmed, so that its outage does not take the live view along. */
-export class RecentRows<Row extends object> {
+export class OutageCache<Row extends object> {
   private readonly rows = new LRUCache<string, { row: Row; at: number }>({ max: 10_000 });
 
   /** The database decides whenever it answers. */

@@ -16,11 +16,11 @@ export const addServerFlags = (command: Command): Command =>
     .addOption(new Option('--token <token>', 'An API token, where sign-in is on').env('HEADWAY_TOKEN'))
     .option('--json', 'Print the result as JSON');
 
-/** The server is away or overloaded, and may be back soon. */
+/** The server is unreachable or overloaded, and may be back soon. */
 export class Unavailable extends UserError {}
 
 /** A running Headway, as the commands for scripts reach it. Every failure is a UserError. */
-export class Server {
+export class ApiClient {
   readonly url: string;
   private readonly headers: Record<string, string>;
 

@@ -50,7 +50,7 @@ export async function exchange(
     onTimeout();
     end(new KubeError(0, 'Timeout', `no answer within ${timeoutMs / 1000} s`));
   }
-  // Timers run before sockets are read, so after a busy spell of our own the answer may already be here.
+  // Timers run before sockets are read, so after a blocked event loop the answer may already be here.
   const startWaiting = (): void => {
     timer = setTimeout((wait: number) => setImmediate(expire, wait), timeoutMs, waits);
   };

@@ -3,7 +3,7 @@ import { record, text } from '../../formats/json';
 import { quote } from '../../formats/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Check, passed } from './check';
-import type { Need, Permission } from './needs';
+import type { Permission, Requirement } from './required-permissions';
 
 const CONCURRENCY = 8;
 const MAX_NAMED = 3;
@@ -40,7 +40,7 @@ function describe(missing: Permission[]): string {
 }
 
 /** Applied and not created, so that the fix also works a second time, after Flux has gained a kind. */
-function fixFor({ role, permissions }: Need, user: string | null): string[] {
+function fixFor({ role, permissions }: Requirement, user: string | null): string[] {
   const apply = (...args: string[]): string =>
     `${AS_ADMIN} create ${args.map(quote).join(' ')} --dry-run=client -o yaml | ${AS_ADMIN} apply -f -`;
   const names = permissions.flatMap(({ name }) => (name ? [`--resource-name=${name}`] : []));
@@ -51,7 +51,7 @@ function fixFor({ role, permissions }: Need, user: string | null): string[] {
   ];
 }
 
-interface Subject {
+interface CheckedUser {
   client: KubeClient;
   user: string | null;
   /** Where Headway falls back to when it may not act cluster-wide. */
@@ -59,28 +59,31 @@ interface Subject {
 }
 
 /** Asks the cluster itself about each permission, so that any authoriser is covered, not RBAC alone. */
-export function checkPermissions({ client, user, namespaces }: Subject, needs: Need[]): Promise<Check[]> {
+export function checkPermissions(
+  { client, user, namespaces }: CheckedUser,
+  requirements: Requirement[],
+): Promise<Check[]> {
   const limit = pLimit(CONCURRENCY);
   async function lacking(permissions: Permission[], namespace?: string): Promise<Permission[]> {
     const allowed = await limit.map(permissions, (permission) => isAllowed(client, permission, namespace));
     return permissions.filter((_, index) => !allowed[index]);
   }
-  async function check(need: Need): Promise<Check> {
-    const missing = await lacking(need.permissions);
-    if (missing.length === 0) return passed(need.name, need.granted);
+  async function check(requirement: Requirement): Promise<Check> {
+    const missing = await lacking(requirement.permissions);
+    if (missing.length === 0) return passed(requirement.name, requirement.granted);
     const narrow = await Promise.all(namespaces.map((namespace) => lacking(missing, namespace)));
     const allowedIn = namespaces.filter((_, index) => narrow[index]?.length === 0);
     const outside = allowedIn.length > 0 ? ` outside ${allowedIn.join(', ')}` : '';
-    const summary = `${describe(missing)}${outside}. ${need.lacking}`;
-    if (need.level === 'note') return { name: need.name, level: 'note', summary };
+    const summary = `${describe(missing)}${outside}. ${requirement.lacking}`;
+    if (requirement.level === 'note') return { name: requirement.name, level: 'note', summary };
     return {
-      name: need.name,
-      level: outside ? 'warning' : need.level,
+      name: requirement.name,
+      level: outside ? 'warning' : requirement.level,
       code: 'permission-missing',
       summary,
       remedy: `Set ADMIN_CONTEXT to an administrator's context on this cluster${user ? '' : ', replace USER'} and run:`,
-      commands: fixFor(need, user),
+      commands: fixFor(requirement, user),
     };
   }
-  return Promise.all(needs.filter(({ permissions }) => permissions.length > 0).map(check));
+  return Promise.all(requirements.filter(({ permissions }) => permissions.length > 0).map(check));
 }

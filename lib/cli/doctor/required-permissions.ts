@@ -11,7 +11,7 @@ export interface Permission {
 }
 
 /** One feature and the permissions it takes. */
-export interface Need {
+export interface Requirement {
   name: string;
   /** The name of the role that the fix creates. */
   role: string;
@@ -36,7 +36,7 @@ const core = (...plurals: string[]): { group: string; plural: string }[] =>
 const apps = (...plurals: string[]): { group: string; plural: string }[] =>
   plurals.map((plural) => ({ group: 'apps', plural }));
 
-function actionNeeds(kinds: ApiResource[], { readOnly, impersonate }: Features): Need[] {
+function actionRequirements(kinds: ApiResource[], { readOnly, impersonate }: Features): Requirement[] {
   if (readOnly) return [];
   const shared = { name: 'actions', level: 'warning', granted: 'reconcile, suspend and resume are allowed' } as const;
   const lacking = 'Reconcile, suspend and resume will be refused; --read-only hides them.';
@@ -51,7 +51,7 @@ function actionNeeds(kinds: ApiResource[], { readOnly, impersonate }: Features):
   return [{ ...shared, role: 'headway-actions', permissions, lacking: `${lacking} Patch permits any edit of a spec.` }];
 }
 
-const SIGN_IN: Need = {
+const SIGN_IN: Requirement = {
   name: 'sign-in',
   role: 'headway-access-reviews',
   permissions: each(['create'], [{ group: 'authorization.k8s.io', plural: 'subjectaccessreviews' }]),
@@ -61,7 +61,7 @@ const SIGN_IN: Need = {
 };
 
 /** What Headway asks of a cluster with these Flux kinds, the most needed first. */
-export const needsOf = (kinds: ApiResource[], features: Features): Need[] => [
+export const requirementsOf = (kinds: ApiResource[], features: Features): Requirement[] => [
   {
     name: 'read',
     role: 'headway-read',
@@ -78,7 +78,7 @@ export const needsOf = (kinds: ApiResource[], features: Features): Need[] => [
     granted: 'changes arrive at once',
     lacking: 'Headway polls instead, so changes show late.',
   },
-  ...actionNeeds(kinds, features),
+  ...actionRequirements(kinds, features),
   ...(features.auth === 'none' ? [] : [SIGN_IN]),
   {
     name: 'kube-system',

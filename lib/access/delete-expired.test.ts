@@ -1,6 +1,6 @@
 import { expect, it, onTestFinished } from 'vitest';
 import { temporaryStorage } from '../db/temporary';
-import { deleteExpired, KEPT_REFUSALS } from './expire';
+import { deleteExpired, KEPT_REFUSALS } from './delete-expired';
 
 it("trims one user's flood of refusals, and leaves what they did and what others were refused", async () => {
   const { db, close } = await temporaryStorage();

@@ -1,10 +1,10 @@
 import type { Identity } from './caller';
-import { isSensitive, NOBODY, type Policy, type Standing, withoutRights } from './policy';
+import { isSensitive, NOBODY, type Policy, type Rights, withoutRights } from './policy';
 import { ALL_PERMISSIONS, ALLOWED, type Decision, type Right, refused } from './viewer';
 
 type OwnRights = (right: Right) => Promise<Decision>;
 
-const everything = (role: Standing['role'], may: OwnRights): Standing => ({
+const everything = (role: Rights['role'], may: OwnRights): Rights => ({
   role,
   noAccess: null,
   notices: [],
