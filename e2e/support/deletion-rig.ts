@@ -51,6 +51,7 @@ export async function startDeletionRig() {
   });
   const folly = lab.cluster('folly');
   await folly.apply([gitRepository('infra'), helmRepository('charts')]);
+  for (const id of ['GitRepository/infra', 'HelmRepository/charts']) await folly.ready(id);
   const headway = await serveInProcess({ kubeconfig: [lab.kubeconfig], stuckAfter: '1s', sweepInterval: '2s' });
 
   async function first<T>(list: string, passes: (item: T) => unknown): Promise<T> {

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { conditionOf } from '../../../lib/demo/controllers/flux-api';
 import { configMap, manifest, namespace, service } from '../../../lib/demo/world/manifests';
 import { clusterScoped, type DeletionRig, idOf, withMetadata } from '../../support/deletion-rig';
 
@@ -93,11 +94,15 @@ export function leftoverCases(rig: () => DeletionRig): void {
       }),
     ]);
     await deliver('policed', [namespace('policed'), configMap('policed/guarded')]);
+    await folly.ready('Kustomization/policed');
     const dryRun = (): Promise<unknown> =>
       folly.server.request('DELETE', '/api/v1/namespaces/policed/configmaps/guarded?dryRun=All').catch(String);
-    await expect.poll(dryRun, { timeout: 60_000, interval: 300 }).toEqual(expect.stringContaining('guard'));
+    // The API server loads a policy a moment after it is stored, and only the policy's own refusal shows that it has.
+    const refusal = expect.stringContaining("with binding 'guard' denied request");
+    await expect.poll(dryRun, { timeout: 60_000, interval: 300 }).toEqual(refusal);
 
-    expect(JSON.stringify((await deliver('policed', [namespace('policed')])).status)).toContain('PruneFailed');
+    const pruning = await deliver('policed', [namespace('policed')]);
+    expect(conditionOf(pruning, 'Ready')).toMatchObject({ reason: 'PruneFailed', message: refusal });
     await folly.reconcile('Kustomization/policed');
     expect((await leftover('ConfigMap/policed/guarded')).diagnosis.cause).toBe('not-in-inventory');
   });

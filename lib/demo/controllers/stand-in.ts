@@ -176,6 +176,8 @@ export class StandIn {
   private async drain(key: string): Promise<void> {
     do {
       this.running.set(key, false);
+      // This pass is the one that a pending timer was for. Left to fire, the timer would add another.
+      this.schedule(key, null);
       this.schedule(key, await this.runOnce(key));
     } while (this.running.get(key) && this.active);
     this.running.delete(key);
