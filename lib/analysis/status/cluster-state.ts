@@ -12,6 +12,7 @@ import type { Entry } from '../view/entry';
 import type { Advisors, Assessment, Obstacle, Surroundings } from './advisors';
 import { assess, type Standing, type Wait, waitsOf, withFailure } from './assess';
 import { buildEntry } from './build-entry';
+import { DependencyCycles } from './dependency-cycles';
 import type { WarningContext } from './warnings';
 
 interface Pending {
@@ -45,6 +46,7 @@ export class ClusterState {
   private readonly namesakes = new Backlinks();
   /** Those that refer to something missing, by its kind and name: they point out its namesakes. */
   private readonly seekers = new Backlinks();
+  private readonly cycles = new DependencyCycles(this.objects);
   private dirty = new Set<string>();
 
   constructor(public cluster: Cluster) {}
@@ -64,6 +66,7 @@ export class ClusterState {
     if (object) this.index('add', key, object);
     if (object) this.objects.set(key, object);
     else this.objects.delete(key);
+    this.cycles.noteChange(old, object);
     this.touch(key);
     const cameOrWent = old && object ? undefined : (old ?? object);
     if (cameOrWent) for (const seeker of this.seekers.of(namesakeKey(cameOrWent))) this.touch(seeker);
@@ -82,6 +85,7 @@ export class ClusterState {
   /** Assesses what was touched, and gives the entries that it replaced: undefined for a new one. */
   settle(now: number, advisors: Advisors): Map<string, Entry | undefined> {
     const replaced = new Map<string, Entry | undefined>();
+    for (const key of this.cycles.update()) this.touch(key);
     // A second round is for the parents of those that began or ceased to fail.
     for (let round = 0; round < 2 && this.isDirty; round++) {
       const keys = this.reach(this.dirty);
@@ -137,7 +141,8 @@ export class ClusterState {
     const pending = new Map<string, Pending>();
     for (const key of keys) {
       const object = this.objects.get(key);
-      const state = object && withFailure(object, ownState(object), this.previous(key, object)?.settled ?? null);
+      const own = object && this.cycles.stateOf(object, ownState(object));
+      const state = object && own && withFailure(object, own, this.previous(key, object)?.settled ?? null);
       const waits = object && state ? waitsOf(object, state) : [];
       this.noteHealthWaits(key, waits);
       if (!object || !state) {
@@ -209,6 +214,7 @@ export class ClusterState {
       get: (ref) => this.objects.get(refKey(ref)),
       all: () => this.objects.values(),
       isMissing: (ref) => this.isMissing(ref),
+      isInCycle: (ref) => this.cycles.has(ref),
       namesakes: (ref) => this.refs(this.namesakes.of(namesakeKey(ref))),
       failingChildren: (ref) => this.refs([...this.failingChildren.of(refKey(ref))].sort()),
       assessmentOf: (ref) => {

@@ -17,6 +17,7 @@ export interface WarningContext extends Neighbours {
   /** Sources of the same kind and name, in any namespace. */
   namesakes(ref: Ref): Ref[];
   failingChildren(ref: Ref): Ref[];
+  isInCycle(ref: Ref): boolean;
 }
 
 /** Reasons not to trust a status that looks harmless. */
@@ -44,6 +45,13 @@ export function warningsOf(
     warnings.push({
       code: 'dependency-missing',
       summary: sentence`It depends on ${gone}, which does not exist, so its next run will not start.`,
+    });
+  }
+  if (context.isInCycle(object)) {
+    warnings.push({
+      code: 'dependency-cycle',
+      summary:
+        'Its `dependsOn` leads back to it, so it cannot apply another commit, and no commit wakes any Kustomization of its source.',
     });
   }
   const [child, ...more] = context.failingChildren(object);

@@ -24,7 +24,7 @@ export const rule: Rule = {
           : `${obstacle.ref.kind}s ${names.join(', ')}${more} wait for each other, so none can ever start.`,
       ),
       remedy:
-        'Remove one of the `dependsOn` entries that close the cycle, in git. Flux does not break a cycle by itself.',
+        'Remove one of the `dependsOn` entries that close the cycle, in git. Flux does not break a cycle by itself, and while one of Kustomizations stands, others of their source get a commit only at their interval.',
       commands: [
         kubectl(failure, 'get', resourceWord(obstacle.ref.kind), '--all-namespaces', '-o', `custom-columns=${columns}`),
       ],
