@@ -31,6 +31,17 @@ export const saysSourceNotFound = (state: OwnState): boolean => SOURCE_NOT_FOUND
 /** A release repeats its source's message, which tells of a failure even where the source cannot be seen. */
 export const quotesSourceFault = (state: OwnState): boolean => QUOTED_FAULT.test(state.message ?? '');
 
+const CHART_VERSION = /^(?:pulled|packaged) '[^']{1,300}' chart with version '([^']{1,300})'/;
+
+/** A controller writes its conditions first, and the rest of the status that they speak of in a second request. */
+function statusIsBehind(object: FluxObject): boolean {
+  const { kind, observedGeneration, generation, revision } = object;
+  // A FluxReport's status always trails its spec.
+  if ((observedGeneration ?? generation) < generation) return kind !== 'FluxReport';
+  const announced = object.source?.chart && CHART_VERSION.exec(conditionOf(object, 'Ready')?.message ?? '')?.[1];
+  return Boolean(announced) && announced !== revision;
+}
+
 export function ownState(object: FluxObject): OwnState {
   const ready = conditionOf(object, 'Ready');
   const from = (phase: OwnState['phase'], condition: Condition | undefined): OwnState => ({
@@ -55,7 +66,9 @@ export function ownState(object: FluxObject): OwnState {
   if (stalled) return from('failed', stalled);
 
   const reconciling = standing(object, 'Reconciling');
-  if (ready?.status === 'True') return reconciling ? from('progressing', reconciling) : from('ready', ready);
+  if (ready?.status === 'True') {
+    return reconciling || statusIsBehind(object) ? from('progressing', reconciling ?? ready) : from('ready', ready);
+  }
   const fault = SOURCE_FAULTS.map((type) => standing(object, type)).find(Boolean);
   if (fault) return from('failed', fault);
   return from(reconciling || ready?.reason.startsWith('Progressing') ? 'progressing' : 'unknown', ready ?? reconciling);
@@ -99,7 +112,7 @@ export function messageWithCause(object: FluxObject, { reason, message }: Omit<O
 /** Whether a run in progress brings something new. Only a Kustomization's Ready leaves True on an idle run too. */
 export const bringsChange = (object: FluxObject): boolean =>
   !isObserved(object) ||
-  (object.observedGeneration ?? object.generation) < object.generation ||
+  statusIsBehind(object) ||
   ((object.release !== null || object.source !== null) && conditionOf(object, 'Ready')?.status !== 'True');
 
 const UNHEALTHY = /(?:\[|, )(\w{1,64})\/(?:([\w.-]{1,63})\/)?([\w.:-]{1,253}) status: '/g;

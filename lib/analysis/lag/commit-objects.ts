@@ -189,7 +189,9 @@ export class Passage {
   private chartReleases(chart: Entry): CommitObject[] {
     const { object } = chart;
     const affected = this.affects(chart);
-    const built = chart.resource.status !== 'failed' && this.includes(object.source?.observedSourceRevision ?? null);
+    // A chart notes its source's revision before it builds.
+    const building = chart.resource.status === 'failed' || chart.resource.status === 'reconciling';
+    const built = !building && this.includes(object.source?.observedSourceRevision ?? null);
     // Unless it is versioned by revision, a chart is packaged again only when Chart.yaml has a new version.
     const commitTime = this.committedAt ?? 0;
     const skipped =
