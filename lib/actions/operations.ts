@@ -13,6 +13,8 @@ import { failed, type Judgement, type Outcome, succeeded } from './step';
 
 /** A controller's cache may trail the source by a moment, and it then runs again by itself. */
 const REVISION_GRACE_MS = 5000;
+const FORCE_IGNORED =
+  'Flux took the request and made no new release. It passes over a force while it finds drift; see the Events. Correct the drift, or let Flux do so with `driftDetection.mode: enabled`, and force again.';
 let lastToken = 0;
 
 /** As the flux CLI's, a time; never the same twice, since only a new value wakes the controller. */
@@ -78,7 +80,16 @@ export async function reconcile(
   const before = await read(context, ref);
   if (before.suspended) return failed('It has been suspended, so Flux would ignore the request.');
   const patched = await patch(context, ref, reconcilePatch(newToken(), options));
-  return awaitRun(context, patched, (now) => isHandled(now, patched, before));
+  const outcome = await awaitRun(context, patched, (now) => isHandled(now, patched, before));
+  const after = context.fleet.view.get(ref)?.object;
+  const ignored = options.force && outcome.state === 'succeeded' && after && !hasNewRelease(before, after);
+  return ignored ? failed(FORCE_IGNORED) : outcome;
+}
+
+/** A HelmRelease from before Flux 2.2 has no history, so nothing speaks against it. */
+function hasNewRelease(before: FluxObject, after: FluxObject): boolean {
+  const [was, is] = [before, after].map(({ release }) => release?.history[0]);
+  return !is || is.version !== was?.version || is.lastDeployed !== was.lastDeployed;
 }
 
 export async function suspend(context: StepContext, ref: Ref): Promise<Outcome> {
