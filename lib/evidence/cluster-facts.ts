@@ -9,10 +9,11 @@ import { awaited } from '../analysis/diagnosis/workloads';
 import type { Ref } from '../api/ref';
 import type { Clusters } from '../fleet/collector/clusters';
 import type { Fleet } from '../fleet/fleet';
-import type { FluxObject } from '../flux/object';
+import { conditionOf, type FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
+import { accountExists } from './accounts';
 import { isWorkload, labelledItems, readBranches, recordedItems } from './inventory';
-import { core, orNote, Reader } from './reader';
+import { Reader } from './reader';
 
 const REFRESH_MS = 30_000;
 /** In a wider outage the rest are diagnosed from their messages alone. */
@@ -25,7 +26,14 @@ interface Question {
   about: string;
   lookUp(reader: Reader, object: FluxObject): Promise<unknown>;
   answer: unknown;
+  /** The failed attempt that it was last asked for. */
+  attempt: string | undefined;
   busy: boolean;
+}
+
+function attemptOf(object: FluxObject): string | undefined {
+  const ready = conditionOf(object, 'Ready');
+  return ready?.status === 'False' ? `${ready.lastTransitionTime} ${object.lastHandledReconcileAt}` : undefined;
 }
 
 async function findFailingPod(reader: Reader, object: FluxObject): Promise<PodTrouble | null> {
@@ -73,10 +81,7 @@ export class ClusterFacts implements Facts {
   }
 
   accountExists(object: FluxObject, { namespace, name }: { namespace: string; name: string }): boolean | null {
-    return this.ask(object, `${namespace}/${name}`, async (reader) => {
-      const found = await orNote(new Set(), reader.named(core('serviceaccounts'), namespace, name, true));
-      return found ? found.length > 0 : null;
-    });
+    return this.ask(object, `${namespace}/${name}`, (reader) => accountExists(reader, { namespace, name }));
   }
 
   failingPod(object: FluxObject): PodTrouble | null {
@@ -95,9 +100,14 @@ export class ClusterFacts implements Facts {
   ): T | null {
     const key = refKey(object);
     const known = this.questions.get(key);
-    if (known?.about === about) return known.answer as T | null;
+    const attempt = attemptOf(object) ?? known?.attempt;
+    if (known?.about === about) {
+      // Whoever mends the cause and reconciles must not be told the old cause.
+      if (known.attempt !== attempt) this.settle(key, Object.assign(known, { attempt }));
+      return known.answer as T | null;
+    }
     if (!known && this.questions.size >= MAX_QUESTIONS) return null;
-    const question: Question = { ref: toRef(object), about, lookUp, answer: null, busy: false };
+    const question: Question = { ref: toRef(object), about, lookUp, answer: null, attempt, busy: false };
     this.questions.set(key, question);
     this.settle(key, question);
     return null;
@@ -106,6 +116,7 @@ export class ClusterFacts implements Facts {
   private settle(key: string, question: Question): void {
     if (question.busy) return;
     question.busy = true;
+    const { attempt } = question;
     this.limit(async () => {
       if (this.questions.get(key) !== question) return;
       const entry = this.fleet.view.get(question.ref);
@@ -122,6 +133,7 @@ export class ClusterFacts implements Facts {
       .catch((error: unknown) => this.log.error({ err: error }, 'a lookup for a diagnosis failed'))
       .finally(() => {
         question.busy = false;
+        if (question.attempt !== attempt) this.settle(key, question);
       });
   }
 }

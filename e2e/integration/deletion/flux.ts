@@ -118,7 +118,7 @@ export function fluxCases(rig: () => DeletionRig): void {
     const url = 'removal?target=folly/Kustomization/flux-system/stack';
     const preview = await headway.waitFor(
       url,
-      ({ orphaned, pruned }) => orphaned.total === 1 && pruned.total === 7,
+      ({ orphaned, pruned }) => orphaned.total === 1 && pruned.total === 9,
       90_000,
     );
     expect(preview.orphaned.items.map(idOf)).toEqual(['ConfigMap/stack/kept']);

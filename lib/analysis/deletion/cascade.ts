@@ -23,14 +23,14 @@ export const sentence = (text: string): string =>
 const keyOf = (fate: Fate): string => `${fate.cluster} ${inventoryId(fate)}`;
 
 /** Why this object outlives its owner; null if it does not. */
-function whyStays(owner: FluxObject, found: Labelled | undefined): string | null {
-  const kept = whyKept(owner);
+function whyStays(owner: FluxObject, found: Labelled | undefined, accountGone: boolean): string | null {
+  const kept = whyKept(owner) ?? (accountGone && 'its ServiceAccount does not exist at present');
   if (kept) return `${describeRef(owner)} deletes nothing, because ${kept}`;
-  if (found?.optOut) return `it is marked ${OPT_OUT_MARKS[found.optOut]}`;
-  // A release's objects carry its labels, even where a Kustomization lists them too.
-  if (found && found.owner.kind === owner.kind && !sameRef(found.owner, owner))
-    return `it now belongs to ${describeRef(found.owner)}`;
-  return null;
+  // A release's objects carry its labels and marks, even where a Kustomization lists them too.
+  if (found?.owner.kind !== owner.kind) return null;
+  // Helm deletes all of a release's stored manifest, whoever has taken an object over since.
+  if (!sameRef(found.owner, owner)) return owner.release ? null : `it now belongs to ${describeRef(found.owner)}`;
+  return found.optOut && `it is marked ${OPT_OUT_MARKS[found.optOut]}`;
 }
 
 export interface Cascade {
@@ -60,7 +60,12 @@ const fateOf = (
 });
 
 /** Follows a deletion down through inventories, Namespaces and CRDs. */
-export function cascade(view: FleetView, marks: Marks, targets: FluxObject[]): Cascade {
+export function cascade(
+  view: FleetView,
+  marks: Marks,
+  targets: FluxObject[],
+  accountIsGone: (owner: FluxObject) => boolean = () => false,
+): Cascade {
   const going = new Set(targets);
   const pruned = new Map<string, Fate>();
   const orphaned = new Map<string, Fate>();
@@ -89,11 +94,13 @@ export function cascade(view: FleetView, marks: Marks, targets: FluxObject[]): C
   for (const owner of going) {
     const { cluster, remote } = owner;
     for (const item of appliedBy(marks, owner)) {
-      const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item));
+      const note = whyStays(owner, remote ? undefined : marks.labelled(cluster, item), accountIsGone(owner));
       const fate = fateOf(cluster, item, owner, note && sentence(note));
       if (note) orphaned.set(keyOf(fate), fate);
       else prune(fate, remote);
     }
+    const chart = owner.release?.chartSource && owner.sourceRef && !owner.suspended && view.get(owner.sourceRef);
+    if (chart) prune(fateOf(cluster, locate(chart.object), owner, null), false);
   }
   for (const fate of swept) if (!pruned.has(keyOf(fate))) pruned.set(keyOf(fate), fate);
 

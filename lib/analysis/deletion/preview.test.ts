@@ -2,13 +2,20 @@ import { expect, test } from 'vitest';
 import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-scene';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
+import { refKey } from '../../flux/ref';
 import type { Labelled } from './findings';
 import { previewRemoval } from './preview';
 
 const APPS = 'Kustomization/flux-system/apps';
 const names = ({ items }: { items: Ref[] }): string[] => items.map(({ name }) => name).sort();
 
-function preview(targets: FluxObject[], others: FluxObject[] = [], found: Labelled[] = [], canSee = (_: Ref) => true) {
+function preview(
+  targets: FluxObject[],
+  others: FluxObject[] = [],
+  found: Labelled[] = [],
+  canSee = (_: Ref) => true,
+  accounts = new Map(),
+) {
   return previewRemoval(
     fleetOf([...targets, ...others]).view,
     {
@@ -18,6 +25,7 @@ function preview(targets: FluxObject[], others: FluxObject[] = [], found: Labell
     },
     targets,
     canSee,
+    accounts,
   );
 }
 
@@ -30,6 +38,33 @@ test.each([
 ])('%j prunes %i', (spec, pruned) => {
   const result = preview([flux(APPS, { spec, inventory: ['shop_web__Service'] })]);
   expect([result.pruned.total, result.orphaned.total]).toEqual([pruned, 1 - pruned]);
+});
+
+test.each([
+  [true, ['web'], []],
+  [false, [], []],
+  [null, ['web'], ['account-unknown']],
+])('where the existence of its ServiceAccount is %s, %j is pruned', (exists, pruned, warnings) => {
+  const apps = flux(APPS, { spec: { serviceAccountName: 'applier' }, inventory: ['shop_web__Service'] });
+  const account = refKey({ ...apps, kind: 'ServiceAccount', name: 'applier' });
+  const result = preview([apps], [], [], undefined, new Map([[account, exists]]));
+  expect([names(result.pruned), result.warnings.map(({ code }) => code)]).toEqual([pruned, warnings]);
+});
+
+test('it warns where a ServiceAccount goes together with the owner that deletes in its name', () => {
+  const inventory = ['shop_applier__ServiceAccount', 'shop_tenant_kustomize.toolkit.fluxcd.io_Kustomization'];
+  const tenant = flux('Kustomization/shop/tenant', { spec: { serviceAccountName: 'applier' }, inventory: [] });
+  expect(preview([flux(APPS, { inventory })], [tenant]).warnings.map(({ code }) => code)).toContain('account-first');
+});
+
+test('a claim goes with a release that lists it, whoever it is labelled for and whatever they marked it', () => {
+  const inventory = ['shop_data__PersistentVolumeClaim'];
+  const found = [
+    labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/shop/next', { optOut: 'resource-policy-keep' }),
+  ];
+  for (const owner of ['HelmRelease/shop/old', APPS]) {
+    expect(names(preview([flux(owner, { inventory })], [], found).data), owner).toEqual(['data']);
+  }
 });
 
 test('an opt-out does not save a claim whose Namespace goes, and the releases in it go too', () => {

@@ -13,9 +13,23 @@ import { cascade, type Marks, sentence } from './cascade';
 import { dependentsOf } from './dependents';
 import { isCore } from './findings';
 import { nameSome } from './hold';
-import { dataIn } from './prune-rules';
+import { accountOf, dataIn } from './prune-rules';
 
 const MAX_FATES = 500;
+
+/** Whether each ServiceAccount exists, by its key; one that is absent or null could not be read. */
+export type Accounts = ReadonlyMap<string, boolean | null>;
+
+function accountIn(view: FleetView, owner: FluxObject): Ref | null {
+  const cluster = view.clusters().find(({ name }) => name === owner.cluster);
+  return accountOf(owner, cluster?.controllers ?? []);
+}
+
+/** The ServiceAccounts on which this removal depends. */
+export function accountsOfRemoval(view: FleetView, marks: Marks, targets: FluxObject[]): Ref[] {
+  const accounts = [...cascade(view, marks, targets).going].flatMap((owner) => accountIn(view, owner) ?? []);
+  return [...new Map(accounts.map((ref) => [refKey(ref), ref])).values()];
+}
 
 function caveats(
   view: FleetView,
@@ -23,6 +37,7 @@ function caveats(
   targets: FluxObject[],
   going: Set<FluxObject>,
   pruned: Fate[],
+  accounts: Accounts,
 ): Warning[] {
   const warnings: Warning[] = [];
   const warn = (code: string, about: Ref[], words: (subjects: string) => string): void => {
@@ -53,6 +68,23 @@ function caveats(
     ),
     (them) =>
       `A Namespace is deleted together with ${them}, taking the ServiceAccount or Helm's record that the cleanup needs. Remove the Namespace in a later commit.`,
+  );
+  const prunedKeys = new Set(pruned.filter((each) => isCore(each, 'ServiceAccount')).map(refKey));
+  const whoseAccount = (is: (key: string) => boolean): FluxObject[] =>
+    appliers.filter((owner) => {
+      const account = accountIn(view, owner);
+      return account && is(refKey(account));
+    });
+  warn(
+    'account-first',
+    whoseAccount((key) => prunedKeys.has(key)),
+    (them) =>
+      `The ServiceAccount of ${them} is deleted too. If it goes first, Flux deletes nothing in its name: remove it in a later commit.`,
+  );
+  warn(
+    'account-unknown',
+    whoseAccount((key) => (accounts.get(key) ?? null) === null),
+    (them) => `The ServiceAccount of ${them} could not be read. If it does not exist, what is shown as pruned stays.`,
   );
   warn(
     'remote',
@@ -88,8 +120,12 @@ export function previewRemoval(
   marks: Marks,
   targets: FluxObject[],
   canSee: (ref: Ref) => boolean,
+  accounts: Accounts,
 ): RemovalPreview {
-  const { going, ...all } = cascade(view, marks, targets);
+  const { going, ...all } = cascade(view, marks, targets, (owner) => {
+    const account = accountIn(view, owner);
+    return account !== null && accounts.get(refKey(account)) === false;
+  });
   const pruned = all.pruned.filter(canSee);
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
   const ownership = ownershipOf(clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object)));
@@ -105,7 +141,7 @@ export function previewRemoval(
     const note = dataIn(fate);
     return note ? { ...fate, note: sentence(note) } : [];
   });
-  const warnings = caveats(view, marks, targets, going, pruned);
+  const warnings = caveats(view, marks, targets, going, pruned, accounts);
   for (const cycle of components(going, needs)
     .filter((component) => isCycle(component, needs))
     .slice(0, 3)) {

@@ -1,4 +1,7 @@
 /** What Flux deletes with an owner, and what that costs. */
+import type { Controller } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
+import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import type { Located, OptOut } from './findings';
 
@@ -14,6 +17,15 @@ export function whyKept({ suspended, kustomization }: FluxObject): string | null
   if (suspended) return 'it is suspended';
   if (kustomization?.deletionPolicy === 'Orphan') return 'its deletionPolicy is Orphan';
   return kustomization?.deletionPolicy === 'MirrorPrune' && !kustomization.prune ? 'prune is off' : null;
+}
+
+/** The ServiceAccount as which an owner deletes. Without it, Flux lets the owner go and deletes nothing. */
+export function accountOf(object: FluxObject, controllers: Controller[]): Ref | null {
+  const { cluster, kind, namespace, serviceAccountName, kustomization, release, remote } = object;
+  const controller = controllers.find(({ name }) => name === fluxKind(kind)?.controller);
+  const name = serviceAccountName ?? controller?.defaultServiceAccount;
+  // helm-controller does not look for the account of a release on another cluster.
+  return name && (kustomization || (release && !remote)) ? { cluster, kind: 'ServiceAccount', namespace, name } : null;
 }
 
 const DATA: [RegExp, string][] = [

@@ -1,7 +1,7 @@
 import type { Views } from '../../access/views';
 import type { Marks } from '../../analysis/deletion/cascade';
 import { outlineChains } from '../../analysis/deletion/outline';
-import { previewRemoval } from '../../analysis/deletion/preview';
+import { accountsOfRemoval, previewRemoval } from '../../analysis/deletion/preview';
 import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
 import {
   ChainList,
@@ -15,6 +15,8 @@ import {
 } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
+import { accountsExist } from '../../evidence/accounts';
+import type { Clusters } from '../../fleet/collector/clusters';
 import { describeRef, refKey, toRef } from '../../flux/ref';
 import { badParameter, notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
@@ -43,7 +45,7 @@ function parseTarget(key: string): Ref {
   return { cluster: parts.join('/'), kind, namespace, name };
 }
 
-export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }) {
+export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }, clusters: Clusters) {
   function coverageOf(view: FleetView, filter: Filter): Coverage[] {
     const shown = new Set(view.at === null ? clustersOf(view, filter) : []);
     return sweeps.coverage().filter(({ cluster }) => shown.has(cluster));
@@ -111,9 +113,10 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
           if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
           return entry.object;
         });
-        const preview = previewRemoval(view, view.at === null ? sweeps : NO_MARKS, targets, (ref) =>
-          viewer.canSee(ref),
-        );
+        const marks = view.at === null ? sweeps : NO_MARKS;
+        const needed = view.at === null ? accountsOfRemoval(view, marks, targets) : [];
+        const accounts = await accountsExist(clusters, (right) => viewer.may(right), needed);
+        const preview = previewRemoval(view, marks, targets, (ref) => viewer.canSee(ref), accounts);
         const partial = {
           code: 'partial',
           summary: 'Objects that you may not see are left out, dependents among them.',

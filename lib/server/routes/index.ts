@@ -49,7 +49,7 @@ export function allRoutes(services: Services & AuthServices & ShareServices) {
     ...auditRoutes(audit),
     ...tokenRoutes(services),
     ...evidenceRoutes(views, services.clusters, audit),
-    ...deletionRoutes(views, services.sweeps),
+    ...deletionRoutes(views, services.sweeps, services.clusters),
     ...actionRoutes(services.actions, views),
     ...shareRoutes(services),
     ...statusLinkRoutes(services),
