@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import type { Clusters } from '../../lib/fleet/collector/clusters';
-import { startCollectors } from '../../lib/fleet/collector/start';
+import { startCollectors } from '../../lib/fleet/collector/start-collectors';
 import { Fleet } from '../../lib/fleet/fleet';
 import { resourcePath } from '../../lib/kube/paths';
 import { tool } from '../lab/binaries';

@@ -3,8 +3,8 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import path from 'node:path';
 import type { KubeObject } from '../../lib/demo/cluster';
-import { Holdings } from '../../lib/fleet/sweep/holdings';
-import { sweep } from '../../lib/fleet/sweep/sweep';
+import { scanCluster } from '../../lib/fleet/scan/scan-cluster';
+import { ScannedObjects } from '../../lib/fleet/scan/scanned-objects';
 import { connect } from '../../lib/kube/connect';
 import { loadContexts } from '../../lib/kube/context-sources';
 import { discover } from '../../lib/kube/discovery';
@@ -36,32 +36,32 @@ async function timeSweep({ kubeconfig }: ControlPlane) {
   const [context] = loadContexts({ kubeconfig: [kubeconfig] });
   if (!context) throw new Error('The lab has no context.');
   const { client, close } = connect(context);
-  const holdings = new Holdings(() => {});
+  const scanned = new ScannedObjects(() => {});
   const [startedAt, cpuBefore] = [performance.now(), process.cpuUsage()];
-  const reading = { cluster: context.name, client, holdings, signal: new AbortController().signal };
-  const result = await sweep(reading, await discover(client), []).finally(close);
+  const reading = { cluster: context.name, client, scanned, signal: new AbortController().signal };
+  const result = await scanCluster(reading, await discover(client), []).finally(close);
   const { user, system } = process.cpuUsage(cpuBefore);
   const ms = performance.now() - startedAt;
   if (result.notChecked.length > 0) throw new Error(`The sweep skipped kinds: ${JSON.stringify(result.notChecked)}`);
-  return { ...result, ms, cpuMs: (user + system) / 1000, kept: holdings.deleting.size };
+  return { ...result, ms, cpuMs: (user + system) / 1000, kept: scanned.deleting.size };
 }
 
 /** Sweeps and loops take turns, so that both meet the same load. */
 async function measure(plane: ControlPlane, configMaps: number, loopCount: number): Promise<Row[]> {
-  const sweeps = [];
+  const scans = [];
   const loops = [];
   for (let round = 0; round < SWEEPS; round++) {
     if (round < loopCount) loops.push(await timeKubectl(plane));
-    sweeps.push(await timeSweep(plane));
+    scans.push(await timeSweep(plane));
   }
-  const { objects = 0, kept = 0 } = sweeps.at(-1) ?? {};
+  const { objects = 0, kept = 0 } = scans.at(-1) ?? {};
   if (objects < configMaps || kept !== 1) throw new Error(`The sweep saw ${objects} objects and kept ${kept}.`);
-  const [sweepMs, kubectlMs] = [median(sweeps.map(({ ms }) => ms)), median(loops)];
+  const [sweepMs, kubectlMs] = [median(scans.map(({ ms }) => ms)), median(loops)];
   const on = `${configMaps.toLocaleString('en')} ConfigMaps`;
   return [
     [`kubectl loop, ${on}`, kubectlMs, 'ms'],
     [`sweep, ${on}`, sweepMs, 'ms'],
-    ["  Headway's processor time", median(sweeps.map(({ cpuMs }) => cpuMs)), 'ms'],
+    ["  Headway's processor time", median(scans.map(({ cpuMs }) => cpuMs)), 'ms'],
     ['  faster than the loop', kubectlMs / sweepMs, 'times', atLeast(10)],
   ];
 }

@@ -264,12 +264,12 @@ describe('roll out', () => {
 
     await lab.cluster('offsite').setController('source-controller', { replicas: 0 });
     await server.waitFor('incidents', ({ items }) => items[0]?.cause === 'controller-down');
-    const underWay = async (order: string[]) => {
+    const runInProgress = async (order: string[]) => {
       const id = await start({ action: 'rollout', clusters: order }, server);
       await server.waitFor(`actions/${id}`, ({ steps }) => steps[0].state === 'running');
       return id;
     };
-    const cancelled = await underWay(['offsite']);
+    const cancelled = await runInProgress(['offsite']);
     expect((await server.post('actions', { action: 'rollout', clusters: ['folly', 'offsite'] })).body.code).toBe(
       'rollout-running',
     );
@@ -280,7 +280,7 @@ describe('roll out', () => {
       warnings: [{ code: 'controller-down' }],
     });
 
-    const killed = await underWay(clusters);
+    const killed = await runInProgress(clusters);
     await server.stop('SIGKILL');
     server = await spawnHeadway([...args, '--action-timeout', '1s']);
     expect(await ended(killed, server)).toMatchObject({ state: 'failed', stopped: 'interrupted' });

@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
 import type { ClusterChange } from '../../lib/fleet/collector/clusters';
-import type { CollectorOptions } from '../../lib/fleet/collector/start';
+import type { CollectorOptions } from '../../lib/fleet/collector/start-collectors';
 import { FLUX_KINDS } from '../../lib/flux/kinds';
 import type { KubeClient } from '../../lib/kube/client';
 import { discover } from '../../lib/kube/discovery';

@@ -5,7 +5,7 @@ import https from 'node:https';
 import net, { type AddressInfo, type LookupFunction } from 'node:net';
 import path from 'node:path';
 import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished, vi } from 'vitest';
-import type { CollectorOptions } from '../../lib/fleet/collector/start';
+import type { CollectorOptions } from '../../lib/fleet/collector/start-collectors';
 import type { ClusterEntry, UserEntry } from '../../lib/kube/context';
 import { type Certificate, issueCertificate } from '../lab/certificates';
 import { type ControlPlane, type LabCluster, startControlPlane } from '../lab/control-plane';

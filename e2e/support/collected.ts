@@ -1,7 +1,7 @@
 import type { Cluster } from '../../lib/api/cluster';
 import type { Ref } from '../../lib/api/ref';
 import type { Clusters } from '../../lib/fleet/collector/clusters';
-import { type CollectorOptions, startCollectors } from '../../lib/fleet/collector/start';
+import { type CollectorOptions, startCollectors } from '../../lib/fleet/collector/start-collectors';
 import type { CollectorTimings } from '../../lib/fleet/collector/timings';
 import type { FleetSink } from '../../lib/fleet/sink';
 import type { FluxObject } from '../../lib/flux/object';

@@ -1,4 +1,4 @@
-import type { Deleting, Facts, Labelled, Scene } from '../../lib/analysis/deletion/findings';
+import type { Deleting, DeletionContext, Facts, Labelled } from '../../lib/analysis/deletion/scanned-object';
 import type { Cluster } from '../../lib/api/cluster';
 import { Fleet } from '../../lib/fleet/fleet';
 import { connected } from '../../lib/fleet/test-fleet';
@@ -72,7 +72,11 @@ export function fleetOf(objects: FluxObject[], clusters = [healthyCluster()]): F
   return fleet;
 }
 
-export const sceneOf = (objects: Deleting[], facts: Record<string, Facts> = {}, more: Partial<Scene> = {}): Scene => ({
+export const sceneOf = (
+  objects: Deleting[],
+  facts: Record<string, Facts> = {},
+  more: Partial<DeletionContext> = {},
+): DeletionContext => ({
   cluster: healthyCluster(),
   view: fleetOf([]).view,
   deleting: objects,

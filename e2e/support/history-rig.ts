@@ -148,7 +148,15 @@ export async function startRig(storage: Storage, options: Partial<HistoryOptions
   const log = { error: (details: unknown) => console.error(details), warn: () => {}, info: () => {} };
   const fleet = new Fleet(log);
   const limits = { retentionMs: 90 * 86_400_000, maxBytes: 1e12, slowAfterMs: 300_000 };
-  const history = new History({ storage, fleet, log, onStored: () => {}, isSwept: () => true, ...limits, ...options });
+  const history = new History({
+    storage,
+    fleet,
+    log,
+    onStored: () => {},
+    isScanned: () => true,
+    ...limits,
+    ...options,
+  });
   await history.start();
   const settle = (): Promise<void> => {
     fleet.flush();

@@ -9,7 +9,7 @@ import type { FluxObject } from '../../lib/flux/object';
 import { MINUTE } from '../../lib/formats/time';
 import { locationsOf } from '../../lib/git/configured';
 import { Mirror } from '../../lib/git/mirror';
-import { LagAdvisor } from '../../lib/revisions/lag-advisor';
+import { LagAnalyser } from '../../lib/revisions/lag-analyser';
 import { Revisions } from '../../lib/revisions/revisions';
 
 export const REPOSITORY_URL = 'https://git.example.com/platform/infra';
@@ -41,16 +41,16 @@ export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
   const known = new RevisionOrder(new FetchLog(), mirrors);
   for (const fetch of remembered) known.log.add(fetch);
   const fetches: Fetch[] = [];
-  const advisor = new LagAdvisor(
+  const analyser = new LagAnalyser(
     known,
     mirrors,
     (fetch) => fetches.push(fetch),
     (refs) => fleet.refresh(refs),
   );
-  const fleet: Fleet = new Fleet({ error: (error: unknown) => void errors.push(error) }, advisor);
-  fleet.subscribe((batch) => advisor.afterBatch(batch, fleet.view));
+  const fleet: Fleet = new Fleet({ error: (error: unknown) => void errors.push(error) }, analyser);
+  fleet.subscribe((batch) => analyser.afterBatch(batch, fleet.view));
   for (const location of locationsOf(git ? [`${REPOSITORY_URL}=${git.place}`] : [])) {
-    const changed = (moved: boolean): void => void (moved && advisor.gitChanged(location.repository));
+    const changed = (moved: boolean): void => void (moved && analyser.gitChanged(location.repository));
     const mirror = new Mirror({
       location,
       folder: git?.folder ?? '',

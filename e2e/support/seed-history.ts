@@ -35,7 +35,7 @@ const history = new History({
   maxBytes: 1e9,
   slowAfterMs: HOUR,
   onStored() {},
-  isSwept: () => false,
+  isScanned: () => false,
 });
 await history.start();
 

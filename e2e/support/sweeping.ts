@@ -1,11 +1,11 @@
 import type { Deletions } from '../../lib/analysis/view/fleet-view';
-import { startCollectors } from '../../lib/fleet/collector/start';
+import { startCollectors } from '../../lib/fleet/collector/start-collectors';
 import { Fleet } from '../../lib/fleet/fleet';
-import { type Sweeps, startSweeps } from '../../lib/fleet/sweep/sweeps';
+import { type Scans, startScans } from '../../lib/fleet/scan/start-scans';
 
 export interface Sweeping {
   fleet: Fleet;
-  sweeps: Sweeps;
+  scans: Scans;
   found(cluster: string): Deletions;
   /** Whatever was logged as an error. */
   errors: unknown[];
@@ -30,14 +30,14 @@ export function startSweeping({
   const log = { error: (error: unknown) => void errors.push(error), debug: () => {} };
   const fleet = new Fleet(log);
   const clusters = startCollectors({ kubeconfig: [kubeconfig], namespace }, fleet);
-  const sweeps = startSweeps({ fleet, clusters, log, intervalMs, stuckAfterMs, onCoverage: () => {} });
+  const scans = startScans({ fleet, clusters, log, intervalMs, stuckAfterMs, onCoverage: () => {} });
   return {
     fleet,
-    sweeps,
+    scans,
     found: (cluster) => fleet.view.deletions(cluster),
     errors,
     async stop() {
-      sweeps.stop();
+      scans.stop();
       await clusters.stop();
       fleet.stop();
     },

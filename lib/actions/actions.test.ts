@@ -8,7 +8,7 @@ import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { RunStore } from './store';
 
-it('joins a double click, but starts anew when asked again while the first still waits', async () => {
+it('joins a double click, but starts again when asked again while the first still waits', async () => {
   const storage = await temporaryStorage();
   vi.useFakeTimers({ toFake: ['Date'] });
   onTestFinished(() => {

@@ -10,11 +10,11 @@ import type { ActionRequest, Plan, Run } from '../api/action';
 import { redactText } from '../flux/redact';
 import { isWholeCluster, refKey } from '../flux/ref';
 import { HttpError, notFound } from '../http/errors';
-import type { Tools } from './context';
 import { planObjects } from './plan-objects';
 import { planRollout, seesEveryApplier } from './plan-rollout';
 import { conflict, forbidden } from './refusal';
 import type { Runner } from './runner';
+import type { ActionServices } from './step-context';
 import type { RunStore } from './store';
 
 const LISTED_RUNS = 200;
@@ -23,26 +23,27 @@ const DOUBLE_CLICK_MS = 1000;
 
 const REPEAT_MS = 2000;
 
-/** Whether asking again joins this open run. A reconcile that is asked for later, as after a fix, must fetch anew. */
+/** Whether asking again joins this open run. A reconcile that is asked for later, as after a fix, must fetch again. */
 const isRepeat = ({ action, startedAt }: Pick<Run, 'action' | 'startedAt'>, now: number): boolean =>
   action === 'rollout' || now - Date.parse(startedAt) < REPEAT_MS;
 
-interface Parts {
+interface Dependencies {
   views: Views;
   audit: Audit;
   store: RunStore;
   runner: Runner;
-  tools: Tools;
+  tools: ActionServices;
   /** A run or its cancellation was stored, for the runner to act on. */
   onStored(): void;
 }
 
 /** A rollout's warnings and its check of a cluster may name any applier there, so reading it takes what starting it does. */
 function visibleTo(viewer: Viewer, fleet: FleetView): (run: Run) => boolean {
-  const wholly = new Map<string, boolean>();
+  const seesWholeByCluster = new Map<string, boolean>();
   const seesWhole = (cluster: string): boolean => {
-    const sees = wholly.get(cluster) ?? (viewer.canSeeCluster(cluster) && seesEveryApplier(viewer, fleet, cluster));
-    wholly.set(cluster, sees);
+    const sees =
+      seesWholeByCluster.get(cluster) ?? (viewer.canSeeCluster(cluster) && seesEveryApplier(viewer, fleet, cluster));
+    seesWholeByCluster.set(cluster, sees);
     return sees;
   };
   return ({ steps }) =>
@@ -56,13 +57,13 @@ const unrecorded = (): HttpError =>
 /** Requests for actions: who may, whether it is a repeat, and the record of it. */
 export class Actions {
   private readonly rate = new RateLimit({ what: 'actions', burst: 60, perMinute: 120 });
-  private readonly inTurn = pLimit(1);
+  private readonly serially = pLimit(1);
   private lastRollout: { key: string; id: string; at: number } | undefined;
 
-  constructor(private readonly parts: Parts) {}
+  constructor(private readonly dependencies: Dependencies) {}
 
   plan(request: ActionRequest, viewer: Viewer): Promise<Plan> {
-    const { views, tools } = this.parts;
+    const { views, tools } = this.dependencies;
     const view = views.live(viewer);
     return request.action === 'rollout'
       ? planRollout(request, { view, fleet: tools.fleet.view, viewer, revisions: tools.revisions })
@@ -76,14 +77,14 @@ export class Actions {
     const event = { ...actorOf(viewer), what: request.action, why };
     try {
       const plan = await this.plan(request, viewer);
-      return await this.inTurn(() => this.admit(plan, viewer, event));
+      return await this.serially(() => this.admit(plan, viewer, event));
     } catch (error) {
       if (error instanceof HttpError && error.status < 500) {
         const target =
           request.action === 'rollout'
             ? { cluster: request.clusters[0] }
             : (request.target ?? request.targets?.[0] ?? {});
-        await this.parts.audit
+        await this.dependencies.audit
           .record({ ...event, target, outcome: 'refused', detail: error.message, subject: null })
           .catch(() => {});
       }
@@ -92,17 +93,19 @@ export class Actions {
   }
 
   async get(id: string, viewer: Viewer): Promise<Run> {
-    const run = this.parts.runner.current(id) ?? (await this.parts.store.get(id));
-    if (!run || !visibleTo(viewer, this.parts.tools.fleet.view)(run)) throw notFound('That action');
+    const run = this.dependencies.runner.current(id) ?? (await this.dependencies.store.get(id));
+    if (!run || !visibleTo(viewer, this.dependencies.tools.fleet.view)(run)) throw notFound('That action');
     return run;
   }
 
   async list(viewer: Viewer): Promise<Run[]> {
-    return (await this.parts.store.latest(LISTED_RUNS)).filter(visibleTo(viewer, this.parts.tools.fleet.view));
+    return (await this.dependencies.store.latest(LISTED_RUNS)).filter(
+      visibleTo(viewer, this.dependencies.tools.fleet.view),
+    );
   }
 
   async cancel(id: string, viewer: Viewer): Promise<void> {
-    const { audit, store, onStored, tools } = this.parts;
+    const { audit, store, onStored, tools } = this.dependencies;
     const run = await this.get(id, viewer);
     const event = { ...actorOf(viewer), what: 'cancel', target: { cluster: run.clusters[0] }, why: null, subject: id };
     const objects = run.steps.flatMap(({ target }) => tools.fleet.view.get(target)?.object ?? []);
@@ -120,25 +123,25 @@ export class Actions {
     viewer: Viewer,
     event: Pick<AuditEvent, 'who' | 'owner' | 'what' | 'why'>,
   ): Promise<string> {
-    const { audit, store, onStored } = this.parts;
+    const { audit, store, onStored } = this.dependencies;
     const asked = keyOf(plan, viewer);
     if (this.lastRollout?.key === asked && Date.now() - this.lastRollout.at < DOUBLE_CLICK_MS)
       return this.lastRollout.id;
     const open = await store.open().catch(() => Promise.reject(unrecorded()));
     const same = open.findLast(({ liveKey }) => liveKey.startsWith(asked))?.run;
     if (same && isRepeat(same, Date.now())) return same.id;
-    // It names the run that it follows, so that two replicas which get one double click still agree.
+    // The key names the run that it follows, so that two replicas which get one double click still agree.
     const key = same ? `${asked} ${same.id}` : asked;
-    const rival = open.find(
+    const otherRollout = open.find(
       ({ run }) =>
         plan.action === 'rollout' &&
         run.action === 'rollout' &&
         run.clusters.some((name) => plan.clusters.includes(name)),
     );
-    if (rival)
+    if (otherRollout)
       throw conflict(
         'rollout-running',
-        `Another rollout is running on one of these clusters: /actions/${rival.run.id}`,
+        `Another rollout is running on one of these clusters: /actions/${otherRollout.run.id}`,
       );
 
     const id = randomUUID();
@@ -154,7 +157,7 @@ export class Actions {
       endedAt: null,
     };
     try {
-      for (const target of subjectsOf(run))
+      for (const target of targetsOfRun(run))
         await audit.record({ ...event, target, outcome: 'started', detail: plan.title, subject: id });
       await store.create(run, key, viewer.impersonate);
     } catch {
@@ -173,7 +176,7 @@ export class Actions {
 }
 
 /** What was asked for, without the sources that it brings along; for a rollout, its clusters. */
-export function subjectsOf({ action, steps }: Run): Run['steps'][number]['target'][] {
+export function targetsOfRun({ action, steps }: Run): Run['steps'][number]['target'][] {
   const needed = new Set(steps.map(({ needs }) => needs));
   return steps
     .filter(({ operation }, i) => (action === 'rollout' ? operation === 'check-ready' : !needed.has(i)))

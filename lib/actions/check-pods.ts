@@ -1,15 +1,15 @@
-import { podAdvice, podTrouble, worstTrouble } from '../analysis/diagnosis/pod-trouble';
+import { podAdvice, podProblem, worstProblem } from '../analysis/diagnosis/pod-problem';
 import type { Ref } from '../api/ref';
 import { isApplier } from '../flux/kinds';
-import { OWNER_LABELS } from '../flux/owner';
+import { OWNER_LABELS } from '../flux/owner-labels';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, records, text } from '../formats/json';
 import { plural } from '../formats/plural';
 import type { KubeClient } from '../kube/client';
 import { hasStatus } from '../kube/error';
 import { resourcePath } from '../kube/paths';
-import { awaitOutcome, type StepContext } from './context';
-import { failed, type Judgement, type Outcome, skipped, succeeded } from './step';
+import { failed, type Outcome, type StepProgress, skipped, succeeded } from './step';
+import { awaitOutcome, type StepContext } from './step-context';
 
 const WORKLOADS = { Deployment: 'deployments', StatefulSet: 'statefulsets', DaemonSet: 'daemonsets' };
 const APPLIER_LABELS = OWNER_LABELS.filter(({ kind }) => isApplier(kind));
@@ -46,8 +46,8 @@ export function isRolledOut({ kind, raw }: Workload): boolean {
 export async function checkPods(context: StepContext, { cluster }: Ref): Promise<Outcome> {
   const client = context.clusters.client(cluster);
   if (!client) return failed(`${cluster} has left the kubeconfig.`);
-  const probe = async (): Promise<Judgement> => {
-    const { total, unfinished } = await survey(client, context.signal);
+  const probe = async (): Promise<StepProgress> => {
+    const { total, unfinished } = await listWorkloads(client, context.signal);
     for (const workload of unfinished.slice(0, EXAMINED_WORKLOADS)) {
       const fault = await faultOf(client, workload);
       if (fault) return failed(redactText(`${nameOf(workload)}: ${fault}.`));
@@ -69,7 +69,10 @@ export async function checkPods(context: StepContext, { cluster }: Ref): Promise
   }
 }
 
-async function survey(client: KubeClient, signal: AbortSignal): Promise<{ total: number; unfinished: Workload[] }> {
+async function listWorkloads(
+  client: KubeClient,
+  signal: AbortSignal,
+): Promise<{ total: number; unfinished: Workload[] }> {
   const seen = new Set<unknown>();
   const unfinished: Workload[] = [];
   for (const [kind, plural] of Object.entries(WORKLOADS)) {
@@ -102,12 +105,12 @@ async function faultOf(client: KubeClient, { raw }: Workload): Promise<string | 
   );
   const query = { labelSelector: labels.map(([key, value]) => `${key}=${value}`).join(','), limit: 100 };
   const pods = labels.length > 0 ? records((await client.get(path, { query }).catch(() => ({ items: [] }))).items) : [];
-  const trouble = worstTrouble(newPods(raw, pods).flatMap((pod) => podTrouble(pod) ?? []));
-  if (trouble && LASTING.has(trouble.type)) return podAdvice(trouble).clause;
+  const problem = worstProblem(newPods(raw, pods).flatMap((pod) => podProblem(pod) ?? []));
+  if (problem && LASTING.has(problem.type)) return podAdvice(problem).clause;
   const status = record(raw.status);
   const overdue = records(status.conditions).some(({ reason }) => reason === 'ProgressDeadlineExceeded');
   if (!overdue || status.observedGeneration !== record(raw.metadata).generation) return null;
-  return trouble ? podAdvice(trouble).clause : 'it made no progress within its deadline';
+  return problem ? podAdvice(problem).clause : 'it made no progress within its deadline';
 }
 
 /** A broken Pod of the old version is what the commit may be mending. */

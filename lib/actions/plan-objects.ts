@@ -8,8 +8,8 @@ import type { Clusters } from '../fleet/collector/clusters';
 import { describeRef, refKey } from '../flux/ref';
 import { nameClusters, plural } from '../formats/plural';
 import { badParameter, notFound } from '../http/errors';
-import { controllerCautions, distinct, parentCautions, reconcileCautions } from './cautions';
-import { readObject } from './live-object';
+import { controllerWarnings, distinct, parentWarnings, reconcileWarnings } from './plan-warnings';
+import { readObject } from './read-and-patch';
 import { refusalOf, sourcesOf } from './refusal';
 import { newStep } from './step';
 
@@ -47,16 +47,16 @@ export async function planObjects(
         steps.push(newStep(action, link.object, title, stage, { needs, ...(chosen.has(link) && { force, reset }) }));
       }
       needs = indexes.get(link.key) ?? null;
-      if (action !== 'suspend') warnings.push(...controllerCautions(link));
+      if (action !== 'suspend') warnings.push(...controllerWarnings(link));
     }
-    if (action === 'reconcile') warnings.push(...reconcileCautions(view, entry, request));
+    if (action === 'reconcile') warnings.push(...reconcileWarnings(view, entry, request));
   }
   if (action !== 'reconcile') {
-    const cautionsOf = async (entry: Entry): Promise<Warning[]> =>
+    const warningsOf = async (entry: Entry): Promise<Warning[]> =>
       entry.object.owner
-        ? parentCautions(entry, await readObject(clusters, entry.object).catch(() => ({})), action)
+        ? parentWarnings(entry, await readObject(clusters, entry.object).catch(() => ({})), action)
         : [];
-    warnings.push(...(await pLimit(READS_AT_ONCE).map(accepted, cautionsOf)).flat());
+    warnings.push(...(await pLimit(READS_AT_ONCE).map(accepted, warningsOf)).flat());
   }
   for (const [i, { object }] of entries.entries()) {
     const message = refusals[i]?.message;

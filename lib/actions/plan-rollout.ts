@@ -1,6 +1,6 @@
 import type { Viewer } from '../access/viewer';
 import { waves } from '../analysis/graph/topological-order';
-import { isPinned, trackOf } from '../analysis/lag/track';
+import { isPinned, trackedRefOf } from '../analysis/lag/tracked-ref';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import { compareRefs } from '../analysis/view/name-order';
@@ -11,31 +11,31 @@ import { UserError } from '../errors/user-error';
 import { fetchesGit, isApplier } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { clusterRef, describeRef } from '../flux/ref';
-import { repositoryKey } from '../flux/repository';
+import { repositoryKey } from '../flux/repository-url';
 import { pastedCommit, shortSha } from '../flux/revision';
 import { plural } from '../formats/plural';
 import { badParameter, HttpError, notFound } from '../http/errors';
-import { controllerCautions, distinct } from './cautions';
-import type { Tools } from './context';
+import { controllerWarnings, distinct } from './plan-warnings';
 import { conflict, forbidden, refusalOf } from './refusal';
 import { newStep } from './step';
+import type { ActionServices } from './step-context';
 
 interface Planning {
   view: FleetView;
   /** The whole fleet: a rollout checks every object, so its maker must see every one. */
   fleet: FleetView;
   viewer: Viewer;
-  revisions: Tools['revisions'];
+  revisions: ActionServices['revisions'];
 }
 
 /** Flux leaves it Ready, though no change can reach it. */
-export const isCutOff = ({ warnings }: Resource): boolean =>
+export const hasBrokenSource = ({ warnings }: Resource): boolean =>
   warnings.some(({ code }) => code === 'source-missing' || code === 'source-failing');
 
 export const seesEveryApplier = (viewer: Viewer, fleet: FleetView, cluster: string): boolean =>
   [...fleet.entries(cluster)].every((entry) => !isApplier(entry.object.kind) || viewer.canSee(entry.object));
 
-/** The runbook, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
+/** A rollout's steps, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
 export async function planRollout(request: RolloutRequest, planning: Planning): Promise<Plan> {
   const { view, fleet, viewer } = planning;
   const clusters = [...new Set(request.clusters)];
@@ -83,7 +83,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     const cluster = clusterRef(name);
     addStage([newStep('check-ready', cluster, 'Check that every Kustomization and HelmRelease is ready', 0)]);
     addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
-    warnings.push(...[...sources, ...active].flatMap(controllerCautions), ...standingCautions(name, appliers));
+    warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers));
   }
   const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ')}`;
   return { action: 'rollout', title, clusters, commit, warnings: distinct(warnings), steps };
@@ -92,14 +92,14 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
 /** The most read first. */
 function gitSources(view: FleetView, cluster: string): Entry[] {
   return [...view.entries(cluster)]
-    .filter(({ object }) => fetchesGit(object.kind) && !isPinned(trackOf(object)))
+    .filter(({ object }) => fetchesGit(object.kind) && !isPinned(trackedRefOf(object)))
     .map((entry) => ({ entry, readers: view.dependents(entry.object).length }))
     .sort((a, b) => b.readers - a.readers || compareRefs(a.entry.object, b.entry.object))
     .map(({ entry }) => entry);
 }
 
 const sourcesLike = (view: FleetView, cluster: string, lead: FluxObject): Entry[] =>
-  gitSources(view, cluster).filter(({ object }) => trackOf(object).key === trackOf(lead).key);
+  gitSources(view, cluster).filter(({ object }) => trackedRefOf(object).key === trackedRefOf(lead).key);
 
 async function chooseCommit(
   request: RolloutRequest,
@@ -109,7 +109,7 @@ async function chooseCommit(
   const wanted = request.repository && [request.repository, repositoryKey(request.repository)];
   const candidates = gitSources(view, cluster)
     .map(({ object }) => object)
-    .filter((object) => !wanted || wanted.includes(trackOf(object).repository));
+    .filter((object) => !wanted || wanted.includes(trackedRefOf(object).repository));
   const [first] = candidates;
   if (!first)
     throw conflict(
@@ -122,7 +122,7 @@ async function chooseCommit(
   const found = await revisions.resolve(view, request.commit).catch((error: unknown) => {
     throw error instanceof UserError ? badParameter('commit', error.message) : error;
   });
-  const alike = candidates.filter((object) => found?.repositories.includes(trackOf(object).repository));
+  const alike = candidates.filter((object) => found?.repositories.includes(trackedRefOf(object).repository));
   const onItsBranch = (object: FluxObject): boolean =>
     revisions.contains(object, revisions.newest(object), found?.sha ?? '') === true;
   const source = alike.find(onItsBranch) ?? alike[0];
@@ -148,8 +148,8 @@ function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
   );
 }
 
-function standingCautions(cluster: string, appliers: Entry[]): Warning[] {
-  const caution = (code: string, applies: (resource: Resource) => boolean, consequence: string): Warning[] => {
+function applierWarnings(cluster: string, appliers: Entry[]): Warning[] {
+  const warning = (code: string, applies: (resource: Resource) => boolean, consequence: string): Warning[] => {
     const names = appliers
       .filter(({ resource }) => applies(resource))
       .map(({ object }) => object.name)
@@ -158,12 +158,16 @@ function standingCautions(cluster: string, appliers: Entry[]): Warning[] {
     return names.length > 0 ? [{ code, summary: `${consequence} on ${cluster}: ${listed}.` }] : [];
   };
   return [
-    ...caution('suspended', ({ status }) => status === 'suspended', 'Suspended, and so left out'),
-    ...caution(
+    ...warning('suspended', ({ status }) => status === 'suspended', 'Suspended, and so left out'),
+    ...warning(
       'failing',
       ({ status }) => status === 'failed' || status === 'blocked',
       'Unless this commit mends them, the rollout stops at what is failing',
     ),
-    ...caution('cut-off', isCutOff, 'Ready, but out of reach of any change, as their source is missing or failing'),
+    ...warning(
+      'cut-off',
+      hasBrokenSource,
+      'Ready, but out of reach of any change, as their source is missing or failing',
+    ),
   ];
 }

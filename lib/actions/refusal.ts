@@ -24,7 +24,7 @@ export async function forbidden(
 }
 
 /** Why Flux would do nothing with the request, or harm. */
-function unfit(action: ObjectRequest['action'], { object, resource }: Entry): HttpError | null {
+function conflictOf(action: ObjectRequest['action'], { object, resource }: Entry): HttpError | null {
   const name = describeRef(object);
   if (resource.stale)
     return conflict('stale', `${object.cluster} is not being heard from, so the outcome could not be seen.`);
@@ -52,7 +52,7 @@ export async function refusalOf(
   entry: Entry,
   { action, withSource }: Pick<ObjectRequest, 'action' | 'withSource'>,
 ): Promise<HttpError | null> {
-  const own = (await forbidden(viewer, entry.object)) ?? unfit(action, entry);
+  const own = (await forbidden(viewer, entry.object)) ?? conflictOf(action, entry);
   if (own || action !== 'reconcile' || !withSource) return own;
 
   const [first] = sourceChain(view, entry);
@@ -60,7 +60,7 @@ export async function refusalOf(
     return conflict('source-missing', `Its source, ${describeRef(first)}, does not exist, or you may not see it.`);
   }
   for (const source of sourcesOf(view, entry)) {
-    const refusal = (await forbidden(viewer, source.object)) ?? unfit(action, source);
+    const refusal = (await forbidden(viewer, source.object)) ?? conflictOf(action, source);
     if (refusal) return refusal;
   }
   return null;

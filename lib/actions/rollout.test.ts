@@ -7,9 +7,9 @@ import { connected } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { newPods } from './check-pods';
-import type { StepContext } from './context';
 import { planRollout } from './plan-rollout';
-import { checkReady } from './runbook';
+import { checkReady } from './rollout-steps';
+import type { StepContext } from './step-context';
 import { RunStore } from './store';
 
 const [A, B] = ['a'.repeat(40), 'b'.repeat(40)];

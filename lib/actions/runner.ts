@@ -5,8 +5,8 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import type { Run } from '../api/action';
 import type { Leadership } from '../db/storage';
-import type { Tools } from './context';
-import { conclude, execute } from './execute';
+import { conclude, execute } from './execute-run';
+import type { ActionServices } from './step-context';
 import type { OpenRun, RunStore } from './store';
 
 const SAVE_EVERY_MS = 100;
@@ -23,7 +23,7 @@ type Stop = Parameters<typeof conclude>[1];
 
 interface Parts {
   store: RunStore;
-  tools: Tools;
+  tools: ActionServices;
   leadership: Leadership;
   log: Logger;
   /** Called when a run begins, and when it has ended. Only the latter may reject, and is then called again. */

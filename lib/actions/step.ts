@@ -41,4 +41,4 @@ export const failed = (message: string): Outcome => ({ state: 'failed', message 
 export const skipped = (message: string): Outcome => ({ state: 'skipped', message });
 
 /** No outcome yet, with what is being waited for, and how much longer than usual that may take. */
-export type Judgement = Outcome | { waiting: string; graceMs?: number };
+export type StepProgress = Outcome | { waiting: string; graceMs?: number };

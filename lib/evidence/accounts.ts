@@ -2,7 +2,7 @@ import pLimit from 'p-limit';
 import type { Ref } from '../api/ref';
 import type { Clusters } from '../fleet/collector/clusters';
 import { refKey } from '../flux/ref';
-import { core, type May, orNote, Reader } from './reader';
+import { core, type May, orNote, Reader } from './cluster-reader';
 
 const READS_AT_ONCE = 8;
 

@@ -2,7 +2,7 @@ import type { Events, KubeEvent } from '../api/evidence';
 import type { Ref } from '../api/ref';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, text, time } from '../formats/json';
-import { core, type Reader } from './reader';
+import { core, type Reader } from './cluster-reader';
 
 const MAX_EVENTS = 100;
 const MAX_MESSAGE = 4096;

@@ -1,8 +1,8 @@
 import { describe, expect, it } from 'vitest';
-import { podTrouble } from '../analysis/diagnosis/pod-trouble';
-import { healthOf } from './health';
+import { podProblem } from '../analysis/diagnosis/pod-problem';
 import { helmDiff } from './helm-diff';
 import { controllerLine } from './logs';
+import { healthOf } from './object-health';
 import { boundedDiff, diffLines } from './yaml-diff';
 
 describe('healthOf', () => {
@@ -28,7 +28,7 @@ describe('healthOf', () => {
   });
 });
 
-describe('podTrouble', () => {
+describe('podProblem', () => {
   const waiting = (reason: string, lastState = {}) => [{ name: 'web', state: { waiting: { reason } }, lastState }];
 
   it.each([
@@ -42,7 +42,7 @@ describe('podTrouble', () => {
       undefined,
     ],
   ])('reads %j as %s', (status, type) => {
-    expect(podTrouble({ status })?.type).toBe(type);
+    expect(podProblem({ status })?.type).toBe(type);
   });
 });
 
@@ -67,7 +67,7 @@ describe('controllerLine', () => {
     }
   });
 
-  it('leaves out a namesake of another kind or namespace', () => {
+  it('leaves out the same name in another kind or namespace', () => {
     expect(controllerLine(JSON.stringify({ controllerKind: 'HelmRepository', ...subject }), ref)).toBeNull();
     expect(controllerLine(JSON.stringify({ HelmChart: { ...subject, namespace: 'other' } }), ref)).toBeNull();
   });

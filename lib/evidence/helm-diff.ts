@@ -2,7 +2,7 @@ import { parse } from 'yaml';
 import type { Diff, DiffLine, HelmDiff } from '../api/evidence';
 import { comparingMask, type Mask, maskValues, outlineObject, redactObject } from '../flux/redact-object';
 import { type JsonObject, record, text } from '../formats/json';
-import { isOpen, readsSecret } from './helm-openness';
+import { isOpen, readsSecret } from './helm-values-visibility';
 import { boundedDiff, diffLines } from './yaml-diff';
 
 const MAX_PARSED = 2 * 1024 * 1024;

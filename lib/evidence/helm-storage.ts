@@ -5,7 +5,7 @@ import type { FluxObject, ReleaseFields } from '../flux/object';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, text, time } from '../formats/json';
 import { HttpError } from '../http/errors';
-import { orNote, type Reader } from './reader';
+import { orNote, type Reader } from './cluster-reader';
 
 const MAX_RELEASE_BYTES = 32 * 1024 * 1024;
 const MAX_REVISIONS = 10;

@@ -1,15 +1,15 @@
 import pLimit from 'p-limit';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Inventory, InventoryQuery } from '../api/evidence';
-import { type InventoryItem, parseInventoryId } from '../flux/inventory';
+import { type InventoryItem, parseInventoryId } from '../flux/inventory-id';
 import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
-import { OWNER_LABELS } from '../flux/owner';
+import { OWNER_LABELS } from '../flux/owner-labels';
 import { record, text } from '../formats/json';
 import { pageOf } from '../http/paging';
 import type { Discovery } from '../kube/discovery';
-import { core, orNote, type Reader } from './reader';
-import { type Branch, bareNode, byHealth, growBranch, isCustom, WORKLOADS } from './tree';
+import { core, orNote, type Reader } from './cluster-reader';
+import { bareNode, byHealth, isCustom, readTree, type Tree, WORKLOADS } from './workload-tree';
 
 const CONCURRENCY = 8;
 /** Large, and with no status worth the transfer. */
@@ -47,18 +47,18 @@ export async function labelledItems(reader: Reader, notes: Set<string>, object: 
   return (await Promise.all(found)).flat();
 }
 
-const leaf = (...args: Parameters<typeof bareNode>): Branch => ({
+const leaf = (...args: Parameters<typeof bareNode>): Tree => ({
   node: bareNode(...args),
   descendants: [],
-  troubles: [],
+  problems: [],
 });
 
-async function readBranch(
+async function readItemTree(
   reader: Reader,
   notes: Set<string>,
   discovery: Discovery,
   item: InventoryItem,
-): Promise<Branch> {
+): Promise<Tree> {
   // Even a Secret's metadata can hold its data.
   if (item.group === '' && item.kind === 'Secret') return leaf(item, 'unknown', 'Secrets are not read');
   const resource = discovery.resources.find(({ group, kind }) => group === item.group && kind === item.kind);
@@ -71,16 +71,16 @@ async function readBranch(
   const namespace = resource.namespaced ? item.namespace : '';
   const found = await orNote(notes, reader.named(resource, namespace, item.name, METADATA_ONLY.has(item.kind)));
   if (!found) return leaf(item, 'unknown', 'Not read');
-  return found[0] ? growBranch(reader, notes, item, found[0]) : leaf(item, 'missing');
+  return found[0] ? readTree(reader, notes, item, found[0]) : leaf(item, 'missing');
 }
 
-export async function readBranches(reader: Reader, notes: Set<string>, items: InventoryItem[]): Promise<Branch[]> {
+export async function readItemTrees(reader: Reader, notes: Set<string>, items: InventoryItem[]): Promise<Tree[]> {
   const discovery = items.length > 0 ? await orNote(notes, reader.discovery()) : undefined;
   if (!discovery) return items.map((item) => leaf(item, 'unknown', 'Not read'));
-  return pLimit(CONCURRENCY).map(items, (item) => readBranch(reader, notes, discovery, item));
+  return pLimit(CONCURRENCY).map(items, (item) => readItemTree(reader, notes, discovery, item));
 }
 
-function fluxBranch(view: FleetView, cluster: string, item: InventoryItem): Branch {
+function fluxBranch(view: FleetView, cluster: string, item: InventoryItem): Tree {
   const ref = { cluster, kind: item.kind, namespace: item.namespace, name: item.name };
   const resource = view.get(ref)?.resource;
   if (!resource || resource.stale) return leaf(item, view.isMissing(ref) ? 'missing' : 'unknown');
@@ -110,7 +110,7 @@ export async function readInventory(
   const branches = object.remote
     ? items.map((item) => leaf(item, 'unknown'))
     : [
-        ...(await readBranches(
+        ...(await readItemTrees(
           reader,
           notes,
           items.filter((item) => !isFlux(item)),

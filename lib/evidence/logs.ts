@@ -5,9 +5,9 @@ import { fluxKind } from '../flux/kinds';
 import { redactPrivateKeys, redactText } from '../flux/redact';
 import { type JsonObject, record, text, time } from '../formats/json';
 import { HttpError } from '../http/errors';
-import { containersOf } from './health';
-import { core, type Reader } from './reader';
-import { DEPLOYMENT, selectorOf } from './tree';
+import { core, type Reader } from './cluster-reader';
+import { containersOf } from './object-health';
+import { DEPLOYMENT, selectorOf } from './workload-tree';
 
 const MIB = 1024 * 1024;
 const MAX_LINE = 2000;

@@ -1,16 +1,16 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
-import type { Advisors } from '../analysis/status/advisors';
+import type { Analysers } from '../analysis/status/analysers';
 import { ClusterState } from '../analysis/status/cluster-state';
 import { nextWarningAt } from '../analysis/status/warnings';
-import { isCovered, isStale } from '../analysis/view/coverage';
 import type { Entry } from '../analysis/view/entry';
 import type { Deletions, FleetView } from '../analysis/view/fleet-view';
+import { isCovered, isStale } from '../analysis/view/kind-coverage';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { refKey } from '../flux/ref';
-import type { FleetBatch } from './batch';
+import type { FleetBatch } from './change-batch';
 import { LiveView } from './live-view';
 import type { FleetSink } from './sink';
 
@@ -20,15 +20,15 @@ const TICK_MS = 5000;
 const MAX_PAUSE_MS = 50;
 
 /** `lag` is also given the fleet as it was before the batch. */
-export interface FleetAdvisors extends Partial<Omit<Advisors, 'lag'>> {
-  lag?(...args: [...Parameters<Advisors['lag']>, FleetView]): ReturnType<Advisors['lag']>;
+export interface FleetAnalysers extends Partial<Omit<Analysers, 'lag'>> {
+  lag?(...args: [...Parameters<Analysers['lag']>, FleetView]): ReturnType<Analysers['lag']>;
 }
 
 /** The fleet in memory. Collectors write to it; changes are assessed in batches and announced to subscribers. */
 export class Fleet implements FleetSink {
   private readonly live = new LiveView();
   readonly view: FleetView = this.live;
-  private readonly advisors: Advisors;
+  private readonly analysers: Analysers;
   private readonly listeners = new Set<(batch: FleetBatch) => void>();
   private readonly remembered = new Map<string, { lastSeenAt: string | null; entries: Entry[] }>();
   private readonly forgotten = new Set<string>();
@@ -40,15 +40,15 @@ export class Fleet implements FleetSink {
   private pause = 0;
   private readonly ticker = setInterval(() => this.tick(), TICK_MS).unref();
 
-  /** An advisor that throws spoils only its own field of one row. */
+  /** An analyser that throws spoils only its own field of one row. */
   constructor(
     private readonly log: Pick<Logger, 'error'>,
-    advisors: FleetAdvisors = {},
+    analysers: FleetAnalysers = {},
   ) {
-    this.advisors = {
-      observeSource: (...args) => void this.guarded(() => advisors.observeSource?.(...args)),
-      lag: (...args) => this.guarded(() => advisors.lag?.(...args, this.view) ?? null),
-      diagnose: (...args) => this.guarded(() => advisors.diagnose?.(...args) ?? null),
+    this.analysers = {
+      observeSource: (...args) => void this.catching(() => analysers.observeSource?.(...args)),
+      lag: (...args) => this.catching(() => analysers.lag?.(...args, this.view) ?? null),
+      diagnose: (...args) => this.catching(() => analysers.diagnose?.(...args) ?? null),
     };
   }
 
@@ -72,7 +72,7 @@ export class Fleet implements FleetSink {
 
   setDeletions(cluster: string, deletions: Deletions): void {
     if (!this.live.states.has(cluster)) return;
-    this.live.swept.set(cluster, deletions);
+    this.live.deletionsByCluster.set(cluster, deletions);
     this.batch.deletions.push(cluster);
     this.schedule();
   }
@@ -111,7 +111,7 @@ export class Fleet implements FleetSink {
     this.drop(state, () => true, true);
     this.settle(state, Date.now());
     this.live.states.delete(name);
-    this.live.swept.delete(name);
+    this.live.deletionsByCluster.delete(name);
     this.batch.clusters.push({ before: state.cluster, after: undefined });
     this.schedule();
   }
@@ -154,7 +154,7 @@ export class Fleet implements FleetSink {
     clearTimeout(this.timer);
     this.timer = undefined;
     const now = Date.now();
-    for (const source of this.changedSources.splice(0)) this.advisors.observeSource(source, now);
+    for (const source of this.changedSources.splice(0)) this.analysers.observeSource(source, now);
     for (const state of this.live.states.values()) if (state.isDirty) this.settle(state, now);
     const batch = { ...this.batch, at: now, deletions: [...new Set(this.batch.deletions)] };
     this.batch = emptyBatch();
@@ -166,7 +166,7 @@ export class Fleet implements FleetSink {
     if (changed.size === 0) return;
     this.live.version++;
     for (const name of changed) this.live.versions.set(name, this.live.version);
-    for (const listener of this.listeners) this.guarded(() => listener(batch));
+    for (const listener of this.listeners) this.catching(() => listener(batch));
     this.pause = Math.min(Date.now() - now, MAX_PAUSE_MS);
   }
 
@@ -176,18 +176,18 @@ export class Fleet implements FleetSink {
   }
 
   private settle(state: ClusterState, now: number): void {
-    for (const [key, before] of state.settle(now, this.advisors)) {
+    for (const [key, before] of state.settle(now, this.analysers)) {
       const after = state.entries.get(key);
       const resource = (after ?? before)?.resource;
       if (!resource) continue;
       this.live.order.set(key, resource, after);
-      this.arm(key, after, now);
+      this.scheduleRecheck(key, after, now);
       this.batch.entries.push({ before, after, forgotten: this.forgotten.delete(key) });
     }
   }
 
-  private arm(key: string, entry: Entry | undefined, now: number): void {
-    const due = entry && nextLook(entry, now);
+  private scheduleRecheck(key: string, entry: Entry | undefined, now: number): void {
+    const due = entry && nextRecheckAt(entry, now);
     if (entry && due) this.timed.set(key, { entry, due });
     else this.timed.delete(key);
   }
@@ -197,7 +197,7 @@ export class Fleet implements FleetSink {
     for (const [key, { entry, due }] of this.timed) {
       if (due > now) continue;
       this.refresh([entry.resource]);
-      this.arm(key, entry, now);
+      this.scheduleRecheck(key, entry, now);
     }
   }
 
@@ -214,7 +214,7 @@ export class Fleet implements FleetSink {
     this.timer ??= setTimeout(() => this.flush(), this.pause);
   }
 
-  private guarded<T>(work: () => T): T | null {
+  private catching<T>(work: () => T): T | null {
     try {
       return work();
     } catch (error) {
@@ -224,7 +224,7 @@ export class Fleet implements FleetSink {
   }
 }
 
-function nextLook({ object, resource }: Entry, now: number): number | null {
+function nextRecheckAt({ object, resource }: Entry, now: number): number | null {
   const { lag } = resource;
   if (lag?.behind) return now + (lag.overdue ? 12 : 2) * TICK_MS;
   return resource.status === 'reconciling' && resource.since ? nextWarningAt(object, resource.since, now) : null;

@@ -1,8 +1,8 @@
 import type { ClusterState } from '../analysis/status/cluster-state';
 import type { Entry } from '../analysis/view/entry';
 import type { Deletions, FleetView } from '../analysis/view/fleet-view';
-import type { Listing } from '../analysis/view/listing';
 import { compareText, NameOrder } from '../analysis/view/name-order';
+import type { SearchRow } from '../analysis/view/search-row';
 import { NO_DELETIONS } from '../analysis/view/snapshot';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
@@ -14,7 +14,7 @@ export class LiveView implements FleetView {
   version = 0;
   readonly states = new Map<string, ClusterState>();
   readonly versions = new Map<string, number>();
-  readonly swept = new Map<string, Deletions>();
+  readonly deletionsByCluster = new Map<string, Deletions>();
   readonly order = new NameOrder();
 
   versionOf(cluster: string): number {
@@ -35,11 +35,11 @@ export class LiveView implements FleetView {
 
   entries(cluster?: string): Iterable<Entry> {
     return cluster === undefined
-      ? this.listings().map(({ entry }) => entry)
+      ? this.searchRows().map(({ entry }) => entry)
       : (this.states.get(cluster)?.entries.values() ?? []);
   }
 
-  listings(): readonly Listing[] {
+  searchRows(): readonly SearchRow[] {
     return this.order.all();
   }
 
@@ -52,7 +52,7 @@ export class LiveView implements FleetView {
   }
 
   deletions(cluster: string): Deletions {
-    return this.swept.get(cluster) ?? NO_DELETIONS;
+    return this.deletionsByCluster.get(cluster) ?? NO_DELETIONS;
   }
 
   private linked(side: 'dependents' | 'children', ref: Ref): Entry[] {

@@ -6,7 +6,7 @@ import type { FluxObject } from '../flux/object';
 export interface FleetSink {
   /** A cluster is new or its state changed. It is also called as `lastSeenAt` advances. */
   setCluster(cluster: Cluster): void;
-  /** Its context left the kubeconfig. This is no deletion of its objects. */
+  /** The cluster's context left the kubeconfig. This is no deletion of its objects. */
   removeCluster(name: string): void;
   upsert(object: FluxObject): void;
   remove(ref: Ref): void;

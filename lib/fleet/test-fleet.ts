@@ -4,7 +4,7 @@ import { FLUX_KINDS } from '../flux/kinds';
 import { normalise } from '../flux/normalise';
 import type { FluxObject } from '../flux/object';
 import type { JsonObject } from '../formats/json';
-import { Fleet, type FleetAdvisors } from './fleet';
+import { Fleet, type FleetAnalysers } from './fleet';
 
 export const revisionOf = (digit: string): string => `main@sha1:${digit.repeat(40)}`;
 
@@ -69,11 +69,11 @@ export function objectOf(kind: string, name: string, draft: Draft = {}): FluxObj
 }
 
 /** For tests: folly and offsite, each with the source `infra`; `put` assesses at once. */
-export function testFleet(advisors?: FleetAdvisors): { fleet: Fleet; put(...objects: FluxObject[]): void } {
+export function testFleet(analysers?: FleetAnalysers): { fleet: Fleet; put(...objects: FluxObject[]): void } {
   const error = (details: unknown): never => {
     throw (details as { err: unknown }).err;
   };
-  const fleet = new Fleet({ error }, advisors);
+  const fleet = new Fleet({ error }, analysers);
   const put = (...objects: FluxObject[]): void => {
     for (const object of objects) fleet.upsert(object);
     fleet.flush();

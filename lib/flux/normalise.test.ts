@@ -1,10 +1,10 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { formatDuration, parseDuration } from '../formats/duration';
-import { inventoryId, parseInventoryId } from './inventory';
+import { inventoryId, parseInventoryId } from './inventory-id';
 import { FLUX_KINDS } from './kinds';
 import { normalise } from './normalise';
-import { ownState } from './state';
+import { ownState } from './own-state';
 
 const metadata = { name: 'db', namespace: 'data', generation: 1 };
 

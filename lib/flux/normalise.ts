@@ -2,19 +2,19 @@ import type { Ref } from '../api/ref';
 import type { Condition, Suspension } from '../api/resource';
 import { parseDuration } from '../formats/duration';
 import { isRecord, type JsonObject, number, record, records, text, texts, time } from '../formats/json';
-import { kustomizationFields, releaseFields, type Sections, sourceFields } from './fields';
+import { ANNOTATIONS } from './action-patches';
+import { kustomizationFields, releaseFields, type Sections, sourceFields } from './kind-fields';
 import { fluxKind } from './kinds';
 import { deployedSnapshot, type FluxObject, type ReleaseSnapshot } from './object';
-import { ownerOf } from './owner';
+import { ownerOf } from './owner-labels';
 import { redactText } from './redact';
-import { ANNOTATIONS } from './requests';
 
 /** Flux's own bound on a condition's message. */
 const MAX_MESSAGE = 32_768;
 
 /**
- * The one door through which a Flux object enters: what is not picked here, Helm values included, is never kept.
- * It does not throw, so that a malformed object spoils only its own row. Null means that it has no name.
+ * The only way in for a Flux object: what is not picked here, Helm values included, is never kept.
+ * Nothing is thrown, so that a malformed object spoils only its own row. Null means that it has no name.
  */
 export function normalise(cluster: string, kind: string, raw: unknown): FluxObject | null {
   const document = record(raw);

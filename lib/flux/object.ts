@@ -3,7 +3,7 @@ import type { Condition, Suspension } from '../api/resource';
 
 /**
  * What Headway keeps of a Flux object: plain JSON, redacted, the same shape for every API version.
- * It is never changed in place, so identity tells whether it is new.
+ * An object is never changed in place, so identity tells whether it is new.
  */
 export interface FluxObject extends Ref {
   uid: string;
@@ -33,7 +33,7 @@ export interface FluxObject extends Ref {
   dependsOn: Ref[];
   /** The Flux object that applied it, by its labels. */
   owner: Ref | null;
-  /** Its sharding key, which gives it to another controller than the main one. */
+  /** The sharding key, which gives the object to another controller than the main one. */
   shard: string | null;
   /** A source's artifact, a Kustomization's last applied, a release's deployed chart version. */
   revision: string | null;
@@ -44,7 +44,7 @@ export interface FluxObject extends Ref {
   inventory: string[] | null;
   serviceAccountName: string | null;
   targetNamespace: string | null;
-  /** It applies to another cluster, through `spec.kubeConfig`. */
+  /** Whether the object applies to another cluster, through `spec.kubeConfig`. */
   remote: boolean;
   source: SourceFields | null;
   kustomization: KustomizationFields | null;
@@ -59,7 +59,7 @@ export interface SourceFields {
   /** When the artifact was stored, not when the source was last polled. */
   storedAt: string | null;
   digest: string | null;
-  /** It has `spec.include`, so its artifact holds more than its own repository. */
+  /** With `spec.include`, the artifact holds more than its own repository. */
   includes: boolean;
   /** For a HelmChart: its name or its path in git, and the version or range asked for. */
   chart: string | null;
@@ -75,7 +75,7 @@ export interface KustomizationFields {
   prune: boolean;
   deletionPolicy: string;
   force: boolean;
-  /** It has `wait` or `healthChecks`, so Ready means running and not only applied. */
+  /** With `wait` or `healthChecks`, Ready means running and not only applied. */
   checksHealth: boolean;
   history: { revision: string | null; status: string; firstReconciled: string | null; lastReconciled: string | null }[];
 }
@@ -88,7 +88,7 @@ export interface ReleaseFields {
   chartSource: Ref | null;
   releaseName: string;
   storageNamespace: string;
-  /** It has `spec.valuesFrom`, so its values can change while it does not. */
+  /** With `spec.valuesFrom`, the values can change while the release does not. */
   valuesFrom: boolean;
   /** Highest version first. */
   history: ReleaseSnapshot[];
@@ -114,7 +114,7 @@ export const conditionOf = (object: FluxObject, type: string): Condition | undef
   object.conditions.find((condition) => condition.type === type);
 
 /** The condition, if it is there and True. */
-export const standing = (object: FluxObject, type: string): Condition | undefined =>
+export const trueCondition = (object: FluxObject, type: string): Condition | undefined =>
   object.conditions.find((condition) => condition.type === type && condition.status === 'True');
 
 /** Whether the controller has looked at the current spec. `status.observedGeneration` stays behind on failure. */
@@ -127,5 +127,5 @@ export const isObserved = (object: FluxObject): boolean => {
 
 export const retriesExhausted = (object: FluxObject): boolean =>
   object.release !== null &&
-  (standing(object, 'Stalled')?.reason === 'RetriesExceeded' ||
+  (trueCondition(object, 'Stalled')?.reason === 'RetriesExceeded' ||
     (conditionOf(object, 'Ready')?.message.endsWith('retries exhausted') ?? false));

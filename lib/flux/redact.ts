@@ -1,4 +1,4 @@
-import { redactEchoes } from './redact-echoes';
+import { redactEchoes } from './redact-quoted-values';
 
 export const REDACTED = '[redacted]';
 
@@ -48,7 +48,7 @@ function redactAssignment(whole: string, key: string, sign: string, value: strin
 
 /**
  * Free text from a cluster or from git, made safe to keep, in linear time.
- * It knows where errors quote values and what credentials look like; a bare secret in other words passes.
+ * The patterns know where errors quote values and what credentials look like; a bare secret in other words passes.
  */
 export const redactText = (value: string): string =>
   redactUrls(redactEchoes(redactPrivateKeys(value), REDACTED))

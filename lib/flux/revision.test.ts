@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { commitUrl, repositoryKey } from './repository';
+import { commitUrl, repositoryKey } from './repository-url';
 import {
   commitOf,
   labelRevision,

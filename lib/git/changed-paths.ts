@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { ChangeIndex, touches } from '../analysis/lag/change-index';
+import { type Build, Document, type Scope, scopeOf, type Tree } from '../analysis/lag/build-inputs';
+import { ChangeIndex, touches } from '../analysis/lag/changed-paths-index';
 import type { CommitGraph, Range } from '../analysis/lag/commit-graph';
 import type { CommitChange } from '../analysis/lag/git-facts';
-import { type Build, Document, type Scope, scopeOf, type Tree } from '../analysis/lag/scope';
 import { record, text } from '../formats/json';
 import { readBlobs, readChanges, readTree, type TreeEntry } from './read-objects';
 import type { Git } from './run-git';

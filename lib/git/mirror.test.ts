@@ -4,7 +4,7 @@ import path from 'node:path';
 import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { GitRepo, overlay } from '../../e2e/support/git-repo';
 import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
-import { lineOf, tracksOf } from '../analysis/lag/line';
+import { lineOf, trackedRefsOf } from '../analysis/lag/revision-line';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import { HOUR } from '../formats/time';
 import { parseLocation } from './parse-location';
@@ -39,7 +39,7 @@ async function start(sha = first, place = repo.dir) {
 }
 const eventually = (name?: string, cluster = 'folly') => expect.poll(() => rig.lag(cluster, name), { timeout: 20_000 });
 const progress = (text: string) => rig.revisions.progress(rig.fleet.view, text);
-const line = () => tracksOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.known, 1))[0];
+const line = () => trackedRefsOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.known, 1))[0];
 
 it('counts commits and relevant ones through a base, and raises no alarm for the others', async () => {
   const change = repo.commit(

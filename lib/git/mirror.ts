@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import semver from 'semver';
+import type { Build } from '../analysis/lag/build-inputs';
 import { CommitGraph, type Range } from '../analysis/lag/commit-graph';
 import type { CommitChange, GitFacts } from '../analysis/lag/git-facts';
-import type { Build } from '../analysis/lag/scope';
-import type { Track } from '../analysis/lag/track';
+import type { TrackedRef } from '../analysis/lag/tracked-ref';
 import { messageOf } from '../errors/user-error';
 import { shortRef } from '../flux/revision';
 import { Contents } from './changed-paths';
@@ -98,7 +98,7 @@ export class Mirror implements GitFacts {
     return this.sync();
   }
 
-  head({ follows, name }: Track): { ref: string; sha: string } | null {
+  head({ follows, name }: TrackedRef): { ref: string; sha: string } | null {
     const ref = this.refOf(follows, name);
     const sha = ref === null ? undefined : this.refs.get(ref);
     if (ref === null || sha === undefined) return null;
@@ -106,7 +106,7 @@ export class Mirror implements GitFacts {
     return { ref: shortRef(ref), sha };
   }
 
-  landedAt({ follows, name }: Track, sha: string): number | null {
+  landedAt({ follows, name }: TrackedRef, sha: string): number | null {
     return this.arrivals.get(`${this.refOf(follows, name)} ${sha}`) ?? this.graph.get(sha)?.time ?? null;
   }
 
@@ -123,7 +123,7 @@ export class Mirror implements GitFacts {
   }
 
   /** A name from a cluster is only ever looked up among the refs that were read; git never sees it. */
-  private refOf(follows: Track['follows'], name: string): string | null {
+  private refOf(follows: TrackedRef['follows'], name: string): string | null {
     if (follows === 'branch') return `refs/heads/${name}`;
     if (follows === 'tag') return `refs/tags/${name}`;
     if (follows !== 'semver') return null;

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expandHome } from '../files/text-file';
-import { repositoryKey } from '../flux/repository';
+import { repositoryKey } from '../flux/repository-url';
 
 /** One value of `--git`. */
 export interface GitLocation {

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { existsSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
-import { repositoryKey } from '../flux/repository';
+import { repositoryKey } from '../flux/repository-url';
 import type { GitLocation } from './parse-location';
 import { readRefs } from './read-objects';
 import { type Git, gitIn } from './run-git';

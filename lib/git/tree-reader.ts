@@ -1,6 +1,13 @@
 import { posix } from 'node:path';
 import { LRUCache } from 'lru-cache';
-import { CHART_FILES, Document, isWithin, joinPath, KUSTOMIZATION_FILES, type Tree } from '../analysis/lag/scope';
+import {
+  CHART_FILES,
+  Document,
+  isWithin,
+  joinPath,
+  KUSTOMIZATION_FILES,
+  type Tree,
+} from '../analysis/lag/build-inputs';
 import { readBlobs, type TreeEntry } from './read-objects';
 import type { Git } from './run-git';
 

@@ -1,5 +1,5 @@
-import { isStale } from '../analysis/view/coverage';
 import type { FleetView } from '../analysis/view/fleet-view';
+import { isStale } from '../analysis/view/kind-coverage';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 

@@ -5,7 +5,7 @@ import type { Warning } from '../api/cluster';
 import { describeFailure } from '../db/describe-failure';
 import { Queries } from '../db/sql';
 import type { Storage } from '../db/storage';
-import type { FleetBatch } from '../fleet/batch';
+import type { FleetBatch } from '../fleet/change-batch';
 import { msOrNull } from '../formats/time';
 import type { ActionRecord, WarningRecord } from './record/actions-and-warnings';
 import { FleetTracker } from './record/fleet-tracker';
@@ -20,7 +20,7 @@ export interface RecorderOptions extends Limits {
   view: FleetView;
   log: Pick<Logger, 'info' | 'warn'>;
   /** Whether the search for Terminating objects has been through that cluster once. */
-  isSwept(cluster: string): boolean;
+  isScanned(cluster: string): boolean;
   onStored(): void;
   /** How long an idle reconcile may take before it gets a row. */
   slowAfterMs: number;
@@ -102,7 +102,7 @@ export class Recorder {
 
   /** Call it about once a second; it is also when a failed write is tried again. */
   async tick(): Promise<void> {
-    const { storage, view, slowAfterMs, isSwept } = this.options;
+    const { storage, view, slowAfterMs, isScanned } = this.options;
     const now = Date.now();
     if (storage.leadership.isFollower()) this.stopWriting();
     this.detectPause(now);
@@ -114,7 +114,7 @@ export class Recorder {
     }
     for (const cluster of tracker ? view.clusters() : []) {
       const version = view.versionOf(cluster.name);
-      if (this.reviewed.get(cluster.name) !== version) tracker?.review(cluster, view, isSwept(cluster.name), now);
+      if (this.reviewed.get(cluster.name) !== version) tracker?.review(cluster, view, isScanned(cluster.name), now);
       this.reviewed.set(cluster.name, version);
     }
     return this.runWriteLoop();

@@ -3,9 +3,9 @@ import { Registry } from 'prom-client';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Warning } from '../api/cluster';
 import type { Coverage } from '../api/deletion';
-import { writeCauses } from './causes';
-import { writeClusters } from './clusters';
-import { Sheet } from './sheet';
+import { writeClusters } from './cluster-metrics';
+import { writeCauses } from './incident-metrics';
+import { MetricSet } from './metric-set';
 
 export const CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 
@@ -21,20 +21,20 @@ export interface Vitals {
 }
 
 export function scrape(view: FleetView, vitals: Vitals, now: number): Promise<string> {
-  const sheet = new Sheet();
-  writeClusters(sheet, view, vitals.coverage, now);
-  writeCauses(sheet, view, vitals.url, now);
-  writeOwnHealth(sheet, vitals);
-  return sheet.print();
+  const metrics = new MetricSet();
+  writeClusters(metrics, view, vitals.coverage, now);
+  writeCauses(metrics, view, vitals.url, now);
+  writeOwnHealth(metrics, vitals);
+  return metrics.print();
 }
 
 /** prom-client's default metrics are not used: they sample the event loop a hundred times a second, even at idle. */
-function writeOwnHealth(sheet: Sheet, { version, url, notices, isWriter, streams }: Vitals): void {
-  const single = (name: string, help: string, value: number): void => sheet.gauge(name, help, [[{}, value]]);
+function writeOwnHealth(metrics: MetricSet, { version, url, notices, isWriter, streams }: Vitals): void {
+  const single = (name: string, help: string, value: number): void => metrics.gauge(name, help, [[{}, value]]);
   const { rss, heapUsed } = process.memoryUsage();
   const { user, system } = process.cpuUsage();
-  sheet.gauge('headway_build_info', 'Always 1.', [[{ version }, 1]]);
-  sheet.gauge(
+  metrics.gauge('headway_build_info', 'Always 1.', [[{ version }, 1]]);
+  metrics.gauge(
     'headway_notice',
     "1 for each of Headway's own troubles, such as an unreachable database or repository.",
     notices.map(({ code }) => [{ code, url }, 1]),
@@ -44,8 +44,8 @@ function writeOwnHealth(sheet: Sheet, { version, url, notices, isWriter, streams
   single('process_resident_memory_bytes', 'Resident memory.', rss);
   single('process_start_time_seconds', 'When the process started.', Math.round(performance.timeOrigin / 1000));
   single('nodejs_heap_size_used_bytes', 'JavaScript heap in use.', heapUsed);
-  sheet.counter('process_cpu_seconds_total', 'Processor time used.', (user + system) / 1e6);
-  sheet.counter(
+  metrics.counter('process_cpu_seconds_total', 'Processor time used.', (user + system) / 1e6);
+  metrics.counter(
     'nodejs_eventloop_active_seconds_total',
     'Time for which the event loop was busy.',
     performance.eventLoopUtilization().active / 1000,

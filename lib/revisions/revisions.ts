@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitProgress } from '../analysis/lag/commit-progress';
-import { missingRange } from '../analysis/lag/missing';
+import { describeCommit, type FoundCommit, findCommits, sourcesOf } from '../analysis/lag/find-commits';
+import { missingRange } from '../analysis/lag/missing-commits';
 import type { RevisionOrder } from '../analysis/lag/revision-order';
-import { describeCommit, type FoundCommit, findCommits, sourcesOf } from '../analysis/lag/sources';
-import { trackOf } from '../analysis/lag/track';
+import { trackedRefOf } from '../analysis/lag/tracked-ref';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { CommitProgress } from '../api/commit';
@@ -30,7 +30,7 @@ export class Revisions {
 
   /** Reads git now, and gives the commit at what the source follows. Null without git, or when it cannot be read. */
   async head(source: FluxObject): Promise<string | null> {
-    const track = trackOf(source);
+    const track = trackedRefOf(source);
     const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
     if (!mirror) return null;
     const read = await Promise.race([mirror.sync().then(() => true), sleep(HEAD_MS, false, { ref: false })]);
@@ -39,7 +39,7 @@ export class Revisions {
 
   /** The newest revision known of what the source follows, from git or from any cluster. */
   newest(source: FluxObject): string | null {
-    return this.known.newest(trackOf(source))?.revision ?? source.revision;
+    return this.known.newest(trackedRefOf(source))?.revision ?? source.revision;
   }
 
   /** Whether a revision of this source includes the commit, which is a whole SHA; null where that is not known. */
@@ -76,7 +76,7 @@ export class Revisions {
   /** The commits that an object lacks, newest first; none where git cannot tell. */
   async missing(view: FleetView, entry: Entry): Promise<MissingCommit[]> {
     const gap = missingRange(view, entry, this.known);
-    const mirror = gap && this.mirrors.get(trackOf(gap.source.object).repository);
+    const mirror = gap && this.mirrors.get(trackedRefOf(gap.source.object).repository);
     if (!gap || !mirror) return [];
     const { range, builds, source } = gap;
     const touching = builds && (await mirror.touching(range, builds).catch(() => null));
@@ -89,7 +89,7 @@ export class Revisions {
 
   private async search(view: FleetView): Promise<boolean> {
     const rested = Date.now() - this.searchedAt > SEARCH_PAUSE_MS;
-    const visible = new Set(sourcesOf(view).map(({ object }) => trackOf(object).repository));
+    const visible = new Set(sourcesOf(view).map(({ object }) => trackedRefOf(object).repository));
     const mirrors = [...this.mirrors.values()].filter(({ location }) => visible.has(location.repository) && rested);
     if (mirrors.length === 0) return false;
     this.searchedAt = Date.now();

@@ -2,7 +2,7 @@ import type { ServerResponse } from 'node:http';
 import type { Gate } from '../access/gate';
 import type { Viewer } from '../access/viewer';
 import type { StreamChange, Topic } from '../api/stream';
-import type { EntryChange, FleetBatch } from '../fleet/batch';
+import type { EntryChange, FleetBatch } from '../fleet/change-batch';
 import { toRef } from '../flux/ref';
 import { HttpError } from '../http/errors';
 import { type Incoming, Reply } from '../http/messages';

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { expiryOf } from '../access/lifetime';
 import { ShareScope } from '../api/share';
 import { badgeOf } from './badge';
-import { publicMessage } from './public-text';
+import { publicMessage } from './public-message';
 
 describe('a scope', () => {
   test.each([

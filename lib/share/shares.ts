@@ -9,7 +9,7 @@ import type { Share, SharedStatus, ShareMode, ShareRequest } from '../api/share'
 import type { Db } from '../db/storage';
 import { DAY } from '../formats/time';
 import { HttpError, notFound } from '../http/errors';
-import { type Subject, targetOf } from './subject';
+import { type LinkTarget, targetOf } from './link-target';
 
 const DEFAULT_LIFETIME_MS = 7 * DAY;
 const MAX_PER_OWNER = 1000;
@@ -18,7 +18,7 @@ type Row = NonNullable<Awaited<ReturnType<Db['share']['findUnique']>>>;
 
 /** All that decides what a link shows. */
 export interface Link extends Pick<SharedStatus, 'mode' | 'note' | 'expiresAt'> {
-  subject: Subject;
+  subject: LinkTarget;
   messages: boolean;
 }
 
@@ -31,7 +31,7 @@ export interface StoredLink extends Link {
 const describe = (row: Omit<Row, 'frozen'>): Share => ({
   id: row.id,
   title: row.title,
-  scope: (JSON.parse(row.scope) as Subject).scope,
+  scope: (JSON.parse(row.scope) as LinkTarget).scope,
   mode: row.mode as ShareMode,
   messages: row.messages,
   note: row.note,
@@ -65,7 +65,7 @@ export class Shares {
   ) {}
 
   /** The link that a request asks for, not yet stored. */
-  draft(subject: Subject, { mode, messages, note, expiresIn }: ShareRequest): Link {
+  draft(subject: LinkTarget, { mode, messages, note, expiresIn }: ShareRequest): Link {
     const expiresAt = expiryOf(expiresIn, DEFAULT_LIFETIME_MS, this.maxLifetimeMs).toISOString();
     return { subject, mode, messages, note: note ? storable(note) : null, expiresAt };
   }

@@ -10,12 +10,12 @@ import type { CommitProgress } from '../api/commit';
 import type { Coverage } from '../api/deletion';
 import type { SharedStatus } from '../api/share';
 import type { History } from '../history/history';
-import { commitFocus } from './commit-focus';
-import { focusOf } from './focus';
-import { publicMessage } from './public-text';
-import { clusterRow, incidentRow, objectRows, type Wording } from './rows';
+import { commitLinkView } from './commit-link-view';
+import { linkViewOf } from './link-view';
+import { publicMessage } from './public-message';
+import { timelineOf } from './recent-changes';
 import type { Link, StoredLink } from './shares';
-import { timelineOf } from './timeline';
+import { clusterRow, incidentRow, objectRows, type Wording } from './status-page-rows';
 
 /** However many people have a link open, its page is worked out this often at most. */
 const REUSE_MS = 1000;
@@ -23,13 +23,13 @@ const REUSE_MS = 1000;
 export interface StatusSources {
   view(viewer: Viewer): FleetView;
   history: Pick<History, 'list'>;
-  sweeps(): Coverage[];
+  scans(): Coverage[];
   progress(view: FleetView, sha: string): Promise<CommitProgress>;
 }
 
 /** A cluster's warnings are about Headway's own connection, and the verdict would quote them. */
-function scoped(whole: FleetView, permissions: Permissions): FleetView {
-  const view = filterForViewer(whole, permissions);
+function scoped(makerView: FleetView, permissions: Permissions): FleetView {
+  const view = filterForViewer(makerView, permissions);
   const clusters = view.clusters().map((cluster) => ({ ...cluster, warnings: [] }));
   return { ...view, clusters: () => clusters };
 }
@@ -49,33 +49,33 @@ export class StatusPages {
 
   async compose({ subject, mode, note, expiresAt, messages }: Link, maker: Viewer): Promise<SharedStatus> {
     const { scope, title } = subject;
-    const whole = this.sources.view(maker);
-    const focus = scope.commit
-      ? commitFocus(await this.sources.progress(whole, scope.commit))
-      : focusOf(whole, subject, maker, this.sources.sweeps());
+    const makerView = this.sources.view(maker);
+    const linkView = scope.commit
+      ? commitLinkView(await this.sources.progress(makerView, scope.commit))
+      : linkViewOf(makerView, subject, maker, this.sources.scans());
     const now = Date.now();
-    const view = scoped(whole, focus.permissions);
+    const view = scoped(makerView, linkView.permissions);
     // Which clusters a commit concerns is among what could not be checked.
-    const unchecked = maker.unchecked?.filter((name) => scope.commit || focus.permissions.canSeeCluster(name)) ?? [];
+    const unchecked = maker.unchecked?.filter((name) => scope.commit || linkView.permissions.canSeeCluster(name)) ?? [];
     const overview = markUnchecked(overviewOf(view, now), unchecked);
-    const servers = messages ? whole.clusters() : [];
-    const wording: Wording = { whole, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
+    const servers = messages ? makerView.clusters() : [];
+    const wording: Wording = { makerView, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
     const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
     const entries = overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
-    const verdict = focus.verdict(overview);
+    const verdict = linkView.verdict(overview);
     return {
-      title: focus.title ?? title,
+      title: linkView.title ?? title,
       note,
       mode,
       at: new Date(now).toISOString(),
       expiresAt,
       verdict: unchecked.length > 0 ? uncheckedVerdict(verdict) : verdict,
-      clusters: overview.clusters.map(clusterRow).map((row) => focus.cluster?.(row) ?? row),
+      clusters: overview.clusters.map(clusterRow).map((row) => linkView.cluster?.(row) ?? row),
       incidents,
       objects: objectRows(entries, wording, incidents),
       counts: overview.counts,
       total: overview.total,
-      timeline: await timelineOf(this.sources.history, maker, scope, focus.permissions),
+      timeline: await timelineOf(this.sources.history, maker, scope, linkView.permissions),
     };
   }
 }

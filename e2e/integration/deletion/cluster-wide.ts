@@ -39,7 +39,7 @@ export function clusterWideCases(rig: () => DeletionRig): void {
     });
     try {
       const { notChecked, kinds } = await until(
-        () => tenant.sweeps.coverage().find(({ sweptAt }) => sweptAt),
+        () => tenant.scans.coverage().find(({ sweptAt }) => sweptAt),
         'a sweep',
       );
       expect(kinds).toBe(7);

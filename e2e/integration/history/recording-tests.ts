@@ -218,7 +218,7 @@ export function recordingTests(context: TestContext): void {
     await sweep({ ...claim, ...found, stuck: true });
     const whileStuck = now();
     let swept = false;
-    await context.restart(MINUTE, { isSwept: () => swept });
+    await context.restart(MINUTE, { isScanned: () => swept });
     await context.rig.connect('folly', [source(1)]);
     swept = true;
     await sweep({ ...claim, ...found, stuck: true });

@@ -3,9 +3,9 @@ import type { Leftover } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
-import { kubectlOn, type Labelled, locate, type OptOut } from './findings';
-import { diagnosisOf } from './hold';
+import { diagnosisOf } from './blocker';
 import { dataIn, OPT_OUT_MARKS, whyKept } from './prune-rules';
+import { kubectlOn, type Labelled, locate, type OptOut } from './scanned-object';
 
 interface Cause {
   cause: string;
@@ -49,14 +49,14 @@ function waysToLeave(release: boolean, seen: boolean): string {
   return `An owner leaves its objects if ${ways.join(', or ')}.${seen ? '' : unseen}`;
 }
 
-function underGoneOwner(object: Labelled, departed: FluxObject | undefined): Cause {
+function underGoneOwner(object: Labelled, deletedOwner: FluxObject | undefined): Cause {
   const owner = describeRef(object.owner);
-  if (departed?.suspended) {
+  if (deletedOwner?.suspended) {
     const title = 'its owner was deleted while suspended';
     return { cause: 'owner-deleted-suspended', title, why: `${owner} was deleted while suspended` };
   }
-  if (departed && whyKept(departed)) {
-    const orphan = departed.kustomization?.deletionPolicy === 'Orphan';
+  if (deletedOwner && whyKept(deletedOwner)) {
+    const orphan = deletedOwner.kustomization?.deletionPolicy === 'Orphan';
     return {
       cause: 'owner-deleted-prune-off',
       title: 'its owner was deleted without pruning',
@@ -70,7 +70,7 @@ function underGoneOwner(object: Labelled, departed: FluxObject | undefined): Cau
     const why = `${owner} is gone, and Helm never deletes what is in a chart's crds folder`;
     return { cause: 'helm-keeps-crds', title: "Helm keeps a chart's CRDs", why };
   }
-  const note = waysToLeave(release, departed !== undefined);
+  const note = waysToLeave(release, deletedOwner !== undefined);
   return { cause: 'owner-gone', title: 'its owner is gone', why: `${owner} went without removing it`, note };
 }
 
@@ -78,9 +78,9 @@ function underGoneOwner(object: Labelled, departed: FluxObject | undefined): Cau
 export function explainLeftover(
   object: Labelled,
   owner: FluxObject | undefined,
-  departed: FluxObject | undefined,
+  deletedOwner: FluxObject | undefined,
 ): Leftover {
-  const { cause, title, why, note } = owner ? underLiveOwner(object, owner) : underGoneOwner(object, departed);
+  const { cause, title, why, note } = owner ? underLiveOwner(object, owner) : underGoneOwner(object, deletedOwner);
   const release = object.owner.kind === 'HelmRelease';
   const data = dataIn(object);
   const remedy = [
@@ -114,9 +114,9 @@ function releaseOf({ cluster, namespace, name }: FluxObject): Ref {
   };
 }
 
-export function explainChart(chart: FluxObject, departed: FluxObject | undefined): Leftover {
-  const why = departed?.suspended
-    ? `${describeRef(departed)} was deleted while suspended`
+export function explainChart(chart: FluxObject, deletedOwner: FluxObject | undefined): Leftover {
+  const why = deletedOwner?.suspended
+    ? `${describeRef(deletedOwner)} was deleted while suspended`
     : 'That happens when a release is deleted while suspended, or its finalizer is removed';
   const diagnosis = diagnosisOf({
     cause: 'chart-unused',
@@ -126,5 +126,5 @@ export function explainChart(chart: FluxObject, departed: FluxObject | undefined
       'Turning prune on will not remove it, because it is in no inventory. Delete it by hand; a release that needs it makes it again.',
     commands: [kubectlOn(locate(chart), 'delete')],
   });
-  return { ...toRef(chart), owner: departed ? toRef(departed) : (chart.owner ?? releaseOf(chart)), diagnosis };
+  return { ...toRef(chart), owner: deletedOwner ? toRef(deletedOwner) : (chart.owner ?? releaseOf(chart)), diagnosis };
 }

@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { fleetOf, flux, healthyCluster, labelled, refOf } from '../../../e2e/support/deletion-scene';
 import type { Cluster } from '../../api/cluster';
 import type { FluxObject } from '../../flux/object';
-import { isUnusedChart, straysOf, unclaimed } from './leftovers';
+import { isUnusedChart, leftoverCandidatesOf, unclaimed } from './leftovers';
 
 const APPS = 'Kustomization/flux-system/apps';
 const stray = labelled('Service/shop/old', APPS);
@@ -10,8 +10,8 @@ const inventory = ['shop_new__Service'];
 
 function accused(objects: FluxObject[], found = [stray], cluster = healthyCluster(), ...others: Cluster[]): string[] {
   const { view } = fleetOf(objects, [cluster, ...others]);
-  const { strays, certain } = straysOf(view, cluster, found[0]?.owner ?? refOf(APPS), found);
-  return certain ? unclaimed(view, 'folly', strays).map(({ name }) => name) : [];
+  const { candidates, certain } = leftoverCandidatesOf(view, cluster, found[0]?.owner ?? refOf(APPS), found);
+  return certain ? unclaimed(view, 'folly', candidates).map(({ name }) => name) : [];
 }
 
 const withKustomizations = (more: Partial<Cluster['kinds'][number]>): Cluster =>
@@ -34,7 +34,7 @@ test.each<[string, FluxObject[]]>([
     'another owner lists it',
     [flux(APPS, { inventory }), flux('Kustomization/x/next', { inventory: ['shop_old__Service'] })],
   ],
-])('nothing is accused when %s', (_, objects) => expect(accused(objects)).toEqual([]));
+])('nothing is reported as a leftover when %s', (_, objects) => expect(accused(objects)).toEqual([]));
 
 test.each<[string, Cluster]>([
   ['may not be read', withKustomizations({ mode: 'forbidden' })],
@@ -43,7 +43,7 @@ test.each<[string, Cluster]>([
   ['is of a kind that this cluster does not serve', healthyCluster({ kinds: [] })],
 ])('an owner that %s is not gone', (_, cluster) => expect(accused([], [stray], cluster)).toEqual([]));
 
-test('an owner on a hub accounts for its objects, and a mere namesake does not', () => {
+test('an owner on a hub accounts for its objects, and another of the same name does not', () => {
   const onHub = (spec: object, state: Cluster['state'] = 'connected'): string[] =>
     accused(
       [flux(APPS, { cluster: 'hub', spec: { ...spec } })],

@@ -1,21 +1,21 @@
-/** Which objects Flux has let go of. Whenever that cannot be known, nothing is accused. */
+/** Which objects Flux has let go of. Whenever that cannot be known, nothing is reported as a leftover. */
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
-import { inventoryId, parseInventoryId } from '../../flux/inventory';
-import { conditionOf, type FluxObject, isObserved, standing } from '../../flux/object';
+import { inventoryId, parseInventoryId } from '../../flux/inventory-id';
+import { conditionOf, type FluxObject, isObserved, trueCondition } from '../../flux/object';
 import { localKey } from '../../flux/ref';
-import { isCovered, isStale } from '../view/coverage';
 import type { FleetView } from '../view/fleet-view';
+import { isCovered, isStale } from '../view/kind-coverage';
 import { perCluster } from '../view/per-cluster-cache';
-import type { Labelled } from './findings';
+import type { Labelled } from './scanned-object';
 
-export interface Strays {
-  strays: Labelled[];
+export interface Candidates {
+  candidates: Labelled[];
   /** False while the inventory may be behind: earlier findings stand, and no new one is made. */
   certain: boolean;
 }
 
-const NONE: Strays = { strays: [], certain: true };
+const NONE: Candidates = { candidates: [], certain: true };
 
 /** `targetNamespace` can put a namespace into the id of an object that has none. */
 const withoutNamespace = (id: string): string => id.slice(id.indexOf('_'));
@@ -35,7 +35,7 @@ function lister(inventory: string[]): (object: Labelled) => boolean {
 function inventoryState(owner: FluxObject): 'settled' | 'moving' | 'broken' {
   const ready = conditionOf(owner, 'Ready');
   if (owner.deletedAt || (ready?.status === 'False' && ready.reason !== 'DependencyNotReady')) return 'broken';
-  const current = (owner.suspended || isObserved(owner)) && !standing(owner, 'Reconciling');
+  const current = (owner.suspended || isObserved(owner)) && !trueCondition(owner, 'Reconciling');
   return ready?.status === 'True' && current ? 'settled' : 'moving';
 }
 
@@ -47,31 +47,31 @@ function outsideInventory(owner: FluxObject, objects: Labelled[]): Labelled[] {
   return objects.filter(({ uid, kind }) => !listed.has(uid) && !(owner.release && kind === 'CustomResourceDefinition'));
 }
 
-/** Those of an owner's labelled objects that it does not account for. */
-export function straysOf(view: FleetView, cluster: Cluster, owner: Ref, objects: Labelled[]): Strays {
+/** The objects with an owner's labels that the owner does not account for. */
+export function leftoverCandidatesOf(view: FleetView, cluster: Cluster, owner: Ref, objects: Labelled[]): Candidates {
   if (objects.length === 0) return NONE;
   const object = view.get(owner)?.object;
   const state = object ? inventoryState(object) : 'settled';
   if (object ? !object.inventory || object.remote || state === 'broken' : !isCovered(cluster, owner)) return NONE;
   // With no CRD for the owner's kind, the labels came from a hub, or from a Flux that was uninstalled on purpose.
   if (!cluster.kinds.some(({ kind }) => kind === owner.kind)) return NONE;
-  const strays = object ? outsideInventory(object, objects) : objects;
-  if (strays.length === 0) return NONE;
+  const candidates = object ? outsideInventory(object, objects) : objects;
+  if (candidates.length === 0) return NONE;
   const others = view.clusters().filter(({ name }) => name !== cluster.name);
   if (others.some(({ name }) => view.get({ ...owner, cluster: name })?.object.remote)) return NONE;
   const loading = !object && others.some((other) => other.state === 'connecting');
-  return { strays, certain: state === 'settled' && !loading && !isStale(cluster, owner.kind) };
+  return { candidates, certain: state === 'settled' && !loading && !isStale(cluster, owner.kind) };
 }
 
 /** Drops those that another owner lists, as after a move that did not rewrite the labels, and second sightings. */
-export function unclaimed(view: FleetView, cluster: string, strays: Labelled[]): Labelled[] {
-  if (strays.length === 0) return [];
-  const byId = new Map(strays.map((object) => [inventoryId(object), object.uid]));
+export function unclaimed(view: FleetView, cluster: string, candidates: Labelled[]): Labelled[] {
+  if (candidates.length === 0) return [];
+  const byId = new Map(candidates.map((object) => [inventoryId(object), object.uid]));
   const seen = new Set<string | undefined>();
   for (const { object } of view.entries(cluster)) {
     if (!object.remote) for (const id of object.inventory ?? []) seen.add(byId.get(id));
   }
-  return strays.filter(({ uid }) => !seen.has(uid) && seen.add(uid));
+  return candidates.filter(({ uid }) => !seen.has(uid) && seen.add(uid));
 }
 
 export const chartsListedBy = ({ cluster, inventory, remote }: FluxObject): Ref[] =>

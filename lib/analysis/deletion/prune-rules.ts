@@ -3,7 +3,7 @@ import type { Controller } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import type { Located, OptOut } from './findings';
+import type { Located, OptOut } from './scanned-object';
 
 export const OPT_OUT_MARKS: Record<OptOut, string> = {
   'prune-disabled': 'prune: disabled',

@@ -4,14 +4,14 @@ import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { describeRef, sameRef, toRef } from '../../flux/ref';
 import { incidentId } from '../incidents/incident-id';
-import { isFlux, type Scene } from './findings';
-import { DEPENDENCY_GONE, dependencyGone } from './flux-holds';
-import { diagnosisOf, nameSome } from './hold';
+import { diagnosisOf, nameSome } from './blocker';
+import { DEPENDENCY_GONE, dependencyGone } from './flux-blockers';
+import { type DeletionContext, isFlux } from './scanned-object';
 
 /** Objects that one commit removes go within moments of each other, in no order. That is not worth an alarm. */
 const UNSAFE_AFTER_MS = 5000;
 
-export const isUnsafeYet = ({ now, stuckAfterMs }: Scene, since: string): boolean =>
+export const isUnsafeYet = ({ now, stuckAfterMs }: DeletionContext, since: string): boolean =>
   now >= Date.parse(since) + Math.min(UNSAFE_AFTER_MS, stuckAfterMs);
 
 export const incidentOf = (
@@ -32,9 +32,9 @@ export const incidentOf = (
   action: null,
 });
 
-type Danger = Pick<Incident, 'diagnosis' | 'severity' | 'affected'>;
+type UnsafeRemoval = Pick<Incident, 'diagnosis' | 'severity' | 'affected'>;
 
-function underDependents({ view }: Scene, item: Terminating, chainReported: boolean): Danger | null {
+function underDependents({ view }: DeletionContext, item: Terminating, chainReported: boolean): UnsafeRemoval | null {
   const dependents = view.dependents(item).map(({ object }) => object);
   const someStay = dependents.some(({ deletedAt }) => !deletedAt);
   if (dependents.length === 0 || (!someStay && chainReported)) return null;
@@ -50,10 +50,10 @@ function underDependents({ view }: Scene, item: Terminating, chainReported: bool
 }
 
 /** Where something else holds the release, its chain does not tell of this. */
-function afterDependencies(scene: Scene, item: Terminating): Danger | null {
-  const object = item.diagnosis?.cause === DEPENDENCY_GONE ? undefined : scene.view.get(item)?.object;
-  const hold = object && dependencyGone(scene, object);
-  return hold ? { diagnosis: hold.diagnosis, severity: 'warning', affected: [] } : null;
+function afterDependencies(context: DeletionContext, item: Terminating): UnsafeRemoval | null {
+  const object = item.diagnosis?.cause === DEPENDENCY_GONE ? undefined : context.view.get(item)?.object;
+  const blocker = object && dependencyGone(context, object);
+  return blocker ? { diagnosis: blocker.diagnosis, severity: 'warning', affected: [] } : null;
 }
 
 const joined = (first: Diagnosis, second: Diagnosis): Diagnosis => ({
@@ -64,18 +64,22 @@ const joined = (first: Diagnosis, second: Diagnosis): Diagnosis => ({
 });
 
 /** Adds an incident for each removal in the wrong order. It takes in that of a chain with no other member. */
-export function removalIncidents(scene: Scene, terminating: Terminating[], ofChains: Incident[]): Incident[] {
+export function removalIncidents(
+  context: DeletionContext,
+  terminating: Terminating[],
+  ofChains: Incident[],
+): Incident[] {
   const chains = new Map(ofChains.map((incident) => [incident.id, incident]));
   const reported = new Set(chains.keys());
   const removals: Incident[] = [];
   for (const item of terminating) {
-    if (!isFlux(item) || !isUnsafeYet(scene, item.since)) continue;
-    const danger = underDependents(scene, item, reported.has(item.chain)) ?? afterDependencies(scene, item);
-    if (!danger) continue;
+    if (!isFlux(item) || !isUnsafeYet(context, item.since)) continue;
+    const unsafe = underDependents(context, item, reported.has(item.chain)) ?? afterDependencies(context, item);
+    if (!unsafe) continue;
     const chain = chains.get(item.chain);
     const own = chain && sameRef(chain.root, item) && chain.affectedCount === 0 ? chain : undefined;
     if (own) chains.delete(own.id);
-    const { diagnosis, severity, affected } = danger;
+    const { diagnosis, severity, affected } = unsafe;
     const { since, stale, message = null } = item;
     const rest = { type: 'removal' as const, severity, affected, since, stale, message };
     removals.push(incidentOf(toRef(item), own ? joined(diagnosis, own.diagnosis) : diagnosis, rest));

@@ -2,11 +2,11 @@ import type { FluxObject } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import type { DiagnosisDraft } from '../permissions/mentions';
 import { append } from '../permissions/mentions';
-import type { Assessment, Surroundings } from '../status/advisors';
-import { controllerLog, describe, retry } from './commands';
-import { type Facts, NO_FACTS } from './facts';
-import { type Failure, failuresOf } from './failure';
+import type { Assessment, ClusterContext } from '../status/analysers';
+import { type Facts, NO_FACTS } from './cluster-facts';
+import { type Failure, failuresOf } from './failure-messages';
 import { RULES } from './registry';
+import { controllerLog, describe, retry } from './remedy-commands';
 import { type Finding, LAYERS, type Rule } from './rule';
 
 const ORDERED = RULES.toSorted((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
@@ -39,10 +39,10 @@ const unknown = (failure: Failure): DiagnosisDraft => ({
 export function diagnose(
   object: FluxObject,
   assessment: Assessment,
-  surroundings: Surroundings,
+  clusterContext: ClusterContext,
   facts: Facts = NO_FACTS,
 ): DiagnosisDraft | null {
-  const failures = failuresOf(object, assessment, surroundings, facts);
+  const failures = failuresOf(object, assessment, clusterContext, facts);
   for (const failure of failures) {
     for (const rule of ORDERED) {
       const finding = rule.match(failure);

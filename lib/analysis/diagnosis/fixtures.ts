@@ -6,9 +6,9 @@ import type { Ref } from '../../api/ref';
 import { normalise } from '../../flux/normalise';
 import type { FluxObject } from '../../flux/object';
 import { sameRef } from '../../flux/ref';
-import type { Obstacle } from '../status/advisors';
+import type { Obstacle } from '../status/analysers';
 import type { diagnose } from './diagnose';
-import type { PodTrouble } from './pod-trouble';
+import type { PodProblem } from './pod-problem';
 
 export interface Case {
   /** `Kind Reason`, of the Ready condition. */
@@ -23,7 +23,7 @@ export interface Case {
   neighbours?: Record<string, { metadata?: object; spec?: object; status?: object }>;
   multiTenant?: boolean;
   accountExists?: boolean;
-  pod?: Partial<PodTrouble> & Pick<PodTrouble, 'type'>;
+  pod?: Partial<PodProblem> & Pick<PodProblem, 'type'>;
   /** For a near miss, which belongs to another rule or to none. */
   cause?: string;
   /** Words that must be in each field, and words that must be in none. */
@@ -35,7 +35,7 @@ export interface Case {
   reconcileHelps?: boolean;
 }
 
-/** It needs quoting in a shell, as real context names do. */
+/** This name needs quoting in a shell, as real context names do. */
 export const CLUSTER = "ops team's/folly";
 
 export const casesOf = (cause: string): Case[] =>

@@ -1,5 +1,5 @@
 import type { DiagnosisDraft } from '../permissions/mentions';
-import type { Failure } from './failure';
+import type { Failure } from './failure-messages';
 
 /**
  * One message often holds several layers of one fault, as in "hook failed: timed out" or "build failed: forbidden".
@@ -12,9 +12,9 @@ export const LAYERS = [
   'access',
   /** The message names the exact fault. */
   'fault',
-  /** It names only the step that failed. */
+  /** The message names only the step that failed. */
   'step',
-  /** It tells only how things ended. */
+  /** The message tells only how things ended. */
   'symptom',
 ] as const;
 

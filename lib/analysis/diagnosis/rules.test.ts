@@ -6,7 +6,7 @@ import { quote } from '../../formats/shell';
 import type { Mention } from '../permissions/mentions';
 import { renderDiagnosis } from '../permissions/mentions';
 import { diagnose } from './diagnose';
-import { failuresOf } from './failure';
+import { failuresOf } from './failure-messages';
 import { CLUSTER, casesOf, stage } from './fixtures';
 import { RULES } from './registry';
 
@@ -74,14 +74,17 @@ describe.each(RULES.map(({ cause }) => cause))('%s', (cause) => {
 it("marks each sentence and command that names what the object's own message does not", () => {
   let marked = 0;
   for (const given of RULES.flatMap(({ cause }) => casesOf(cause))) {
-    const [object, assessment, surroundings, facts] = stage(given);
+    const [object, assessment, clusterContext, facts] = stage(given);
     const mentions: Mention[] = [];
-    const { summary, remedy, commands } = renderDiagnosis(diagnose(object, assessment, surroundings, facts), mentions);
+    const { summary, remedy, commands } = renderDiagnosis(
+      diagnose(object, assessment, clusterContext, facts),
+      mentions,
+    );
     const pod = facts.failingPod(object);
     const others = [
       ...[object.owner, object.sourceRef, object.release?.chartSource, pod && { name: pod.pod }],
       ...assessment.obstacles.flatMap(({ ref, cycle }) => cycle ?? ref),
-      ...surroundings.all(),
+      ...clusterContext.all(),
     ].flatMap((ref) => (ref && ref.name !== object.name && !given.message.includes(ref.name) ? ref.name : []));
     for (const text of [summary, remedy, ...commands, ...mentions.flatMap(({ fallback }) => fallback ?? [])]) {
       const refs = mentions.find((mention) => mention.text === text)?.refs ?? [];

@@ -56,7 +56,7 @@ describe('the graph', () => {
     ).toEqual(['shop', 'apps', 'rook', 'operators', 'base', 'root', 'infra']);
   });
 
-  it('tears down what depends on its own ancestor before its kin, and after what it manages', () => {
+  it('tears down what depends on its own ancestor before its siblings, and after what it manages', () => {
     expect(
       teardown(
         ks('top'),

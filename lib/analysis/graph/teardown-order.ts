@@ -9,7 +9,7 @@ const IS_MANAGED = 1;
 /** What `dependsOn` waits for is seldom the dependency itself, but the operator that it installs. */
 const MAY_USE = 2;
 /** Siblings that all depend on their parent say nothing about each other. */
-const MAY_USE_KIN = 3;
+const MAY_USE_SIBLING = 3;
 
 interface Step {
   /** Null for a step that takes no wave and only passes the order on. */
@@ -34,7 +34,7 @@ function stepsOf({ members, find }: Ownership, isRemoved: (object: FluxObject) =
     link(pair?.gate, pair?.own, MAY_USE);
     link(parent?.gate, pair?.gate, MAY_USE);
     for (const dependency of find(member.object.dependsOn)) {
-      link(pair?.own, pairs.get(dependency)?.gate, isWithin(member, dependency) ? MAY_USE_KIN : MAY_USE);
+      link(pair?.own, pairs.get(dependency)?.gate, isWithin(member, dependency) ? MAY_USE_SIBLING : MAY_USE);
     }
   }
   return [...pairs.values()].flatMap(({ own, gate }) => [own, gate]);
@@ -62,15 +62,16 @@ export function teardownWaves(ownership: Ownership, isRemoved: (object: FluxObje
       before.flatMap(({ step, reason }) => (reason <= weakest && included.has(step) ? step : []));
     const earliest = new Map<Step, number>();
     let last = first;
-    for (const knot of components(steps, next).reverse()) {
-      const start = knot.reduce((wave, step) => Math.max(wave, earliest.get(step) ?? 0), first);
-      const end = knot.length > 1 && weakest > NEEDS ? inOrder(knot, weakest - 1, start) : together(knot, start);
-      for (const step of knot.flatMap(next)) earliest.set(step, Math.max(earliest.get(step) ?? 0, end));
+    for (const component of components(steps, next).reverse()) {
+      const start = component.reduce((wave, step) => Math.max(wave, earliest.get(step) ?? 0), first);
+      const end =
+        component.length > 1 && weakest > NEEDS ? inOrder(component, weakest - 1, start) : together(component, start);
+      for (const step of component.flatMap(next)) earliest.set(step, Math.max(earliest.get(step) ?? 0, end));
       last = Math.max(last, end);
     }
     return last;
   }
 
-  inOrder(stepsOf(ownership, isRemoved), MAY_USE_KIN, 0);
+  inOrder(stepsOf(ownership, isRemoved), MAY_USE_SIBLING, 0);
   return waves;
 }

@@ -4,18 +4,18 @@ import type { BestAction, Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { fluxKind, isSource } from '../../flux/kinds';
 import { retriesExhausted } from '../../flux/object';
+import { messageWithCause } from '../../flux/own-state';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import { messageWithCause } from '../../flux/state';
 import { diagnose } from '../diagnosis/diagnose';
 import { renderDiagnosis } from '../permissions/mentions';
-import type { Obstacle } from '../status/advisors';
+import type { Obstacle } from '../status/analysers';
 import { downController } from '../status/warnings';
 import { upstreamOf } from '../view/backlinks';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
 import { perCluster } from '../view/per-cluster-cache';
-import { earliest, type Facts, incident, largest } from './create-incident';
+import { earliest, type IncidentFields, incident, largest } from './create-incident';
 import { connectionIncident, controllerIncident } from './outage-incidents';
 
 interface Group {
@@ -33,13 +33,13 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
     groups.set(refKey(root), group);
     return group;
   };
-  const unattended = new Map<string, Entry[]>();
+  const withoutController = new Map<string, Entry[]>();
 
   for (const entry of view.entries(name)) {
     const { status, blockedBy, warnings } = entry.resource;
-    const troubled = status === 'failed' || status === 'blocked';
+    const failing = status === 'failed' || status === 'blocked';
     // With its root hidden from this viewer, it stands for that root.
-    if (entry.fault || (troubled && blockedBy.length === 0)) groupOf(entry.resource);
+    if (entry.fault || (failing && blockedBy.length === 0)) groupOf(entry.resource);
     for (const root of blockedBy) {
       const cause = view.get(root);
       // A cycle's members are all listed as causes, and its head stands for them.
@@ -48,17 +48,22 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
     }
     const controller = warnings.length > 0 ? downController(entry.object, cluster) : null;
     if (controller)
-      unattended
-        .set(controller, unattended.get(controller) ?? [])
+      withoutController
+        .set(controller, withoutController.get(controller) ?? [])
         .get(controller)
         ?.push(entry);
   }
 
-  const controllers = [...unattended].map(([controller, entries]) => controllerIncident(cluster, controller, entries));
+  const controllers = [...withoutController].map(([controller, entries]) =>
+    controllerIncident(cluster, controller, entries),
+  );
   const deletions = view.deletions(name).incidents;
   // What a removal endangers may have a fault of its own, which is another cause.
-  const told = deletions.flatMap(({ root, affected }) => [root, ...affected.filter((ref) => !view.get(ref)?.fault)]);
-  const deleting = new Set(told.map(refKey));
+  const reported = deletions.flatMap(({ root, affected }) => [
+    root,
+    ...affected.filter((ref) => !view.get(ref)?.fault),
+  ]);
+  const deleting = new Set(reported.map(refKey));
   return [
     ...connectionIncident(cluster),
     ...controllers.map((each) => withHeldDeletions(each, deletions)),
@@ -79,33 +84,33 @@ function rootIncident(view: FleetView, cluster: Cluster, { root, held: waiting }
   const type = typeOf(entry);
   const byName = (a: Entry, b: Entry): number => compareRefs(a.resource, b.resource);
   waiting.sort(byName);
-  const held = [...new Set([...waiting, ...starvedBy(view, root, type)])].sort(byName);
+  const held = [...new Set([...waiting, ...readyOnBrokenSource(view, root, type)])].sort(byName);
   // A root that is absent or merely suspended has nothing to say, so the first that waits on it speaks.
   const ownFault = type === 'failure' || type === 'cycle';
   const direct = waiting.filter(({ object }) => upstreamOf(object).some((ref) => sameRef(ref, root)));
-  const speaker = (
+  const representative = (
     ownFault ? entry : (direct.find((each) => each.resource.blockedBy.length === 1) ?? direct[0] ?? waiting[0])
   ) as Entry;
-  const shared = !ownFault && speaker.resource.blockedBy.length > 1;
+  const shared = !ownFault && representative.resource.blockedBy.length > 1;
   const diagnosis =
-    (shared ? diagnoseAlone(view, cluster, speaker, type, root) : speaker.resource.diagnosis) ??
-    undiagnosed(speaker.resource);
-  const timed = type === 'failure' ? [speaker] : [speaker, ...waiting];
-  const facts: Facts = {
+    (shared ? diagnoseAlone(view, cluster, representative, type, root) : representative.resource.diagnosis) ??
+    undiagnosed(representative.resource);
+  const timed = type === 'failure' ? [representative] : [representative, ...waiting];
+  const facts: IncidentFields = {
     type,
     severity: 'critical',
     root,
     diagnosis,
-    message: messageWithCause(speaker.object, speaker.resource),
+    message: messageWithCause(representative.object, representative.resource),
     since: earliest(timed.map(({ resource }) => resource.since)),
-    revision: speaker.troubleRevision,
+    revision: representative.troubleRevision,
     affected: held.map(({ resource }) => toRef(resource)),
-    queuedCommits: largest([speaker, ...held].map(({ resource }) => resource.lag?.commits)),
-    stale: speaker.resource.stale,
-    action: speaker.resource.stale || !entry ? null : bestAction(type, entry),
+    queuedCommits: largest([representative, ...held].map(({ resource }) => resource.lag?.commits)),
+    stale: representative.resource.stale,
+    action: representative.resource.stale || !entry ? null : bestAction(type, entry),
   };
   // Two faults that no rule knows are the same only if Flux gives the same reason.
-  return incident(facts, diagnosis.cause === 'unknown' ? ` ${speaker.resource.reason}` : '');
+  return incident(facts, diagnosis.cause === 'unknown' ? ` ${representative.resource.reason}` : '');
 }
 
 /** An object that waits on several things is diagnosed by the most urgent; this words one of the others. */
@@ -138,8 +143,8 @@ function typeOf(entry: Entry | undefined): Exclude<Obstacle['type'], 'failed'> |
   return entry.fault === 'cycle' ? 'cycle' : 'failure';
 }
 
-/** Those that stay Ready on a source that fails or is gone: no change reaches them either. */
-function starvedBy(view: FleetView, root: Ref, type: Incident['type']): Entry[] {
+/** Objects that stay Ready on a source that fails or is gone: no change reaches them either. */
+function readyOnBrokenSource(view: FleetView, root: Ref, type: Incident['type']): Entry[] {
   const warning = type === 'failure' ? 'source-failing' : type === 'missing' ? 'source-missing' : null;
   if (!warning || !isSource(root.kind)) return [];
   const reached = new Set(view.dependents(root));

@@ -1,9 +1,9 @@
 import type { Incident } from '../../api/incident';
 import { incidentId } from './incident-id';
 
-export type Facts = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
+export type IncidentFields = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
 
-export function incident(facts: Facts, discriminator = ''): Incident {
+export function incident(facts: IncidentFields, discriminator = ''): Incident {
   const { root, diagnosis, affected = [] } = facts;
   return {
     id: incidentId(root, diagnosis.cause + discriminator),

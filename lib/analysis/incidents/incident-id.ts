@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Ref } from '../../api/ref';
 import { localKey } from '../../flux/ref';
 
-/** It leaves the cluster out, so that the same fault on several clusters is one incident. */
+/** The id leaves the cluster out, so that the same fault on several clusters is one incident. */
 export const incidentId = (root: Ref, cause: string): string =>
   createHash('sha256')
     .update(`${localKey(root)} ${cause}`)

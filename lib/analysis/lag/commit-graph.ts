@@ -12,9 +12,9 @@ export interface Commit {
 /** The way from one commit to another. Commits are named by their place in the graph. */
 export interface Range {
   to: string;
-  /** Those that `git rev-list from..to` lists, newest first. */
+  /** The commits that `git rev-list from..to` lists, newest first. */
   added: Uint32Array;
-  /** Those that only `from` has: none, unless the branch was rewritten or changed. */
+  /** The commits that only `from` has: none, unless the branch was rewritten or changed. */
   dropped: Uint32Array;
   /** The commit with which the branch first moved past `from`. */
   firstAdded: string | null;

@@ -9,9 +9,9 @@ import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
 import { perCluster } from '../view/per-cluster-cache';
-import { Passage, type Search } from './commit-objects';
-import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from './sources';
-import { trackOf } from './track';
+import { type CommitSearch, SourceProgress } from './commit-progress-by-source';
+import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from './find-commits';
+import { trackedRefOf } from './tracked-ref';
 
 const rank = ({ state }: { state: CommitState }): number => CommitState.options.indexOf(state);
 const worstOf = (items: { state: CommitState }[]): CommitState =>
@@ -20,17 +20,17 @@ const latest = (times: (string | null)[]): string | null =>
   times.includes(null) ? null : (times.toSorted().at(-1) ?? null);
 
 /** Where a commit is on each cluster. `found` is null for one that nothing knows. */
-export function commitProgress(found: FoundCommit | null, search: Search): CommitProgress {
+export function commitProgress(found: FoundCommit | null, search: CommitSearch): CommitProgress {
   const { view, known, sha } = search;
   const repositories = found?.repositories ?? [];
   const mirror = known.mirrorWith(sha);
   const carries = ({ object }: Entry): boolean => {
-    const track = trackOf(object);
+    const track = trackedRefOf(object);
     const origin = track.type === 'oci' ? originCommitOf(object.originRevision) : null;
     return repositories.includes(track.repository) || Boolean(found && origin && mirror?.graph.get(origin));
   };
   const gitSources = sourcesOf(view).filter((source) => fetchesGit(source.object.kind) && carries(source));
-  const described = gitSources.find(({ object }) => known.git(trackOf(object))?.graph.get(sha)) ?? gitSources[0];
+  const described = gitSources.find(({ object }) => known.git(trackedRefOf(object))?.graph.get(sha)) ?? gitSources[0];
   const commit = found && describeCommit(sha, described, known);
   const clusters = view
     .clusters()
@@ -69,12 +69,12 @@ function summarise(clusters: ClusterProgress[]): string {
   return `${sentence.charAt(0).toUpperCase()}${sentence.slice(1)}.`;
 }
 
-function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: Search): ClusterProgress {
-  const all = entries.map((entry) => new Passage(entry, search));
+function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: CommitSearch): ClusterProgress {
+  const all = entries.map((entry) => new SourceProgress(entry, search));
   // A source that follows another branch, or is pinned, holds nothing up where another brings the commit.
-  const passages = all.some(({ expected }) => expected) ? all.filter(({ expected }) => expected) : all;
-  const sources = passages.map((passage) => passage.step()).sort((a, b) => rank(a) - rank(b) || compareRefs(a, b));
-  const reading = worstOfEach(passages.flatMap((passage) => passage.objects()));
+  const progresses = all.some(({ expected }) => expected) ? all.filter(({ expected }) => expected) : all;
+  const sources = progresses.map((progress) => progress.step()).sort((a, b) => rank(a) - rank(b) || compareRefs(a, b));
+  const reading = worstOfEach(progresses.flatMap((progress) => progress.objects()));
   const affected = reading.filter((object) => object.affected !== false);
   const objects = affected.length > 0 ? affected : reading;
   const counts = Object.fromEntries(CommitState.options.map((state) => [state, 0])) as ClusterProgress['counts'];
@@ -85,12 +85,12 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
   // What was applied stays applied; anything short of that may have moved on unseen.
   const state = stale && (known !== 'applied' || !cluster.synced) ? 'unknown' : known;
 
-  const doubt = sources.length === 0 ? doubtAbout(cluster, search.view) : null;
+  const uncertainty = sources.length === 0 ? uncertaintyAbout(cluster, search.view) : null;
 
   const summary = (): string => {
     if (state !== known || (stale && sources.length === 0)) return 'The cluster is not being heard from.';
     if (!found) return 'The commit is not known.';
-    if (sources.length === 0) return doubt ?? 'It does not deploy from this repository.';
+    if (sources.length === 0) return uncertainty ?? 'It does not deploy from this repository.';
     const [worst] = objects;
     const untouched =
       affected.length === 0 && reading.length > 0 ? 'The commit touches nothing that is built here. ' : '';
@@ -109,7 +109,7 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
     state,
     summary: summary(),
     stale,
-    concerned: sources.length > 0 || stale || doubt !== null,
+    concerned: sources.length > 0 || stale || uncertainty !== null,
     fetchedAt: latest(sources.map(({ at }) => at)),
     appliedAt: state === 'applied' ? latest(objects.map(({ at }) => at)) : null,
     sources,
@@ -120,7 +120,7 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
 }
 
 /** Why a cluster that shows no source of the repository may deploy from it all the same. */
-function doubtAbout(cluster: Cluster, view: FleetView): string | null {
+function uncertaintyAbout(cluster: Cluster, view: FleetView): string | null {
   const coverage = cluster.kinds.find(({ kind }) => fetchesGit(kind));
   const whole = coverage
     ? !coverage.namespaces && ['watch', 'poll'].includes(coverage.mode)

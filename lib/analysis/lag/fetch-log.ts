@@ -2,12 +2,12 @@ import type { Ref } from '../../api/ref';
 import { conditionOf, type FluxObject, isObserved } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
 import { revisionId, sameRevision } from '../../flux/revision';
-import { ObservedOrder, type Sighting } from './observed-order';
-import { isOnTrack, trackOf } from './track';
+import { ObservedOrder, type StoredArtifact } from './observed-revision-order';
+import { matchesTrackedRef, trackedRefOf } from './tracked-ref';
 
 const MAX_FETCHES_PER_SOURCE = 200;
 
-export interface Fetch extends Sighting {
+export interface Fetch extends StoredArtifact {
   source: Ref;
   track: string;
 }
@@ -15,9 +15,9 @@ export interface Fetch extends Sighting {
 export const storedAtOf = ({ source }: FluxObject): number | null =>
   source?.storedAt ? Date.parse(source.storedAt) : null;
 
-export const fetchTime = ({ storedAt, seenAt }: Sighting): number => Math.min(storedAt, seenAt);
+export const fetchTime = ({ storedAt, seenAt }: StoredArtifact): number => Math.min(storedAt, seenAt);
 
-/** What each source was seen to fetch. Adding the same fetches again, in order, rebuilds the same knowledge. */
+/** What each source was seen to fetch. Adding the same fetches again, in order, rebuilds the same order. */
 export class FetchLog {
   private readonly orders = new Map<string, ObservedOrder>();
   private readonly bySource = new Map<string, { fetches: Fetch[]; last: Fetch }>();
@@ -29,8 +29,8 @@ export class FetchLog {
     const key = refKey(source);
     const watched = this.watched.has(key);
     this.watched.add(key);
-    const track = trackOf(source);
-    if (!revision || !isOnTrack(track, revision)) return null;
+    const track = trackedRefOf(source);
+    if (!revision || !matchesTrackedRef(track, revision)) return null;
 
     const last = this.bySource.get(key)?.last;
     const storedAt = storedAtOf(source) ?? now;
@@ -74,7 +74,7 @@ export class FetchLog {
   }
 
   /** For a track that no source follows any more. */
-  forgetTrack(track: string): void {
+  forgetTrackedRef(track: string): void {
     this.orders.delete(track);
   }
 

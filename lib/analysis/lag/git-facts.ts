@@ -1,6 +1,6 @@
+import type { Build } from './build-inputs';
 import type { CommitGraph, Range } from './commit-graph';
-import type { Build } from './scope';
-import type { Track } from './track';
+import type { TrackedRef } from './tracked-ref';
 
 /** What has been read of one repository. Every answer is from memory; what is missing is fetched for the next time. */
 export interface GitFacts {
@@ -11,9 +11,9 @@ export interface GitFacts {
   readonly problem: string | null;
   /** False for somebody's clone, which may be older than what the clusters fetch. */
   readonly authoritative: boolean;
-  head(track: Track): { ref: string; sha: string } | null;
+  head(track: TrackedRef): { ref: string; sha: string } | null;
   /** When a commit reached the track: its own time, unless it was seen to arrive later. */
-  landedAt(track: Track, sha: string): number | null;
+  landedAt(track: TrackedRef, sha: string): number | null;
   /** How many commits of the range touch any of these builds; null while or where that is unknown. */
   relevant(range: Range, builds: Build[]): number | null;
 }

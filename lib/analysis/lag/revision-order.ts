@@ -3,8 +3,8 @@ import { commitOf, originCommitOf, parseRevision, revisionId } from '../../flux/
 import type { Range } from './commit-graph';
 import { type FetchLog, storedAtOf } from './fetch-log';
 import type { GitFacts } from './git-facts';
-import { CLOCK_MARGIN_MS, type Seen } from './observed-order';
-import { type Track, trackOf } from './track';
+import { CLOCK_MARGIN_MS, type ObservedRevision } from './observed-revision-order';
+import { type TrackedRef, trackedRefOf } from './tracked-ref';
 
 /** The newest revision known on a track. */
 export interface Newest {
@@ -25,11 +25,11 @@ export class RevisionOrder {
     readonly mirrors: ReadonlyMap<string, GitFacts>,
   ) {}
 
-  git(track: Track): GitFacts | undefined {
+  git(track: TrackedRef): GitFacts | undefined {
     return track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
   }
 
-  newest(track: Track): Newest | null {
+  newest(track: TrackedRef): Newest | null {
     const git = this.git(track);
     const head = git?.head(track);
     let seen = this.log.order(track.key)?.heads ?? [];
@@ -55,7 +55,7 @@ export class RevisionOrder {
 
   /** Whether `held`, which is not the newest, is older than it; null where nothing says so. */
   isOlder(source: FluxObject, held: string, newest: Newest): true | null {
-    const track = trackOf(source);
+    const track = trackedRefOf(source);
     const id = revisionId(held);
     const git = this.git(track);
     const order = this.log.order(track.key);
@@ -69,7 +69,7 @@ export class RevisionOrder {
   }
 
   /** The commits between two revisions of a source; for an OCI artifact, between their origins. */
-  range(track: Track, from: Position, to: Position): Range | null {
+  range(track: TrackedRef, from: Position, to: Position): Range | null {
     const [start, end] = [commitAt(track, from), commitAt(track, to)];
     if (!start || !end) return null;
     return (track.type === 'git' ? this.git(track) : this.mirrorWith(end))?.graph.range(start, end) ?? null;
@@ -81,7 +81,7 @@ export class RevisionOrder {
   }
 
   /** When the track moved past a revision, as early as that can be shown. */
-  supersededAt(track: Track, revision: string, range: Range | null): number | null {
+  supersededAt(track: TrackedRef, revision: string, range: Range | null): number | null {
     const landed = range && this.git(track)?.landedAt(track, range.firstAdded ?? range.to);
     return earliest(landed, this.log.order(track.key)?.supersededAt(revisionId(revision)));
   }
@@ -89,7 +89,7 @@ export class RevisionOrder {
   /** Whether a revision of this source includes the commit; null where that is not known. */
   contains(source: FluxObject, revision: string | null, sha: string): boolean | null {
     if (revision === null) return false;
-    const track = trackOf(source);
+    const track = trackedRefOf(source);
     const order = this.log.order(track.key);
     const id = revisionId(revision);
     const origin = id === revisionId(source.revision ?? '') ? source.originRevision : (order?.get(id)?.origin ?? null);
@@ -112,7 +112,7 @@ export interface Position {
   origin: string | null;
 }
 
-export const commitAt = (track: Track, { revision, origin }: Position): string | null =>
+export const commitAt = (track: TrackedRef, { revision, origin }: Position): string | null =>
   track.type === 'git' ? commitOf(revision) : originCommitOf(origin);
 
 export function earliest(...times: (number | null | undefined)[]): number | null {
@@ -121,7 +121,7 @@ export function earliest(...times: (number | null | undefined)[]): number | null
 }
 
 /** Whether a cluster may have fetched something that git, as last read, does not have at its head yet. */
-function mayBeAhead(seen: Seen, head: string, track: Track, git: GitFacts): boolean {
+function mayBeAhead(seen: ObservedRevision, head: string, track: TrackedRef, git: GitFacts): boolean {
   if (seen.id === head || (git.authoritative && (git.readAt ?? 0) >= seen.seenAt)) return false;
   if (git.graph.contains(head, seen.id)) return false;
   return (git.landedAt(track, head) ?? 0) <= seen.at + CLOCK_MARGIN_MS;

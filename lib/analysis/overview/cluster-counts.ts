@@ -11,7 +11,7 @@ export interface Lagging extends Resource {
 }
 
 /** What the overview needs of one cluster, from one pass over it. */
-export interface Tally {
+export interface ClusterCounts {
   counts: Record<Status, number>;
   total: number;
   behind: number;
@@ -36,13 +36,13 @@ export const noCounts = (): Record<Status, number> => ({
 });
 
 /** An incident already says as much, once and not for each object. */
-const TOLD_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing']);
+const COVERED_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing']);
 
 /** Behind by commits that change it, or may. */
 export const lagMatters = ({ lag }: Resource): boolean => lag?.behind === true && lag.relevantCommits !== 0;
 
-export const tallyOf = perCluster((view, cluster): Tally => {
-  const tally: Tally = {
+export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
+  const counted: ClusterCounts = {
     counts: noCounts(),
     total: 0,
     behind: 0,
@@ -60,11 +60,12 @@ export const tallyOf = perCluster((view, cluster): Tally => {
   for (const entry of view.entries(cluster)) {
     const { object, resource } = entry;
     const { status, lag, warnings } = resource;
-    tally.counts[status]++;
-    tally.total++;
-    if (resource.stale) tally.stale++;
-    if (status === 'suspended') tally.suspended.push(entry);
-    if (status === 'unknown' || warnings.some(({ code }) => !TOLD_BY_INCIDENT.has(code))) tally.warned.push(resource);
+    counted.counts[status]++;
+    counted.total++;
+    if (resource.stale) counted.stale++;
+    if (status === 'suspended') counted.suspended.push(entry);
+    if (status === 'unknown' || warnings.some(({ code }) => !COVERED_BY_INCIDENT.has(code)))
+      counted.warned.push(resource);
     if (object.kustomization && object.sourceRef) {
       // Most read the same source as the one before, and making a key is the dearest step of this loop.
       if (!reader || !sameRef(reader.ref, object.sourceRef)) {
@@ -74,10 +75,10 @@ export const tallyOf = perCluster((view, cluster): Tally => {
       }
       reader.n++;
     }
-    if (lag?.behind) tally.behind++;
+    if (lag?.behind) counted.behind++;
     const quiet = status === 'ready' || status === 'reconciling';
-    if (status === 'reconciling' && !isOnIdleRun(entry)) tally.delivering++;
-    else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') tally.delivering++;
+    if (status === 'reconciling' && !isOnIdleRun(entry)) counted.delivering++;
+    else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') counted.delivering++;
     if (!quiet || !lagMatters(resource) || resource.stale) continue;
 
     // Sixty objects behind one source are one row.
@@ -88,13 +89,13 @@ export const tallyOf = perCluster((view, cluster): Tally => {
 
   for (const [{ resource }, n] of followers) {
     const explained = resource.status === 'failed' || resource.status === 'blocked';
-    if (!explained) tally.lagging.push({ ...resource, followers: n });
+    if (!explained) counted.lagging.push({ ...resource, followers: n });
   }
   const main = [...readers]
     .sort(([a, x], [b, y]) => y.n - x.n || (a < b ? -1 : 1))
     .find(([, { ref }]) => view.get(ref));
-  tally.source = main ? toRef(main[1].ref) : null;
-  return tally;
+  counted.source = main ? toRef(main[1].ref) : null;
+  return counted;
 });
 
 function firstSource(view: FleetView, entry: Entry): Entry {

@@ -7,11 +7,11 @@ import { abridge, incidentsOf } from '../incidents/fleet-incidents';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs, compareText } from '../view/name-order';
-import { noCounts, type Tally, tallyOf } from './cluster-counts';
+import { type ClusterCounts, clusterCountsOf, noCounts } from './cluster-counts';
 import { verdictOf } from './verdict';
 
 /** A suspension shorter than this is somebody at work. */
-const FORGOTTEN_AFTER_MS = DAY;
+const LONG_SUSPENSION_MS = DAY;
 const INCIDENT_ROWS = 20;
 const OTHER_ROWS = 8;
 const AFFECTED_ROWS = 12;
@@ -27,25 +27,25 @@ const oldestFirst = (a: Resource, b: Resource): number =>
 
 export function overviewOf(view: FleetView, now: number): Overview {
   const clusters = view.clusters();
-  const tallies = clusters.map(({ name }) => tallyOf(view, name));
+  const clusterCounts = clusters.map(({ name }) => clusterCountsOf(view, name));
   const deletions = clusters.map(({ name }) => view.deletions(name));
   const incidents = incidentsOf(view);
   const counts = noCounts();
-  for (const tally of tallies) for (const status of Status.options) counts[status] += tally.counts[status];
+  for (const counted of clusterCounts) for (const status of Status.options) counts[status] += counted.counts[status];
 
-  const lagging = tallies
-    .flatMap((tally) => tally.lagging)
+  const lagging = clusterCounts
+    .flatMap((counted) => counted.lagging)
     .sort((a, b) => Number(b.lag?.overdue) - Number(a.lag?.overdue) || b.followers - a.followers || compareRefs(a, b));
-  const suspended = tallies
-    .flatMap((tally) => forgotten(tally, now))
+  const suspended = clusterCounts
+    .flatMap((counted) => longSuspended(counted, now))
     .map(({ resource, object }) => ({ ...resource, suspension: object.suspension }))
     .sort(oldestFirst);
   const sections = {
     at: view.at,
-    clusters: clusters.map((cluster, i) => summarise(view, cluster, tallies[i] as Tally, incidents, now)),
+    clusters: clusters.map((cluster, i) => summarise(view, cluster, clusterCounts[i] as ClusterCounts, incidents, now)),
     incidents: { items: incidents.slice(0, INCIDENT_ROWS).map(brief), total: incidents.length },
     lagging: firstOf(lagging, OTHER_ROWS),
-    warned: firstOf(tallies.flatMap((tally) => tally.warned).sort(oldestFirst), OTHER_ROWS),
+    warned: firstOf(clusterCounts.flatMap((counted) => counted.warned).sort(oldestFirst), OTHER_ROWS),
     stuck: firstOf(
       deletions.flatMap(({ terminating }) => terminating.filter(({ stuck }) => stuck)),
       OTHER_ROWS,
@@ -56,7 +56,7 @@ export function overviewOf(view: FleetView, now: number): Overview {
     ),
     suspended: firstOf(suspended, OTHER_ROWS),
     counts,
-    total: tallies.reduce((sum, { total }) => sum + total, 0),
+    total: clusterCounts.reduce((sum, { total }) => sum + total, 0),
   };
   return { verdict: verdictOf(sections, now), ...sections };
 }
@@ -71,33 +71,33 @@ function brief(incident: Incident): Incident {
 }
 
 /** One whose age is not known may be old. */
-const forgotten = ({ suspended }: Tally, now: number): Entry[] =>
-  suspended.filter(({ resource }) => !resource.since || now - Date.parse(resource.since) > FORGOTTEN_AFTER_MS);
+const longSuspended = ({ suspended }: ClusterCounts, now: number): Entry[] =>
+  suspended.filter(({ resource }) => !resource.since || now - Date.parse(resource.since) > LONG_SUSPENSION_MS);
 
 function summarise(
   view: FleetView,
   cluster: Cluster,
-  tally: Tally,
+  counted: ClusterCounts,
   incidents: Incident[],
   now: number,
 ): ClusterSummary {
   const { name, state, problem, lastSeenAt, fluxVersion, warnings } = cluster;
-  const source = tally.source && view.get(tally.source)?.resource;
+  const source = counted.source && view.get(counted.source)?.resource;
   const own = incidents.filter(({ clusters }) => clusters.includes(name));
   const { terminating, leftovers } = view.deletions(name);
   const needsAttention =
     state === 'degraded' ||
-    own.length + tally.warned.length + leftovers.length + warnings.length + forgotten(tally, now).length > 0 ||
+    own.length + counted.warned.length + leftovers.length + warnings.length + longSuspended(counted, now).length > 0 ||
     terminating.some(({ stuck }) => stuck) ||
-    tally.lagging.some(({ lag }) => lag?.overdue);
+    counted.lagging.some(({ lag }) => lag?.overdue);
 
   const level = (): Verdict['level'] => {
     if (state === 'unreachable' || state === 'connecting') return 'unknown';
     if (own.some(({ severity }) => severity === 'critical')) return 'failing';
-    if (!cluster.synced || tally.stale > 0) return 'unknown';
+    if (!cluster.synced || counted.stale > 0) return 'unknown';
     if (needsAttention) return 'attention';
-    if (tally.total === 0) return 'empty';
-    return tally.lagging.length + tally.delivering > 0 ? 'progressing' : 'ok';
+    if (counted.total === 0) return 'empty';
+    return counted.lagging.length + counted.delivering > 0 ? 'progressing' : 'ok';
   };
   return {
     name,
@@ -107,11 +107,11 @@ function summarise(
     fluxVersion,
     warnings,
     level: level(),
-    counts: tally.counts,
-    total: tally.total,
-    source: tally.source,
+    counts: counted.counts,
+    total: counted.total,
+    source: counted.source,
     revision: source?.revision ?? null,
     lag: source?.lag ?? null,
-    behind: tally.behind,
+    behind: counted.behind,
   };
 }

@@ -41,14 +41,14 @@ export function verdictOf(sections: Sections, now: number): Verdict {
     const sentence = describeUnfetched(sections) ?? `Changes are being applied on ${names(moving)}.`;
     return { level: 'progressing', sentence };
   }
-  const untold = clusters.filter(({ lag }) => lag && !lag.behind && lag.reason === 'unknown');
-  if (untold.length > 0) {
+  const undetermined = clusters.filter(({ lag }) => lag && !lag.behind && lag.reason === 'unknown');
+  if (undetermined.length > 0) {
     return {
       level: 'unknown',
-      sentence: `Nothing is failing, but it cannot be told whether ${names(untold)} ${be(untold.length)} current.`,
+      sentence: `Nothing is failing, but it cannot be told whether ${names(undetermined)} ${be(undetermined.length)} current.`,
     };
   }
-  return { level: 'ok', sentence: describeCalm(sections) };
+  return { level: 'ok', sentence: describeHealthy(sections) };
 }
 
 function describeIncident({ type, root, clusters, affectedCount, diagnosis }: Incident): string {
@@ -109,7 +109,7 @@ function describeAttention(sections: Sections, clusters: ClusterSummary[], now: 
     : (cluster?.warnings[0]?.summary ?? 'Something needs a look.');
 }
 
-function describeCalm({ clusters, counts, total }: Sections): string {
+function describeHealthy({ clusters, counts, total }: Sections): string {
   const populated = clusters.filter((cluster) => cluster.total > 0);
   const revision = populated[0]?.revision;
   const aside = [

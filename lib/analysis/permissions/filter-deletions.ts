@@ -2,7 +2,7 @@ import type { Leftover, Terminating } from '../../api/deletion';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Ref } from '../../api/ref';
 import { describeRef, sameRef } from '../../flux/ref';
-import { safeDiagnosis } from '../deletion/last-resort';
+import { safeDiagnosis } from '../deletion/finalizer-removal-command';
 import type { Deletions } from '../view/fleet-view';
 import { ASK_SOMEONE } from './permissions';
 

@@ -42,7 +42,7 @@ test('a hidden source that fails or is missing gives one and the same warning, a
   expect(resource('web')?.warnings).toEqual(failing);
 });
 
-test('a hint about a namesake in a hidden namespace is left out, and the rest stays', () => {
+test('a hint about a source of the same name in a hidden namespace is left out, and the rest stays', () => {
   const { fleet, put, resource } = setUp();
   const sourceRef = { kind: 'GitRepository', name: 'catalogue' };
   const web = inNamespace('Kustomization', 'shop', 'web', { spec: { sourceRef } });
@@ -109,7 +109,7 @@ test("a cluster's coverage and warnings name no hidden namespace or cluster", ()
   expect(view.clusters()).toMatchObject([{ name: 'folly', kinds: [{ namespaces: ['shop'] }], warnings: [] }]);
 });
 
-test('in any graph, all visible trouble is in an incident, and no incident names anything hidden', () => {
+test('in any graph, every visible failure is in an incident, and no incident names anything hidden', () => {
   const SIZE = 6;
   const node = fc.record({
     hidden: fc.boolean(),

@@ -1,8 +1,8 @@
 import type { Ref } from '../../api/ref';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
-import { listingOf } from '../view/listing';
 import { perCluster } from '../view/per-cluster-cache';
+import { searchRowOf } from '../view/search-row';
 import { NO_DELETIONS } from '../view/snapshot';
 import { filterCluster } from './filter-cluster';
 import { filterDeletions } from './filter-deletions';
@@ -44,13 +44,13 @@ export function filterForViewer(view: FleetView, permissions: Permissions): Flee
     },
     isMissing: (ref) => permissions.canSee(ref) && view.isMissing(ref),
     entries: (cluster) => (cluster === undefined || isShown(cluster) ? visible(view.entries(cluster)) : []),
-    listings: () =>
+    searchRows: () =>
       view
-        .listings()
-        .filter((listing) => permissions.canSee(listing))
-        .map((listing) => {
-          const entry = filter(listing.entry);
-          return entry === listing.entry ? listing : listingOf(entry);
+        .searchRows()
+        .filter((searchRow) => permissions.canSee(searchRow))
+        .map((searchRow) => {
+          const entry = filter(searchRow.entry);
+          return entry === searchRow.entry ? searchRow : searchRowOf(entry);
         }),
     dependents: (ref) => visible(view.dependents(ref)),
     children: (ref) => visible(view.children(ref)),

@@ -5,9 +5,9 @@ import { type Draft, objectOf, revisionOf, testFleet } from '../../fleet/test-fl
 import { diagnose } from '../diagnosis/diagnose';
 import { graphOf } from '../graph/dependency-graph';
 import { incidentsOf } from '../incidents/fleet-incidents';
-import { ChartPeers } from '../lag/chart-peers';
 import { FetchLog } from '../lag/fetch-log';
-import { lagOf } from '../lag/lag';
+import { HighestChartVersions } from '../lag/highest-chart-versions';
+import { lagOf } from '../lag/object-lag';
 import { RevisionOrder } from '../lag/revision-order';
 import { overviewOf } from '../overview/overview';
 import { filterForViewer } from './filter-for-viewer';
@@ -54,11 +54,12 @@ function answers(nodes, { namespaces, names }) {
   const idOf = (i: number) =>
     nodes[i].hidden ? { namespace: namespaces[i % 2], name: names[i] } : { namespace: 'shop', name: `app${i}` };
   const known = new RevisionOrder(new FetchLog(), new Map());
-  const peers = new ChartPeers(() => {});
+  const peers = new HighestChartVersions(() => {});
   const { fleet, put } = testFleet({
     diagnose,
     observeSource: (source, now) => void known.log.observe(source, now),
-    lag: (object, assessment, around, view) => lagOf(object, assessment, around, { known, peers, view }),
+    lag: (object, assessment, clusterContext, view) =>
+      lagOf(object, assessment, clusterContext, { known, peers, view }),
   });
   const objects = nodes.flatMap(({ state, revision, source, needs, owner }, i) => {
     if (state === 'absent') return [];

@@ -1,8 +1,8 @@
 import { type Facets, type Resource, type ResourceQuery, type ResourceRow, Status } from '../../api/resource';
 import { noCounts } from '../overview/cluster-counts';
 import type { FleetView } from '../view/fleet-view';
-import { type Listing, textOf } from '../view/listing';
 import { compareRefs, compareText } from '../view/name-order';
+import { type SearchRow, textOf } from '../view/search-row';
 
 export type Filter = Pick<ResourceQuery, 'cluster' | 'kind' | 'namespace' | 'status' | 'only' | 'q'>;
 export type Sort = ResourceQuery['sort'];
@@ -11,17 +11,17 @@ export type Position = Pick<Resource, 'cluster' | 'kind' | 'namespace' | 'name' 
 
 const RANK = Object.fromEntries(Status.options.map((status, i) => [status, i])) as Record<Status, number>;
 
-function matcher({ cluster, kind, namespace, status, only, q }: Filter): (listing: Listing) => boolean {
+function matcher({ cluster, kind, namespace, status, only, q }: Filter): (searchRow: SearchRow) => boolean {
   const words = q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
-  return (listing) => {
-    if (cluster && !cluster.includes(listing.cluster)) return false;
-    if (kind && !kind.includes(listing.kind)) return false;
-    if (namespace && !namespace.includes(listing.namespace)) return false;
-    if (status && !status.includes(listing.status)) return false;
-    if (only === 'behind' && !listing.behind) return false;
-    if (only === 'warnings' && !listing.warned) return false;
-    if (only === 'attention' && !listing.needsAttention) return false;
-    for (const word of words) if (!textOf(listing).includes(word)) return false;
+  return (searchRow) => {
+    if (cluster && !cluster.includes(searchRow.cluster)) return false;
+    if (kind && !kind.includes(searchRow.kind)) return false;
+    if (namespace && !namespace.includes(searchRow.namespace)) return false;
+    if (status && !status.includes(searchRow.status)) return false;
+    if (only === 'behind' && !searchRow.behind) return false;
+    if (only === 'warnings' && !searchRow.warned) return false;
+    if (only === 'attention' && !searchRow.needsAttention) return false;
+    for (const word of words) if (!textOf(searchRow).includes(word)) return false;
     return true;
   };
 }
@@ -54,8 +54,8 @@ function bySince<T>(items: T[], sinceOf: (item: T) => string | null): T[] {
   return sorted;
 }
 
-export function searchResources(view: FleetView, filter: Filter, sort: Sort): Listing[] {
-  const found = view.listings().filter(matcher(filter));
+export function searchResources(view: FleetView, filter: Filter, sort: Sort): SearchRow[] {
+  const found = view.searchRows().filter(matcher(filter));
   if (sort === 'status') return byStatus(found, ({ status }) => status);
   return sort === 'since' ? bySince(found, ({ since }) => since) : found;
 }
@@ -64,7 +64,7 @@ export function searchResources(view: FleetView, filter: Filter, sort: Sort): Li
 export function sideBySide(view: FleetView, filter: Filter, sort: Sort): ResourceRow[] {
   const matches = matcher(filter);
   const rows: ResourceRow[] = [];
-  let group: Listing[] = [];
+  let group: SearchRow[] = [];
   const close = (): void => {
     const [first] = group;
     if (first && group.some(matches))
@@ -76,12 +76,15 @@ export function sideBySide(view: FleetView, filter: Filter, sort: Sort): Resourc
       });
     group = [];
   };
-  for (const listing of view.listings()) {
-    if (filter.cluster && !filter.cluster.includes(listing.cluster)) continue;
+  for (const searchRow of view.searchRows()) {
+    if (filter.cluster && !filter.cluster.includes(searchRow.cluster)) continue;
     const [first] = group;
-    if (first && (first.name !== listing.name || first.namespace !== listing.namespace || first.kind !== listing.kind))
+    if (
+      first &&
+      (first.name !== searchRow.name || first.namespace !== searchRow.namespace || first.kind !== searchRow.kind)
+    )
       close();
-    group.push(listing);
+    group.push(searchRow);
   }
   close();
 
@@ -98,10 +101,10 @@ export function facetsOf(view: FleetView, filter: Filter): Facets {
   const statuses = noCounts();
   const kinds = new Set<string>();
   const namespaces = new Set<string>();
-  for (const listing of view.listings()) {
-    kinds.add(listing.kind);
-    namespaces.add(listing.namespace);
-    if (matches(listing)) statuses[listing.status]++;
+  for (const searchRow of view.searchRows()) {
+    kinds.add(searchRow.kind);
+    namespaces.add(searchRow.namespace);
+    if (matches(searchRow)) statuses[searchRow.status]++;
   }
   return {
     clusters: view.clusters().map(({ name }) => name),

@@ -1,13 +1,13 @@
 import type { Resource } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
+import { bringsChange } from '../../flux/own-state';
 import { sameRef, toRef } from '../../flux/ref';
-import { bringsChange } from '../../flux/state';
 import { type Mention, render, renderDiagnosis } from '../permissions/mentions';
-import { isStale } from '../view/coverage';
 import type { Entry } from '../view/entry';
-import type { Advisors, Assessment, Surroundings } from './advisors';
-import { MAX_ROOTS } from './assess';
-import { estimateSince, estimateTroubleRevision } from './since';
+import { isStale } from '../view/kind-coverage';
+import type { Analysers, Assessment, ClusterContext } from './analysers';
+import { MAX_ROOTS } from './assess-status';
+import { estimateFailingRevision, estimateSince } from './estimate-since';
 import { type WarningContext, warningsOf } from './warnings';
 
 /** Shared, since most of 100,000 entries have no root cause and no mention. */
@@ -19,15 +19,15 @@ export function buildEntry(
   object: FluxObject,
   assessment: Assessment,
   previous: Entry | undefined,
-  context: WarningContext & Surroundings,
-  advisors: Advisors,
+  context: WarningContext & ClusterContext,
+  analysers: Analysers,
 ): Entry {
   const { status, reason, message, obstacles } = assessment;
   const since = sinceOf(object, assessment, previous, context);
-  const troubled = status === 'failed' || status === 'blocked';
+  const failing = status === 'failed' || status === 'blocked';
   const mentions: Mention[] = [];
-  const lag = advisors.lag(object, assessment, context);
-  const diagnosis = troubled ? advisors.diagnose(object, assessment, context) : null;
+  const lag = analysers.lag(object, assessment, context);
+  const diagnosis = failing ? analysers.diagnose(object, assessment, context) : null;
   const resource: Resource = {
     cluster: object.cluster,
     kind: object.kind,
@@ -46,18 +46,18 @@ export function buildEntry(
     })),
     lag: lag && { ...lag, summary: lag.summary && render(lag.summary, mentions) },
     diagnosis: diagnosis && renderDiagnosis(diagnosis, mentions),
-    blockedBy: troubled
+    blockedBy: failing
       ? obstacles.flatMap(({ ref, cycle }) => cycle?.slice(0, MAX_ROOTS) ?? toRef(ref)).slice(0, MAX_ROOTS)
       : NONE,
   };
 
   const settled = status === 'reconciling' ? (previous?.settled ?? null) : { status, reason, message, since };
-  const sameTrouble = previous?.settled?.status === settled?.status;
-  const inTrouble = settled?.status === 'failed' || settled?.status === 'blocked';
-  const troubleRevision = !inTrouble
+  const sameFailure = previous?.settled?.status === settled?.status;
+  const settledFailing = settled?.status === 'failed' || settled?.status === 'blocked';
+  const troubleRevision = !settledFailing
     ? null
-    : ((sameTrouble ? previous?.troubleRevision : null) ??
-      estimateTroubleRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
+    : ((sameFailure ? previous?.troubleRevision : null) ??
+      estimateFailingRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
   const others = mentions.filter(({ refs }) => refs.some((ref) => !sameRef(ref, object)));
   const fault = faultOf(object, assessment);
   return { key, object, resource, mentions: others.length > 0 ? others : NONE, fault, settled, troubleRevision };
@@ -67,7 +67,7 @@ function sinceOf(
   object: FluxObject,
   assessment: Assessment,
   previous: Entry | undefined,
-  context: Surroundings,
+  context: ClusterContext,
 ): string | null {
   const { status } = assessment;
   const { now } = context;
@@ -82,7 +82,11 @@ function sinceOf(
 }
 
 /** An object's own signs may point further back than the failure that it waits on. */
-function notBeforeRoot(since: string | null, { status, obstacles }: Assessment, { get }: Surroundings): string | null {
+function notBeforeRoot(
+  since: string | null,
+  { status, obstacles }: Assessment,
+  { get }: ClusterContext,
+): string | null {
   const [only] = obstacles;
   const root = status === 'blocked' && obstacles.length === 1 && only?.type === 'failed' ? get(only.ref) : undefined;
   const began = root && estimateSince(root, 'failed');
@@ -95,6 +99,6 @@ function faultOf(object: FluxObject, { status, obstacles }: Assessment): Entry['
   return first.type === 'cycle' && sameRef(first.ref, object) ? 'cycle' : null;
 }
 
-/** It was ready, and runs again on its interval with nothing new to apply. */
+/** Whether the object was ready, and runs again on its interval with nothing new to apply. */
 export const isOnIdleRun = ({ resource, settled, object }: Entry): boolean =>
   resource.status === 'reconciling' && settled?.status === 'ready' && !bringsChange(object);

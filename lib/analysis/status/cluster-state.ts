@@ -3,35 +3,35 @@ import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import { isSource } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
+import { ownState } from '../../flux/own-state';
 import { refKey, toRef } from '../../flux/ref';
-import { ownState } from '../../flux/state';
 import { components, isCycle } from '../graph/topological-order';
 import { Backlinks, Links, upstreamOf } from '../view/backlinks';
-import { isCovered, isLoading } from '../view/coverage';
 import type { Entry } from '../view/entry';
-import type { Advisors, Assessment, Obstacle, Surroundings } from './advisors';
-import { assess, type Standing, type Wait, waitsOf, withFailure } from './assess';
+import { isCovered, isLoading } from '../view/kind-coverage';
+import type { Analysers, Assessment, ClusterContext, Obstacle } from './analysers';
+import { assess, type StateWithFailure, type Wait, waitsOf, withFailure } from './assess-status';
 import { buildEntry } from './build-entry';
 import { DependencyCycles } from './dependency-cycles';
 import type { WarningContext } from './warnings';
 
 interface Pending {
   object: FluxObject;
-  state: Standing;
+  state: StateWithFailure;
   waits: Wait[];
 }
 
-const namesakeKey = ({ kind, name }: Ref): string => `${kind}/${name}`;
+const kindAndName = ({ kind, name }: Ref): string => `${kind}/${name}`;
 const isFailing = (entry: Entry | undefined): boolean =>
   entry?.resource.status === 'failed' || entry?.resource.status === 'blocked';
 
 const MISSING = new Set(['source-missing', 'dependency-missing']);
 
-function soughtBy(entry: Entry | undefined): Ref[] {
+function missingRefsOf(entry: Entry | undefined): Ref[] {
   if (!entry) return [];
   const { diagnosis, warnings, blockedBy } = entry.resource;
-  const seeks = MISSING.has(diagnosis?.cause ?? '') || warnings.some(({ code }) => MISSING.has(code));
-  return seeks ? [...blockedBy, ...upstreamOf(entry.object)] : [];
+  const refersToMissing = MISSING.has(diagnosis?.cause ?? '') || warnings.some(({ code }) => MISSING.has(code));
+  return refersToMissing ? [...blockedBy, ...upstreamOf(entry.object)] : [];
 }
 
 /** One cluster's objects and the verdicts on them. Only what a change can reach is assessed again. */
@@ -43,9 +43,9 @@ export class ClusterState {
   private readonly healthWaits = new Map<string, string[]>();
   private readonly healthWaiters = new Backlinks();
   private readonly failingChildren = new Backlinks();
-  private readonly namesakes = new Backlinks();
-  /** Those that refer to something missing, by its kind and name: they point out its namesakes. */
-  private readonly seekers = new Backlinks();
+  private readonly withSameName = new Backlinks();
+  /** Objects that refer to something missing, by its kind and name: they point out others of that name. */
+  private readonly missingReferrers = new Backlinks();
   private readonly cycles = new DependencyCycles(this.objects);
   private dirty = new Set<string>();
 
@@ -69,7 +69,7 @@ export class ClusterState {
     this.cycles.noteChange(old, object);
     this.touch(key);
     const cameOrWent = old && object ? undefined : (old ?? object);
-    if (cameOrWent) for (const seeker of this.seekers.of(namesakeKey(cameOrWent))) this.touch(seeker);
+    if (cameOrWent) for (const referrer of this.missingReferrers.of(kindAndName(cameOrWent))) this.touch(referrer);
   }
 
   /** Takes up a verdict from before a restart, for its times and its standing failure. */
@@ -83,14 +83,14 @@ export class ClusterState {
   }
 
   /** Assesses what was touched, and gives the entries that it replaced: undefined for a new one. */
-  settle(now: number, advisors: Advisors): Map<string, Entry | undefined> {
+  settle(now: number, analysers: Analysers): Map<string, Entry | undefined> {
     const replaced = new Map<string, Entry | undefined>();
     for (const key of this.cycles.update()) this.touch(key);
     // A second round is for the parents of those that began or ceased to fail.
     for (let round = 0; round < 2 && this.isDirty; round++) {
       const keys = this.reach(this.dirty);
       this.dirty = new Set();
-      for (const [key, entry] of this.assessAll(keys, now, advisors)) {
+      for (const [key, entry] of this.assessAll(keys, now, analysers)) {
         const old = this.entries.get(key);
         if (old === entry || (old?.object === entry?.object && isDeepStrictEqual(old, entry))) continue;
         if (!replaced.has(key)) replaced.set(key, old);
@@ -102,15 +102,15 @@ export class ClusterState {
 
   private index(operation: 'add' | 'delete', key: string, object: FluxObject): void {
     this.links.update(operation, key, object);
-    if (isSource(object.kind)) this.namesakes[operation](namesakeKey(object), key);
+    if (isSource(object.kind)) this.withSameName[operation](kindAndName(object), key);
   }
 
   private store(key: string, entry: Entry | undefined): void {
     const old = this.entries.get(key);
     if (entry) this.entries.set(key, entry);
     else this.entries.delete(key);
-    for (const ref of soughtBy(old)) this.seekers.delete(namesakeKey(ref), key);
-    for (const ref of soughtBy(entry)) this.seekers.add(namesakeKey(ref), key);
+    for (const ref of missingRefsOf(old)) this.missingReferrers.delete(kindAndName(ref), key);
+    for (const ref of missingRefsOf(entry)) this.missingReferrers.add(kindAndName(ref), key);
     const [was, is] = [old, entry].map((each) =>
       each?.object.owner && isFailing(each) ? refKey(each.object.owner) : null,
     );
@@ -136,7 +136,7 @@ export class ClusterState {
     return reached;
   }
 
-  private assessAll(keys: Set<string>, now: number, advisors: Advisors): Map<string, Entry | undefined> {
+  private assessAll(keys: Set<string>, now: number, analysers: Analysers): Map<string, Entry | undefined> {
     const results = new Map<string, Entry | undefined>();
     const pending = new Map<string, Pending>();
     for (const key of keys) {
@@ -149,7 +149,7 @@ export class ClusterState {
         this.obstacles.delete(key);
         results.set(key, undefined);
       } else if (this.mustWaitForList(key, object, waits)) {
-        // It is touched again when that list ends; a verdict on half the facts would enter history.
+        // The object is touched again when that list ends; a verdict on half the facts would enter history.
         const old = this.previous(key, object);
         results.set(key, old && { ...old, resource: { ...old.resource, stale: true } });
       } else pending.set(key, { object, state, waits });
@@ -171,7 +171,7 @@ export class ClusterState {
     }
     for (const [key, assessment] of assessments) {
       const { object } = pending.get(key) as Pending;
-      results.set(key, buildEntry(key, object, assessment, this.previous(key, object), context, advisors));
+      results.set(key, buildEntry(key, object, assessment, this.previous(key, object), context, analysers));
     }
     return results;
   }
@@ -196,7 +196,7 @@ export class ClusterState {
     else this.healthWaits.delete(key);
   }
 
-  /** It starts at its smallest key, so that it is the same cycle from wherever it was entered. */
+  /** A cycle starts at its smallest key, so that it is the same cycle from wherever it was entered. */
   private cycleOf(members: string[]): Obstacle {
     const start = members.indexOf(members.toSorted()[0] as string);
     const cycle = this.refs([...members.slice(start), ...members.slice(0, start)]);
@@ -207,7 +207,7 @@ export class ClusterState {
     return [...keys].flatMap((key) => this.objects.get(key) ?? []).map(toRef);
   }
 
-  private context(now: number, fresh: Map<string, Assessment>): WarningContext & Surroundings {
+  private context(now: number, fresh: Map<string, Assessment>): WarningContext & ClusterContext {
     return {
       cluster: this.cluster,
       now,
@@ -215,7 +215,7 @@ export class ClusterState {
       all: () => this.objects.values(),
       isMissing: (ref) => this.isMissing(ref),
       isInCycle: (ref) => this.cycles.has(ref),
-      namesakes: (ref) => this.refs(this.namesakes.of(namesakeKey(ref))),
+      withSameName: (ref) => this.refs(this.withSameName.of(kindAndName(ref))),
       failingChildren: (ref) => this.refs([...this.failingChildren.of(refKey(ref))].sort()),
       assessmentOf: (ref) => {
         const key = refKey(ref);

@@ -1,8 +1,8 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
+import type { OwnState } from '../../flux/own-state';
 import { refKey, sameRef } from '../../flux/ref';
-import type { OwnState } from '../../flux/state';
 import { components, isCycle } from '../graph/topological-order';
 
 const linksOf = (object: FluxObject | undefined): unknown =>

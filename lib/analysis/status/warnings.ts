@@ -4,7 +4,7 @@ import type { Status } from '../../api/resource';
 import { fluxKind } from '../../flux/kinds';
 import { type FluxObject, isObserved } from '../../flux/object';
 import { naming, sentence, type WarningDraft } from '../permissions/mentions';
-import type { Neighbours } from './assess';
+import type { Neighbours } from './assess-status';
 
 const UNOBSERVED_AFTER_MS = 5 * 60_000;
 const SLOW_AFTER_MS = 15 * 60_000;
@@ -15,7 +15,7 @@ export interface WarningContext extends Neighbours {
   cluster: Cluster;
   now: number;
   /** Sources of the same kind and name, in any namespace. */
-  namesakes(ref: Ref): Ref[];
+  withSameName(ref: Ref): Ref[];
   failingChildren(ref: Ref): Ref[];
   isInCycle(ref: Ref): boolean;
 }
@@ -101,10 +101,10 @@ function sourceWarning(object: FluxObject, context: WarningContext): WarningDraf
   }
   const missing = chain.find((ref) => !context.get(ref) && context.isMissing(ref));
   if (missing) {
-    const [namesake] = context.namesakes(missing);
+    const [sameName] = context.withSameName(missing);
     const summary = sentence`Its source, ${missing}, does not exist, so no change can reach it.`;
-    const hinted = namesake && sentence`${summary} There is one of that name in ${namesake.namespace}.`;
-    return { code: 'source-missing', summary: hinted ? naming([namesake], hinted, summary) : summary };
+    const hinted = sameName && sentence`${summary} There is one of that name in ${sameName.namespace}.`;
+    return { code: 'source-missing', summary: hinted ? naming([sameName], hinted, summary) : summary };
   }
   const failing = chain.find((ref) => context.assessmentOf(ref)?.status === 'failed');
   return failing

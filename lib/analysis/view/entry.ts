@@ -11,8 +11,8 @@ export interface Entry {
   mentions: readonly Mention[];
   /** Why it is the root of an incident, if it is. */
   fault: 'failure' | 'cycle' | null;
-  /** Its last state other than `reconciling`, which a retry or an idle run must not wipe out. */
+  /** The last state other than `reconciling`, which a retry or an idle run must not wipe out. */
   settled: Pick<Resource, 'status' | 'reason' | 'message' | 'since'> | null;
-  /** The revision that its source held when its present trouble began. */
+  /** The revision that its source held when its present failure began. */
   troubleRevision: string | null;
 }

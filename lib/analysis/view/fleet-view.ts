@@ -3,9 +3,9 @@ import type { Leftover, Terminating } from '../../api/deletion';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import type { Entry } from './entry';
-import type { Listing } from './listing';
+import type { SearchRow } from './search-row';
 
-/** What the sweep found on one cluster. */
+/** What the scan found on one cluster. */
 export interface Deletions {
   terminating: Terminating[];
   leftovers: Leftover[];
@@ -25,13 +25,13 @@ export interface FleetView {
   get(ref: Ref): Entry | undefined;
   /** Whether the object is known not to exist, and not merely unseen, still loading or forbidden. */
   isMissing(ref: Ref): boolean;
-  /** Those of one cluster, in no order; or all, by name. */
+  /** The entries of one cluster, in no order; or all, by name. */
   entries(cluster?: string): Iterable<Entry>;
   /** Of all entries, by name. They change in place, so none may be kept past the present turn. */
-  listings(): readonly Listing[];
-  /** Those that read from it or depend on it. */
+  searchRows(): readonly SearchRow[];
+  /** The objects that read from this one or depend on it. */
   dependents(ref: Ref): Entry[];
-  /** Those that it applied, by their labels. */
+  /** The objects that this one applied, by their labels. */
   children(ref: Ref): Entry[];
   deletions(cluster: string): Deletions;
 }

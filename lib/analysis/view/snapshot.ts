@@ -1,11 +1,11 @@
 import type { Cluster } from '../../api/cluster';
 import { refKey } from '../../flux/ref';
 import { Links } from './backlinks';
-import { isCovered } from './coverage';
 import type { Entry } from './entry';
 import type { Deletions, FleetView } from './fleet-view';
-import { type Listing, listingOf } from './listing';
+import { isCovered } from './kind-coverage';
 import { compareRefs } from './name-order';
+import { type SearchRow, searchRowOf } from './search-row';
 
 export const NO_DELETIONS: Deletions = { terminating: [], leftovers: [], incidents: [] };
 
@@ -22,8 +22,8 @@ export function snapshotView({ at, clusters, entries, deletions }: Snapshot): Fl
   const byKey = new Map(entries.map((entry) => [entry.key, entry]));
   const byCluster = new Map(clusters.map(({ name }) => [name, [] as Entry[]]));
   for (const entry of entries) byCluster.get(entry.resource.cluster)?.push(entry);
-  let sorted: Listing[] | undefined;
-  const listings = (): Listing[] => (sorted ??= entries.map(listingOf).sort(compareRefs));
+  let sorted: SearchRow[] | undefined;
+  const searchRows = (): SearchRow[] => (sorted ??= entries.map(searchRowOf).sort(compareRefs));
   let links: Links | undefined;
   const linked = (side: keyof Pick<Links, 'dependents' | 'children'>, key: string): Entry[] => {
     if (!links) {
@@ -44,8 +44,8 @@ export function snapshotView({ at, clusters, entries, deletions }: Snapshot): Fl
       return cluster !== undefined && !byKey.has(refKey(ref)) && isCovered(cluster, ref);
     },
     entries: (cluster) =>
-      cluster === undefined ? listings().map(({ entry }) => entry) : (byCluster.get(cluster) ?? []),
-    listings,
+      cluster === undefined ? searchRows().map(({ entry }) => entry) : (byCluster.get(cluster) ?? []),
+    searchRows,
     dependents: (ref) => linked('dependents', refKey(ref)),
     children: (ref) => linked('children', refKey(ref)),
     deletions: (cluster) => deletions.get(cluster) ?? NO_DELETIONS,

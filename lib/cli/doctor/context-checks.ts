@@ -1,12 +1,12 @@
 import type { Controller, KindCoverage } from '../../api/cluster';
+import type { Identities } from '../../fleet/collector/cluster-identities';
 import { connectionProblem, type Problem } from '../../fleet/collector/connection-problem';
+import { connectionWarnings } from '../../fleet/collector/connection-warnings';
 import { coverageProblem } from '../../fleet/collector/coverage-problem';
-import { discoverFlux } from '../../fleet/collector/flux-kinds';
+import { Installation } from '../../fleet/collector/flux-installation';
 import { heartbeat } from '../../fleet/collector/heartbeat';
-import type { Identities } from '../../fleet/collector/identities';
-import { Installation } from '../../fleet/collector/installation';
 import { COLLECTOR_TIMINGS } from '../../fleet/collector/timings';
-import { connectionWarnings } from '../../fleet/collector/warnings';
+import { discoverFlux } from '../../fleet/collector/watched-kinds';
 import { command } from '../../formats/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Connection, connect } from '../../kube/connect';

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { UserError } from '../../errors/user-error';
+import { Identities, identityFile } from '../../fleet/collector/cluster-identities';
 import { ContextWatcher } from '../../fleet/collector/context-watcher';
-import { Identities, identityFile } from '../../fleet/collector/identities';
 import { parseLocation } from '../../git/parse-location';
 import type { Settings } from '../settings/all';
 import type { Check, Section } from './check';

@@ -1,6 +1,6 @@
 import type { Audit } from '../../access/audit';
 import type { Views } from '../../access/views';
-import { Actions, subjectsOf } from '../../actions/actions';
+import { Actions, targetsOfRun } from '../../actions/actions';
 import { Runner } from '../../actions/runner';
 import { RunStore } from '../../actions/store';
 import type { Run } from '../../api/action';
@@ -30,7 +30,7 @@ export async function wireActions(core: Core, dependencies: Dependencies): Promi
   const tools = { fleet, clusters, revisions, timeoutMs: settings.actionTimeout };
   const record = async (run: Run): Promise<void> => {
     const { id, action, who, reason: why, state: outcome, message: detail } = run;
-    history.recordAction({ id, action, targets: subjectsOf(run), who, why, outcome, detail });
+    history.recordAction({ id, action, targets: targetsOfRun(run), who, why, outcome, detail });
     if (run.state !== 'running') await audit.conclude(run.id, run.state, run.message);
   };
   const onProgress = (): void => topics.publish('actions');

@@ -1,7 +1,7 @@
+import { identityFile } from '../../fleet/collector/cluster-identities';
 import type { Clusters } from '../../fleet/collector/clusters';
-import { identityFile } from '../../fleet/collector/identities';
-import { startCollectors } from '../../fleet/collector/start';
-import { type Sweeps, startSweeps } from '../../fleet/sweep/sweeps';
+import { startCollectors } from '../../fleet/collector/start-collectors';
+import { type Scans, startScans } from '../../fleet/scan/start-scans';
 import type { Core } from './core';
 
 export function wireCollectors(core: Core): Clusters {
@@ -28,8 +28,8 @@ export function wireCollectors(core: Core): Clusters {
   return clusters;
 }
 
-export function wireSweeps({ settings, fleet, log, topics, onStop }: Core, clusters: Clusters): Sweeps {
-  const sweeps = startSweeps({
+export function wireScans({ settings, fleet, log, topics, onStop }: Core, clusters: Clusters): Scans {
+  const scans = startScans({
     fleet,
     clusters,
     log,
@@ -37,6 +37,6 @@ export function wireSweeps({ settings, fleet, log, topics, onStop }: Core, clust
     stuckAfterMs: settings.stuckAfter,
     onCoverage: () => topics.publish('fleet'),
   });
-  onStop(sweeps.stop);
-  return sweeps;
+  onStop(scans.stop);
+  return scans;
 }

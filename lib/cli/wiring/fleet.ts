@@ -1,16 +1,16 @@
 import { FetchLog } from '../../analysis/lag/fetch-log';
+import { sourcesOf } from '../../analysis/lag/find-commits';
 import { RevisionOrder } from '../../analysis/lag/revision-order';
-import { sourcesOf } from '../../analysis/lag/sources';
-import { trackOf } from '../../analysis/lag/track';
+import { trackedRefOf } from '../../analysis/lag/tracked-ref';
 import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Storage } from '../../db/storage';
 import { messageOf } from '../../errors/user-error';
-import { Fleet, type FleetAdvisors } from '../../fleet/fleet';
+import { Fleet, type FleetAnalysers } from '../../fleet/fleet';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
 import { Mirror } from '../../git/mirror';
 import { FetchStore } from '../../revisions/fetch-store';
-import { LagAdvisor } from '../../revisions/lag-advisor';
-import { LagSpans } from '../../revisions/lag-spans';
+import { LagAnalyser } from '../../revisions/lag-analyser';
+import { LagRecorder } from '../../revisions/lag-recorder';
 import { Revisions } from '../../revisions/revisions';
 import type { Core } from './core';
 
@@ -18,8 +18,8 @@ import type { Core } from './core';
 export async function wireFleet(
   core: Omit<Core, 'fleet'>,
   storage: Storage,
-  diagnose: FleetAdvisors['diagnose'],
-): Promise<{ fleet: Fleet; lag: { revisions: Revisions; spans: LagSpans; version(): number } }> {
+  diagnose: FleetAnalysers['diagnose'],
+): Promise<{ fleet: Fleet; lag: { revisions: Revisions; spans: LagRecorder; version(): number } }> {
   const { settings, log } = core;
   const warn =
     (what: string) =>
@@ -30,18 +30,18 @@ export async function wireFleet(
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
   for (const fetch of await fetches.load()) known.log.add(fetch);
   core.onStop(() => fetches.stop());
-  const advisor = new LagAdvisor(
+  const analyser = new LagAnalyser(
     known,
     mirrors,
     (fetch) => fetches.add(fetch),
     (refs) => fleet.refresh(refs),
   );
   const fleet: Fleet = new Fleet(log, {
-    observeSource: (...args) => advisor.observeSource(...args),
-    lag: (...args) => advisor.lag(...args),
+    observeSource: (...args) => analyser.observeSource(...args),
+    lag: (...args) => analyser.lag(...args),
     diagnose,
   });
-  fleet.subscribe((batch) => advisor.afterBatch(batch, fleet.view));
+  fleet.subscribe((batch) => analyser.afterBatch(batch, fleet.view));
 
   let readings = 0;
   for (const location of locationsOf(settings.git)) {
@@ -52,7 +52,7 @@ export async function wireFleet(
       warn: warn(`git cannot read ${location.repository}`),
       changed(moved) {
         readings++;
-        if (moved) advisor.gitChanged(location.repository);
+        if (moved) analyser.gitChanged(location.repository);
         core.topics.publish('fleet');
       },
     });
@@ -62,7 +62,7 @@ export async function wireFleet(
   }
   core.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
 
-  const spans = new LagSpans(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
+  const spans = new LagRecorder(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
   core.onStop(() => spans.stop());
   return {
     fleet,
@@ -74,5 +74,5 @@ export async function wireFleet(
 function isUsed(view: FleetView, repository: string): boolean | null {
   const clusters = view.clusters();
   if (clusters.length === 0 || clusters.some(({ synced, state }) => !synced || state !== 'connected')) return null;
-  return sourcesOf(view).some(({ object }) => trackOf(object).repository === repository);
+  return sourcesOf(view).some(({ object }) => trackedRefOf(object).repository === repository);
 }

@@ -9,7 +9,7 @@ const PAUSE_MS = 20_000;
 export async function wireHistory(
   core: Core,
   storage: Storage,
-  isSwept: (cluster: string) => boolean,
+  isScanned: (cluster: string) => boolean,
 ): Promise<{ history: History; version(): number }> {
   const { settings, fleet, log, topics } = core;
   let announcing: NodeJS.Timeout | undefined;
@@ -31,7 +31,7 @@ export async function wireHistory(
     retentionMs: settings.retention,
     maxBytes: settings.maxHistorySize,
     slowAfterMs: settings.stuckAfter,
-    isSwept,
+    isScanned,
     pauseMs: PAUSE_MS,
     onStored: () => {
       changes++;

@@ -2,9 +2,9 @@ import type { Gate } from '../../access/gate';
 import { Views } from '../../access/views';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
 import { UserError } from '../../errors/user-error';
-import { ClusterFacts } from '../../evidence/cluster-facts';
+import { ClusterFacts } from '../../evidence/diagnosis-lookups';
 import type { Fleet } from '../../fleet/fleet';
-import type { Sweeps } from '../../fleet/sweep/sweeps';
+import type { Scans } from '../../fleet/scan/start-scans';
 import { watchWarnings } from '../../history/watch-warning-events';
 import { badParameter } from '../../http/errors';
 import type { Route } from '../../server/route';
@@ -14,7 +14,7 @@ import { StatusPages } from '../../share/status-pages';
 import { VERSION } from '../installation';
 import { wireAccess } from './access';
 import { wireActions } from './actions';
-import { wireCollectors, wireSweeps } from './clusters';
+import { wireCollectors, wireScans } from './clusters';
 import type { Core } from './core';
 import { wireFleet } from './fleet';
 import { wireHistory } from './history';
@@ -31,13 +31,13 @@ export async function startServices(
   const { fleet, lag } = await wireFleet(base, storage, (...args) => diagnose(...args, facts));
   const core = { ...base, fleet };
   // History restores the last known state, so it comes before the collectors.
-  const { history, version: historyVersion } = await wireHistory(core, storage, (name) => sweeps.isSwept(name));
+  const { history, version: historyVersion } = await wireHistory(core, storage, (name) => scans.isScanned(name));
   const views = new Views(fleet.view, history);
   const clusters = wireCollectors(core);
   const facts: ClusterFacts = new ClusterFacts(clusters, fleet, core.log);
   core.onStop(() => facts.stop());
   // In the same turn as the collectors, since history asks the sweeps about each cluster that appears.
-  const sweeps: Sweeps = wireSweeps(core, clusters);
+  const scans: Scans = wireScans(core, clusters);
   const access = await wireAccess(core, storage.db, clusters);
   const { revisions } = lag;
   core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
@@ -46,7 +46,7 @@ export async function startServices(
   const pages = new StatusPages({
     view: (viewer) => views.live(viewer),
     history,
-    sweeps: () => sweeps.coverage(),
+    scans: () => scans.coverage(),
     progress: (view, sha) =>
       revisions.progress(view, sha).catch((error: unknown) => {
         throw error instanceof UserError ? badParameter('scope.commit', error.message) : error;
@@ -60,7 +60,7 @@ export async function startServices(
 
   const routes = allRoutes({
     ...access,
-    ...{ settings, views, clusters, sweeps, actions, history, historyVersion, lag, pages, streams },
+    ...{ settings, views, clusters, scans, actions, history, historyVersion, lag, pages, streams },
     meta: () => ({
       version: VERSION,
       demo,
@@ -72,7 +72,7 @@ export async function startServices(
       version: VERSION,
       url,
       notices: notices(),
-      coverage: sweeps.coverage(),
+      coverage: scans.coverage(),
       isWriter: storage.leadership.isWriter(),
       streams: streams.size,
     }),

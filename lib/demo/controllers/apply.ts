@@ -2,7 +2,7 @@
 
 import { isDeepStrictEqual } from 'node:util';
 import { messageOf } from '../../errors/user-error';
-import { inventoryId, parseInventoryId } from '../../flux/inventory';
+import { inventoryId, parseInventoryId } from '../../flux/inventory-id';
 import { ApiError, groupOf, type KubeObject, NO_KIND_MATCH, type ObjectRef, refOf, versionOf } from '../cluster';
 import type { Context } from './context';
 import type { FluxObject, InventoryEntry } from './flux-api';

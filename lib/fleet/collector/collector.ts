@@ -7,16 +7,16 @@ import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/conte
 import type { KubeError } from '../../kube/error';
 import type { TransportOptions } from '../../kube/transport';
 import type { FleetSink } from '../sink';
-import { Alarm } from './alarm';
+import type { Identities } from './cluster-identities';
 import { connectionProblem, type Problem } from './connection-problem';
-import { fluxVersionOf } from './controller';
+import { connectionWarnings } from './connection-warnings';
 import { catchingUp, coverageProblem } from './coverage-problem';
-import { FluxKinds } from './flux-kinds';
+import { Installation } from './flux-installation';
 import { heartbeat } from './heartbeat';
-import type { Identities } from './identities';
-import { Installation } from './installation';
+import { InterruptibleSleep } from './interruptible-sleep';
+import { fluxVersionOf } from './read-controller';
 import type { CollectorTimings } from './timings';
-import { connectionWarnings } from './warnings';
+import { FluxKinds } from './watched-kinds';
 
 export interface CollectorHost {
   sink: FleetSink;
@@ -37,13 +37,13 @@ export class Collector {
   readonly kinds: FluxKinds;
   installation: Installation;
   readonly #host: CollectorHost;
-  readonly #checkNow = new Alarm();
+  readonly #checkNow = new InterruptibleSleep();
   #running = new AbortController();
   #session: AbortController | null = null;
   #error: KubeError | null = null;
   /** What the sink holds dates from before an outage. */
   #outdated = false;
-  /** Its address has changed since it last answered. */
+  /** The server's address has changed since it last answered. */
   #moved = false;
   #synced = false;
   #uid: string | null = null;
@@ -61,7 +61,7 @@ export class Collector {
       sink: host.sink,
       timings: host.timings,
       onChange: () => this.#changed(),
-      onError: (error) => error.status !== 429 && this.#checkNow.ring(),
+      onError: (error) => error.status !== 429 && this.#checkNow.interrupt(),
       onObject: (kind, raw) => {
         if (kind !== 'FluxReport') return;
         this.installation.reportedVersion = fluxVersionOf(record(record(raw.spec).distribution).version);
@@ -133,7 +133,7 @@ export class Collector {
     }
     this.#endSession();
     this.#error = error;
-    this.#outdated = this.kinds.followers.length > 0;
+    this.#outdated = this.kinds.watchers.length > 0;
     this.publish();
   }
 
@@ -174,7 +174,7 @@ export class Collector {
     if (error) return ['unreachable', connectionProblem(this.context, error)];
     if (this.#outdated) return ['unreachable', catchingUp(this.context)];
     if (!this.#synced) return ['connecting', null];
-    const failing = this.kinds.followers.find((follower, at) => follower.error && kinds[at]?.mode === 'failing');
+    const failing = this.kinds.watchers.find((watcher, at) => watcher.error && kinds[at]?.mode === 'failing');
     const coverage = { kinds, failedGroups: this.kinds.failedGroups, error: failing?.error ?? null };
     const problem = coverageProblem(this.context, coverage);
     return [problem ? 'degraded' : 'connected', problem];
@@ -188,7 +188,7 @@ export class Collector {
       this.#lastSeenAt = Date.now();
     }
     const now = performance.now();
-    const kinds = this.kinds.followers.map((follower) => follower.coverage(now));
+    const kinds = this.kinds.watchers.map((watcher) => watcher.coverage(now));
     const [state, problem] = this.#verdict(kinds);
     const since = problem?.code === this.#problem?.code ? this.#problem?.since : undefined;
     this.#problem = problem && { ...problem, since: since ?? new Date().toISOString() };

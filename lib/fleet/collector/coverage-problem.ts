@@ -87,7 +87,7 @@ export function coverageProblem(context: KubeContext, { kinds, failedGroups, err
 export const catchingUp = (context: KubeContext): Problem => ({
   code: 'catching-up',
   title: 'Reconnected, catching up',
-  summary: `${describeContext(context)}: the server answers again, and its objects are being listed anew.`,
+  summary: `${describeContext(context)}: the server answers again, and its objects are being listed again.`,
   remedy: 'Nothing to do. Until the lists are in, the last known state is shown.',
   commands: [],
 });

@@ -1,7 +1,7 @@
 import { ALL_PERMISSIONS } from '../../access/viewer';
-import { isStale } from '../../analysis/view/coverage';
 import type { Entry } from '../../analysis/view/entry';
 import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
+import { isStale } from '../../analysis/view/kind-coverage';
 import { compareText } from '../../analysis/view/name-order';
 import { snapshotView } from '../../analysis/view/snapshot';
 import type { Cluster, ClusterProblem } from '../../api/cluster';

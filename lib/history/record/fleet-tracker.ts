@@ -2,7 +2,7 @@ import { clusterIncidents } from '../../analysis/incidents/cluster-incidents';
 import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
-import type { FleetBatch } from '../../fleet/batch';
+import type { FleetBatch } from '../../fleet/change-batch';
 import { refKey } from '../../flux/ref';
 import { isStateKnown } from '../is-state-known';
 import type { Checkpoint } from '../store/load-checkpoint';

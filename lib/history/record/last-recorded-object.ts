@@ -1,8 +1,8 @@
 import type { Entry } from '../../analysis/view/entry';
 import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
+import { ownState } from '../../flux/own-state';
 import { toRef } from '../../flux/ref';
-import { ownState } from '../../flux/state';
 import { attemptFingerprint, changeFingerprint, detailFingerprint, runFingerprint } from './object-fingerprints';
 
 /** What was last recorded of an object. There is one for each object of the fleet, so it is small. */

@@ -2,7 +2,7 @@ import type { Entry } from '../../analysis/view/entry';
 import type { FleetView } from '../../analysis/view/fleet-view';
 import { snapshotView } from '../../analysis/view/snapshot';
 import type { Cluster } from '../../api/cluster';
-import type { FleetBatch } from '../../fleet/batch';
+import type { FleetBatch } from '../../fleet/change-batch';
 import type { FleetTracker } from './fleet-tracker';
 
 /** The fleet's batches since the process began, kept while the database is away and there is nothing to compare with. */

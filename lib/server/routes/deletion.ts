@@ -1,7 +1,7 @@
 import type { Views } from '../../access/views';
-import type { Marks } from '../../analysis/deletion/cascade';
-import { outlineChains } from '../../analysis/deletion/outline';
-import { accountsOfRemoval, previewRemoval } from '../../analysis/deletion/preview';
+import type { ScanResults } from '../../analysis/deletion/cascading-deletion';
+import { outlineChains } from '../../analysis/deletion/chain-steps';
+import { accountsOfRemoval, previewRemoval } from '../../analysis/deletion/removal-preview';
 import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
 import {
   ChainList,
@@ -25,7 +25,7 @@ import { get } from '../route';
 type Filter = Partial<Pick<Ref, 'cluster' | 'kind' | 'namespace'>>;
 
 /** Marks are not kept in history. */
-const NO_MARKS: Marks = { isSwept: () => false, appliedBy: () => [], labelled: () => undefined };
+const NO_SCAN_RESULTS: ScanResults = { isScanned: () => false, appliedBy: () => [], labelled: () => undefined };
 
 const matches = (ref: Ref, { kind, namespace }: Filter): boolean =>
   (!kind || ref.kind.toLowerCase() === kind.toLowerCase()) && (namespace === undefined || ref.namespace === namespace);
@@ -45,10 +45,10 @@ function parseTarget(key: string): Ref {
   return { cluster: parts.join('/'), kind, namespace, name };
 }
 
-export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Coverage[] }, clusters: Clusters) {
+export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): Coverage[] }, clusters: Clusters) {
   function coverageOf(view: FleetView, filter: Filter): Coverage[] {
     const shown = new Set(view.at === null ? clustersOf(view, filter) : []);
-    return sweeps.coverage().filter(({ cluster }) => shown.has(cluster));
+    return scans.coverage().filter(({ cluster }) => shown.has(cluster));
   }
 
   return [
@@ -113,7 +113,7 @@ export function deletionRoutes(views: Views, sweeps: Marks & { coverage(): Cover
           if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
           return entry.object;
         });
-        const marks = view.at === null ? sweeps : NO_MARKS;
+        const marks = view.at === null ? scans : NO_SCAN_RESULTS;
         const needed = view.at === null ? accountsOfRemoval(view, marks, targets) : [];
         const accounts = await accountsExist(clusters, (right) => viewer.may(right), needed);
         const preview = previewRemoval(view, marks, targets, (ref) => viewer.canSee(ref), accounts);

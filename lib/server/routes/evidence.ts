@@ -18,15 +18,15 @@ import {
   Yaml,
 } from '../../api/evidence';
 import { type Ref, RefParams } from '../../api/ref';
+import { Reader } from '../../evidence/cluster-reader';
 import { readEvents } from '../../evidence/events';
+import { findOrigins } from '../../evidence/find-origin';
 import { helmDiff } from '../../evidence/helm-diff';
 import { readHelmHistory, storedRelease } from '../../evidence/helm-storage';
 import { readInventory } from '../../evidence/inventory';
-import { podOf } from '../../evidence/lineage';
 import { readControllerLog, readPodLog } from '../../evidence/logs';
 import { objectYaml, specDiff } from '../../evidence/object-yaml';
-import { findOrigins } from '../../evidence/origin';
-import { Reader } from '../../evidence/reader';
+import { podOf } from '../../evidence/owner-chain';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';

@@ -1,8 +1,8 @@
 import type { Actions } from '../../actions/actions';
 import type { Clusters } from '../../fleet/collector/clusters';
-import type { Sweeps } from '../../fleet/sweep/sweeps';
+import type { Scans } from '../../fleet/scan/start-scans';
 import type { History } from '../../history/history';
-import type { LagSpans } from '../../revisions/lag-spans';
+import type { LagRecorder } from '../../revisions/lag-recorder';
 import type { Revisions } from '../../revisions/revisions';
 import { actionRoutes } from './actions';
 import { auditRoutes } from './audit';
@@ -24,12 +24,12 @@ import { type TokenServices, tokenRoutes } from './tokens';
 
 interface Services extends StatusLinkServices, SystemServices, TokenServices {
   clusters: Clusters;
-  sweeps: Sweeps;
+  scans: Scans;
   actions: Actions;
   history: History;
   /** Moves whenever the feed may have. */
   historyVersion(): number;
-  lag: { revisions: Revisions; spans: LagSpans; version(): number };
+  lag: { revisions: Revisions; spans: LagRecorder; version(): number };
 }
 
 /** The table that drives dispatch, the OpenAPI document, the pages' types and the tests that walk every route. */
@@ -49,7 +49,7 @@ export function allRoutes(services: Services & AuthServices & ShareServices) {
     ...auditRoutes(audit),
     ...tokenRoutes(services),
     ...evidenceRoutes(views, services.clusters, audit),
-    ...deletionRoutes(views, services.sweeps, services.clusters),
+    ...deletionRoutes(views, services.scans, services.clusters),
     ...actionRoutes(services.actions, views),
     ...shareRoutes(services),
     ...statusLinkRoutes(services),

@@ -8,7 +8,7 @@ import {
   searchResources,
   sideBySide,
 } from '../../analysis/resources/search';
-import type { Listing } from '../../analysis/view/listing';
+import type { SearchRow } from '../../analysis/view/search-row';
 import { AtQuery, type List, listOf } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, ResourceRow } from '../../api/resource';
@@ -61,7 +61,7 @@ export const resourceRoutes = (views: Views) => [
 ];
 
 /** The cursor names the last row, so rows that come or go meanwhile make no other row repeat or slip through. */
-function pageAfter(all: Listing[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
+function pageAfter(all: SearchRow[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
   const start = cursor === undefined ? (offset ?? 0) : indexAfter(all, readCursor(cursor), sort);
   const items = all.slice(start, start + limit).map(({ entry }) => entry.resource);
   const last = start + limit < all.length ? items.at(-1) : undefined;
@@ -69,7 +69,7 @@ function pageAfter(all: Listing[], { cursor, offset, limit, sort }: ResourceQuer
   return { items, total: all.length, nextCursor };
 }
 
-function indexAfter(all: Listing[], position: Position, sort: Sort): number {
+function indexAfter(all: SearchRow[], position: Position, sort: Sort): number {
   const index = all.findIndex((resource) => COMPARE[sort](resource, position) > 0);
   return index < 0 ? all.length : index;
 }

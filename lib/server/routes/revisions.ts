@@ -1,7 +1,7 @@
 import type { Views } from '../../access/views';
-import { lineOf, tracksOf } from '../../analysis/lag/line';
-import { counterpartsOf, rowOf } from '../../analysis/lag/matrix';
-import { timelineOf } from '../../analysis/lag/timeline';
+import { timelineOf } from '../../analysis/lag/lag-timeline';
+import { lineOf, trackedRefsOf } from '../../analysis/lag/revision-line';
+import { counterpartsOf, rowOf } from '../../analysis/lag/revision-matrix';
 import { listOf, PageQuery } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import {
@@ -17,11 +17,11 @@ import { describeRef } from '../../flux/ref';
 import { parseDuration } from '../../formats/duration';
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
-import type { LagSpans } from '../../revisions/lag-spans';
+import type { LagRecorder } from '../../revisions/lag-recorder';
 import type { Revisions } from '../../revisions/revisions';
 import { get } from '../route';
 
-export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpans, version: () => number) => [
+export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagRecorder, version: () => number) => [
   get('/api/v1/revisions', {
     summary: "Each repository's commits, with each cluster's position on them",
     query: LineQuery,
@@ -29,7 +29,7 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagSpa
     version,
     async handle({ query, viewer }) {
       const view = await views.open(viewer, query.at);
-      const page = pageOf(tracksOf(view), query);
+      const page = pageOf(trackedRefsOf(view), query);
       return { ...page, items: page.items.map((followed) => lineOf(view, followed, revisions.known, query.depth)) };
     },
   }),

@@ -11,9 +11,9 @@ import { CreatedShare, Share, SharedStatus, ShareRequest } from '../../api/share
 import { HttpError } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { pageOf } from '../../http/paging';
+import { linkTargetOf, targetOf } from '../../share/link-target';
 import type { Link, Reach, Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
-import { subjectOf, targetOf } from '../../share/subject';
 import { del, get, post } from '../route';
 
 export interface ShareServices {
@@ -43,7 +43,7 @@ export function shareRoutes({ shares, pages, views, viewers, audit, settings: { 
   async function draft(viewer: Viewer, request: ShareRequest): Promise<Link> {
     if (shares.maxLifetimeMs === 0) throw new HttpError(403, 'forbidden', 'Status links are turned off here.');
     requireScope(viewer);
-    const subject = subjectOf(views.live(viewer), request.scope);
+    const subject = linkTargetOf(views.live(viewer), request.scope);
     const { noAccess } = await viewers.rights(viewer.caller);
     if (noAccess !== null) throw new HttpError(403, 'forbidden', noAccess);
     return shares.draft(subject, request);

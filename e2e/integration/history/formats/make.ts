@@ -10,8 +10,8 @@ import { TOKEN_PREFIX } from '../../../../lib/access/tokens';
 import { backUp } from '../../../../lib/db/backup';
 import { migrationNames } from '../../../../lib/db/migrations';
 import { CHECKOUT, temporaryStorage } from '../../../../lib/db/temporary';
+import { linkTargetOf } from '../../../../lib/share/link-target';
 import { StatusPages } from '../../../../lib/share/status-pages';
-import { subjectOf } from '../../../../lib/share/subject';
 import { kustomization, ref, source, startRig } from '../../../support/history-rig';
 import { MAKER, ONCALL, secretOf, storesOf } from './stores';
 
@@ -31,12 +31,12 @@ await db.apiToken.updateMany({ data: lasting(TOKEN_PREFIX + secretOf('token')) }
 const pages = new StatusPages({
   view: () => rig.fleet.view,
   history: rig.history,
-  sweeps: () => [],
+  scans: () => [],
   progress: () => Promise.reject(),
 });
 for (const mode of ['live', 'frozen'] as const) {
   const scope = ref('apps');
-  const link = shares.draft(subjectOf(rig.fleet.view, scope), { scope, mode, messages: true });
+  const link = shares.draft(linkTargetOf(rig.fleet.view, scope), { scope, mode, messages: true });
   await shares.create(MAKER, link, mode === 'frozen' ? await pages.compose(link, MAKER) : null);
   await db.share.updateMany({ where: { mode }, data: lasting(secretOf(mode)) });
 }

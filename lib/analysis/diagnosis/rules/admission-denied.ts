@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
-import { onTarget, retryFromGit } from '../commands';
-import { after, because, capture, rejectedObject } from '../message';
+import { after, because, capture, rejectedObject } from '../parse-message';
+import { onTarget, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const POLICIES: [refusal: RegExp, refuser: string][] = [

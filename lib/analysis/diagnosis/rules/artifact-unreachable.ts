@@ -1,7 +1,7 @@
 import { fluxKind } from '../../../flux/kinds';
-import { flux, fluxNamespace, kubectl } from '../commands';
-import { controllerOf } from '../failure';
-import { because, networkFault } from '../message';
+import { controllerOf } from '../failure-messages';
+import { because, networkFault } from '../parse-message';
+import { flux, fluxNamespace, kubectl } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const DOWNLOAD =

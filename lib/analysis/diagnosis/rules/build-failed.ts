@@ -1,6 +1,6 @@
 import { command } from '../../../formats/shell';
-import { retryFromGit } from '../commands';
-import { capture, innermost } from '../message';
+import { capture, innermost } from '../parse-message';
+import { retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const BUILD =

@@ -1,6 +1,6 @@
 import { sentence } from '../../permissions/mentions';
-import { flux, retry } from '../commands';
-import { capture } from '../message';
+import { capture } from '../parse-message';
+import { flux, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const ABSENT =

@@ -1,11 +1,11 @@
 import type { FluxObject } from '../../../flux/object';
 import { sameRef } from '../../../flux/ref';
 import { sentence, type Text } from '../../permissions/mentions';
-import { onTarget, retryFromGit } from '../commands';
-import type { Failure } from '../failure';
-import { capture, rejectedObject } from '../message';
+import type { Failure } from '../failure-messages';
+import { waitsFor } from '../indirect-dependency';
+import { capture, rejectedObject } from '../parse-message';
+import { onTarget, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
-import { waitsFor } from '../waits-for';
 
 const CRD_SUFFIX = '_apiextensions.k8s.io_CustomResourceDefinition';
 const UNSERVED =
@@ -26,14 +26,14 @@ function crdsOf(object: FluxObject): string[] {
 
 /** Who applies this very CRD or, failing that, others of its group. */
 function supplierOf(
-  { surroundings }: Failure,
+  { clusterContext }: Failure,
   kind: string,
   group: string,
 ): { supplier: FluxObject; exact: boolean } | null {
   const word = kind.toLowerCase();
   const names = [word, `${word}s`, `${word}es`, `${word.slice(0, -1)}ies`].map((plural) => `${plural}.${group}`);
   let nearest: FluxObject | null = null;
-  for (const each of surroundings.all()) {
+  for (const each of clusterContext.all()) {
     if (!each.inventory || each.remote) continue;
     const crds = crdsOf(each);
     if (crds.some((name) => names.includes(name))) return { supplier: each, exact: true };
@@ -43,7 +43,7 @@ function supplierOf(
 }
 
 function advise(failure: Failure, kind: string, group: string | null): Text {
-  const { object, surroundings } = failure;
+  const { object, clusterContext } = failure;
   const separate = `Give the CRD its own Kustomization and make ${object.release ? 'the Kustomization that holds this release' : 'this one'} depend on it with \`dependsOn\`.`;
   const found = group === null || object.remote ? null : supplierOf(failure, kind, group);
   if (!group || !found || sameRef(found.supplier, object)) return `${separate} Or remove the ${kind} from git.`;
@@ -53,7 +53,7 @@ function advise(failure: Failure, kind: string, group: string | null): Text {
   const dependency = supplier.kind === object.kind ? supplier : supplier.owner;
   if (dependency?.kind !== object.kind || sameRef(dependency, object))
     return sentence`${supplier} supplies the CRD. ${separate}`;
-  if ([supplier, surroundings.get(dependency)].some((each) => each && waitsFor(each, object, surroundings)))
+  if ([supplier, clusterContext.get(dependency)].some((each) => each && waitsFor(each, object, clusterContext)))
     return sentence`${supplier} supplies the CRD, but itself waits for ${object.name}, so depending on it would make a cycle. ${separate}`;
   return object.dependsOn.some((each) => sameRef(each, dependency))
     ? sentence`${supplier} supplies the CRD and is already in \`dependsOn\`: check that it serves this version, and that it waits for its health.`

@@ -1,7 +1,7 @@
 import { fluxKind } from '../../../flux/kinds';
 import { describeRef } from '../../../flux/ref';
-import { describe, retryFromGit, targetNamespace } from '../commands';
-import { capture } from '../message';
+import { capture } from '../parse-message';
+import { describe, retryFromGit, targetNamespace } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
-import { kubectl, retryFromGit } from '../commands';
-import { capture, rejectedObject } from '../message';
+import { capture, rejectedObject } from '../parse-message';
+import { kubectl, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const SOPS =

@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
 import { naming } from '../../permissions/mentions';
-import { kubectl, resourceWord } from '../commands';
+import { kubectl, resourceWord } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const SHOWN = 8;

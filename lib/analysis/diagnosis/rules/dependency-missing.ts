@@ -1,11 +1,11 @@
 import type { Ref } from '../../../api/ref';
 import { describeRef } from '../../../flux/ref';
 import { naming, sentence } from '../../permissions/mentions';
-import { kubectl, resourceWord } from '../commands';
-import type { Failure } from '../failure';
-import { capture } from '../message';
-import { namesakeOf } from '../namesake';
+import type { Failure } from '../failure-messages';
+import { capture } from '../parse-message';
+import { kubectl, resourceWord } from '../remedy-commands';
 import type { Rule } from '../rule';
+import { sameNameElsewhere } from '../same-name-elsewhere';
 
 function missingDependency({ object, obstacle, message }: Failure): Ref | null {
   if (obstacle)
@@ -26,7 +26,7 @@ export const rule: Rule = {
     const ref = missingDependency(failure);
     if (!ref) return null;
     const leaving = failure.obstacle?.type === 'terminating';
-    const namesake = leaving ? undefined : namesakeOf(ref, failure.surroundings);
+    const sameName = leaving ? undefined : sameNameElsewhere(ref, failure.clusterContext);
     // Without an obstacle, the name comes from the object's own message.
     const refs = failure.obstacle ? [ref] : [];
     const restore = naming(
@@ -39,10 +39,10 @@ export const rule: Rule = {
         refs,
         `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing that depends on it is applied.`,
       ),
-      remedy: namesake
+      remedy: sameName
         ? naming(
-            [namesake],
-            sentence`There is a ${ref.kind} of that name in namespace ${namesake.namespace}; if it is the one meant, set \`namespace: ${namesake.namespace}\` in \`dependsOn\`. Otherwise: ${restore}`,
+            [sameName],
+            sentence`There is a ${ref.kind} of that name in namespace ${sameName.namespace}; if it is the one meant, set \`namespace: ${sameName.namespace}\` in \`dependsOn\`. Otherwise: ${restore}`,
             restore,
           )
         : restore,

@@ -1,6 +1,6 @@
 import { naming, sentence } from '../../permissions/mentions';
-import { describe } from '../commands';
-import { capture } from '../message';
+import { capture } from '../parse-message';
+import { describe } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

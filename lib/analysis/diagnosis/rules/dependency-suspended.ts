@@ -1,5 +1,5 @@
 import { naming, sentence } from '../../permissions/mentions';
-import { flux } from '../commands';
+import { flux } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {
@@ -7,9 +7,9 @@ export const rule: Rule = {
   title: 'A dependency is suspended',
   layer: 'waiting',
   match(failure) {
-    const { obstacle, surroundings } = failure;
+    const { obstacle, clusterContext } = failure;
     if (obstacle?.type !== 'suspended') return null;
-    const by = surroundings.get(obstacle.ref)?.suspension?.by;
+    const by = clusterContext.get(obstacle.ref)?.suspension?.by;
     return {
       summary: sentence`${obstacle.ref} is suspended${by ? ` (by ${by})` : ''}, so what waits for it cannot go on.`,
       remedy: naming(

@@ -1,9 +1,9 @@
 import { localKey } from '../../../flux/ref';
 import { naming, sentence } from '../../permissions/mentions';
-import type { Obstacle } from '../../status/advisors';
-import { describe, describeApplied, retry } from '../commands';
+import type { Obstacle } from '../../status/analysers';
+import { describe, describeApplied, retry } from '../remedy-commands';
 import type { Finding, Rule } from '../rule';
-import { awaited, listNamed, podFinding } from '../workloads';
+import { awaited, listNamed, podFinding } from '../unready-workloads';
 
 const WORDS: Record<Obstacle['type'], [state: string, fix: (name: string) => string]> = {
   failed: ['has failed', (name) => `Fix ${name}`],

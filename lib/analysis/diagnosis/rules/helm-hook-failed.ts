@@ -1,5 +1,5 @@
-import { onTarget, retry, targetNamespace } from '../commands';
-import { capture, innermost } from '../message';
+import { capture, innermost } from '../parse-message';
+import { onTarget, retry, targetNamespace } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const HOOK =

@@ -1,4 +1,4 @@
-import { helmHistory, retry } from '../commands';
+import { helmHistory, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
-import { describeApplied, retry } from '../commands';
-import { capture } from '../message';
+import { capture } from '../parse-message';
+import { describeApplied, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

@@ -1,5 +1,5 @@
-import { retryFromGit } from '../commands';
-import { after, capture, innermost } from '../message';
+import { after, capture, innermost } from '../parse-message';
+import { retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const RENDER =

@@ -1,8 +1,8 @@
 import { sentence } from '../../permissions/mentions';
-import { helmHistory, retry } from '../commands';
-import { innermost } from '../message';
+import { innermost } from '../parse-message';
+import { helmHistory, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
-import { podFinding, waitFailed } from '../workloads';
+import { podFinding, waitFailed } from '../unready-workloads';
 
 export const rule: Rule = {
   cause: 'helm-retries-exhausted',

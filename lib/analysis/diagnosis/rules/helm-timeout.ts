@@ -1,7 +1,7 @@
 import { sentence } from '../../permissions/mentions';
-import { onTarget, retry, targetNamespace } from '../commands';
+import { onTarget, retry, targetNamespace } from '../remedy-commands';
 import type { Rule } from '../rule';
-import { awaited, listNamed, podFinding, waitFailed } from '../workloads';
+import { awaited, listNamed, podFinding, waitFailed } from '../unready-workloads';
 
 export const rule: Rule = {
   cause: 'helm-timeout',
@@ -12,10 +12,10 @@ export const rule: Rule = {
     if (!object.release || exhausted || !waitFailed(message)) return null;
     const objects = awaited(message);
     const pod = podFinding(failure);
-    const subject = objects.length > 0 ? listNamed(objects) : `release ${object.release?.releaseName ?? object.name}`;
+    const what = objects.length > 0 ? listNamed(objects) : `release ${object.release?.releaseName ?? object.name}`;
     return {
       title: pod ? `Release timed out: ${pod.label}` : rule.title,
-      summary: sentence`Helm gave up waiting for ${subject}${pod ? sentence`: ${pod.clause}` : ''}.`,
+      summary: sentence`Helm gave up waiting for ${what}${pod ? sentence`: ${pod.clause}` : ''}.`,
       remedy:
         pod?.remedy ??
         "Find what did not become ready among the release's Pods, Jobs, volume claims and load balancers. Raise `spec.timeout` only if it is merely slow.",

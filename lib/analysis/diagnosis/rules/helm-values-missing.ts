@@ -1,5 +1,5 @@
-import { kubectl, retry, retryFromGit } from '../commands';
-import { capture, innermost } from '../message';
+import { capture, innermost } from '../parse-message';
+import { kubectl, retry, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const UNRESOLVED =

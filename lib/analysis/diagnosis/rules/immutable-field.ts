@@ -1,8 +1,8 @@
 import { describeRef } from '../../../flux/ref';
 import { dataIn } from '../../deletion/prune-rules';
-import { describeApplied, retryFromGit, targetNamespace } from '../commands';
-import type { Failure } from '../failure';
-import { capture, type Named, rejectedField, rejectedObject } from '../message';
+import type { Failure } from '../failure-messages';
+import { capture, type Named, rejectedField, rejectedObject } from '../parse-message';
+import { describeApplied, retryFromGit, targetNamespace } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const IMMUTABLE =
@@ -41,7 +41,7 @@ function advise({ object, message }: Failure, target: Named | null): string {
     return `Revert the change in git. Do not replace or rename the object without a way to restore it: ${loss}`;
   }
   const recreate = object.release
-    ? 'delete the object so that Helm creates it anew'
+    ? 'delete the object so that Helm recreates it'
     : 'have Flux replace this one object, with the annotation `kustomize.toolkit.fluxcd.io/force: enabled`';
   return `Revert the change in git, or give the object a new name. If it may be away for a moment, ${recreate}.`;
 }

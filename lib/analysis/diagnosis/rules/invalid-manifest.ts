@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
-import { describeApplied, onTarget, retry, retryFromGit } from '../commands';
-import { after, innermost, rejectedField, rejectedObject } from '../message';
+import { after, innermost, rejectedField, rejectedObject } from '../parse-message';
+import { describeApplied, onTarget, retry, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const INVALID =
@@ -20,10 +20,10 @@ export const rule: Rule = {
     )
       return null;
     const target = rejectedObject(message);
-    const subject = target ? describeRef(target) : 'An object';
+    const what = target ? describeRef(target) : 'An object';
     if (/status\.storedVersions/.test(message)) {
       return {
-        summary: `${subject} drops a version in which objects are still stored.`,
+        summary: `${what} drops a version in which objects are still stored.`,
         remedy:
           "Put that version back, or migrate the stored objects before the upgrade; for Flux's own CRDs, `flux migrate` does it. Do not delete the CRD: its objects go with it.",
         commands: [...describeApplied(failure, target), ...retry(failure)],
@@ -37,7 +37,7 @@ export const rule: Rule = {
         ? onTarget(failure, 'explain', [target.kind.toLowerCase(), ...field.split('.').slice(0, -1)].join('.'))
         : [];
     return {
-      summary: `${subject} is rejected${field ? ` at ${field}` : ''}: ${detail}.`,
+      summary: `${what} is rejected${field ? ` at ${field}` : ''}: ${detail}.`,
       remedy: `Correct ${failure.object.release ? 'the values or the chart that render it' : 'the manifest in git; one rejected object blocks the rest'}. If the field is new, the cluster's CRD may be older than the manifest.`,
       commands: [...explain, ...retryFromGit(failure)],
       reconcileHelps: false,

@@ -1,6 +1,6 @@
 import { sentence } from '../../permissions/mentions';
-import { retryFromGit } from '../commands';
-import { capture } from '../message';
+import { capture } from '../parse-message';
+import { retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

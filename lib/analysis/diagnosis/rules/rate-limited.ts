@@ -1,6 +1,6 @@
 import { sentence } from '../../permissions/mentions';
-import { describe } from '../commands';
-import { sourceUrl } from '../failure';
+import { sourceUrl } from '../failure-messages';
+import { describe } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const LIMITED =

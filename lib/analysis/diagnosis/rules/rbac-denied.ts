@@ -1,7 +1,7 @@
 import { naming, type Text } from '../../permissions/mentions';
-import { onTarget, retry, targetNamespace } from '../commands';
-import { controllerOf, type Failure } from '../failure';
-import { capture } from '../message';
+import { controllerOf, type Failure } from '../failure-messages';
+import { capture } from '../parse-message';
+import { onTarget, retry, targetNamespace } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const REFUSAL =
@@ -43,7 +43,7 @@ export const rule: Rule = {
     const user = refused ?? capture(message, ESCALATION);
     if (!user) return null;
     const target = group ? `${resource}.${group}` : resource;
-    const deed = verb
+    const action = verb
       ? `${verb} ${target} ${place ? `in namespace ${place}` : 'at cluster scope'}`
       : 'grant permissions that it does not hold';
     const canI =
@@ -63,7 +63,7 @@ export const rule: Rule = {
       /^system:serviceaccount:([a-z0-9][\w-]{0,62}):([a-z0-9][\w.-]{0,252})$/.exec(user) ?? [];
     if (!namespace || !name) {
       return {
-        summary: `User ${user} may not ${deed}.`,
+        summary: `User ${user} may not ${action}.`,
         remedy: 'Bind that user to a role that allows this, or use credentials that have one.',
         commands: [...canI, ...retry(failure)],
         reconcileHelps: false,
@@ -78,7 +78,7 @@ export const rule: Rule = {
         : `Bind service account ${name} to a role that allows this${exists ? '' : ', after checking that it exists: a missing account gives the same message'}`;
     return {
       title: exists === false ? 'The service account does not exist' : rule.title,
-      summary: `Service account ${namespace}/${name} ${exists === false ? 'does not exist, so Flux may' : 'may'} not ${deed}.`,
+      summary: `Service account ${namespace}/${name} ${exists === false ? 'does not exist, so Flux may' : 'may'} not ${action}.`,
       remedy: defaulted
         ? adviseDefaultAccount(failure, name, exists)
         : `${grant}. Or name another account in \`serviceAccountName\`.`,

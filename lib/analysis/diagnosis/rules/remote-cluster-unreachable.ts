@@ -1,5 +1,5 @@
-import { describe, kubectl, retry } from '../commands';
-import { after, capture, innermost, networkFault } from '../message';
+import { after, capture, innermost, networkFault } from '../parse-message';
+import { describe, kubectl, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const KUBECONFIG =

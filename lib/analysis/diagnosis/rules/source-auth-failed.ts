@@ -1,7 +1,7 @@
 import { sentence, type Text } from '../../permissions/mentions';
-import { describe, retry } from '../commands';
-import { sourceUrl } from '../failure';
-import { capture, innermost, networkFault } from '../message';
+import { sourceUrl } from '../failure-messages';
+import { capture, innermost, networkFault } from '../parse-message';
+import { describe, retry } from '../remedy-commands';
 import type { Finding, Rule } from '../rule';
 
 const HOST_KEY =

@@ -3,9 +3,9 @@ import { describeRef } from '../../../flux/ref';
 import { command } from '../../../formats/shell';
 import type { Text } from '../../permissions/mentions';
 import { naming } from '../../permissions/mentions';
-import type { Failure } from '../failure';
-import { namesakeOf } from '../namesake';
+import type { Failure } from '../failure-messages';
 import type { Rule } from '../rule';
+import { sameNameElsewhere } from '../same-name-elsewhere';
 
 const ABSENT =
   /Source '[^']{1,400}' not found|(?:failed to|unable to|could not) (?:get|retrieve) (?:source|Source object|resource for include)\b.{0,700}not found|\.source\.toolkit\.fluxcd\.io "[^"]{1,253}" not found/i;
@@ -35,18 +35,18 @@ export const rule: Rule = {
     const ref = missingSource(failure);
     if (!ref) return null;
     const leaving = failure.obstacle?.type === 'terminating';
-    const namesake = leaving ? undefined : namesakeOf(ref, failure.surroundings);
+    const sameName = leaving ? undefined : sameNameElsewhere(ref, failure.clusterContext);
     const fault = `${describeRef(ref)} ${leaving ? 'is being deleted' : 'does not exist'}, so nothing is read from it`;
     const refs = failure.obstacle || failure.object.sourceRef ? [ref] : [];
     const summary = naming(refs, `${fault}.`);
     const remedy = 'Create the source, or correct the kind, name and namespace in the references to it.';
     const hint = (text: string, fallback: Text): Text =>
-      namesake ? naming([...refs, namesake], text, fallback) : fallback;
+      sameName ? naming([...refs, sameName], text, fallback) : fallback;
     return {
       title: leaving ? 'The source is being deleted' : rule.title,
-      summary: hint(`${fault}; there is one of that name in namespace ${namesake?.namespace}.`, summary),
+      summary: hint(`${fault}; there is one of that name in namespace ${sameName?.namespace}.`, summary),
       remedy: hint(
-        `Set \`namespace: ${namesake?.namespace}\` in the references to it, or move it to ${ref.namespace}. A reference without a namespace means the referrer's own.`,
+        `Set \`namespace: ${sameName?.namespace}\` in the references to it, or move it to ${ref.namespace}. A reference without a namespace means the referrer's own.`,
         remedy,
       ),
       commands: [command('flux', ref.cluster, 'get', 'sources', 'all', '--all-namespaces')],

@@ -1,5 +1,5 @@
 import { sentence } from '../../permissions/mentions';
-import { describe, flux } from '../commands';
+import { describe, flux } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const WAITING =
@@ -10,11 +10,12 @@ export const rule: Rule = {
   title: 'The source is not ready',
   layer: 'waiting',
   match(failure) {
-    const { object, obstacle, message, surroundings } = failure;
+    const { object, obstacle, message, clusterContext } = failure;
     if (obstacle ? obstacle.type !== 'failed' || obstacle.via !== 'source' : !WAITING.test(message)) return null;
     const source = obstacle?.ref ?? object.sourceRef;
     const said =
-      source && surroundings.get(source)?.conditions.find(({ type, status }) => type === 'Ready' && status === 'False');
+      source &&
+      clusterContext.get(source)?.conditions.find(({ type, status }) => type === 'Ready' && status === 'False');
     return {
       summary: source
         ? sentence`It waits for ${source}, which ${said ? `fails with ${said.reason}` : 'has no artifact to give'}.`

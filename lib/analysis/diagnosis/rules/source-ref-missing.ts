@@ -1,7 +1,7 @@
 import { sentence } from '../../permissions/mentions';
-import { describe, retry } from '../commands';
-import { sourceUrl } from '../failure';
-import { capture } from '../message';
+import { sourceUrl } from '../failure-messages';
+import { capture } from '../parse-message';
+import { describe, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const ABSENT =

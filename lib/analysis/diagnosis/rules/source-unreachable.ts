@@ -1,8 +1,8 @@
 import { fluxKind } from '../../../flux/kinds';
 import { sentence } from '../../permissions/mentions';
-import { describe, retry } from '../commands';
-import { sourceUrl } from '../failure';
-import { networkFault } from '../message';
+import { sourceUrl } from '../failure-messages';
+import { networkFault } from '../parse-message';
+import { describe, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

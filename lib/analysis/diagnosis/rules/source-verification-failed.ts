@@ -1,7 +1,7 @@
 import { sentence } from '../../permissions/mentions';
-import { describe, retry } from '../commands';
-import { sourceUrl } from '../failure';
-import { capture, innermost, networkFault } from '../message';
+import { sourceUrl } from '../failure-messages';
+import { capture, innermost, networkFault } from '../parse-message';
+import { describe, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 const SIGNATURE =
@@ -14,12 +14,12 @@ export const rule: Rule = {
   match(failure) {
     const { object, message, reason, fetching } = failure;
     if (!fetching || !(/Verification|InvalidCommitSignature/.test(reason) || SIGNATURE.test(message))) return null;
-    const subject =
+    const what =
       capture(message, /verification of (commit '\w{7})/)?.replace("'", '') ??
       capture(message, /verification of (tag '[^']{1,200}')/) ??
       sentence`what ${sourceUrl(failure)} offers`;
     return {
-      summary: sentence`The signature of ${subject} cannot be verified, so Flux does not use it: ${innermost(message, 100)}.`,
+      summary: sentence`The signature of ${what} cannot be verified, so Flux does not use it: ${innermost(message, 100)}.`,
       remedy:
         'Find out who published it. If it is genuine, sign it with a trusted key, or add the signer to the keys or identities in `spec.verify`.',
       commands: [describe(object), ...retry(failure)],

@@ -1,4 +1,4 @@
-import { kubectl, retry } from '../commands';
+import { kubectl, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

@@ -1,6 +1,6 @@
 import { describeRef } from '../../../flux/ref';
-import { onTarget, retry } from '../commands';
-import { capture, rejectedObject } from '../message';
+import { capture, rejectedObject } from '../parse-message';
+import { onTarget, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

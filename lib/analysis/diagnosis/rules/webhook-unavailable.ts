@@ -1,5 +1,5 @@
-import { onTarget, retry } from '../commands';
-import { because, capture, networkFault } from '../message';
+import { because, capture, networkFault } from '../parse-message';
+import { onTarget, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
 export const rule: Rule = {

@@ -1,0 +1,31 @@
+/** What Kubernetes deletes along with a Namespace or a CRD, whoever applied it. */
+import type { Ref } from '../../api/ref';
+import type { Fate } from '../../api/removal';
+import type { InventoryItem } from '../../flux/inventory-id';
+import { toRef } from '../../flux/ref';
+import { isCore, type Labelled, resourceName } from './scanned-object';
+
+/** Helm may keep a CRD, which the preview warns of. */
+const containsOthers = (fate: Fate): boolean =>
+  isCore(fate, 'Namespace') ||
+  (fate.group === 'apiextensions.k8s.io' && fate.kind === 'CustomResourceDefinition' && fate.by.kind !== 'HelmRelease');
+
+/** Returns a function that tells which of the pruned objects takes an item with it; null if none can take any. */
+export function containersAmong(
+  pruned: Fate[],
+  labelled: (cluster: string, item: InventoryItem) => Labelled | undefined,
+): ((cluster: string, item: InventoryItem) => Ref | undefined) | null {
+  const containers = new Map(
+    pruned.filter(containsOthers).map((fate) => [`${fate.cluster} ${fate.kind} ${fate.name}`, toRef(fate)]),
+  );
+  if (containers.size === 0) return null;
+  return (cluster, item) => {
+    // `targetNamespace` can put a namespace into the id of an object that has none.
+    const unscoped = labelled(cluster, { ...item, namespace: '' });
+    const found = unscoped ?? labelled(cluster, item);
+    return (
+      (unscoped ? undefined : containers.get(`${cluster} Namespace ${item.namespace}`)) ??
+      (found && containers.get(`${cluster} CustomResourceDefinition ${resourceName(found)}`))
+    );
+  };
+}

@@ -1,0 +1,169 @@
+import { expect, test } from 'vitest';
+import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-scene';
+import type { Ref } from '../../api/ref';
+import type { FluxObject } from '../../flux/object';
+import { refKey } from '../../flux/ref';
+import { previewRemoval } from './removal-preview';
+import type { Labelled } from './scanned-object';
+
+const APPS = 'Kustomization/flux-system/apps';
+const names = ({ items }: { items: Ref[] }): string[] => items.map(({ name }) => name).sort();
+
+function preview(
+  targets: FluxObject[],
+  others: FluxObject[] = [],
+  found: Labelled[] = [],
+  canSee = (_: Ref) => true,
+  accounts = new Map(),
+) {
+  return previewRemoval(
+    fleetOf([...targets, ...others]).view,
+    {
+      isScanned: () => true,
+      appliedBy: (owner) => found.filter((each) => each.owner.name === owner.name),
+      labelled: (_, { namespace, name }) => found.find((each) => each.namespace === namespace && each.name === name),
+    },
+    targets,
+    canSee,
+    accounts,
+  );
+}
+
+test.each([
+  [{ prune: true }, 1],
+  [{ prune: false }, 0],
+  [{ prune: false, deletionPolicy: 'Delete' }, 1],
+  [{ prune: true, deletionPolicy: 'Orphan' }, 0],
+  [{ prune: true, suspend: true }, 0],
+])('%j prunes %i', (spec, pruned) => {
+  const result = preview([flux(APPS, { spec, inventory: ['shop_web__Service'] })]);
+  expect([result.pruned.total, result.orphaned.total]).toEqual([pruned, 1 - pruned]);
+});
+
+test.each([
+  [true, ['web'], []],
+  [false, [], []],
+  [null, ['web'], ['account-unknown']],
+])('where the existence of its ServiceAccount is %s, %j is pruned', (exists, pruned, warnings) => {
+  const apps = flux(APPS, { spec: { serviceAccountName: 'applier' }, inventory: ['shop_web__Service'] });
+  const account = refKey({ ...apps, kind: 'ServiceAccount', name: 'applier' });
+  const result = preview([apps], [], [], undefined, new Map([[account, exists]]));
+  expect([names(result.pruned), result.warnings.map(({ code }) => code)]).toEqual([pruned, warnings]);
+});
+
+test('it warns where a ServiceAccount goes together with the owner that deletes in its name', () => {
+  const inventory = ['shop_applier__ServiceAccount', 'shop_tenant_kustomize.toolkit.fluxcd.io_Kustomization'];
+  const tenant = flux('Kustomization/shop/tenant', { spec: { serviceAccountName: 'applier' }, inventory: [] });
+  expect(preview([flux(APPS, { inventory })], [tenant]).warnings.map(({ code }) => code)).toContain('account-first');
+});
+
+test('a claim goes with a release that lists it, whoever it is labelled for and whatever they marked it', () => {
+  const inventory = ['shop_data__PersistentVolumeClaim'];
+  const found = [
+    labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/shop/next', { optOut: 'resource-policy-keep' }),
+  ];
+  for (const owner of ['HelmRelease/shop/old', APPS]) {
+    expect(names(preview([flux(owner, { inventory })], [], found).data), owner).toEqual(['data']);
+  }
+});
+
+test('an opt-out does not save a claim whose Namespace goes, and the releases in it go too', () => {
+  const apps = flux(APPS, {
+    inventory: ['_shop__Namespace', 'shop_data__PersistentVolumeClaim', 'web_moved__Service'],
+  });
+  const found = [
+    labelled('PersistentVolumeClaim/shop/data', APPS, { optOut: 'prune-disabled' }),
+    labelled('Service/web/moved', 'Kustomization/flux-system/next'),
+    labelled('Deployment.apps/shop/server', 'HelmRelease/shop/guest'),
+  ];
+  const result = preview([apps], [flux('HelmRelease/shop/guest')], found);
+  expect(names(result.pruned)).toEqual(['data', 'guest', 'server', 'shop']);
+  expect(names(result.orphaned)).toEqual(['moved']);
+  expect(names(result.data)).toEqual(['data', 'shop']);
+  expect(result.warnings.map(({ code }) => code)).toEqual(['namespace-first', 'no-inventory']);
+});
+
+test('a Namespace takes what others keep in it, and they are its dependents', () => {
+  const SHOP = 'Kustomization/flux-system/shop';
+  const inventory = [
+    'shop_db_postgresql.cnpg.io_Cluster',
+    'shop_web__Service',
+    'other_far__Service',
+    'shop_acme_x.io_ClusterIssuer',
+  ];
+  const result = preview(
+    [flux(APPS, { inventory: ['_shop__Namespace'] })],
+    [
+      flux(SHOP, { inventory }),
+      flux('HelmRelease/flux-system/old'),
+      flux('Kustomization/flux-system/spoke', { inventory: ['shop_away__Service'], spec: { kubeConfig: {} } }),
+    ],
+    [
+      labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/flux-system/old'),
+      labelled('ClusterIssuer.x.io//acme', SHOP),
+    ],
+  );
+  expect(names(result.pruned)).toEqual(['data', 'db', 'shop', 'web']);
+  expect(names(result.data)).toEqual(['data', 'db', 'shop']);
+  expect(names(result.dependents)).toEqual(['old', 'shop']);
+  expect(result.dependents.items[0]?.by).toMatchObject({ kind: 'Namespace', name: 'shop' });
+});
+
+test('a CRD takes the instances that others apply', () => {
+  const result = preview(
+    [flux(APPS, { inventory: ['_volumes.longhorn.io_apiextensions.k8s.io_CustomResourceDefinition'] })],
+    [flux('Kustomization/flux-system/shop', { inventory: ['shop_disk_longhorn.io_Volume', 'shop_web__Service'] })],
+    [labelled('Volume.longhorn.io/shop/disk', 'Kustomization/flux-system/shop')],
+  );
+  expect([names(result.data), names(result.dependents)]).toEqual([['disk', 'volumes.longhorn.io'], ['shop']]);
+});
+
+test('what the viewer may not see is neither listed nor counted', () => {
+  const apps = flux(APPS, { inventory: ['shop_web__Service', 'vault_key__Secret'] });
+  const result = preview([apps], [], [], ({ namespace }) => namespace !== 'vault');
+  expect([names(result.pruned), result.pruned.total, result.data.total]).toEqual([['web'], 1, 0]);
+});
+
+const under = (parent: string, id: string, ...dependsOn: string[]) =>
+  flux(id, {
+    inventory: [],
+    spec: { dependsOn: dependsOn.map((name) => ({ name })) },
+    metadata: { labels: { 'kustomize.toolkit.fluxcd.io/name': parent, 'kustomize.toolkit.fluxcd.io/namespace': 'ns' } },
+  });
+
+test('an operator goes after those that depend on its Kustomization, and they are its dependents', () => {
+  const operator = under('infra', 'HelmRelease/rook/operator');
+  const app = under('apps', 'HelmRelease/shop/app');
+  const parents = [under('root', 'Kustomization/ns/infra'), under('root', 'Kustomization/ns/apps', 'infra')];
+  const { waves } = preview([operator, app], parents);
+  expect(waves.map((wave) => wave.map(({ name }) => name))).toEqual([['app'], ['operator']]);
+  expect(preview([operator], [app, ...parents]).dependents.items).toMatchObject([
+    { name: 'apps', by: { name: 'operator' }, note: expect.stringContaining('depends on Kustomization ns/infra') },
+    { name: 'app', by: { name: 'operator' }, note: expect.stringContaining('managed by Kustomization ns/apps') },
+  ]);
+  expect(preview([app], [operator, ...parents]).dependents.total).toBe(0);
+});
+
+test('what depends on its own ancestor needs its siblings, and not what it manages itself', () => {
+  const others = [under('root', 'Kustomization/ns/root'), under('root', 'Kustomization/ns/apps', 'root')];
+  const own = under('apps', 'HelmRelease/shop/app');
+  expect(names(preview([own], others).dependents)).toEqual([]);
+  expect(names(preview([own, under('root', 'HelmRelease/rook/operator')], others).dependents)).toEqual(['apps']);
+});
+
+test('a cycle shares a wave, after what depends on it', () => {
+  const on = (name: string, dependency: string) =>
+    flux(`Kustomization/ns/${name}`, { inventory: [], spec: { dependsOn: [{ name: dependency }] } });
+  const { waves, warnings } = preview([on('a', 'b'), on('b', 'a'), on('top', 'a')]);
+  expect(waves.map((wave) => wave.map(({ name }) => name))).toEqual([['top'], ['a', 'b']]);
+  expect(warnings).toMatchObject([{ code: 'cycle' }]);
+});
+
+test('a chain of 5,000 under one Kustomization is ordered from its far end', () => {
+  const chain = Array.from({ length: 5000 }, (_, n) =>
+    flux(`Kustomization/ns/k${n}`, { inventory: [], spec: { dependsOn: n > 0 ? [{ name: `k${n - 1}` }] : [] } }),
+  );
+  const inventory = chain.map(({ name }) => `ns_${name}_kustomize.toolkit.fluxcd.io_Kustomization`);
+  const { waves, pruned } = preview([flux(APPS, { inventory })], chain);
+  expect([waves.length, waves[1]?.[0]?.name, pruned.total, pruned.items.length]).toEqual([5000, 'k4998', 5000, 500]);
+});

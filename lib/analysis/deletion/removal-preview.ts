@@ -1,0 +1,167 @@
+import type { Warning } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
+import type { Fate, RemovalPreview } from '../../api/removal';
+import { fluxKind } from '../../flux/kinds';
+import type { FluxObject } from '../../flux/object';
+import { refKey, toRef } from '../../flux/ref';
+import { ownershipOf } from '../graph/ownership';
+import { teardownWaves } from '../graph/teardown-order';
+import { components, isCycle } from '../graph/topological-order';
+import { upstreamOf } from '../view/backlinks';
+import type { FleetView } from '../view/fleet-view';
+import { dependentsOf } from './affected-dependents';
+import { nameSome } from './blocker';
+import { asSentence, cascade, type ScanResults } from './cascading-deletion';
+import { accountOf, dataIn } from './prune-rules';
+import { isCore } from './scanned-object';
+
+const MAX_FATES = 500;
+
+/** Whether each ServiceAccount exists, by its key; one that is absent or null could not be read. */
+export type Accounts = ReadonlyMap<string, boolean | null>;
+
+function accountIn(view: FleetView, owner: FluxObject): Ref | null {
+  const cluster = view.clusters().find(({ name }) => name === owner.cluster);
+  return accountOf(owner, cluster?.controllers ?? []);
+}
+
+/** The ServiceAccounts on which this removal depends. */
+export function accountsOfRemoval(view: FleetView, scan: ScanResults, targets: FluxObject[]): Ref[] {
+  const accounts = [...cascade(view, scan, targets).going].flatMap((owner) => accountIn(view, owner) ?? []);
+  return [...new Map(accounts.map((ref) => [refKey(ref), ref])).values()];
+}
+
+function caveats(
+  view: FleetView,
+  scan: ScanResults,
+  targets: FluxObject[],
+  going: Set<FluxObject>,
+  pruned: Fate[],
+  accounts: Accounts,
+): Warning[] {
+  const warnings: Warning[] = [];
+  const warn = (code: string, about: Ref[], words: (objects: string) => string): void => {
+    if (about.length > 0) warnings.push({ code, summary: words(nameSome(about)) });
+  };
+  const appliers = [...going].filter(({ kind }) => fluxKind(kind)?.role === 'applier');
+  const deleted = new Set(
+    pruned.filter((each) => isCore(each, 'Namespace')).map(({ cluster, name }) => `${cluster} ${name}`),
+  );
+  const parents = targets
+    .flatMap(({ owner }) => (owner && view.get(owner)?.object) || [])
+    .filter((owner) => !going.has(owner));
+
+  warn(
+    'applied-from-git',
+    [...new Set(parents)],
+    (them) => `Remove it in git: deleted by hand, it is applied again by ${them}.`,
+  );
+  warn(
+    'parent-keeps',
+    [...new Set(parents.filter(({ kustomization }) => kustomization?.prune === false))],
+    (them) => `Prune is off on ${them}, so removing it in git deletes nothing. Delete it by hand afterwards.`,
+  );
+  warn(
+    'namespace-first',
+    appliers.filter(({ cluster, namespace, release }) =>
+      deleted.has(`${cluster} ${release?.storageNamespace ?? namespace}`),
+    ),
+    (them) =>
+      `A Namespace is deleted together with ${them}, taking the ServiceAccount or Helm's record that the cleanup needs. Remove the Namespace in a later commit.`,
+  );
+  const prunedKeys = new Set(pruned.filter((each) => isCore(each, 'ServiceAccount')).map(refKey));
+  const whoseAccount = (is: (key: string) => boolean): FluxObject[] =>
+    appliers.filter((owner) => {
+      const account = accountIn(view, owner);
+      return account && is(refKey(account));
+    });
+  warn(
+    'account-first',
+    whoseAccount((key) => prunedKeys.has(key)),
+    (them) =>
+      `The ServiceAccount of ${them} is deleted too. If it goes first, Flux deletes nothing in its name: remove it in a later commit.`,
+  );
+  warn(
+    'account-unknown',
+    whoseAccount((key) => (accounts.get(key) ?? null) === null),
+    (them) => `The ServiceAccount of ${them} could not be read. If it does not exist, what is shown as pruned stays.`,
+  );
+  warn(
+    'remote',
+    appliers.filter(({ remote }) => remote),
+    (them) => `The objects of ${them} are on another cluster, where their marks cannot be read.`,
+  );
+  warn(
+    'no-inventory',
+    appliers.filter(({ inventory }) => !inventory),
+    (them) => `There is no inventory for ${them}; the objects shown were found by their labels.`,
+  );
+  warn(
+    'chart-crds',
+    pruned.filter(({ kind, by }) => kind === 'CustomResourceDefinition' && by.kind === 'HelmRelease'),
+    (them) => `Helm keeps ${them} if the chart has it in its crds folder, and deletes it if it is a template.`,
+  );
+  warn(
+    'not-swept',
+    targets.filter(({ cluster }) => !scan.isScanned(cluster)),
+    (them) => `Objects of ${them} that opt out of pruning are not known, and are shown as pruned.`,
+  );
+  warn(
+    'stale',
+    targets.filter((target) => view.get(target)?.resource.stale),
+    (them) => `This is the last known state of ${them}; the cluster is not being heard from.`,
+  );
+  return warnings;
+}
+
+/** What deleting these Flux objects would do, and the order in which to do it safely. */
+export function previewRemoval(
+  view: FleetView,
+  scan: ScanResults,
+  targets: FluxObject[],
+  canSee: (ref: Ref) => boolean,
+  accounts: Accounts,
+): RemovalPreview {
+  const { going, ...all } = cascade(view, scan, targets, (owner) => {
+    const account = accountIn(view, owner);
+    return account !== null && accounts.get(refKey(account)) === false;
+  });
+  const pruned = all.pruned.filter(canSee);
+  const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
+  const ownership = ownershipOf(clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object)));
+  const needs = (object: FluxObject): FluxObject[] =>
+    ownership.find(upstreamOf(object)).flatMap(({ object: other }) => (going.has(other) ? other : []));
+  // helm-controller removes a release's own chart.
+  const isOwnChart = (ref: Ref): boolean =>
+    ref.kind === 'HelmChart' &&
+    view.dependents(ref).some(({ object: user }) => going.has(user) && user.release?.chartSource);
+
+  const dependents = [...all.losingObjects, ...dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate))];
+  const data = pruned.flatMap((fate) => {
+    const note = dataIn(fate);
+    return note ? { ...fate, note: asSentence(note) } : [];
+  });
+  const warnings = caveats(view, scan, targets, going, pruned, accounts);
+  for (const cycle of components(going, needs)
+    .filter((component) => isCycle(component, needs))
+    .slice(0, 3)) {
+    warnings.push({ code: 'cycle', summary: `${nameSome(cycle)} depend on each other, so they share a wave.` });
+  }
+  const fates = (items: Fate[]): RemovalPreview['pruned'] => ({
+    items: items.slice(0, MAX_FATES),
+    total: items.length,
+  });
+  const waves = teardownWaves(
+    ownership,
+    (object) => going.has(object) && (targets.includes(object) || !isOwnChart(object)),
+  );
+  return {
+    targets: targets.map(toRef),
+    pruned: fates(pruned),
+    orphaned: fates(all.orphaned.filter(canSee)),
+    data: fates(data),
+    dependents: fates(dependents),
+    waves: waves.map((wave) => wave.map(toRef).sort((a, b) => refKey(a).localeCompare(refKey(b)))),
+    warnings,
+  };
+}

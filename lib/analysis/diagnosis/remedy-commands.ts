@@ -1,0 +1,82 @@
+import type { Ref } from '../../api/ref';
+import { ANNOTATIONS } from '../../flux/action-patches';
+import { fluxKind } from '../../flux/kinds';
+import { command } from '../../formats/shell';
+import { naming, type Text } from '../permissions/mentions';
+import { controllerOf, type Failure } from './failure-messages';
+import type { Named } from './parse-message';
+
+const within = (namespace: string): string[] => (namespace ? ['-n', namespace] : []);
+
+/** With its group, since other projects have a Bucket or a Provider too. */
+export function resourceWord(kind: string): string {
+  const known = fluxKind(kind);
+  return known ? `${known.plural}.${known.group}` : kind.toLowerCase();
+}
+
+export const kubectl = ({ object }: Failure, ...args: string[]): string => command('kubectl', object.cluster, ...args);
+
+/** Nothing, where the object lives on a cluster that only the Flux object's kubeconfig reaches. */
+export const onTarget = (failure: Failure, ...args: string[]): string[] =>
+  failure.object.remote ? [] : [kubectl(failure, ...args)];
+
+export const describeApplied = (
+  failure: Failure,
+  target: Named | null,
+  namespace = target?.namespace ?? '',
+): string[] =>
+  target ? onTarget(failure, 'describe', resourceWord(target.kind), target.name, ...within(namespace)) : [];
+
+export const describe = (ref: Ref): Text =>
+  naming(
+    [ref],
+    command('kubectl', ref.cluster, 'describe', resourceWord(ref.kind), ref.name, ...within(ref.namespace)),
+  );
+
+/** Empty for a kind that the flux CLI does not know. */
+export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[]): Text[] {
+  const { cli, suspend, static: isStatic } = fluxKind(ref.kind) ?? {};
+  const target = [ref.name, ...within(ref.namespace)];
+  if (verb === 'resume' && suspend === 'annotation') {
+    const args = [resourceWord(ref.kind), ...target, `${ANNOTATIONS.operatorReconcile}=enabled`];
+    return [naming([ref], command('kubectl', ref.cluster, 'annotate', '--overwrite', ...args))];
+  }
+  if (!cli || (verb === 'reconcile' && isStatic)) return [];
+  return [naming([ref], command('flux', ref.cluster, verb, ...cli.split(' '), ...target, ...flags))];
+}
+
+/** For when the fault is mended on the cluster. A release that has given up needs its count reset. */
+export const retry = ({ object, exhausted }: Failure): Text[] =>
+  flux('reconcile', object, ...(exhausted ? ['--reset'] : []));
+
+/** For when the fix is in git. A release's own source is its chart, so its spec comes through the Kustomization that owns it. */
+export function retryFromGit(failure: Failure): Text[] {
+  const { object } = failure;
+  if (object.kustomization) return flux('reconcile', object, '--with-source');
+  const owner = object.owner?.kind === 'Kustomization' ? flux('reconcile', object.owner, '--with-source') : [];
+  return [...owner, ...retry(failure)];
+}
+
+export const fluxNamespace = (failure: Failure): string => controllerOf(failure)?.namespace ?? 'flux-system';
+
+export function controllerLog(failure: Failure): string[] {
+  const { cluster, kind, namespace, name } = failure.object;
+  if (!fluxKind(kind)?.cli) return [];
+  const filters = [
+    `--kind=${kind}`,
+    `--name=${name}`,
+    ...within(namespace),
+    `--flux-namespace=${fluxNamespace(failure)}`,
+  ];
+  return [command('flux', cluster, 'logs', ...filters, '--since=1h')];
+}
+
+/** The namespace of a release's workloads, or of what a Kustomization applies without one. */
+export const targetNamespace = ({ object }: Failure): string => object.targetNamespace ?? object.namespace;
+
+export function helmHistory({ object }: Failure): string[] {
+  if (!object.release || object.remote) return [];
+  return [
+    command('helm', object.cluster, 'history', object.release.releaseName, '-n', object.release.storageNamespace),
+  ];
+}

@@ -1,0 +1,161 @@
+import { Status } from '../../api/resource';
+import type { Position, RevisionLine, Stop } from '../../api/revisions';
+import { toRef } from '../../flux/ref';
+import { revisionId } from '../../flux/revision';
+import { isoOrNull } from '../../formats/time';
+import type { Entry } from '../view/entry';
+import type { FleetView } from '../view/fleet-view';
+import { compareText } from '../view/name-order';
+import { describeCommit, sourcesOf } from './find-commits';
+import type { GitFacts } from './git-facts';
+import { commitAt, type RevisionOrder } from './revision-order';
+import { isPinned, type TrackedRef, trackedRefOf } from './tracked-ref';
+
+export interface Followed {
+  track: TrackedRef;
+  sources: Entry[];
+}
+
+/** Refs with an overdue source first, then those that most objects read. */
+export function trackedRefsOf(view: FleetView): Followed[] {
+  const tracks = new Map<string, Followed & { readers: number; overdue: boolean }>();
+  for (const source of sourcesOf(view)) {
+    const track = trackedRefOf(source.object);
+    const followed = tracks.get(track.key) ?? { track, sources: [], readers: 0, overdue: false };
+    tracks.set(track.key, followed);
+    followed.sources.push(source);
+    followed.readers += view.dependents(source.resource).length;
+    followed.overdue ||= source.resource.lag?.overdue ?? false;
+  }
+  return [...tracks.values()].sort(
+    (a, b) => Number(b.overdue) - Number(a.overdue) || b.readers - a.readers || compareText(a.track.key, b.track.key),
+  );
+}
+
+interface Held {
+  revision: string;
+  origin: string | null;
+  positions: Position[];
+}
+
+const severity = ({ resource }: Entry): number => Status.options.indexOf(resource.status);
+
+/** By revision id. */
+function positionsOn(view: FleetView, sources: Entry[]): Map<string, Held> {
+  const held = new Map<string, Held>();
+  for (const source of sources) {
+    const readers = view.dependents(source.resource).filter(({ object }) => object.kustomization);
+    const byRevision = new Map<string, Entry[]>(source.object.revision ? [[source.object.revision, []]] : []);
+    for (const reader of readers) {
+      const { revision } = reader.object;
+      if (revision) byRevision.get(revision)?.push(reader) ?? byRevision.set(revision, [reader]);
+    }
+    for (const [revision, applied] of byRevision) {
+      const fetched = revision === source.object.revision;
+      const { object, resource } = fetched ? source : applied.reduce((a, b) => (severity(b) < severity(a) ? b : a));
+      const id = revisionId(revision);
+      const stop = held.get(id) ?? { revision, origin: object.originRevision, positions: [] };
+      held.set(id, stop);
+      stop.positions.push({
+        source: toRef(source.object),
+        stage: fetched ? 'fetched' : 'applied',
+        objects: applied.length,
+        of: readers.length,
+        subject: toRef(object),
+        status: resource.status,
+        lag: resource.lag,
+        stale: resource.stale,
+        fetchedAt: fetched ? (object.source?.storedAt ?? null) : null,
+      });
+    }
+  }
+  return held;
+}
+
+interface Stops {
+  /** Newest first. */
+  stops: { id: string; skipped: number }[];
+  more: boolean;
+}
+
+/** The branch as it was at `until`: its latest commits, and those that are held. */
+function stopsFromGit(
+  git: GitFacts,
+  track: TrackedRef,
+  head: string,
+  held: string[],
+  depth: number,
+  until: number,
+): Stops {
+  const { graph } = git;
+  const latest: string[] = [];
+  for (const { sha } of graph.mainline(head)) {
+    if (latest.length > 0 || held.includes(sha) || (git.landedAt(track, sha) ?? 0) <= until) latest.push(sha);
+    if (latest.length > depth) break;
+  }
+  const reached = held.filter((sha) => graph.contains(head, sha));
+  const ids = [...new Set([...latest.slice(0, depth), ...reached])];
+  ids.sort((a, b) => (graph.placeOf(b) ?? 0) - (graph.placeOf(a) ?? 0));
+  const between = (id: string, above = id): number => Math.max(0, (graph.range(id, above)?.added.length ?? 0) - 1);
+  return { stops: ids.map((id, at) => ({ id, skipped: between(id, ids[at - 1]) })), more: latest.length > depth };
+}
+
+function stopsFromFetches(seen: string[], held: string[], depth: number): Stops {
+  const shown = seen.flatMap((id, at) => (at < depth || held.includes(id) ? { id, at } : []));
+  const stops = shown.map(({ id, at }, index) => ({ id, skipped: at - (shown[index - 1]?.at ?? -1) - 1 }));
+  return { stops, more: seen.length > shown.length };
+}
+
+export function lineOf(
+  view: FleetView,
+  { track, sources }: Followed,
+  known: RevisionOrder,
+  wantedDepth: number,
+): RevisionLine {
+  const until = view.at ? Date.parse(view.at) : Number.POSITIVE_INFINITY;
+  const depth = isPinned(track) ? 1 : wantedDepth;
+  const held = positionsOn(view, sources);
+  const git = known.git(track);
+  const head = git?.head(track);
+  const order = known.log.order(track.key);
+  const newest = view.at ? null : known.newest(track);
+  const seen = (order?.list() ?? []).filter(({ firstAt }) => firstAt <= until).map(({ id }) => id);
+  const shown =
+    git && head
+      ? stopsFromGit(git, track, head.sha, [...held.keys()], depth, until)
+      : stopsFromFetches(seen, [...held.keys()], depth);
+  // A cluster has fetched what git has not been read to have yet.
+  if (head && newest && newest.id !== head.sha) shown.stops.unshift({ id: newest.id, skipped: 0 });
+
+  const tied = newest?.rivals.length ? [newest.id, ...newest.rivals] : [];
+  const stopAt = (id: string, skipped: number, placed: boolean): Stop => {
+    const observed = order?.get(id);
+    const { revision, origin } = held.get(id) ?? observed ?? { revision: `sha1:${id}`, origin: null };
+    const sha = commitAt(track, { revision, origin });
+    return {
+      revision,
+      commit: sha ? describeCommit(sha, sources[0], known) : null,
+      seenAt: isoOrNull(observed?.firstAt),
+      newest: placed && id === shown.stops[0]?.id,
+      placed,
+      skipped,
+      positions: held.get(id)?.positions ?? [],
+    };
+  };
+  const elsewhere = [...held.keys()].filter((id) => !shown.stops.some((stop) => stop.id === id));
+  return {
+    id: track.key,
+    repository: track.repository,
+    type: track.type === 'oci' ? 'oci' : 'git',
+    follows: track.follows,
+    name: track.name,
+    pinned: isPinned(track),
+    basis: head ? 'git' : 'observed',
+    git: git ? { readAt: isoOrNull(git.readAt), problem: git.problem } : null,
+    stops: [
+      ...shown.stops.map(({ id, skipped }) => stopAt(id, skipped, !tied.includes(id))),
+      ...elsewhere.map((id) => stopAt(id, 0, false)),
+    ],
+    more: shown.more && !isPinned(track),
+  };
+}

@@ -1,0 +1,139 @@
+import { isDeepStrictEqual } from 'node:util';
+import pLimit from 'p-limit';
+import type { Logger } from 'pino';
+import { ALLOWED } from '../access/viewer';
+import type { Facts } from '../analysis/diagnosis/cluster-facts';
+import { flatten } from '../analysis/diagnosis/parse-message';
+import { type PodProblem, worstProblem } from '../analysis/diagnosis/pod-problem';
+import { awaited } from '../analysis/diagnosis/unready-workloads';
+import type { Ref } from '../api/ref';
+import type { Clusters } from '../fleet/collector/clusters';
+import type { Fleet } from '../fleet/fleet';
+import { conditionOf, type FluxObject } from '../flux/object';
+import { refKey, toRef } from '../flux/ref';
+import { accountExists } from './accounts';
+import { Reader } from './cluster-reader';
+import { isWorkload, labelledItems, readItemTrees, recordedItems } from './inventory';
+
+const REFRESH_MS = 30_000;
+/** In a wider outage the rest are diagnosed from their messages alone. */
+const MAX_LOOKUPS = 200;
+const MAX_WORKLOADS = 20;
+
+interface Lookup {
+  ref: Ref;
+  /** An answer about anything else is dropped. */
+  about: string;
+  lookUp(reader: Reader, object: FluxObject): Promise<unknown>;
+  answer: unknown;
+  /** The failed attempt that it was last asked for. */
+  attempt: string | undefined;
+  busy: boolean;
+}
+
+function attemptOf(object: FluxObject): string | undefined {
+  const ready = conditionOf(object, 'Ready');
+  return ready?.status === 'False' ? `${ready.lastTransitionTime} ${object.lastHandledReconcileAt}` : undefined;
+}
+
+async function findFailingPod(reader: Reader, object: FluxObject): Promise<PodProblem | null> {
+  const notes = new Set<string>();
+  const recorded = recordedItems(object);
+  const named = object.conditions.flatMap(({ status, message }) =>
+    status === 'False' ? awaited(flatten(message)) : [],
+  );
+  // Where the message names what it waited for, a Pod of anything else is not the cause.
+  const candidates = named.map((each) => ({
+    ...each,
+    group:
+      recorded.find(({ kind, name }) => kind === each.kind && name === each.name)?.group ??
+      (each.kind === 'Job' ? 'batch' : 'apps'),
+  }));
+  // A CronJob's failed runs hold up no release.
+  const applied = async (): Promise<typeof recorded> =>
+    (object.release ? await labelledItems(reader, notes, object) : [])
+      .concat(recorded)
+      .filter((item) => isWorkload(item) && item.kind !== 'CronJob');
+  const items = new Map(
+    (candidates.length > 0 ? candidates : await applied()).map((item) => [
+      `${item.kind}/${item.namespace}/${item.name}`,
+      item,
+    ]),
+  );
+  const branches = await readItemTrees(reader, notes, [...items.values()].slice(0, MAX_WORKLOADS));
+  return worstProblem(branches.flatMap(({ node, problems }) => (node.health === 'ready' ? [] : problems)));
+}
+
+/** Answers the rules from a cache, and fills it in the background for as long as the object that asked keeps failing. */
+export class ClusterFacts implements Facts {
+  private readonly lookups = new Map<string, Lookup>();
+  private readonly limit = pLimit(4);
+  private readonly timer: NodeJS.Timeout;
+
+  constructor(
+    private readonly clusters: Clusters,
+    private readonly fleet: Pick<Fleet, 'view' | 'refresh'>,
+    private readonly log: Pick<Logger, 'error'>,
+  ) {
+    this.timer = setInterval(() => {
+      for (const [key, lookup] of this.lookups) this.settle(key, lookup);
+    }, REFRESH_MS).unref();
+  }
+
+  accountExists(object: FluxObject, { namespace, name }: { namespace: string; name: string }): boolean | null {
+    return this.ask(object, `${namespace}/${name}`, (reader) => accountExists(reader, { namespace, name }));
+  }
+
+  failingPod(object: FluxObject): PodProblem | null {
+    return this.ask(object, `pod of ${object.generation} ${object.attemptedRevision}`, findFailingPod);
+  }
+
+  stop(): void {
+    clearInterval(this.timer);
+    this.lookups.clear();
+  }
+
+  private ask<T>(
+    object: FluxObject,
+    about: string,
+    lookUp: (reader: Reader, object: FluxObject) => Promise<T | null>,
+  ): T | null {
+    const key = refKey(object);
+    const known = this.lookups.get(key);
+    const attempt = attemptOf(object) ?? known?.attempt;
+    if (known?.about === about) {
+      // Whoever mends the cause and reconciles must not be told the old cause.
+      if (known.attempt !== attempt) this.settle(key, Object.assign(known, { attempt }));
+      return known.answer as T | null;
+    }
+    if (!known && this.lookups.size >= MAX_LOOKUPS) return null;
+    const lookup: Lookup = { ref: toRef(object), about, lookUp, answer: null, attempt, busy: false };
+    this.lookups.set(key, lookup);
+    this.settle(key, lookup);
+    return null;
+  }
+
+  private settle(key: string, lookup: Lookup): void {
+    if (lookup.busy) return;
+    lookup.busy = true;
+    const { attempt } = lookup;
+    this.limit(async () => {
+      if (this.lookups.get(key) !== lookup) return;
+      const entry = this.fleet.view.get(lookup.ref);
+      if (!entry?.resource.diagnosis) return void this.lookups.delete(key);
+      if (entry.resource.stale) return;
+      const answer = await lookup.lookUp(
+        new Reader(this.clusters, lookup.ref.cluster, async () => ALLOWED),
+        entry.object,
+      );
+      if (this.lookups.get(key) !== lookup || isDeepStrictEqual(answer, lookup.answer)) return;
+      lookup.answer = answer;
+      this.fleet.refresh([lookup.ref]);
+    })
+      .catch((error: unknown) => this.log.error({ err: error }, 'a lookup for a diagnosis failed'))
+      .finally(() => {
+        lookup.busy = false;
+        if (lookup.attempt !== attempt) this.settle(key, lookup);
+      });
+  }
+}

@@ -1,0 +1,81 @@
+import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import type { Permissions } from '../analysis/permissions/permissions';
+import type { FleetView } from '../analysis/view/fleet-view';
+import type { Incident } from '../api/incident';
+import type { Ref } from '../api/ref';
+import type { ShareScope } from '../api/share';
+import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
+import { nameClusters } from '../formats/plural';
+import { notFound } from '../http/errors';
+
+const MAX_MEMBERS = 500;
+
+/** What a link is about, settled when it is made. */
+export interface LinkTarget {
+  scope: ShareScope;
+  title: string;
+  /** An incident's objects. Once it is over, only these say what its link covers. */
+  members: Ref[];
+  /** What must be observable to call an incident over. `group` is that of a root that was Terminating. */
+  incident?: { type: Incident['type']; group: string | null };
+}
+
+export const targetOf = ({ incident: _incident, commit: _commit, ...target }: ShareScope): Partial<Ref> => target;
+
+export function objectOf({ cluster, kind, namespace, name }: ShareScope): Ref | null {
+  return cluster && kind && namespace !== undefined && name ? { cluster, kind, namespace, name } : null;
+}
+
+export const incidentIn = (view: FleetView, id: string | undefined): Incident | undefined =>
+  id === undefined ? undefined : incidentsOf(view).find((incident) => incident.id === id);
+
+export const membersOf = (incident: Incident | undefined): Ref[] =>
+  incident ? [...incident.roots, ...incident.affected].map(toRef) : [];
+
+const within = (scope: ShareScope, ref: Ref): boolean =>
+  (['cluster', 'kind', 'namespace', 'name'] as const).every((part) => (scope[part] ?? ref[part]) === ref[part]);
+
+export function permissionsOfScope(scope: ShareScope): Permissions {
+  return { canSeeCluster: (cluster) => (scope.cluster ?? cluster) === cluster, canSee: (ref) => within(scope, ref) };
+}
+
+export function permissionsOfMembers(members: readonly Ref[]): Permissions {
+  const keys = new Set(members.map(refKey));
+  const clusters = new Set(members.map(({ cluster }) => cluster));
+  return { canSeeCluster: (cluster) => clusters.has(cluster), canSee: (ref) => keys.has(refKey(ref)) };
+}
+
+function titleOf(scope: ShareScope): string {
+  const { cluster, kind, namespace, commit } = scope;
+  const object = objectOf(scope);
+  if (commit) return `Commit ${commit.slice(0, 7).toLowerCase()}`;
+  if (object) return `${describeRef(object)} on ${cluster}`;
+  if (kind) return `Every ${kind}${namespace ? ` in ${namespace}` : ''} on ${cluster}`;
+  return cluster ?? 'All clusters';
+}
+
+/** Throws a 404 where the scope holds nothing that its maker, whose view this is, may see. */
+export function linkTargetOf(view: FleetView, scope: ShareScope): LinkTarget {
+  if (scope.incident !== undefined) {
+    const incident = incidentIn(view, scope.incident);
+    if (!incident) throw notFound('That incident');
+    const where = incident.type === 'cluster' ? '' : ` on ${nameClusters(incident.clusters)}`;
+    const root = view.deletions(incident.root.cluster).terminating.find((item) => sameRef(item, incident.root));
+    return {
+      scope,
+      incident: { type: incident.type, group: root?.group ?? null },
+      title: `Incident: ${incident.root.name}${where}`,
+      members: membersOf(incident).slice(0, MAX_MEMBERS),
+    };
+  }
+  const { cluster, kind } = scope;
+  if (cluster !== undefined) {
+    if (!view.clusters().some(({ name }) => name === cluster)) throw notFound('That cluster');
+    const present = [
+      ...[...view.entries(cluster)].map(({ resource }) => resource),
+      ...view.deletions(cluster).terminating,
+    ];
+    if (kind !== undefined && !present.some((ref) => within(scope, ref))) throw notFound('What you want to share');
+  }
+  return { scope, title: titleOf(scope), members: [] };
+}
