@@ -6,9 +6,10 @@ import type { ObjectRequest, Plan, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
 import type { Clusters } from '../fleet/collector/clusters';
 import { describeRef, refKey } from '../flux/ref';
+import { uniqueBy } from '../formats/collections';
 import { nameClusters, plural } from '../formats/plural';
 import { badParameter, notFound } from '../http/errors';
-import { controllerWarnings, distinct, parentWarnings, reconcileWarnings } from './plan-warnings';
+import { controllerWarnings, parentWarnings, reconcileWarnings } from './plan-warnings';
 import { readObject } from './read-and-patch';
 import { refusalOf, sourcesOf } from './refusal';
 import { newStep } from './step';
@@ -77,13 +78,13 @@ export async function planObjects(
     title: `${verb} ${what} on ${nameClusters(names)}`,
     clusters: names,
     commit: null,
-    warnings: distinct(warnings),
+    warnings: uniqueBy(warnings, ({ summary }) => summary),
     steps,
   };
 }
 
 function targetsOf({ target, targets = target ? [target] : [] }: ObjectRequest, view: FleetView): Entry[] {
-  return [...new Map(targets.map((ref) => [refKey(ref), ref])).values()].map((ref) => {
+  return uniqueBy(targets, refKey).map((ref) => {
     const entry = view.get(ref);
     if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
     return entry;

@@ -13,9 +13,10 @@ import type { FluxObject } from '../flux/object';
 import { clusterRef, describeRef } from '../flux/ref';
 import { repositoryKey } from '../flux/repository-url';
 import { pastedCommit, shortSha } from '../flux/revision';
+import { uniqueBy } from '../formats/collections';
 import { plural } from '../formats/plural';
 import { badParameter, HttpError, notFound } from '../http/errors';
-import { controllerWarnings, distinct } from './plan-warnings';
+import { controllerWarnings } from './plan-warnings';
 import { conflict, forbidden, refusalOf } from './refusal';
 import { newStep } from './step';
 import type { ActionServices } from './step-context';
@@ -86,7 +87,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers));
   }
   const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ')}`;
-  return { action: 'rollout', title, clusters, commit, warnings: distinct(warnings), steps };
+  return { action: 'rollout', title, clusters, commit, warnings: uniqueBy(warnings, ({ summary }) => summary), steps };
 }
 
 /** The most read first. */

@@ -68,7 +68,3 @@ export function parentWarnings({ object }: Entry, live: JsonObject, action: 'sus
     },
   ];
 }
-
-export const distinct = (warnings: Warning[]): Warning[] => [
-  ...new Map(warnings.map((warning) => [warning.summary, warning])).values(),
-];

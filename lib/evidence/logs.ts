@@ -3,6 +3,7 @@ import type { Log, LogLine, LogQuery } from '../api/evidence';
 import type { Ref } from '../api/ref';
 import { fluxKind } from '../flux/kinds';
 import { redactPrivateKeys, redactText } from '../flux/redact';
+import { uniqueBy } from '../formats/collections';
 import { type JsonObject, record, text, time } from '../formats/json';
 import { HttpError } from '../http/errors';
 import { core, type Reader } from './cluster-reader';
@@ -89,7 +90,7 @@ async function controllerPods(reader: Reader, cluster: Cluster | undefined, cont
     const labelSelector = deployment && selectorOf(deployment);
     return labelSelector ? (await reader.list(core('pods'), namespace, { labelSelector })).items : [];
   });
-  return [...new Map((await Promise.all(found)).flat().map((pod) => [record(pod.metadata).uid, pod])).values()];
+  return uniqueBy((await Promise.all(found)).flat(), (pod) => record(pod.metadata).uid);
 }
 
 export async function readControllerLog(reader: Reader, cluster: Cluster | undefined, ref: Ref): Promise<Log> {

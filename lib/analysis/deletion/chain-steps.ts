@@ -1,7 +1,7 @@
 import type { Chain, ChainStep, Terminating } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { refKey, toRef } from '../../flux/ref';
-import { groupBy } from './direct-blockers';
+import { groupBy } from '../../formats/collections';
 import { safeDiagnosis } from './finalizer-removal-command';
 
 const MAX_STEPS = 30;

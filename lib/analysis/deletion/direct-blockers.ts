@@ -1,4 +1,5 @@
 import { localKey } from '../../flux/ref';
+import { groupBy } from '../../formats/collections';
 import type { Blocker } from './blocker';
 import { controllerDown, dependencyGone, finalizeFailing } from './flux-blockers';
 import { CLAIM_PROTECTION, FOREGROUND, isFluxFinalizer, VOLUME_PROTECTION } from './known-finalizers';
@@ -16,18 +17,6 @@ import { type Deleting, type DeletionContext, isCore, isFlux, resourceName } fro
 export interface Blockers {
   waitsFor: { object: Deleting; relation: string }[];
   blocker: Blocker | null;
-}
-
-export function groupBy<T>(items: Iterable<T>, keysOf: (item: T) => string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
-  for (const item of items) {
-    for (const key of keysOf(item)) {
-      const group = groups.get(key);
-      if (group) group.push(item);
-      else groups.set(key, [item]);
-    }
-  }
-  return groups;
 }
 
 /** Returns a function that tells what directly holds each Terminating object of the scene. */

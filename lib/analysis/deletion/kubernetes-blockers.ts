@@ -7,16 +7,10 @@ import { type Deleting, type Facts, isCore, kubectlOn } from './scanned-object';
 
 export const IN_GRACE = 'grace-period';
 
+const BY_UID = '--field-selector=involvedObject.uid';
+
 const eventsOf = ({ cluster, namespace, uid }: Deleting): string =>
-  command(
-    'kubectl',
-    cluster,
-    '-n',
-    namespace || 'default',
-    'get',
-    'events',
-    `--field-selector=involvedObject.uid=${uid}`,
-  );
+  command('kubectl', cluster, '-n', namespace || 'default', 'get', 'events', `${BY_UID}=${uid}`);
 
 export function unavailableApi(object: Deleting, { brokenApis = [], namespace }: Facts): Blocker | null {
   const { cluster } = object;

@@ -1,9 +1,8 @@
 import type { Terminating } from '../../api/deletion';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
-import type { Ref } from '../../api/ref';
 import { describeRef, sameRef, toRef } from '../../flux/ref';
-import { incidentId } from '../incidents/incident-id';
+import { incident } from '../incidents/create-incident';
 import { diagnosisOf, nameSome } from './blocker';
 import { DEPENDENCY_GONE, dependencyGone } from './flux-blockers';
 import { type DeletionContext, isFlux } from './scanned-object';
@@ -13,24 +12,6 @@ const UNSAFE_AFTER_MS = 5000;
 
 export const isUnsafeYet = ({ now, stuckAfterMs }: DeletionContext, since: string): boolean =>
   now >= Date.parse(since) + Math.min(UNSAFE_AFTER_MS, stuckAfterMs);
-
-export const incidentOf = (
-  root: Ref,
-  diagnosis: Diagnosis,
-  rest: Pick<Incident, 'type' | 'severity' | 'message' | 'since' | 'affected' | 'stale'>,
-): Incident => ({
-  ...rest,
-  id: incidentId(root, diagnosis.cause),
-  cause: diagnosis.cause,
-  root,
-  roots: [root],
-  clusters: [root.cluster],
-  diagnosis,
-  revision: null,
-  affectedCount: rest.affected.length,
-  queuedCommits: null,
-  action: null,
-});
 
 type UnsafeRemoval = Pick<Incident, 'diagnosis' | 'severity' | 'affected'>;
 
@@ -69,7 +50,7 @@ export function removalIncidents(
   terminating: Terminating[],
   ofChains: Incident[],
 ): Incident[] {
-  const chains = new Map(ofChains.map((incident) => [incident.id, incident]));
+  const chains = new Map(ofChains.map((each) => [each.id, each]));
   const reported = new Set(chains.keys());
   const removals: Incident[] = [];
   for (const item of terminating) {
@@ -82,7 +63,9 @@ export function removalIncidents(
     const { diagnosis, severity, affected } = unsafe;
     const { since, stale, message = null } = item;
     const rest = { type: 'removal' as const, severity, affected, since, stale, message };
-    removals.push(incidentOf(toRef(item), own ? joined(diagnosis, own.diagnosis) : diagnosis, rest));
+    removals.push(
+      incident({ ...rest, root: toRef(item), diagnosis: own ? joined(diagnosis, own.diagnosis) : diagnosis }),
+    );
   }
   return [...chains.values(), ...removals];
 }

@@ -3,14 +3,15 @@ import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import { incidentId } from '../incidents/incident-id';
+import { groupBy, uniqueBy } from '../../formats/collections';
+import { incident, incidentId } from '../incidents/create-incident';
 import { type Blocker, blockedHere, nameSome } from './blocker';
-import { type Blockers, blockersIn, groupBy } from './direct-blockers';
+import { type Blockers, blockersIn } from './direct-blockers';
 import { adviceOn } from './finalizer-advice';
 import { withLastResort } from './finalizer-removal-command';
 import { DEPENDENCY_GONE } from './flux-blockers';
 import { IN_GRACE } from './kubernetes-blockers';
-import { incidentOf, isUnsafeYet, removalIncidents } from './removal-incidents';
+import { isUnsafeYet, removalIncidents } from './removal-incidents';
 import { type Deleting, type DeletionContext, kubectlOn } from './scanned-object';
 
 const MAX_LINKS = 100;
@@ -34,7 +35,7 @@ const specificityRank = ({ blocker: { diagnosis } }: End): number =>
 const mostSpecificFirst = (a: End, b: End): number =>
   specificityRank(a) - specificityRank(b) || a.since.localeCompare(b.since) || a.object.uid.localeCompare(b.object.uid);
 
-const distinct = (refs: Ref[]): Ref[] => [...new Map(refs.map((ref) => [refKey(ref), toRef(ref)])).values()];
+const distinct = (refs: Ref[]): Ref[] => uniqueBy(refs, refKey).map(toRef);
 
 const cycleBlocker = (object: Deleting): Blocker =>
   blockedHere(object, {
@@ -109,7 +110,9 @@ export function analyseTerminating(context: DeletionContext): { terminating: Ter
     const held = new Set(members.flatMap(below));
     const tops = members.filter((member) => !held.has(member)).map(({ object }) => object);
     incidents.push(
-      incidentOf(end.blocker.root, seenFrom(tops, end), {
+      incident({
+        root: end.blocker.root,
+        diagnosis: seenFrom(tops, end),
         type: unsafe ? 'removal' : 'terminating',
         severity: 'warning',
         message: end.blocker.message,

@@ -12,7 +12,12 @@ import { type Finding, LAYERS, type Rule } from './rule';
 const ORDERED = RULES.toSorted((a, b) => LAYERS.indexOf(a.layer) - LAYERS.indexOf(b.layer));
 
 function fromFinding(rule: Rule, finding: Finding, failure: Failure): DiagnosisDraft {
-  const diagnosis = { cause: rule.cause, title: rule.title, ...finding };
+  const diagnosis = {
+    cause: rule.cause,
+    title: rule.title,
+    ...finding,
+    reconcileHelps: finding.reconcileHelps ?? false,
+  };
   if (!failure.exhausted || rule.layer === 'symptom') return diagnosis;
   return {
     ...diagnosis,

@@ -18,7 +18,9 @@ export const LAYERS = [
   'symptom',
 ] as const;
 
-export interface Finding extends Pick<DiagnosisDraft, 'summary' | 'remedy' | 'commands' | 'reconcileHelps'> {
+export interface Finding extends Pick<DiagnosisDraft, 'summary' | 'remedy' | 'commands'> {
+  /** Whether a reconcile alone may clear the fault; false when left out. */
+  reconcileHelps?: boolean;
   /** In place of the rule's. Titles appear on public status pages, so they quote nothing. */
   title?: string;
 }

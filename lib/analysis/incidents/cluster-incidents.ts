@@ -6,6 +6,7 @@ import { fluxKind, isSource } from '../../flux/kinds';
 import { retriesExhausted } from '../../flux/object';
 import { messageWithCause } from '../../flux/own-state';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
+import { groupBy, uniqueBy } from '../../formats/collections';
 import { diagnose } from '../diagnosis/diagnose';
 import { renderDiagnosis } from '../permissions/mentions';
 import type { Obstacle } from '../status/analysers';
@@ -33,10 +34,9 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
     groups.set(refKey(root), group);
     return group;
   };
-  const withoutController = new Map<string, Entry[]>();
 
   for (const entry of view.entries(name)) {
-    const { status, blockedBy, warnings } = entry.resource;
+    const { status, blockedBy } = entry.resource;
     const failing = status === 'failed' || status === 'blocked';
     // With its root hidden from this viewer, it stands for that root.
     if (entry.fault || (failing && blockedBy.length === 0)) groupOf(entry.resource);
@@ -46,14 +46,12 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
       const member = cause && !cause.fault && cause.resource.blockedBy.length > 0;
       if (!member && !sameRef(root, entry.resource)) groupOf(root).held.push(entry);
     }
-    const controller = warnings.length > 0 ? downController(entry.object, cluster) : null;
-    if (controller)
-      withoutController
-        .set(controller, withoutController.get(controller) ?? [])
-        .get(controller)
-        ?.push(entry);
   }
 
+  const withoutController = groupBy(view.entries(name), ({ object, resource }) => {
+    const controller = resource.warnings.length > 0 ? downController(object, cluster) : null;
+    return controller ? [controller] : [];
+  });
   const controllers = [...withoutController].map(([controller, entries]) =>
     controllerIncident(cluster, controller, entries),
   );
@@ -75,7 +73,7 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
 /** Deletions that a stopped controller holds up are part of that one incident. */
 function withHeldDeletions(stopped: Incident, deletions: readonly Incident[]): Incident {
   const held = deletions.filter(({ root }) => sameRef(root, stopped.root)).flatMap(({ affected }) => affected);
-  const affected = [...new Map([...held, ...stopped.affected].map((ref) => [refKey(ref), ref])).values()];
+  const affected = uniqueBy([...held, ...stopped.affected], refKey);
   return { ...stopped, affected, affectedCount: affected.length };
 }
 

@@ -1,7 +1,16 @@
+import { createHash } from 'node:crypto';
 import type { Incident } from '../../api/incident';
-import { incidentId } from './incident-id';
+import type { Ref } from '../../api/ref';
+import { localKey } from '../../flux/ref';
 
 export type IncidentFields = Pick<Incident, 'type' | 'severity' | 'root' | 'diagnosis'> & Partial<Incident>;
+
+/** The id leaves the cluster out, so that the same fault on several clusters is one incident. */
+export const incidentId = (root: Ref, cause: string): string =>
+  createHash('sha256')
+    .update(`${localKey(root)} ${cause}`)
+    .digest('hex')
+    .slice(0, 12);
 
 export function incident(facts: IncidentFields, discriminator = ''): Incident {
   const { root, diagnosis, affected = [] } = facts;

@@ -1,6 +1,7 @@
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { sameRef } from '../../flux/ref';
+import { groupBy } from '../../formats/collections';
 import type { FleetView } from '../view/fleet-view';
 import { compareText } from '../view/name-order';
 import { clusterIncidents } from './cluster-incidents';
@@ -10,14 +11,8 @@ const LISTED_AFFECTED = 100;
 
 /** One incident for each root cause, across clusters, worst first. */
 export function incidentsOf(view: FleetView): Incident[] {
-  const alike = new Map<string, Incident[]>();
-  for (const { name } of view.clusters()) {
-    for (const incident of clusterIncidents(view, name)) {
-      const same = alike.get(incident.id);
-      if (same) same.push(incident);
-      else alike.set(incident.id, [incident]);
-    }
-  }
+  const all = view.clusters().flatMap(({ name }) => clusterIncidents(view, name));
+  const alike = groupBy(all, ({ id }) => [id]);
   return [...alike.values()].map(merge).sort(worstFirst);
 }
 

@@ -8,6 +8,7 @@ import {
   unhealthyTargets,
 } from '../../flux/own-state';
 import { refKey, sameRef } from '../../flux/ref';
+import { uniqueBy } from '../../formats/collections';
 import type { Entry } from '../view/entry';
 import type { Assessment, Obstacle } from './analysers';
 
@@ -64,7 +65,10 @@ export function assess(
 
   const obstacles = cycle
     ? [cycle]
-    : distinct(waits.flatMap((wait) => obstaclesBehind(object, state, wait, neighbours)));
+    : uniqueBy(
+        waits.flatMap((wait) => obstaclesBehind(object, state, wait, neighbours)),
+        ({ ref }) => refKey(ref),
+      ).slice(0, MAX_ROOTS);
   const waiting = phase === 'awaits-dependency' || phase === 'awaits-source';
   if (waiting && obstacles.length > 0) return { status: 'blocked', reason, message, obstacles };
   if (failure && !object.malformed)
@@ -110,9 +114,4 @@ function passes(waiter: FluxObject, target: FluxObject, via: Wait['via'], neighb
   if (target.observedGeneration !== target.generation || conditionOf(target, 'Ready')?.status !== 'True') return false;
   if (via !== 'dependsOn' || !waiter.kustomization || !waiter.sourceRef || !target.sourceRef) return true;
   return !sameRef(waiter.sourceRef, target.sourceRef) || target.revision === neighbours.get(waiter.sourceRef)?.revision;
-}
-
-function distinct(obstacles: Obstacle[]): Obstacle[] {
-  if (obstacles.length < 2) return obstacles;
-  return [...new Map(obstacles.map((obstacle) => [refKey(obstacle.ref), obstacle])).values()].slice(0, MAX_ROOTS);
 }

@@ -1,6 +1,6 @@
 import pLimit from 'p-limit';
-import { groupBy } from '../../analysis/deletion/direct-blockers';
 import { resourceName } from '../../analysis/deletion/scanned-object';
+import { groupBy } from '../../formats/collections';
 import type { ApiResource } from '../../kube/discovery';
 import type { Scope } from './list-metadata';
 import { CONCURRENT_LISTS, read, type ScanTarget } from './scan-cluster';

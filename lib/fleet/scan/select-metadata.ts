@@ -50,22 +50,8 @@ export function selectMetadata(
   if (deletedAt) {
     const blocks = parents.flatMap((parent) => (parent.blockOwnerDeletion === true && text(parent.uid)) || []);
     const graceSeconds = Math.min(Math.max(number(metadata.deletionGracePeriodSeconds) ?? 0, 0), 2 ** 31);
-    const finalizers = texts(metadata.finalizers);
-    return {
-      cluster,
-      group,
-      kind,
-      plural,
-      namespace,
-      name,
-      uid,
-      owner,
-      deletedAt,
-      graceSeconds,
-      finalizers,
-      blocks,
-      stale: false,
-    };
+    const deletion = { deletedAt, graceSeconds, finalizers: texts(metadata.finalizers), blocks, stale: false };
+    return { cluster, group, kind, plural, namespace, name, uid, owner, ...deletion };
   }
   const annotations = record(metadata.annotations);
   const generated = parents.length > 0 || GENERATED_KINDS.has(`${group}/${kind}`) || 'helm.sh/hook' in annotations;

@@ -34,7 +34,6 @@ export const rule: Rule = {
         ...(refuser === 'Webhook' ? onTarget(failure, 'get', 'validatingwebhookconfigurations') : []),
         ...retryFromGit(failure),
       ],
-      reconcileHelps: false,
     };
   },
 };

@@ -38,27 +38,12 @@ export const rule: Rule = {
       /accumulating resources from '([^']{1,300})'/,
     );
     const hint = HINTS.find(([fault]) => fault.test(message))?.[1] ?? 'Correct the manifests in git.';
+    const { kustomization, name, namespace } = object;
+    const build = ['build', 'kustomization', name, '-n', namespace, `--path=${kustomization?.path}`];
     return {
       summary: `The build of ${object.kustomization?.path ?? object.name} fails${file ? ` at ${file}` : ''}, so nothing was applied: ${innermost(local)}.`,
       remedy: `${hint}${object.kustomization ? ' `flux build` in a checkout shows the same error.' : ''}`,
-      commands: [
-        ...(object.kustomization
-          ? [
-              command(
-                'flux',
-                object.cluster,
-                'build',
-                'kustomization',
-                object.name,
-                '-n',
-                object.namespace,
-                `--path=${object.kustomization.path}`,
-              ),
-            ]
-          : []),
-        ...retryFromGit(failure),
-      ],
-      reconcileHelps: false,
+      commands: [...(kustomization ? [command('flux', object.cluster, ...build)] : []), ...retryFromGit(failure)],
     };
   },
 };

@@ -36,7 +36,6 @@ export const rule: Rule = {
       remedy:
         "Correct the chart's name or version in the HelmRelease, or publish it. If it was published a moment ago, reconcile the repository so that its index is read again.",
       commands: [...(repository ? flux('reconcile', repository) : []), ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

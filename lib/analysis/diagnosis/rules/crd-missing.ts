@@ -81,7 +81,7 @@ export const rule: Rule = {
     ];
     if (group !== null && BUILT_IN.test(group)) {
       const remedy = `Kubernetes itself would serve this group, so no CRD helps: correct the \`apiVersion\` and \`kind\` to ones that this cluster serves${object.release ? ', by upgrading the chart. If the stored release holds the removed version, mend it with `helm mapkubeapis`' : ''}.`;
-      return { title: 'An API version is not served', summary, remedy, commands, reconcileHelps: false };
+      return { title: 'An API version is not served', summary, remedy, commands };
     }
     return { summary, remedy: advise(failure, kind, group), commands, reconcileHelps: false };
   },

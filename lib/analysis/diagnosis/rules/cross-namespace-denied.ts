@@ -17,7 +17,6 @@ export const rule: Rule = {
       summary: `${controller} runs with --no-cross-namespace-refs, so ${describeRef(object)} may not read ${target ?? 'from another namespace'}.`,
       remedy: `Keep the two in one namespace: move the ${object.kind} to the namespace of its source and set \`targetNamespace: ${targetNamespace(failure)}\`, or create the source in ${object.namespace}.`,
       commands: [describe(object), ...retryFromGit(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -28,7 +28,6 @@ export const rule: Rule = {
         remedy:
           'Set `spec.decryption` with `provider: sops` and a `secretRef` on the Kustomization that applies it; it is not inherited from a parent. Encrypt only `data` and `stringData`.',
         commands,
-        reconcileHelps: false,
       };
     }
     return {
@@ -37,7 +36,6 @@ export const rule: Rule = {
         : `${target} cannot be decrypted with the keys that the controller has.`,
       remedy: `Check that the Secret in \`spec.decryption.secretRef\` is in ${object.namespace} and holds a key that the file was encrypted for (its name ends in .agekey or .asc), or that the controller may use the KMS key. Otherwise encrypt the file again for this cluster's key.`,
       commands,
-      reconcileHelps: false,
     };
   },
 };

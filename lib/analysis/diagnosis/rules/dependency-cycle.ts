@@ -28,7 +28,6 @@ export const rule: Rule = {
       commands: [
         kubectl(failure, 'get', resourceWord(obstacle.ref.kind), '--all-namespaces', '-o', `custom-columns=${columns}`),
       ],
-      reconcileHelps: false,
     };
   },
 };

@@ -47,7 +47,6 @@ export const rule: Rule = {
           )
         : restore,
       commands: [kubectl(failure, 'get', resourceWord(ref.kind), '--all-namespaces')],
-      reconcileHelps: false,
     };
   },
 };

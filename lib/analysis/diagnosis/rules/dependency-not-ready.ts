@@ -14,7 +14,6 @@ export const rule: Rule = {
         summary: sentence`It waits for ${obstacle.ref}, which has failed.`,
         remedy: naming([obstacle.ref], `Fix ${obstacle.ref.name}; this one then goes on by itself.`),
         commands: [describe(obstacle.ref)],
-        reconcileHelps: false,
       };
     }
     const id = obstacle ? null : capture(message, /dependency '([^']{1,320})' is not ready according to readyExpr/);
@@ -25,7 +24,6 @@ export const rule: Rule = {
       remedy:
         'Compare the expression in `dependsOn` with the present state of the dependency, and correct whichever is wrong.',
       commands: [describe(object)],
-      reconcileHelps: false,
     };
   },
 };

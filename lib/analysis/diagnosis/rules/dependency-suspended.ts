@@ -17,7 +17,6 @@ export const rule: Rule = {
         `Resume ${obstacle.ref.name} if the reason for its suspension has passed. If it must stay suspended, remove it from what depends on it.`,
       ),
       commands: flux('resume', obstacle.ref),
-      reconcileHelps: false,
     };
   },
 };

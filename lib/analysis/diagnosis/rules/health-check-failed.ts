@@ -25,7 +25,6 @@ function heldUp(message: string, { type, ref }: Obstacle): Finding {
     summary: sentence`Its health check waits for ${direct ? '' : `${listNamed(checked)}, held up by `}${ref}, which ${state}.`,
     remedy: naming([ref], `${fix(ref.name)}; the check then passes by itself.`),
     commands: type === 'missing' ? [] : [describe(ref)],
-    reconcileHelps: false,
   };
 }
 

@@ -25,7 +25,6 @@ export const rule: Rule = {
         ...onTarget(failure, 'get', 'jobs,pods', '-n', namespace),
         ...retry(failure),
       ],
-      reconcileHelps: false,
     };
   },
 };

@@ -22,7 +22,6 @@ export const rule: Rule = {
       remedy:
         "If the object should be this release's, give it the label `app.kubernetes.io/managed-by: Helm` and the annotations `meta.helm.sh/release-name` and `meta.helm.sh/release-namespace`, and take it from its other owner. Otherwise rename it or turn it off in the values. A changed `releaseName` or `targetNamespace` causes this too.",
       commands: [...describeApplied(failure, target), ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

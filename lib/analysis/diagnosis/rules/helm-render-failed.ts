@@ -23,7 +23,6 @@ export const rule: Rule = {
         ? "Choose a chart version that supports this cluster's Kubernetes version."
         : "Correct the values or post-renderers in git, or go back to the chart's previous version; its upgrade notes may name values that have changed. Nothing was changed on the cluster.",
       commands: retryFromGit(failure),
-      reconcileHelps: false,
     };
   },
 };

@@ -27,7 +27,6 @@ export const rule: Rule = {
       summary: sentence`Flux has stopped retrying release ${object.release?.releaseName ?? object.name}${error ? sentence`: ${error}` : ''}.`,
       remedy: `${pod?.remedy ?? find} Then reset the retries; a plain reconcile does nothing. A new chart version or new values reset them too.`,
       commands: [...(pod?.commands ?? helmHistory(failure)), ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -18,7 +18,6 @@ export const rule: Rule = {
         remedy:
           'Correct `valuesFiles`, whose paths start at the root of the source, or set `ignoreMissingValuesFiles`.',
         commands: retryFromGit(failure),
-        reconcileHelps: false,
       };
     }
     const kind = capture(message, /\b(ConfigMap|Secret)\b/) ?? 'Secret';
@@ -36,7 +35,6 @@ export const rule: Rule = {
         ? `Create it in ${object.namespace}, the HelmRelease's own namespace, or mark the reference \`optional: true\`. If kustomize generates it, its name ends in a hash, which the reference needs too.`
         : 'Put the values under that key as YAML, or correct `valuesKey` and `targetPath`.',
       commands: [kubectl(failure, 'get', `${kind.toLowerCase()}s`, '-n', object.namespace), ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -63,7 +63,6 @@ export const rule: Rule = {
         ...describeApplied(failure, target, target?.namespace || targetNamespace(failure)),
         ...retryFromGit(failure),
       ],
-      reconcileHelps: false,
     };
   },
 };

@@ -27,7 +27,6 @@ export const rule: Rule = {
         remedy:
           "Put that version back, or migrate the stored objects before the upgrade; for Flux's own CRDs, `flux migrate` does it. Do not delete the CRD: its objects go with it.",
         commands: [...describeApplied(failure, target), ...retry(failure)],
-        reconcileHelps: false,
       };
     }
     const field = rejectedField(message);
@@ -40,7 +39,6 @@ export const rule: Rule = {
       summary: `${what} is rejected${field ? ` at ${field}` : ''}: ${detail}.`,
       remedy: `Correct ${failure.object.release ? 'the values or the chart that render it' : 'the manifest in git; one rejected object blocks the rest'}. If the field is new, the cluster's CRD may be older than the manifest.`,
       commands: [...explain, ...retryFromGit(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -19,7 +19,6 @@ export const rule: Rule = {
         remedy:
           'Set `metadata.namespace`, `namespace` in its kustomization.yaml, or `targetNamespace` on the Kustomization.',
         commands: retryFromGit(failure),
-        reconcileHelps: false,
       };
     }
     if (!namespace) return null;
@@ -33,7 +32,6 @@ export const rule: Rule = {
         ? 'Find what holds up the deletion of the namespace. Once it is gone, it can be created again.'
         : create,
       commands: [...onTarget(failure, 'get', 'namespace', namespace), ...retryFromGit(failure)],
-      reconcileHelps: false,
     };
   },
 };

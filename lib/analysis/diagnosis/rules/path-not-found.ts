@@ -17,7 +17,6 @@ export const rule: Rule = {
       summary: sentence`Directory ${path} is gone from ${source}, and its Kustomization ${object.name} is not.`,
       remedy: `If the directory moved, correct \`spec.path\`; if it was removed on purpose, remove the Kustomization from git too${object.kustomization?.prune ? ', which deletes what it applied' : ''}. If it is in git, check the source's branch and its ignore rules.`,
       commands: retryFromGit(failure),
-      reconcileHelps: false,
     };
   },
 };

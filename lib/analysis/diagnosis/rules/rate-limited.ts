@@ -17,7 +17,6 @@ export const rule: Rule = {
       remedy:
         'Authenticate with a `secretRef`, lengthen `interval`, pin an exact version, or read from a mirror. It clears when the limit resets; each reconcile before then counts against it.',
       commands: [describe(failure.object)],
-      reconcileHelps: false,
     };
   },
 };

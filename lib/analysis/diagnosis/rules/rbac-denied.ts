@@ -46,19 +46,8 @@ export const rule: Rule = {
     const action = verb
       ? `${verb} ${target} ${place ? `in namespace ${place}` : 'at cluster scope'}`
       : 'grant permissions that it does not hold';
-    const canI =
-      verb && target
-        ? onTarget(
-            failure,
-            'auth',
-            'can-i',
-            `--as=${user}`,
-            ...(place ? ['-n', place] : ['--all-namespaces']),
-            '--',
-            verb,
-            target,
-          )
-        : [];
+    const scope = place ? ['-n', place] : ['--all-namespaces'];
+    const canI = verb && target ? onTarget(failure, 'auth', 'can-i', `--as=${user}`, ...scope, '--', verb, target) : [];
     const [, namespace, name] =
       /^system:serviceaccount:([a-z0-9][\w-]{0,62}):([a-z0-9][\w.-]{0,252})$/.exec(user) ?? [];
     if (!namespace || !name) {
@@ -66,7 +55,6 @@ export const rule: Rule = {
         summary: `User ${user} may not ${action}.`,
         remedy: 'Bind that user to a role that allows this, or use credentials that have one.',
         commands: [...canI, ...retry(failure)],
-        reconcileHelps: false,
       };
     }
     const exists = object.remote ? null : facts.accountExists(object, { namespace, name });
@@ -83,7 +71,6 @@ export const rule: Rule = {
         ? adviseDefaultAccount(failure, name, exists)
         : `${grant}. Or name another account in \`serviceAccountName\`.`,
       commands: [...onTarget(failure, 'get', 'serviceaccount', name, '-n', namespace), ...canI, ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -33,7 +33,6 @@ export const rule: Rule = {
       summary,
       remedy,
       commands: [describe(holder), ...retry(failure)],
-      reconcileHelps: false,
     });
     const upstream = sourceUrl(failure);
     if (HOST_KEY.test(message)) {

@@ -50,7 +50,6 @@ export const rule: Rule = {
         remedy,
       ),
       commands: [command('flux', ref.cluster, 'get', 'sources', 'all', '--all-namespaces')],
-      reconcileHelps: false,
     };
   },
 };

@@ -22,7 +22,6 @@ export const rule: Rule = {
         : 'Its source has no artifact to give.',
       remedy: 'Fix the source, whose own message says why; this one then goes on by itself.',
       commands: source ? [describe(source), ...flux('reconcile', source)] : [describe(object)],
-      reconcileHelps: false,
     };
   },
 };

@@ -28,7 +28,6 @@ export const rule: Rule = {
         summary: sentence`There is no bucket ${bucket} at ${sourceUrl(failure)}.`,
         remedy: 'Correct `bucketName`, `endpoint` and `region`, or create the bucket.',
         commands: [describe(object), ...retry(failure)],
-        reconcileHelps: false,
       };
     }
     const { digest, commit, name, semver, tag, branch } = object.source?.ref ?? {};
@@ -50,7 +49,6 @@ export const rule: Rule = {
       summary: sentence`Nothing in ${sourceUrl(failure)} matches ${wanted ?? 'the reference asked for'}.`,
       remedy: `Push it, or correct ${object.kind === 'ImagePolicy' ? 'the policy and its tag filter' : '`spec.ref`'}: a branch is often deleted after its merge.${object.kind === 'GitRepository' ? ' Without `spec.ref`, Flux reads `master`.' : ''}`,
       commands: [describe(object), ...retry(failure)],
-      reconcileHelps: false,
     };
   },
 };

@@ -30,7 +30,6 @@ export const rule: Rule = {
       summary: `Variable substitution fails${where ? ` in ${where}` : ''} (${fault}), so nothing in this Kustomization was applied.`,
       remedy: `${define}Where the text is not meant for Flux, escape it as \`$\${…}\`, or put the annotation \`kustomize.toolkit.fluxcd.io/substitute: disabled\` on that object. Until then nothing in this Kustomization is applied.`,
       commands: retryFromGit(failure),
-      reconcileHelps: false,
     };
   },
 };

@@ -17,7 +17,6 @@ export const rule: Rule = {
         kubectl(failure, 'get', kind.toLowerCase(), '--all-namespaces', `--field-selector=metadata.name=${name}`),
         ...retry(failure),
       ],
-      reconcileHelps: false,
     };
   },
 };

@@ -3,6 +3,9 @@ import { capture, rejectedObject } from '../parse-message';
 import { onTarget, retry } from '../remedy-commands';
 import type { Rule } from '../rule';
 
+const KINDS = 'validatingwebhookconfigurations,mutatingwebhookconfigurations';
+const COLUMNS = 'NAME:.metadata.name,WEBHOOKS:.webhooks[*].name,SIDE-EFFECTS:.webhooks[*].sideEffects';
+
 export const rule: Rule = {
   cause: 'webhook-dry-run-unsupported',
   title: 'A webhook does not allow a dry run',
@@ -16,17 +19,7 @@ export const rule: Rule = {
       summary: `${webhook ? `Webhook ${webhook}` : 'A webhook'} does not support dry runs, and Flux makes one before it applies ${target ? describeRef(target) : 'anything'}.`,
       remedy:
         'Set `sideEffects: None` or `NoneOnDryRun` in the webhook configuration, or upgrade the operator that owns it to a version that does.',
-      commands: [
-        ...onTarget(
-          failure,
-          'get',
-          'validatingwebhookconfigurations,mutatingwebhookconfigurations',
-          '-o',
-          'custom-columns=NAME:.metadata.name,WEBHOOKS:.webhooks[*].name,SIDE-EFFECTS:.webhooks[*].sideEffects',
-        ),
-        ...retry(failure),
-      ],
-      reconcileHelps: false,
+      commands: [...onTarget(failure, 'get', KINDS, '-o', `custom-columns=${COLUMNS}`), ...retry(failure)],
     };
   },
 };
