@@ -2,8 +2,8 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { Server } from '../../lib/cli/client/api-client';
-import { followCommit } from '../../lib/cli/client/wait-for-commit';
+import { ApiClient } from '../../lib/cli/client/api-client';
+import { waitForCommit } from '../../lib/cli/client/wait-for-commit';
 import { commitOf } from '../../lib/flux/revision';
 import { freePort } from '../lab/daemon';
 import { until } from '../lab/until';
@@ -47,10 +47,10 @@ describe('with a failure, and sign-in on', () => {
   });
 
   test('a missing token and a misspelt cluster are named', async () => {
-    await expect(new Server({ url: headway.url }).get('overview', 'verdict')).rejects.toThrow(/401.*HEADWAY_TOKEN/);
-    const server = new Server({ url: headway.url, token: env.HEADWAY_TOKEN });
+    await expect(new ApiClient({ url: headway.url }).get('overview', 'verdict')).rejects.toThrow(/401.*HEADWAY_TOKEN/);
+    const server = new ApiClient({ url: headway.url, token: env.HEADWAY_TOKEN });
     const waiting = { sha, clusters: ['foly'], timeoutMs: 0, failAfterMs: 0, report() {} };
-    await expect(followCommit(server, waiting)).rejects.toThrow('did you mean "folly"?');
+    await expect(waitForCommit(server, waiting)).rejects.toThrow('did you mean "folly"?');
   });
 });
 
@@ -58,7 +58,7 @@ describe('with a commit that folly has not fetched', () => {
   let headway: Served;
   let sha: string;
   const follow = (options: object) =>
-    followCommit(new Server(headway), {
+    waitForCommit(new ApiClient(headway), {
       sha,
       clusters: [],
       timeoutMs: 0,
@@ -132,7 +132,7 @@ function fileWith(text: string) {
 
 test('a server that is absent, is not Headway or redirects to a sign-in page is named as such', async () => {
   const port = await freePort();
-  const server = new Server({ url: `http://127.0.0.1:${port}` });
+  const server = new ApiClient({ url: `http://127.0.0.1:${port}` });
   await expect(server.get('overview', 'verdict')).rejects.toThrow('nothing listens there');
   const other = createServer((request, response) =>
     response.writeHead(request.url?.endsWith('me') ? 302 : 200, { location: '/login' }).end('{}'),
