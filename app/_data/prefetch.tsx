@@ -2,7 +2,7 @@ import { dehydrate, HydrationBoundary, QueryClient } from '@tanstack/react-query
 import { headers } from 'next/headers';
 import { notFound } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
-import { BRIDGE, type Bridge, REQUEST_ID_HEADER } from '@/lib/api/bridge';
+import { BRIDGE, type Bridge, REQUEST_ID_HEADER } from '@/lib/api/page-bridge';
 import type { ApiUrl } from './api-types';
 
 const read = cache(async (url: string): Promise<{ status: number; data: unknown }> => {

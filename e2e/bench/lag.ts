@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { GitRepo, overlay } from '../support/git-repo';
-import { type LagRig, lagRig, main } from '../support/lag-rig';
+import { type LagFleet, lagFleet, main } from '../support/lag-fleet';
 
 export interface LagMeasurement {
   objects: number;
@@ -52,7 +52,7 @@ function history(objects: number, commits: number): string {
   return importedCommit('Lay out the repository', layout) + changes.join('');
 }
 
-async function countedUpTo(rig: LagRig, head: string): Promise<void> {
+async function countedUpTo(rig: LagFleet, head: string): Promise<void> {
   const deadline = Date.now() + DEADLINE_MS;
   const counted = (): boolean =>
     [...rig.fleet.view.entries('folly')].every(
@@ -79,7 +79,7 @@ export async function measureLag({ objects = 1000, commits = 10_000 } = {}): Pro
   mkdirSync(traces);
   process.env.GIT_TRACE2 = traces;
   const startedAt = performance.now();
-  const rig = await lagRig({ git: { place: repo.dir, folder } }).finally(() => delete process.env.GIT_TRACE2);
+  const rig = await lagFleet({ git: { place: repo.dir, folder } }).finally(() => delete process.env.GIT_TRACE2);
   try {
     for (let object = 0; object < objects; object++) {
       rig.applier('folly', `app-${object}`, main(appliedBy(object)), { spec: { path: folderOf(object) } });

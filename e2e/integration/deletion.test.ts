@@ -1,13 +1,13 @@
 import { afterAll, beforeAll, describe } from 'vitest';
-import { type DeletionRig, startDeletionRig } from '../support/deletion-rig';
+import { type DeletionLab, startDeletionLab } from '../support/deletion-lab';
 import { clusterWideCases } from './deletion/cluster-wide';
 import { fluxCases } from './deletion/flux';
 import { kubernetesCases } from './deletion/kubernetes';
 import { leftoverCases } from './deletion/leftovers';
 
-let rig: DeletionRig;
+let rig: DeletionLab;
 beforeAll(async () => {
-  rig = await startDeletionRig();
+  rig = await startDeletionLab();
 });
 afterAll(() => rig?.stop());
 

@@ -6,10 +6,10 @@ import { afterAll, afterEach, beforeAll, describe, expect, it, onTestFinished } 
 import { CRDS_PATH, installCrds, openCrd } from '../lab/crds';
 import type { Fault, ProxiedRequest } from '../lab/fault-proxy';
 import { Collected, QUICK_TIMINGS } from '../support/collected';
-import { eventually, KUSTOMIZATIONS, startFaultRig } from '../support/fault-rig';
+import { eventually, KUSTOMIZATIONS, startFaultLab } from '../support/fault-lab';
 import { contextFor, writeKubeconfig } from '../support/kubeconfig';
 
-let rig: Awaited<ReturnType<typeof startFaultRig>>;
+let rig: Awaited<ReturnType<typeof startFaultLab>>;
 let rounds = 0;
 
 const NEVER = new Promise(() => {});
@@ -43,7 +43,7 @@ async function expectLastKnownShownStale(state: string) {
 }
 
 beforeAll(async () => {
-  rig = await startFaultRig();
+  rig = await startFaultLab();
   await rig.write('untouched');
   await churn();
   await rig.expectOffsiteLive();

@@ -1,10 +1,10 @@
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { type Bridge, REQUEST_ID_HEADER } from '../../lib/api/bridge';
+import { type Bridge, REQUEST_ID_HEADER } from '../../lib/api/page-bridge';
 import { ROOT } from '../../lib/cli/installation';
 import { startDemo } from '../../lib/demo/demo';
-import type { Pages } from '../../lib/server/pages';
+import type { Pages } from '../../lib/server/next-pages';
 import { until } from '../lab/until';
 import { runHeadway, scratchDir, serveInProcess } from '../support/headway';
 import { BEHIND_PROXY, bearer, rawGet, user } from '../support/signed-in';

@@ -3,7 +3,7 @@ import type { Ref } from '../../lib/api/ref';
 import type { Clusters } from '../../lib/fleet/collector/clusters';
 import { type CollectorOptions, startCollectors } from '../../lib/fleet/collector/start-collectors';
 import type { CollectorTimings } from '../../lib/fleet/collector/timings';
-import type { FleetSink } from '../../lib/fleet/sink';
+import type { FleetSink } from '../../lib/fleet/collector-sink';
 import type { FluxObject } from '../../lib/flux/object';
 
 /** Quick to retry and to look again, yet patient enough that a busy machine is no fault. */

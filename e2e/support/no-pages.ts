@@ -1,4 +1,4 @@
-import type { Pages } from '../../lib/server/pages';
+import type { Pages } from '../../lib/server/next-pages';
 
 /** For tests of the API alone, which then need no build of the pages. */
 export const noPages: Pages = {

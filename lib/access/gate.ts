@@ -1,6 +1,7 @@
 import { HttpError } from '../http/errors';
 import { type Headers, type Incoming, Reply } from '../http/messages';
 import { ANONYMOUS, type Caller } from './caller';
+import type { Viewers } from './caller-to-viewer';
 import type { FailedSignIns } from './failed-sign-ins';
 import { isRead } from './host-origin-check';
 import { noticePage } from './notice-page';
@@ -11,7 +12,6 @@ import type { SignIn } from './sign-in';
 import { TOKEN_PREFIX, type Tokens } from './tokens';
 import type { UnknownTokenLimit } from './unknown-token-limit';
 import { ALL_PERMISSIONS, refused, type Viewer } from './viewer';
-import type { Viewers } from './viewers';
 
 interface GateOptions {
   hostOriginCheck(request: Incoming): void;

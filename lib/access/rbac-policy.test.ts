@@ -3,11 +3,11 @@ import { overviewOf } from '../analysis/overview/overview';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import { objectOf, testFleet } from '../fleet/test-fleet';
 import type { Caller } from './caller';
+import { Viewers } from './caller-to-viewer';
 import { GrantCache } from './grant-cache';
 import { markUnchecked } from './mark-unchecked';
 import { namespacesByKind } from './namespaces-by-kind';
 import { rbacPolicy } from './rbac-policy';
-import { Viewers } from './viewers';
 
 const GRACE = 3_600_000;
 

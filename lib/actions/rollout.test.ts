@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
-import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
+import { type LagFleet, lagFleet, main, REPOSITORY_URL } from '../../e2e/support/lag-fleet';
 import { ANONYMOUS } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import { temporaryStorage } from '../db/temporary';
@@ -15,9 +15,9 @@ import { RunStore } from './store';
 const [A, B] = ['a'.repeat(40), 'b'.repeat(40)];
 const viewer = { ...ALL_PERMISSIONS, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };
 
-let rig: LagRig;
+let rig: LagFleet;
 beforeEach(async () => {
-  rig = await lagRig();
+  rig = await lagFleet();
   rig.source('folly', main(A));
   rig.applier('folly', 'apps', main(A));
 });

@@ -1,4 +1,4 @@
-import { nextPages } from '../server/pages';
+import { nextPages } from '../server/next-pages';
 import { ROOT } from './installation';
 import { run } from './program';
 

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
 import { UserError } from '../errors/user-error';
-import type { Pages } from '../server/pages';
+import type { Pages } from '../server/next-pages';
 import { addBackupCommand } from './commands/backup';
 import { addDbCommand } from './commands/db-copy';
 import { addDemoCommand } from './commands/demo';

@@ -11,9 +11,9 @@ import type { Clusters } from '../fleet/collector/clusters';
 import type { Fleet } from '../fleet/fleet';
 import { conditionOf, type FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
-import { accountExists } from './accounts';
 import { Reader } from './cluster-reader';
 import { isWorkload, labelledItems, readItemTrees, recordedItems } from './inventory';
+import { accountExists } from './service-accounts';
 
 const REFRESH_MS = 30_000;
 /** In a wider outage the rest are diagnosed from their messages alone. */

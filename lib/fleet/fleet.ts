@@ -11,8 +11,8 @@ import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { refKey } from '../flux/ref';
 import type { FleetBatch } from './change-batch';
+import type { FleetSink } from './collector-sink';
 import { LiveView } from './live-view';
-import type { FleetSink } from './sink';
 
 /** Lag becomes overdue, and a wait too long, with no event to say so. */
 const TICK_MS = 5000;

@@ -3,7 +3,7 @@ import { tmpdir } from 'node:os';
 import path from 'node:path';
 import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { GitRepo, overlay } from '../../e2e/support/git-repo';
-import { type LagRig, lagRig, main, REPOSITORY_URL } from '../../e2e/support/lag-rig';
+import { type LagFleet, lagFleet, main, REPOSITORY_URL } from '../../e2e/support/lag-fleet';
 import { lineOf, trackedRefsOf } from '../analysis/lag/revision-line';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import { HOUR } from '../formats/time';
@@ -11,7 +11,7 @@ import { parseLocation } from './parse-location';
 
 let folder: string;
 let repo: GitRepo;
-let rig: LagRig;
+let rig: LagFleet;
 let first: string;
 
 beforeEach(() => {
@@ -33,7 +33,7 @@ afterEach(async () => {
 /** folly has fetched and applied `sha`, in `apps` and `edge`. */
 async function start(sha = first, place = repo.dir) {
   await rig?.stop();
-  rig = await lagRig({ git: { place, folder: path.join(folder, 'mirrors') } });
+  rig = await lagFleet({ git: { place, folder: path.join(folder, 'mirrors') } });
   for (const name of ['apps', 'edge']) rig.applier('folly', name, main(sha));
   return rig.source('folly', main(sha), 8 * HOUR);
 }

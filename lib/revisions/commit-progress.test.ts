@@ -1,14 +1,14 @@
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
-import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
+import { ago, type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet';
 import { connected } from '../fleet/test-fleet';
 import { HOUR, MINUTE } from '../formats/time';
 
 const [A, B, C, D] = ['a', 'b', 'c', 'd'].map((digit) => digit.repeat(40)) as [string, string, string, string];
 
-let rig: LagRig;
+let rig: LagFleet;
 beforeEach(async () => {
   vi.useFakeTimers({ toFake: ['Date'] });
-  rig = await lagRig();
+  rig = await lagFleet();
 });
 afterEach(() => {
   vi.useRealTimers();

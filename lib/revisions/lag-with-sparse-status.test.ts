@@ -1,13 +1,13 @@
 import { afterEach, beforeEach, expect, it } from 'vitest';
-import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
+import { ago, type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet';
 import type { FluxObject } from '../flux/object';
 import { MINUTE } from '../formats/time';
 
 const [A, B] = ['a', 'b'].map((digit) => main(digit.repeat(40))) as [string, string];
 
-let rig: LagRig;
+let rig: LagFleet;
 beforeEach(async () => {
-  rig = await lagRig();
+  rig = await lagFleet();
 });
 afterEach(() => rig.stop());
 

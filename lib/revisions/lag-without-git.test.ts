@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, describe, expect, it } from 'vitest';
-import { ago, type LagRig, lagRig, main } from '../../e2e/support/lag-rig';
+import { ago, type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet';
 import { timelineOf } from '../analysis/lag/lag-timeline';
 import { lineOf, trackedRefsOf } from '../analysis/lag/revision-line';
 import { counterpartsOf, rowOf } from '../analysis/lag/revision-matrix';
@@ -10,9 +10,9 @@ import { LagRecorder } from './lag-recorder';
 
 const [A, B, C] = ['a', 'b', 'c'].map((digit) => digit.repeat(40)) as [string, string, string];
 
-let rig: LagRig;
+let rig: LagFleet;
 beforeEach(async () => {
-  rig = await lagRig();
+  rig = await lagFleet();
 });
 afterEach(() => rig.stop());
 
@@ -133,7 +133,7 @@ describe('the order of revisions without git', () => {
     await new LagRecorder(rig.fleet.view, storage, DAY, fail).stop();
     await rig.stop();
 
-    rig = await lagRig({ remembered: await store.load() });
+    rig = await lagFleet({ remembered: await store.load() });
     const spans = new LagRecorder(rig.fleet.view, storage, DAY, fail);
     const { clusters } = timelineOf(await spans.since(0), ['folly', 'offsite'], Date.now() - DAY, Date.now());
     expect(clusters.map(({ seconds }) => [seconds[0], Math.sign(seconds.at(-1) ?? -1)])).toEqual([

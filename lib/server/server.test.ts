@@ -2,16 +2,16 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { Views } from '../access/filtered-fleet-views';
 import { ALL_PERMISSIONS, type Viewer } from '../access/viewer';
-import { Views } from '../access/views';
 import { ActionRequest } from '../api/action';
 import { connected, objectOf, refTo, testFleet } from '../fleet/test-fleet';
 import { refPath } from '../flux/ref';
 import { createApi } from './api';
+import { Streams } from './event-streams';
 import { get, post } from './route';
 import { resourceRoutes } from './routes/resources';
 import { listen, serve } from './server';
-import { Streams } from './stream';
 
 const { fleet, put } = testFleet();
 const ODD = 'arn:aws:eks:eu-west-1:1:cluster/prod@x';

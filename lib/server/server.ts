@@ -6,12 +6,12 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import type { Logger } from 'pino';
 import type { Gate } from '../access/gate';
 import { foreignHost } from '../access/host-origin-check';
-import { type Bridge, REQUEST_ID_HEADER } from '../api/bridge';
+import { type Bridge, REQUEST_ID_HEADER } from '../api/page-bridge';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { HttpError } from '../http/errors';
 import { type Incoming, Reply } from '../http/messages';
 import { type Api, NOT_A_ROUTE } from './api';
-import type { Pages } from './pages';
+import type { Pages } from './next-pages';
 import { errorResponse, toResponse } from './response';
 
 const LISTEN_ERRORS: Record<string, string> = {

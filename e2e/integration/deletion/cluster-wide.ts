@@ -2,11 +2,11 @@ import { expect, test } from 'vitest';
 import type { Coverage } from '../../../lib/api/deletion';
 import { configMap, namespace, ociRepository } from '../../../lib/demo/world/manifests';
 import { until } from '../../lab/until';
-import { clusterScoped, type DeletionRig, held, idOf, withMetadata } from '../../support/deletion-rig';
+import { clusterScoped, type DeletionLab, held, idOf, withMetadata } from '../../support/deletion-lab';
 import { grant } from '../../support/kube-objects';
-import { startSweeping } from '../../support/sweeping';
+import { startScannedFleet } from '../../support/scanned-fleet';
 
-export function clusterWideCases(rig: () => DeletionRig): void {
+export function clusterWideCases(rig: () => DeletionLab): void {
   test('with few rights, it lists what was not checked, pages through the rest, and clears between sweeps', async () => {
     const { lab, folly } = rig();
     const { request } = folly.server;
@@ -32,7 +32,7 @@ export function clusterWideCases(rig: () => DeletionRig): void {
     };
     await Promise.all([0, 1, 2, 3, 4, 5, 6, 7].map(fill));
 
-    const tenant = startSweeping({
+    const tenant = startScannedFleet({
       kubeconfig: await lab.plane.kubeconfigOf('tenant'),
       namespace: ['default'],
       intervalMs: 3_600_000,

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import { configMap, dependsOn, helmRelease, manifest, namespace } from '../../../lib/demo/world/manifests';
-import { claim, type DeletionRig, held, idOf, withMetadata } from '../../support/deletion-rig';
+import { claim, type DeletionLab, held, idOf, withMetadata } from '../../support/deletion-lab';
 
-export function fluxCases(rig: () => DeletionRig): void {
+export function fluxCases(rig: () => DeletionLab): void {
   const failUninstall = (id: string, message: string): void =>
     rig().lab.world.fail(`HelmRelease/${id}`, { reason: 'UninstallFailed', message });
 

@@ -3,17 +3,17 @@ import { configMap, deployment, manifest, namespace, service } from '../../../li
 import {
   claim,
   clusterScoped,
-  type DeletionRig,
+  type DeletionLab,
   HOLD,
   held,
   idOf,
   pod,
   withMetadata,
-} from '../../support/deletion-rig';
+} from '../../support/deletion-lab';
 
 const BALANCER = 'service.kubernetes.io/load-balancer-cleanup';
 
-export function kubernetesCases(rig: () => DeletionRig): void {
+export function kubernetesCases(rig: () => DeletionLab): void {
   test('a Namespace leads to its load-balancer Service, as one incident, and the last resort frees both', async () => {
     const { folly, stuck, incident, paste, cleared, headway } = rig();
     await folly.apply([

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { conditionOf } from '../../../lib/demo/controllers/flux-api';
 import { configMap, manifest, namespace, service } from '../../../lib/demo/world/manifests';
-import { clusterScoped, type DeletionRig, idOf, withMetadata } from '../../support/deletion-rig';
+import { clusterScoped, type DeletionLab, idOf, withMetadata } from '../../support/deletion-lab';
 
 const RBAC = 'rbac.authorization.k8s.io/v1';
 const ADMISSION = 'admissionregistration.k8s.io/v1';
@@ -14,7 +14,7 @@ const labelsOf = (
   labels: { [`${group}.toolkit.fluxcd.io/name`]: name, [`${group}.toolkit.fluxcd.io/namespace`]: namespace },
 });
 
-export function leftoverCases(rig: () => DeletionRig): void {
+export function leftoverCases(rig: () => DeletionLab): void {
   test('a renamed Service stays with prune off, and after prune is turned on, until it is deleted', async () => {
     const { deliver, leftover, headway, paste, cleared, folly } = rig();
     await deliver('edge', [namespace('edge'), service('edge/cache')], { prune: false });

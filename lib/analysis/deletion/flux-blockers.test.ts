@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { flux } from '../../../e2e/support/deletion-scene';
+import { flux } from '../../../e2e/support/deletion-fixtures';
 import { finalizeFailing } from './flux-blockers';
 
 function diagnosisOf(name: string, error: string) {

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fleetOf, flux, healthyCluster, labelled, refOf } from '../../../e2e/support/deletion-scene';
+import { fleetOf, flux, healthyCluster, labelled, refOf } from '../../../e2e/support/deletion-fixtures';
 import type { Cluster } from '../../api/cluster';
 import type { FluxObject } from '../../flux/object';
 import { isUnusedChart, leftoverCandidatesOf, unclaimed } from './leftovers';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-scene';
+import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-fixtures';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
 import { refKey } from '../../flux/ref';

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { ago, deleting, fleetOf, flux, refOf, sceneOf } from '../../../e2e/support/deletion-scene';
+import { ago, deleting, deletionContext, fleetOf, flux, refOf } from '../../../e2e/support/deletion-fixtures';
 import { Terminating } from '../../api/deletion';
 import type { FluxObject } from '../../flux/object';
 import { filterDeletions } from '../permissions/filter-deletions';
@@ -8,7 +8,7 @@ import { outlineChains } from './chain-steps';
 import { locate } from './scanned-object';
 import { analyseTerminating } from './terminating-chains';
 
-const storage = sceneOf(
+const storage = deletionContext(
   [
     deleting('PersistentVolume//disk', { finalizers: ['kubernetes.io/pv-protection'] }),
     deleting('Namespace//shop', { finalizers: [] }),
@@ -36,7 +36,7 @@ describe('chains', () => {
   test("stuck is counted from the end of a Pod's grace period, and since from its start", () => {
     const pod = (endedAgo: number) =>
       analyseTerminating(
-        sceneOf([deleting('Pod/shop/db', { finalizers: [], graceSeconds: 600, deletedAt: ago(endedAgo) })]),
+        deletionContext([deleting('Pod/shop/db', { finalizers: [], graceSeconds: 600, deletedAt: ago(endedAgo) })]),
       );
     expect(pod(299)).toMatchObject({ terminating: [{ stuck: false, since: ago(899) }], incidents: [] });
     expect(pod(300)).toMatchObject({ terminating: [{ stuck: true }], incidents: [{ cause: 'pod-not-stopping' }] });
@@ -44,20 +44,22 @@ describe('chains', () => {
 
   test('a Namespace that only waits out a long grace period raises nothing', () => {
     const pod = deleting('Pod/shop/db', { finalizers: [], graceSeconds: 3600, deletedAt: ago(-3000) });
-    expect(analyseTerminating(sceneOf([deleting('Namespace//shop', { finalizers: [] }), pod])).incidents).toEqual([]);
+    expect(
+      analyseTerminating(deletionContext([deleting('Namespace//shop', { finalizers: [] }), pod])).incidents,
+    ).toEqual([]);
   });
 
   test('a Namespace with nothing Terminating in it gives the refusal that Kubernetes reports', () => {
     const namespace = { finalizers: ['kubernetes'], conditions: { NamespaceDeletionContentFailure: 'webhook denied' } };
     const { incidents } = analyseTerminating(
-      sceneOf([deleting('Namespace//shop', { finalizers: [] })], { 'Namespace//shop': { namespace } }),
+      deletionContext([deleting('Namespace//shop', { finalizers: [] })], { 'Namespace//shop': { namespace } }),
     );
     expect(incidents).toMatchObject([{ cause: 'namespace-content-refused', message: 'webhook denied' }]);
   });
 
   test('names are quoted in commands, and stay out of titles', () => {
     const [item] = analyseTerminating(
-      sceneOf([deleting("ClusterRole.rbac.authorization.k8s.io//it's $(x)")]),
+      deletionContext([deleting("ClusterRole.rbac.authorization.k8s.io//it's $(x)")]),
     ).terminating;
     expect(item?.advice[0]?.lastResort).toContain(`'clusterroles.rbac.authorization.k8s.io/it'\\''s $(x)'`);
     expect(item?.diagnosis?.title).toBe('A finalizer holds a deletion');
@@ -70,7 +72,7 @@ describe('chains', () => {
       const objects = graph.map((blocks, n) =>
         deleting(id(n), { finalizers: ['foregroundDeletion'], blocks: blocks.map(id) }),
       );
-      const { terminating, incidents } = analyseTerminating(sceneOf(objects));
+      const { terminating, incidents } = analyseTerminating(deletionContext(objects));
       const chainOf = new Map(terminating.map(({ uid, chain }) => [uid, chain]));
       expect(terminating.filter(({ diagnosis }) => diagnosis)).toHaveLength(graph.length);
       for (const { uid, blocks } of objects) {
@@ -85,7 +87,7 @@ describe('chains', () => {
 
   test('a Namespace with thousands in it is drawn in part, and says how much is left out', () => {
     const content = Array.from({ length: 3000 }, (_, n) => deleting(`ConfigMap/shop/c${n}`));
-    const { terminating, incidents } = analyseTerminating(sceneOf([deleting('Namespace//shop'), ...content]));
+    const { terminating, incidents } = analyseTerminating(deletionContext([deleting('Namespace//shop'), ...content]));
     const [chain] = outlineChains(terminating, 'folly/ConfigMap/shop/c2999');
     expect(incidents).toHaveLength(1);
     expect(chain?.steps).toHaveLength(31);
@@ -104,7 +106,7 @@ describe('removal incidents', () => {
     const going = objects.flatMap(({ deletedAt, finalizers }, n) =>
       deletedAt ? deleting('', { ...locate(objects[n] as FluxObject), deletedAt, finalizers }) : [],
     );
-    return analyseTerminating(sceneOf(going, {}, { view: fleetOf(objects).view })).incidents;
+    return analyseTerminating(deletionContext(going, {}, { view: fleetOf(objects).view })).incidents;
   }
 
   test('come long before the object is stuck, and not in its first moments', () => {

@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
-import type { Pages } from '../../server/pages';
+import type { Pages } from '../../server/next-pages';
 import { addSettingFlags, loadSettings } from '../settings/load';
 import { serveUntilSignal } from './serve';
 

@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { Pages } from '../../server/pages';
+import type { Pages } from '../../server/next-pages';
 import type { Settings } from '../settings/all';
 import { addSettingFlags, loadSettings } from '../settings/load';
 import { type Headway, type StartOptions, startHeadway } from '../wiring/headway';

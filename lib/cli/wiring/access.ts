@@ -1,5 +1,6 @@
 import { cachedReview, ownDecision, reviewer } from '../../access/access-reviews';
 import { AuditLog } from '../../access/audit-log';
+import { Viewers } from '../../access/caller-to-viewer';
 import { deleteExpired } from '../../access/delete-expired';
 import { FailedSignIns } from '../../access/failed-sign-ins';
 import { Gate } from '../../access/gate';
@@ -15,7 +16,6 @@ import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
 import { UnknownTokenLimit } from '../../access/unknown-token-limit';
 import { anonymousPolicy, listPolicy } from '../../access/user-list-policy';
-import { Viewers } from '../../access/viewers';
 import type { Db } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { HOUR } from '../../formats/time';

@@ -1,5 +1,5 @@
 import type { Audit } from '../../access/audit';
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { Actions, targetsOfRun } from '../../actions/actions';
 import { Runner } from '../../actions/runner';
 import { RunStore } from '../../actions/store';

@@ -6,7 +6,7 @@ import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Storage } from '../../db/storage';
 import { messageOf } from '../../errors/user-error';
 import { Fleet, type FleetAnalysers } from '../../fleet/fleet';
-import { gitNotices, locationsOf, mirrorsFolder } from '../../git/configured';
+import { gitNotices, locationsOf, mirrorsFolder } from '../../git/git-option';
 import { Mirror } from '../../git/mirror';
 import { FetchStore } from '../../revisions/fetch-store';
 import { LagAnalyser } from '../../revisions/lag-analyser';

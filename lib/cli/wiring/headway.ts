@@ -6,7 +6,7 @@ import { UserError } from '../../errors/user-error';
 import type { Fleet } from '../../fleet/fleet';
 import { Topics } from '../../fleet/topics';
 import { createApi } from '../../server/api';
-import type { Pages } from '../../server/pages';
+import type { Pages } from '../../server/next-pages';
 import type { Route } from '../../server/route';
 import { listen, serve } from '../../server/server';
 import { ROOT, VERSION } from '../installation';

@@ -1,5 +1,5 @@
+import { Views } from '../../access/filtered-fleet-views';
 import type { Gate } from '../../access/gate';
-import { Views } from '../../access/views';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
 import { UserError } from '../../errors/user-error';
 import { ClusterFacts } from '../../evidence/diagnosis-lookups';
@@ -7,9 +7,9 @@ import type { Fleet } from '../../fleet/fleet';
 import type { Scans } from '../../fleet/scan/start-scans';
 import { watchWarnings } from '../../history/watch-warning-events';
 import { badParameter } from '../../http/errors';
+import { Streams } from '../../server/event-streams';
 import type { Route } from '../../server/route';
 import { allRoutes } from '../../server/routes';
-import { Streams } from '../../server/stream';
 import { StatusPages } from '../../share/status-pages';
 import { VERSION } from '../installation';
 import { wireAccess } from './access';

@@ -6,7 +6,7 @@ import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';
 import type { KubeError } from '../../kube/error';
 import type { TransportOptions } from '../../kube/transport';
-import type { FleetSink } from '../sink';
+import type { FleetSink } from '../collector-sink';
 import type { Identities } from './cluster-identities';
 import { connectionProblem, type Problem } from './connection-problem';
 import { connectionWarnings } from './connection-warnings';

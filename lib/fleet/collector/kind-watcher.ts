@@ -7,7 +7,7 @@ import type { ApiResource } from '../../kube/discovery';
 import type { KubeError } from '../../kube/error';
 import { resourcePath } from '../../kube/paths';
 import { type Reflector, reflect } from '../../kube/reflector';
-import type { FleetSink } from '../sink';
+import type { FleetSink } from '../collector-sink';
 import type { CollectorTimings } from './timings';
 
 export interface KindWatcherHost {

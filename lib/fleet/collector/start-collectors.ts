@@ -4,7 +4,7 @@ import type { ContextSources } from '../../kube/context-sources';
 import { type Discovery, discover } from '../../kube/discovery';
 import { KubeError } from '../../kube/error';
 import type { TransportOptions } from '../../kube/transport';
-import type { FleetSink } from '../sink';
+import type { FleetSink } from '../collector-sink';
 import { Identities } from './cluster-identities';
 import type { ClusterChange, Clusters } from './clusters';
 import { Collector, type CollectorHost } from './collector';

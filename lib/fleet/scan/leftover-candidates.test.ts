@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { fleetOf, flux, healthyCluster, labelled } from '../../../e2e/support/deletion-scene';
+import { fleetOf, flux, healthyCluster, labelled } from '../../../e2e/support/deletion-fixtures';
 import type { FluxObject } from '../../flux/object';
 import { LeftoverCandidates } from './leftover-candidates';
 import { ScannedObjects } from './scanned-objects';

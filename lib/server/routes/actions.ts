@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import type { Actions } from '../../actions/actions';
 import { refusalOf } from '../../actions/refusal';
 import { ActionRequest, Plan, Refusals, Run, RunSummary } from '../../api/action';

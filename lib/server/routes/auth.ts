@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Viewers } from '../../access/caller-to-viewer';
 import type { OidcSignIn } from '../../access/oidc-sign-in';
 import type { SignIn } from '../../access/sign-in';
-import type { Viewers } from '../../access/viewers';
 import { Me, SignedOut, type SignInMode } from '../../api/access';
 import { HttpError } from '../../http/errors';
 import { jsonReply } from '../../http/messages';

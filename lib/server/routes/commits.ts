@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { CommitParams, CommitProgress, CommitQuery } from '../../api/commit';
 import { UserError } from '../../errors/user-error';
 import { badParameter } from '../../http/errors';

@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import type { ScanResults } from '../../analysis/deletion/cascading-deletion';
 import { outlineChains } from '../../analysis/deletion/chain-steps';
 import { accountsOfRemoval, previewRemoval } from '../../analysis/deletion/removal-preview';
@@ -15,7 +15,7 @@ import {
 } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
-import { accountsExist } from '../../evidence/accounts';
+import { accountsExist } from '../../evidence/service-accounts';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { describeRef, refKey, toRef } from '../../flux/ref';
 import { badParameter, notFound } from '../../http/errors';

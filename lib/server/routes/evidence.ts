@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { type Audit, actorOf } from '../../access/audit';
+import type { Views } from '../../access/filtered-fleet-views';
 import type { Viewer } from '../../access/viewer';
-import type { Views } from '../../access/views';
 import {
   Diff,
   Events,

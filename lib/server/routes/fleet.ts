@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Views } from '../../access/filtered-fleet-views';
 import { markUnchecked } from '../../access/mark-unchecked';
 import type { Viewer } from '../../access/viewer';
-import type { Views } from '../../access/views';
 import { abridge, incidentsOf } from '../../analysis/incidents/fleet-incidents';
 import { overviewOf } from '../../analysis/overview/overview';
 import type { FleetView } from '../../analysis/view/fleet-view';

@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { graphOf } from '../../analysis/graph/dependency-graph';
 import { Graph, GraphQuery } from '../../api/graph';
 import { notFound } from '../../http/errors';

@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { HistoryFilter } from '../../api/history';
 import { Handover, HandoverQuery, Statistics } from '../../api/history-reports';
 import { DAY, HOUR } from '../../formats/time';

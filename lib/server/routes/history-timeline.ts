@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { HistoryFilter } from '../../api/history';
 import { CompareQuery, Comparison, FlappingList, LaneList, LaneQuery, Strip } from '../../api/history-timeline';
 import { PageQuery } from '../../api/list';

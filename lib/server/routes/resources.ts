@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { detailOf } from '../../analysis/resources/detail';
 import {
   COMPARE,

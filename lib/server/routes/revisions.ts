@@ -1,4 +1,4 @@
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import { timelineOf } from '../../analysis/lag/lag-timeline';
 import { lineOf, trackedRefsOf } from '../../analysis/lag/revision-line';
 import { counterpartsOf, rowOf } from '../../analysis/lag/revision-matrix';

@@ -1,7 +1,7 @@
 import { z } from 'zod';
+import type { Viewers } from '../../access/caller-to-viewer';
 import { STATUS_LINK_HEADERS } from '../../access/security-headers';
 import type { UnknownTokenLimit } from '../../access/unknown-token-limit';
-import type { Viewers } from '../../access/viewers';
 import { SharedStatus } from '../../api/share';
 import { HttpError } from '../../http/errors';
 import { type Incoming, jsonReply, Reply } from '../../http/messages';

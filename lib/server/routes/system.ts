@@ -1,11 +1,11 @@
 import { z } from 'zod';
-import type { Views } from '../../access/views';
+import type { Views } from '../../access/filtered-fleet-views';
 import type { Warning } from '../../api/cluster';
 import { Meta } from '../../api/meta';
 import { Reply } from '../../http/messages';
 import type { Vitals } from '../../metrics/scrape';
+import type { Streams } from '../event-streams';
 import { get, publicGet } from '../route';
-import type { Streams } from '../stream';
 
 export interface SystemServices {
   views: Views;

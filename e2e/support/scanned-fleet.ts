@@ -3,7 +3,7 @@ import { startCollectors } from '../../lib/fleet/collector/start-collectors';
 import { Fleet } from '../../lib/fleet/fleet';
 import { type Scans, startScans } from '../../lib/fleet/scan/start-scans';
 
-export interface Sweeping {
+export interface ScannedFleet {
   fleet: Fleet;
   scans: Scans;
   found(cluster: string): Deletions;
@@ -20,12 +20,12 @@ interface SweepingOptions {
 }
 
 /** Collectors, the fleet and the sweeps, with no server around them. */
-export function startSweeping({
+export function startScannedFleet({
   kubeconfig,
   namespace,
   intervalMs = 60_000,
   stuckAfterMs = 300_000,
-}: SweepingOptions): Sweeping {
+}: SweepingOptions): ScannedFleet {
   const errors: unknown[] = [];
   const log = { error: (error: unknown) => void errors.push(error), debug: () => {} };
   const fleet = new Fleet(log);

@@ -41,7 +41,7 @@ export const pod = (id: string, spec: JsonObject): KubeObject =>
   manifest('v1', 'Pod', id, { spec: { containers: [{ name: 'app', image: 'registry.example.com/app:1' }], ...spec } });
 
 /** One cluster with the real kube-controller-manager, and Headway beside it, quick to call an object stuck. */
-export async function startDeletionRig() {
+export async function startDeletionLab() {
   const lab = await startLab({
     clusters: ['folly'],
     controllerManager: true,
@@ -98,4 +98,4 @@ export async function startDeletionRig() {
   };
 }
 
-export type DeletionRig = Awaited<ReturnType<typeof startDeletionRig>>;
+export type DeletionLab = Awaited<ReturnType<typeof startDeletionLab>>;

@@ -1,5 +1,5 @@
 import type { IncomingMessage, Server, ServerResponse } from 'node:http';
-import { BRIDGE, type Bridge } from '../api/bridge';
+import { BRIDGE, type Bridge } from '../api/page-bridge';
 
 type PageHandler = (request: IncomingMessage, response: ServerResponse) => Promise<void>;
 

@@ -7,7 +7,7 @@ import { connected } from '../../lib/fleet/test-fleet';
 import { normalise } from '../../lib/flux/normalise';
 import type { FluxObject } from '../../lib/flux/object';
 import { MINUTE } from '../../lib/formats/time';
-import { locationsOf } from '../../lib/git/configured';
+import { locationsOf } from '../../lib/git/git-option';
 import { Mirror } from '../../lib/git/mirror';
 import { LagAnalyser } from '../../lib/revisions/lag-analyser';
 import { Revisions } from '../../lib/revisions/revisions';
@@ -35,7 +35,7 @@ interface RigOptions {
 }
 
 /** The real fleet and all of lag, given objects by hand instead of by a collector. */
-export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
+export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
   const errors: unknown[] = [];
   const mirrors = new Map<string, Mirror>();
   const known = new RevisionOrder(new FetchLog(), mirrors);
@@ -130,4 +130,4 @@ export async function lagRig({ git, remembered = [] }: RigOptions = {}) {
   };
 }
 
-export type LagRig = Awaited<ReturnType<typeof lagRig>>;
+export type LagFleet = Awaited<ReturnType<typeof lagFleet>>;

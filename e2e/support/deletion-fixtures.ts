@@ -72,7 +72,7 @@ export function fleetOf(objects: FluxObject[], clusters = [healthyCluster()]): F
   return fleet;
 }
 
-export const sceneOf = (
+export const deletionContext = (
   objects: Deleting[],
   facts: Record<string, Facts> = {},
   more: Partial<DeletionContext> = {},

@@ -47,7 +47,7 @@ function isSubsequence(part: string[], whole: string[]): boolean {
 }
 
 /** The whole server on two real clusters: `folly` behind a fault proxy, and `offsite`, which is to notice nothing. */
-export async function startFaultRig() {
+export async function startFaultLab() {
   // Without its cache, the server answers watches from etcd, so a compaction really expires them.
   const apiServerFlags = ['--watch-cache=false'];
   const plane = await startControlPlane({ crds: false, apiServerFlags, users: { rotated: ['system:masters'] } });

@@ -1,8 +1,8 @@
 import { expect, test } from 'vitest';
 import type { TokenGrant } from './caller';
+import { Viewers } from './caller-to-viewer';
 import { listPolicy } from './user-list-policy';
 import { ALLOWED, type Right } from './viewer';
-import { Viewers } from './viewers';
 
 const place = { cluster: 'folly', group: '', namespace: 'shop' };
 const RIGHTS: Record<string, Right> = {
