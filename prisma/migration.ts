@@ -1,6 +1,6 @@
 /**
  * `npm run db:migration -- NAME` adds a migration from the last one's schema to prisma/schema.
- * Without a name it rewrites the last one, which is right only until that is released.
+ * Without a name it rewrites the last one, SQL edited by hand included, which is right only until that is released.
  */
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import path from 'node:path';

@@ -9,7 +9,6 @@ import { CHECKOUT } from '../../lib/db/temporary';
 import type { FluxObject } from '../../lib/flux/object';
 import { DAY, iso } from '../../lib/formats/time';
 import { readFeed } from '../../lib/history/read/feed';
-import { LINES_PER_MS } from '../../lib/history/record/feed-lines';
 import { kustomization, source, startRig } from '../support/history-rig';
 import { p95, sample, timed } from './timing';
 
@@ -40,18 +39,18 @@ const SPAN_MS = 80 * DAY;
 async function multiply(db: Db, since: number, copies: number): Promise<void> {
   const step = Math.floor(SPAN_MS / (copies + 1));
   const until = Date.now() - SPAN_MS;
-  await db.$executeRaw`UPDATE "HistoryRow" SET "at" = "at" - ${SPAN_MS}, "lastAt" = "lastAt" - ${SPAN_MS}, "line" = "line" - ${SPAN_MS * LINES_PER_MS}`;
-  await db.$executeRaw`UPDATE "HistoryLine" SET "firstAt" = "firstAt" - ${SPAN_MS}, "lastAt" = "lastAt" - ${SPAN_MS}, "line" = "line" - ${SPAN_MS * LINES_PER_MS}`;
+  await db.$executeRaw`UPDATE "HistoryRow" SET "at" = "at" - ${SPAN_MS}, "lastAt" = "lastAt" - ${SPAN_MS}`;
+  await db.$executeRaw`UPDATE "HistoryLine" SET "firstAt" = "firstAt" - ${SPAN_MS}, "lastAt" = "lastAt" - ${SPAN_MS}, "startedAt" = "startedAt" - ${SPAN_MS}`;
   await db.$executeRaw`UPDATE "HistoryWriter" SET "startedAt" = "startedAt" - ${SPAN_MS}`;
-  await db.$executeRaw`UPDATE "HistorySubject" SET "listed" = "listed" + ${copies} WHERE "track" = 'change'`;
+  await db.$executeRaw`UPDATE "HistorySubject" SET "listedRows" = "listedRows" + ${copies} WHERE "type" = 'change'`;
   for (let shift = step; shift <= copies * step; shift += step) {
     await db.$executeRaw`
-      INSERT INTO "HistoryRow" ("subjectId", "at", "event", "previous", "uid", "reason", "message", "revision", "newRevision", "since", "lastAt", "line", "state")
-      SELECT "subjectId", "at" + ${shift}, "event", "previous", "uid", "reason", "message", "revision", "newRevision", "since", "lastAt" + ${shift}, "line" + ${shift * LINES_PER_MS}, "state"
+      INSERT INTO "HistoryRow" ("subjectId", "at", "event", "previous", "uid", "reason", "message", "revision", "newRevision", "since", "lastAt", "lineId", "formatVersion", "patch")
+      SELECT "subjectId", "at" + ${shift}, "event", "previous", "uid", "reason", "message", "revision", "newRevision", "since", "lastAt" + ${shift}, "lineId" + ${shift}, "formatVersion", "patch"
       FROM "HistoryRow" WHERE "event" = 'ready' AND "at" >= ${since - SPAN_MS} AND "at" <= ${until}`;
     await db.$executeRaw`
-      INSERT INTO "HistoryLine" ("line", "cluster", "category", "count", "firstAt", "lastAt")
-      SELECT "line" + ${shift * LINES_PER_MS}, "cluster", "category", "count", "firstAt" + ${shift}, "lastAt" + ${shift}
+      INSERT INTO "HistoryLine" ("lineId", "cluster", "category", "startedAt", "count", "firstAt", "lastAt")
+      SELECT "lineId" + ${shift}, "cluster", "category", "startedAt" + ${shift}, "count", "firstAt" + ${shift}, "lastAt" + ${shift}
       FROM "HistoryLine" WHERE "category" = 'delivery' AND "lastAt" <= ${until}`;
   }
 }

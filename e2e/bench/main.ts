@@ -17,6 +17,7 @@ import {
 import { isMissed, lineOf, machine, type Row } from './report';
 import { benchScale, benchSoak } from './simulated';
 import { benchSweep } from './sweep';
+import { benchUpgrade } from './upgrade';
 
 type Part = { name: string; on: string; onRequest?: true } & (
   | { onLab(lab: Lab): Promise<Row[]> }
@@ -44,6 +45,7 @@ const PARTS: Part[] = [
   { name: 'diagnosis', on: 'every rule', run: diagnosisRows },
   { name: 'history', on: 'SQLite', run: () => historyRows(1) },
   { name: 'history-10x', on: 'SQLite', run: () => historyRows(10), onRequest: true },
+  { name: 'upgrade', on: "a first release's database with a million rows", run: benchUpgrade },
 ];
 
 const asked = process.argv.slice(2);

@@ -144,9 +144,9 @@ export function source(at: number, cluster = 'folly'): FluxObject {
 }
 
 /** The real fleet and the real history on a real database, told what a collector would tell them. */
-export async function startRig(storage: Storage, options: Partial<HistoryOptions> = {}) {
+export async function startRig(storage: Storage, options: Partial<HistoryOptions> = {}, advisors = {}) {
   const log = { error: (details: unknown) => console.error(details), warn: () => {}, info: () => {} };
-  const fleet = new Fleet(log);
+  const fleet = new Fleet(log, advisors);
   const limits = { retentionMs: 90 * 86_400_000, maxBytes: 1e12, slowAfterMs: 300_000 };
   const history = new History({
     storage,

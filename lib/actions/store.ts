@@ -1,6 +1,7 @@
 import type { Run } from '../api/action';
 import type { Db } from '../db/storage';
 import type { Impersonation } from '../kube/client';
+import { IDENTITY, RUN, RUN_VERSION } from './stored-run';
 
 export interface OpenRun {
   run: Run;
@@ -10,12 +11,17 @@ export interface OpenRun {
   identity: Impersonation | undefined;
 }
 
+type RunColumns = { formatVersion: number; run: string };
+
+const toColumns = (run: Run): RunColumns => ({ formatVersion: RUN_VERSION, run: RUN.stringify(run) });
+const runOf = (row: RunColumns): Run => RUN.parse(row.formatVersion, row.run);
+
 /** Runs are kept in the database, so that any replica can start, show or cancel one. */
 export class RunStore {
   constructor(private readonly db: Db) {}
 
   async create(run: Run, liveKey: string, identity: Impersonation | null): Promise<void> {
-    const json = { run: JSON.stringify(run), identity: identity && JSON.stringify(identity) };
+    const json = { ...toColumns(run), identity: identity && IDENTITY.stringify(identity) };
     await this.db.actionRun.create({ data: { id: run.id, liveKey, startedAt: Date.parse(run.startedAt), ...json } });
   }
 
@@ -23,11 +29,11 @@ export class RunStore {
     const ended = run.state !== 'running' && { liveKey: null, identity: null };
     await this.db.actionRun.updateMany({
       where: { id: run.id, liveKey: { not: null } },
-      data: { run: JSON.stringify(run), ...ended },
+      data: { ...toColumns(run), ...ended },
     });
   }
 
-  /** Whether this runner got it. */
+  /** Whether this runner got the run. */
   async claim(id: string, runner: string): Promise<boolean> {
     return (await this.db.actionRun.updateMany({ where: { id, runner: null }, data: { runner } })).count === 1;
   }
@@ -37,24 +43,23 @@ export class RunStore {
   }
 
   async get(id: string): Promise<Run | null> {
-    const row = await this.db.actionRun.findUnique({ where: { id }, select: { run: true } });
-    return row && JSON.parse(row.run);
+    const row = await this.db.actionRun.findUnique({ where: { id } });
+    return row && runOf(row);
   }
 
   async open(): Promise<OpenRun[]> {
     const rows = await this.db.actionRun.findMany({ where: { liveKey: { not: null } }, orderBy: { startedAt: 'asc' } });
-    return rows.map(({ run, liveKey, runner, cancelledBy, identity }) => ({
-      run: JSON.parse(run),
+    return rows.map(({ liveKey, runner, cancelledBy, identity, ...row }) => ({
+      run: runOf(row),
       liveKey: liveKey ?? '',
       runner,
       cancelledBy,
-      identity: identity ? JSON.parse(identity) : undefined,
+      identity: identity ? IDENTITY.parse(row.formatVersion, identity) : undefined,
     }));
   }
 
   async latest(take: number): Promise<Run[]> {
-    const rows = await this.db.actionRun.findMany({ orderBy: { startedAt: 'desc' }, take, select: { run: true } });
-    return rows.map(({ run }) => JSON.parse(run));
+    return (await this.db.actionRun.findMany({ orderBy: { startedAt: 'desc' }, take })).map(runOf);
   }
 
   async forgetBefore(time: number): Promise<void> {

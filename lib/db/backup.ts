@@ -10,7 +10,7 @@ export async function backUp(file: string, target: string): Promise<void> {
   if (existsSync(target)) throw taken;
   const partial = `${target}.${process.pid}.partial`;
   try {
-    // Like the database, it holds sessions.
+    // Like the database, the copy holds sessions.
     writeFileSync(partial, '', { mode: 0o600 });
   } catch (error) {
     const why = codeOf(error) === 'ENOENT' ? 'its folder does not exist' : messageOf(error);

@@ -1,7 +1,7 @@
+import { raw } from '@prisma/client/runtime/client';
 import { UserError } from '../errors/user-error';
 import { DAY } from '../formats/time';
 import { Prisma } from './generated/sqlite/client';
-import { Queries, raw, sql } from './sql';
 import type { Storage, Transaction } from './storage';
 
 const PAGE_ROWS = 1000;
@@ -18,27 +18,11 @@ interface Table {
 const tableOf = (db: Transaction, model: string): Table =>
   (db as unknown as Record<string, Table>)[model.replace(/^./, (first) => first.toLowerCase())] as Table;
 
-/** Every model, after those that it refers to, with the columns of its primary key. */
-async function modelsOf(source: Queries): Promise<Map<string, string[]>> {
-  const models = new Map<string, string[]>();
-  const seen = new Set<string>();
-  const visit = async (model: string): Promise<void> => {
-    if (seen.has(model)) return;
-    seen.add(model);
-    for (const { table } of await source.rows<{ table: string }>(
-      sql`SELECT "table" FROM pragma_foreign_key_list(${model})`,
-    ))
-      await visit(table);
-    const key = await source.rows<{ name: string }>(
-      sql`SELECT name FROM pragma_table_info(${model}) WHERE pk > 0 ORDER BY pk`,
-    );
-    models.set(
-      model,
-      key.map(({ name }) => name),
-    );
-  };
-  for (const model of Object.values(Prisma.ModelName)) await visit(model);
-  return models;
+async function primaryKeyOf(sqlite: Transaction, model: string): Promise<string[]> {
+  const key = await sqlite.$queryRaw<
+    { name: string }[]
+  >`SELECT name FROM pragma_table_info(${model}) WHERE pk > 0 ORDER BY pk`;
+  return key.map(({ name }) => name);
 }
 
 /** The rows after `last` in the order of `key`, in a form that lets the index find the first. */
@@ -61,42 +45,41 @@ async function copyTable(from: Table, to: Table, key: string[]): Promise<number>
 }
 
 /** Rows came with their ids, so the sequences that give the next ones must be moved past them. */
-async function advanceSequences(target: Queries, model: string, key: string[]): Promise<void> {
+async function advanceSequences(target: Transaction, model: string, key: string[]): Promise<void> {
   for (const column of key) {
-    const [found] = await target.rows<{ name: string | null }>(
-      sql`SELECT pg_get_serial_sequence(${`"${model}"`}, ${column}) AS name`,
-    );
+    const [found] = await target.$queryRaw<
+      { name: string | null }[]
+    >`SELECT pg_get_serial_sequence(${`"${model}"`}, ${column}) AS name`;
     if (found?.name)
-      await target.rows(
-        sql`SELECT setval(${found.name}::text::regclass, MAX(${raw(`"${column}"`)})) FROM ${raw(`"${model}"`)}`,
-      );
+      await target.$queryRaw`SELECT setval(${found.name}::text::regclass, MAX(${raw(`"${column}"`)})) FROM ${raw(`"${model}"`)}`;
   }
 }
 
-/** Copies every table from SQLite into an empty PostgreSQL database, all or nothing. Answers the rows of each. */
+/** Copies every table from SQLite into an empty PostgreSQL database, all or nothing. Returns the rows of each. */
 export async function copyDatabase(source: Storage, target: Storage): Promise<Record<string, number>> {
   const [absent] = target.notices();
   if (absent) throw new UserError(`${absent.summary} Check DATABASE_URL.`);
   if (!target.leadership.isWriter()) throw new UserError(`A Headway is running on ${target.location}. Stop it first.`);
-  const models = await modelsOf(new Queries(source.db, 'sqlite'));
+  const models = Object.values(Prisma.ModelName);
   const copy = async (tx: Transaction): Promise<Record<string, number>> => {
-    for (const model of models.keys()) {
+    for (const model of models) {
       if ((await tableOf(tx, model).count()) === 0) continue;
       throw new UserError(
         `${target.location} already holds Headway's data (in ${model}), and was left untouched. Copy into an empty database.`,
       );
     }
     const counts: Record<string, number> = {};
-    for (const [model, key] of models) {
+    for (const model of models) {
+      const key = await primaryKeyOf(source.db, model);
       const from = tableOf(source.db, model);
       counts[model] = await copyTable(from, tableOf(tx, model), key);
       if (counts[model] !== (await from.count()))
         throw new UserError(`${model} changed while it was copied, so nothing was kept.`);
-      await advanceSequences(new Queries(tx, 'postgresql'), model, key);
+      await advanceSequences(tx, model, key);
     }
     return counts;
   };
   const counts = await target.db.$transaction(copy, { timeout: DAY });
-  for (const model of models.keys()) await target.db.$executeRaw`ANALYZE ${raw(`"${model}"`)}`;
+  for (const model of models) await target.db.$executeRaw`ANALYZE ${raw(`"${model}"`)}`;
   return counts;
 }

@@ -1,4 +1,5 @@
 import { codeOf, messageOf } from '../errors/user-error';
+import { StoredFormatError } from './stored-format';
 
 const CAUSES: [RegExp, string][] = [
   [/SQLITE_FULL|disk is full|No space left|53100/i, 'the disk is full'],
@@ -15,10 +16,14 @@ const CAUSES: [RegExp, string][] = [
   ],
 ];
 
-/** Whether a failed query is the database's trouble, as opposed to a fault in the query. */
+/** The database's trouble behind a failed query; undefined for a fault in the query or in what is stored. */
 export const outageOf = (error: unknown): string | undefined =>
-  CAUSES.find(([pattern]) => pattern.test(`${codeOf(error)} ${messageOf(error)}`))?.[1];
+  error instanceof StoredFormatError
+    ? undefined
+    : CAUSES.find(([pattern]) => pattern.test(`${codeOf(error)} ${messageOf(error)}`))?.[1];
 
-/** Why a query failed, as a clause. Prisma puts the cause on the last line. */
-export const describeFailure = (error: unknown): string =>
-  outageOf(error) ?? (messageOf(error).trim().split('\n').at(-1) ?? '').slice(0, 200);
+/** Prisma puts the cause on the last line. */
+export const lastLineOf = (error: unknown): string => messageOf(error).trim().split('\n').at(-1) ?? '';
+
+/** Why a query failed, as a clause. */
+export const describeFailure = (error: unknown): string => outageOf(error) ?? lastLineOf(error).slice(0, 200);

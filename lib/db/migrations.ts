@@ -1,18 +1,32 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import type { Connection, Conversion } from '../../prisma/migrations/conversion';
 import { UserError } from '../errors/user-error';
 
-export type Provider = 'sqlite' | 'postgresql';
+export type Provider = Connection['provider'];
 
+/** A row of the migrations table. */
 export interface Applied {
   name: string;
   checksum: string;
+  /** Empty from when the SQL has run until the rows are converted. */
+  appliedAt: string;
 }
 
-export interface Migration extends Applied {
+export interface Migration {
+  name: string;
+  checksum: string;
   sql: string;
 }
+
+/** Hears a sentence on how far a long migration has come. */
+export type OnProgress = (message: string) => void;
+
+/** By the name of their migration. */
+const CONVERSIONS: Record<string, () => Promise<Conversion>> = {
+  '0002_declared_formats': () => import('../../prisma/migrations/0002_declared_formats/convert'),
+};
 
 export const MIGRATIONS_TABLE = '_headway_migrations';
 
@@ -28,7 +42,7 @@ export const readMigrations = (root: string, provider: Provider): Migration[] =>
     return { name, sql, checksum: createHash('sha256').update(sql).digest('hex') };
   });
 
-/** The migrations that a database lacks. Refuses one that has any that this release does not know. */
+/** The migrations that a database lacks or has not finished. Refuses one that has any that this release does not know. */
 export function pendingMigrations(known: Migration[], applied: Applied[], database: string): Migration[] {
   for (const { name, checksum } of applied) {
     const ours = known.find((migration) => migration.name === name);
@@ -43,15 +57,27 @@ export function pendingMigrations(known: Migration[], applied: Applied[], databa
       );
     }
   }
-  return known.filter(({ name }) => !applied.some((each) => each.name === name));
+  return known.filter(({ name }) => !applied.some((each) => each.name === name && each.appliedAt));
 }
 
-/** The migrations with their entries in the ledger, to be run in one transaction. */
-export const migrationScript = (pending: Migration[]): string =>
-  [
-    `CREATE TABLE IF NOT EXISTS "${MIGRATIONS_TABLE}" ("name" TEXT PRIMARY KEY, "checksum" TEXT NOT NULL, "appliedAt" TEXT NOT NULL);`,
-    ...pending.flatMap(({ name, checksum, sql }) => [
-      sql,
-      `INSERT INTO "${MIGRATIONS_TABLE}" VALUES ('${name}', '${checksum}', '${new Date().toISOString()}');`,
-    ]),
-  ].join('\n');
+/** Each migration's SQL is one transaction. A conversion that was killed carries on at the next call. */
+export async function migrate(connection: Connection, pending: Migration[], onProgress?: OnProgress): Promise<void> {
+  const table = `"${MIGRATIONS_TABLE}"`;
+  for (const { name, checksum, sql } of pending) {
+    const conversion = await CONVERSIONS[name]?.();
+    await connection.transaction(async ({ script, value }) => {
+      await script(
+        `CREATE TABLE IF NOT EXISTS ${table} ("name" TEXT PRIMARY KEY, "checksum" TEXT NOT NULL, "appliedAt" TEXT NOT NULL)`,
+      );
+      const insert = `INSERT INTO ${table} VALUES ($1, $2, '') ON CONFLICT DO NOTHING RETURNING "name"`;
+      if (await value(insert, name, checksum)) await script(sql);
+    });
+    await conversion?.convert(connection, (rows, total) =>
+      onProgress?.(`Upgrading the database (${name}): ${rows} of ${total} rows converted.`),
+    );
+    await connection.transaction(async ({ script, value }) => {
+      if (conversion) await script(conversion.cleanUp);
+      await value(`UPDATE ${table} SET "appliedAt" = $1 WHERE "name" = $2`, new Date().toISOString(), name);
+    });
+  }
+}

@@ -1,19 +1,15 @@
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { UserError } from '../errors/user-error';
+import type { OnProgress } from './migrations';
 import { databaseFile } from './sqlite-file';
 import type { Storage } from './storage';
 
 export type DatabaseAddress = { provider: 'sqlite'; file: string } | { provider: 'postgresql'; url: URL };
 
 /** Where the settings say that the database is. An error never repeats the URL, which may hold a password. */
-export function databaseAddress({
-  dataDir,
-  databaseUrl,
-}: {
-  dataDir: string;
-  databaseUrl?: string | undefined;
-}): DatabaseAddress {
+export function databaseAddress(settings: { dataDir: string; databaseUrl?: string | undefined }): DatabaseAddress {
+  const { dataDir, databaseUrl } = settings;
   if (!databaseUrl) return { provider: 'sqlite', file: databaseFile(dataDir) };
   if (databaseUrl.startsWith('file:///')) return { provider: 'sqlite', file: fileURLToPath(databaseUrl) };
   if (/^file:[^?]+$/.test(databaseUrl)) return { provider: 'sqlite', file: path.resolve(databaseUrl.slice(5)) };
@@ -33,7 +29,7 @@ export function databaseAddress({
 }
 
 /** Opens and migrates the database. `root` is the folder that holds prisma/migrations. */
-export async function openStorage(place: DatabaseAddress, root: string): Promise<Storage> {
-  if (place.provider === 'sqlite') return (await import('./sqlite')).openSqlite(place.file, root);
-  return (await import('./postgres')).openPostgres(place.url, root);
+export async function openStorage(address: DatabaseAddress, root: string, onProgress?: OnProgress): Promise<Storage> {
+  if (address.provider === 'sqlite') return (await import('./sqlite')).openSqlite(address.file, root, onProgress);
+  return (await import('./postgres')).openPostgres(address.url, root, onProgress);
 }

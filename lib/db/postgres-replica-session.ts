@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import pg from 'pg';
 import type { Leadership, Peers } from './storage';
 
@@ -24,8 +25,7 @@ export class PostgresSession {
   private polling: Promise<void> = Promise.resolve();
   private closed = false;
   private readonly id = randomUUID();
-  private readonly roleListeners = new Set<(isWriter: boolean) => void>();
-  private readonly peerListeners = new Set<(message: string | null) => void>();
+  private readonly events = new EventEmitter<{ role: [isWriter: boolean]; message: [message: string | null] }>();
 
   constructor(
     private readonly config: pg.ClientConfig,
@@ -37,8 +37,8 @@ export class PostgresSession {
     isWriter: () => this.role === 'writer',
     isFollower: () => this.role === 'follower',
     subscribe: (listener) => {
-      this.roleListeners.add(listener);
-      return () => this.roleListeners.delete(listener);
+      this.events.on('role', listener);
+      return () => this.events.off('role', listener);
     },
   };
 
@@ -48,8 +48,8 @@ export class PostgresSession {
       this.client?.query('SELECT pg_notify($1, $2)', [CHANNEL, `${this.id}${message}`]).catch(() => {});
     },
     subscribe: (listener) => {
-      this.peerListeners.add(listener);
-      return () => this.peerListeners.delete(listener);
+      this.events.on('message', listener);
+      return () => this.events.off('message', listener);
     },
   };
 
@@ -75,10 +75,10 @@ export class PostgresSession {
       if (this.failure && !this.wasWriter) this.waitsUntil = performance.now() + WRITER_PRIORITY_MS;
       const contends = this.role !== 'writer' && performance.now() >= this.waitsUntil;
       const text = `SELECT ${contends ? `pg_try_advisory_lock(${lockKey('writer')})` : 'true'} AS held`;
-      const ask = { text, query_timeout: IDLE_TIMEOUT_MS / 2 };
-      const { rows } = await this.client.query<{ held: boolean }>(ask);
+      const query = { text, query_timeout: IDLE_TIMEOUT_MS / 2 };
+      const { rows } = await this.client.query<{ held: boolean }>(query);
       this.failure = null;
-      if (contends) this.become(rows[0]?.held ? 'writer' : 'follower');
+      if (contends) this.setRole(rows[0]?.held ? 'writer' : 'follower');
     } catch (error) {
       this.drop(error);
     }
@@ -88,7 +88,7 @@ export class PostgresSession {
     const client = new pg.Client(this.config);
     client.on('error', (error) => this.client === client && this.drop(error));
     client.on('notification', ({ payload = '' }) => {
-      if (!payload.startsWith(this.id)) this.tell(payload.slice(this.id.length));
+      if (!payload.startsWith(this.id)) this.events.emit('message', payload.slice(this.id.length));
     });
     try {
       await client.connect();
@@ -98,7 +98,7 @@ export class PostgresSession {
       client.end().catch(() => {});
       throw error;
     }
-    this.tell(null);
+    this.events.emit('message', null);
     return client;
   }
 
@@ -106,17 +106,13 @@ export class PostgresSession {
     this.client?.end().catch(() => {});
     this.client = null;
     this.failure = error;
-    this.become(null);
+    this.setRole(null);
   }
 
-  private become(role: typeof this.role): void {
+  private setRole(role: typeof this.role): void {
     const changed = (this.role === 'writer') !== (role === 'writer');
     this.role = role;
     if (role) this.wasWriter = role === 'writer';
-    if (changed) for (const listener of this.roleListeners) listener(role === 'writer');
-  }
-
-  private tell(message: string | null): void {
-    for (const listener of this.peerListeners) listener(message);
+    if (changed) this.events.emit('role', role === 'writer');
   }
 }

@@ -1,12 +1,14 @@
 import { PrismaPg } from '@prisma/adapter-pg';
 import type pg from 'pg';
+import type { Connection } from '../../prisma/migrations/conversion';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/postgresql/client';
 import {
   type Applied,
   MIGRATIONS_TABLE,
   type Migration,
-  migrationScript,
+  migrate,
+  type OnProgress,
   pendingMigrations,
   readMigrations,
 } from './migrations';
@@ -20,8 +22,8 @@ const isTransient = (error: unknown): boolean =>
 
 const causeOf = (error: unknown): string => messageOf(error) || (codeOf(error) ?? 'unknown cause');
 
-/** Resolves even while the server is away, so that the live view works; it is migrated once it answers. */
-export async function openPostgres(url: URL, root: string): Promise<Storage> {
+/** Resolves even while the server is away, so that the live view works, and migrates once the server answers. */
+export async function openPostgres(url: URL, root: string, onProgress?: OnProgress): Promise<Storage> {
   const location = `${url.protocol}//${url.host}${url.pathname}`;
   const migrations = readMigrations(root, 'postgresql');
   const config: pg.PoolConfig = {
@@ -38,7 +40,7 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
     if (!found) throw new UserError(`The database ${location} has no such schema. Create it, or check DATABASE_URL.`);
     schema ??= found;
     if (schema !== found) throw new UserError(`its schema is ${found}; name it in DATABASE_URL, or restart Headway`);
-    await migrate(client, migrations, location);
+    await migrateInTurn(client, migrations, location, onProgress);
   });
   await session.start();
   const { failure } = session;
@@ -70,14 +72,25 @@ export async function openPostgres(url: URL, root: string): Promise<Storage> {
   };
 }
 
-/** Replicas that start together take turns. On an error the connection is closed, which rolls everything back. */
-async function migrate(client: pg.Client, known: Migration[], location: string): Promise<void> {
-  await client.query(`BEGIN; SELECT pg_advisory_xact_lock(${lockKey('migrations')})`);
-  const ledger = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [MIGRATIONS_TABLE]);
-  const applied = ledger.rows[0]?.found
-    ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows
-    : [];
-  const pending = pendingMigrations(known, applied, location);
-  if (pending.length > 0) await client.query(migrationScript(pending));
-  await client.query('COMMIT');
+/** Replicas that start together take turns. On an error the connection is closed, which rolls back and unlocks. */
+async function migrateInTurn(
+  client: pg.Client,
+  known: Migration[],
+  location: string,
+  onProgress?: OnProgress,
+): Promise<void> {
+  await client.query(`SELECT pg_advisory_lock(${lockKey('migrations')})`);
+  const table = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [MIGRATIONS_TABLE]);
+  const applied = table.rows[0]?.found ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows : [];
+  const transaction: Connection['transaction'] = async (work) => {
+    await client.query('BEGIN');
+    const result = await work({
+      script: (sql) => client.query(sql),
+      value: async (text, ...values) => (await client.query({ text, values, rowMode: 'array' })).rows[0]?.[0],
+    });
+    await client.query('COMMIT');
+    return result;
+  };
+  await migrate({ provider: 'postgresql', transaction }, pendingMigrations(known, applied, location), onProgress);
+  await client.query(`SELECT pg_advisory_unlock(${lockKey('migrations')})`);
 }

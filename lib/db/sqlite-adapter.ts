@@ -24,7 +24,7 @@ async function execute(client: Client, statement: InStatement & { sql: string })
   if (!pages && !WRITE.test(statement.sql)) return client.execute(statement);
   const transaction = await lockForWriting(client);
   try {
-    // It frees one page at each step, and libsql takes only the first.
+    // The pragma frees one page at each step, and libsql takes only the first.
     if (pages) await transaction.executeMultiple('PRAGMA incremental_vacuum(1);'.repeat(Number(pages)));
     const result = await transaction.execute(pages ? 'SELECT 1' : statement);
     await transaction.commit();

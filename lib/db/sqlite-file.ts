@@ -23,25 +23,29 @@ export async function readOnly<T>(file: string, read: (client: Client) => Promis
     await client.execute('DETACH stored');
     return result;
   } catch (error) {
-    throw explain(file, error);
+    throw toUserError(file, error);
   } finally {
     client.close();
   }
 }
 
-/** Checks every page of the file, and answers which migrations it has. */
+/** Checks every page of the file, and returns its migrations. */
 export async function inspect(file: string): Promise<Applied[]> {
   if (!existsSync(file)) return [];
   return readOnly(file, async (client) => {
-    const verdict = String((await client.execute('PRAGMA stored.quick_check(1)')).rows[0]?.[0]);
-    if (verdict !== 'ok') throw corrupt(file, verdict.split('\n').at(-1) ?? verdict);
+    const result = String((await client.execute('PRAGMA stored.quick_check(1)')).rows[0]?.[0]);
+    if (result !== 'ok') throw corrupt(file, result.split('\n').at(-1) ?? result);
     const tables = (await client.execute("SELECT name FROM stored.sqlite_master WHERE type = 'table'")).rows;
     if (tables.length === 0) return [];
     if (!tables.some(({ name }) => name === MIGRATIONS_TABLE)) {
       throw new UserError(`${file} is another program's database and was left untouched. Choose another --data-dir.`);
     }
-    const { rows } = await client.execute(`SELECT name, checksum FROM stored."${MIGRATIONS_TABLE}"`);
-    return rows.map(({ name, checksum }) => ({ name: String(name), checksum: String(checksum) }));
+    const { rows } = await client.execute(`SELECT * FROM stored."${MIGRATIONS_TABLE}"`);
+    return rows.map((row) => ({
+      name: String(row.name),
+      checksum: String(row.checksum),
+      appliedAt: String(row.appliedAt),
+    }));
   });
 }
 
@@ -50,7 +54,7 @@ const corrupt = (file: string, why: string): UserError =>
     `The database ${file} is corrupt (${why}) and was left untouched. Restore a backup, or move the file away to start afresh.`,
   );
 
-export function explain(file: string, error: unknown): UserError {
+export function toUserError(file: string, error: unknown): UserError {
   if (error instanceof UserError) return error;
   const why = messageOf(error).replace(/^(SQLITE_\w+: )+/, '');
   if (/^SQLITE_(CORRUPT|NOTADB)/.test(codeOf(error) ?? '')) return corrupt(file, why);
@@ -58,10 +62,10 @@ export function explain(file: string, error: unknown): UserError {
 }
 
 /**
- * Claims the database for this process; returns how to release it. The claim is SQLite's own lock on an empty file
+ * Locks the database for this process; returns how to release it. The lock is SQLite's own, on an empty file
  * beside it, which the system drops when the process ends in any way, so none is ever stale.
  */
-export async function claim(file: string): Promise<() => void> {
+export async function lockFile(file: string): Promise<() => void> {
   let client: Client | undefined;
   try {
     client = connectFile(`${file}.lock`);
@@ -73,7 +77,7 @@ export async function claim(file: string): Promise<() => void> {
     };
   } catch (error) {
     client?.close();
-    if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw explain(file, error);
+    if (!codeOf(error)?.startsWith('SQLITE_BUSY')) throw toUserError(file, error);
     throw new UserError(
       `Another Headway is using the database ${file}. Stop it, choose another --data-dir, or share PostgreSQL between the two with DATABASE_URL.`,
     );

@@ -1,36 +1,40 @@
 import { accessSync, constants, existsSync, mkdirSync, statSync, writeFileSync } from 'node:fs';
 import path from 'node:path';
 import type { Client } from '@libsql/client';
+import type { Connection } from '../../prisma/migrations/conversion';
 import type { Warning } from '../api/cluster';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/sqlite/client';
-import { type Migration, migrationScript, pendingMigrations, readMigrations } from './migrations';
+import { migrate, type OnProgress, pendingMigrations, readMigrations } from './migrations';
 import { OneConnection } from './sqlite-adapter';
-import { claim, connectFile, explain, inspect } from './sqlite-file';
+import { connectFile, inspect, lockFile, toUserError } from './sqlite-file';
 import type { Storage } from './storage';
 
 const WAL_BYTES = 4 * 1024 * 1024;
 
-export async function openSqlite(file: string, root: string): Promise<Storage> {
+export async function openSqlite(file: string, root: string, onProgress?: OnProgress): Promise<Storage> {
   prepareFolder(file);
-  const release = await claim(file);
+  const release = await lockFile(file);
   let client: Client | undefined;
   try {
     const applied = await inspect(file);
     const pending = pendingMigrations(readMigrations(root, 'sqlite'), applied, file);
-    // It holds sessions, so it is for its owner alone; SQLite gives the files beside it the same mode.
+    // The file holds sessions, so only its owner may read it; SQLite gives the files beside it the same mode.
     if (!existsSync(file)) writeFileSync(file, '', { mode: 0o600 });
     client = connectFile(file);
     // Only an empty file can be told to give the pages of deleted rows back.
     if (applied.length === 0) await client.execute('PRAGMA auto_vacuum = INCREMENTAL');
     await client.executeMultiple(
-      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${WAL_BYTES}; PRAGMA cache_size = -16000;`,
+      `PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA journal_size_limit = ${WAL_BYTES}`,
     );
-    if (pending.length > 0) await migrate(client, pending);
+    // Prisma changes a column by rebuilding its table, during which foreign keys must not cascade.
+    await client.executeMultiple('PRAGMA foreign_keys = OFF; PRAGMA cache_size = -128000');
+    await migrate(migrationConnection(client), pending, onProgress);
+    await client.executeMultiple('PRAGMA foreign_keys = ON; PRAGMA cache_size = -16000');
   } catch (error) {
     client?.close();
     release();
-    throw explain(file, error);
+    throw toUserError(file, error);
   }
 
   const db = new PrismaClient({
@@ -73,8 +77,15 @@ function prepareFolder(file: string): void {
   }
 }
 
-/** Prisma changes a column by rebuilding its table, during which foreign keys must not cascade. */
-const migrate = (client: Client, pending: Migration[]): Promise<void> =>
-  client.executeMultiple(
-    `PRAGMA foreign_keys = OFF; BEGIN IMMEDIATE; ${migrationScript(pending)} COMMIT; PRAGMA foreign_keys = ON;`,
-  );
+const migrationConnection = (client: Client): Connection => ({
+  provider: 'sqlite',
+  async transaction(work) {
+    const transaction = await client.transaction('write');
+    return work({
+      script: (sql) => transaction.executeMultiple(sql),
+      value: async (sql, ...args) => (await transaction.execute({ sql, args })).rows[0]?.[0],
+    })
+      .then((result) => transaction.commit().then(() => result))
+      .finally(() => transaction.close());
+  },
+});

@@ -13,11 +13,11 @@ export interface Leadership {
   isWriter(): boolean;
   /** Another replica is known to be the writer. Neither holds while the database is away. */
   isFollower(): boolean;
-  /** Tells of later changes. Returns how to unsubscribe. */
+  /** Reports later changes. Returns how to unsubscribe. */
   subscribe(listener: (isWriter: boolean) => void): () => void;
 }
 
-/** Short messages to the other replicas; never to this one. They are lost while the database is away. */
+/** Short messages to the other replicas; never to this one. Messages are lost while the database is away. */
 export interface Peers {
   send(message: string): void;
   /** Null means that some may have been lost. */

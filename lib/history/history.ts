@@ -3,9 +3,8 @@ import pLimit from 'p-limit';
 import type { Permissions } from '../access/viewer';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
-import type { Cluster, Warning } from '../api/cluster';
+import type { Warning } from '../api/cluster';
 import type { HistoryList, RowFilter } from '../api/history';
-import { Queries } from '../db/sql';
 import type { Fleet } from '../fleet/fleet';
 import { isoOrNull } from '../formats/time';
 import { fleetAtMoment } from './read/fleet-at-moment';
@@ -15,6 +14,7 @@ import type { ActionRecord, WarningRecord } from './record/actions-and-warnings'
 import { lastSeenOf } from './record/outages-and-gaps';
 import { Recorder, type RecorderOptions } from './recorder';
 import type { Checkpoint } from './store/load-checkpoint';
+import { Queries } from './store/queries';
 import type { Bases } from './store/read-states';
 
 export interface HistoryOptions extends Omit<RecorderOptions, 'view'> {
@@ -26,13 +26,13 @@ const TICK_MS = 1000;
 const SETTLING_MS = 10_000;
 const MAX_FLUSH_MS = 5000;
 
-/** Records the fleet, and answers for its past. */
+/** Records the fleet, and reads its past. */
 export class History {
   readonly retentionMs: number;
   private readonly queries: Queries;
   private readonly recorder: Recorder;
   private readonly stops: (() => void)[] = [];
-  /** Each holds a whole fleet in memory. */
+  /** Each past moment holds a whole fleet in memory. */
   private readonly limitConcurrency = pLimit(2);
   /** A page of the past asks for the same moment several times. */
   private readonly moments = new LRUCache<number, Promise<FleetView>>({ max: 2, ttl: 20_000, ttlAutopurge: true });
@@ -99,7 +99,7 @@ export class History {
     return listRows(this.reader(permissions), filter, limit);
   }
 
-  /** The whole fleet at a moment; restrict it before showing it. A moment yet to come is the present. */
+  /** The whole fleet at a moment; filter it for the viewer before showing it. A moment yet to come is the present. */
   async viewAt(time: string): Promise<FleetView> {
     const now = Date.now();
     const at = Math.min(Date.parse(time), now);
@@ -125,19 +125,12 @@ export class History {
 }
 
 function restore(fleet: HistoryOptions['fleet'], { latest, openGaps, aliveAt }: Checkpoint): void {
-  const seen = latest.filter(({ event, state }) => event !== 'unseen' && state !== null);
-  const entries = new Map(
-    seen.filter(({ subject }) => subject.track === 'outage').map(({ subject }) => [subject.cluster, [] as Entry[]]),
-  );
-  for (const { subject, state } of seen)
-    if (subject.track === 'change') entries.get(subject.cluster)?.push(state as Entry);
-  for (const { subject, state } of seen) {
-    if (subject.track !== 'outage') continue;
-    const gap = openGaps.find(({ cluster, cause }) => cluster === subject.cluster && cause !== 'partly-unread');
-    fleet.restore(
-      subject.cluster,
-      isoOrNull(lastSeenOf(state as Cluster, gap, aliveAt)),
-      entries.get(subject.cluster) ?? [],
-    );
+  const seen = latest.filter(({ event }) => event !== 'unseen');
+  const entries = new Map(seen.map(({ cluster }) => [cluster, [] as Entry[]]));
+  for (const { type, cluster, state } of seen) if (type === 'change' && state) entries.get(cluster)?.push(state);
+  for (const { type, cluster: name, state } of seen) {
+    if (type !== 'outage' || !state) continue;
+    const gap = openGaps.find(({ cluster, cause }) => cluster === name && cause !== 'partly-unread');
+    fleet.restore(name, isoOrNull(lastSeenOf(state, gap, aliveAt)), entries.get(name) ?? []);
   }
 }

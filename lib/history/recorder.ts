@@ -3,7 +3,6 @@ import type { Logger } from 'pino';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Warning } from '../api/cluster';
 import { describeFailure } from '../db/describe-failure';
-import { Queries } from '../db/sql';
 import type { Storage } from '../db/storage';
 import type { FleetBatch } from '../fleet/change-batch';
 import { msOrNull } from '../formats/time';
@@ -12,6 +11,7 @@ import { FleetTracker } from './record/fleet-tracker';
 import { StartupBuffer } from './record/startup-buffer';
 import type { Batch } from './record/write-queue';
 import { type Checkpoint, loadCheckpoint } from './store/load-checkpoint';
+import { Queries } from './store/queries';
 import { type Limits, Retention } from './store/retention';
 import { ReplacedError, Writer } from './store/writer';
 
@@ -26,7 +26,7 @@ export interface RecorderOptions extends Limits {
   slowAfterMs: number;
   /** Rows kept in memory while the database takes none. */
   bufferRows?: number;
-  /** Standing still for longer than this, as on a sleeping laptop, is a gap. */
+  /** A pause of the process for longer than this, as on a sleeping laptop, is a gap. */
   pauseMs?: number;
 }
 
@@ -43,23 +43,23 @@ const RETENTION_EVERY = { ms: 10_000, rows: 1000 };
 interface WriterSession {
   writer: Writer;
   tracker: FleetTracker;
-  /** Taken from the outbox and not yet known to be stored. */
+  /** Taken from the queue and not yet known to be stored. */
   batch: Batch | null;
 }
 
-/** Stores what the ledger decides, in one loop: claiming history, writing, retention, and waiting out a bad database. */
+/** Stores what the tracker queues, in one loop: claiming history, writing, retention, and waiting out a bad database. */
 export class Recorder {
   private session: WriterSession | null = null;
   private startupBuffer: StartupBuffer | null;
   private readonly waitingActions: [ActionRecord, number][] = [];
   private readonly queries: Queries;
   private readonly retention: Retention;
-  private readonly bound: number;
+  private readonly bufferRows: number;
   private failure: unknown = null;
   private overflowed = false;
-  private writing: Promise<void> | null = null;
+  private writeLoop: Promise<void> | null = null;
   private heartbeatAt = 0;
-  private retained = { at: 0, rows: 0, more: false };
+  private lastRetention = { at: 0, rows: 0, more: false };
   private tickedAt = 0;
   private activeAt: number | null = null;
   /** When the gap of a pause ends; null outside one. */
@@ -70,11 +70,11 @@ export class Recorder {
   constructor(private readonly options: RecorderOptions) {
     this.queries = new Queries(options.storage.db, options.storage.provider);
     this.retention = new Retention(this.queries, options);
-    this.bound = options.bufferRows ?? BUFFER_ROWS;
-    this.startupBuffer = new StartupBuffer(this.bound);
+    this.bufferRows = options.bufferRows ?? BUFFER_ROWS;
+    this.startupBuffer = new StartupBuffer(this.bufferRows);
   }
 
-  /** Answers what was last recorded, if the database can tell. Call it before the fleet has any cluster. */
+  /** Returns what was last recorded, if the database can tell. Call it before the fleet has any cluster. */
   async start(): Promise<Checkpoint | null> {
     const claimed = this.options.storage.leadership.isWriter() ? await this.attempt(() => this.claim()) : null;
     return claimed ?? (await loadCheckpoint(this.queries, Date.now()).catch(() => null));
@@ -89,15 +89,19 @@ export class Recorder {
   }
 
   action(record: ActionRecord): void {
-    if (this.session) this.session.tracker.notes.action(record, Date.now());
-    else if (this.waitingActions.length < this.bound) this.waitingActions.push([record, Date.now()]);
+    if (this.session) this.session.tracker.actionsAndWarnings.action(record, Date.now());
+    else if (this.waitingActions.length < this.bufferRows) this.waitingActions.push([record, Date.now()]);
     this.writeSoon();
   }
 
   warning(record: WarningRecord): void {
     const now = Date.now();
     if (!this.session || !this.hasRoom(this.session, now) || record.at < now - this.options.retentionMs) return;
-    this.session.tracker.notes.warning(record, msOrNull(this.options.view.get(record.ref)?.resource.since), now);
+    this.session.tracker.actionsAndWarnings.warning(
+      record,
+      msOrNull(this.options.view.get(record.ref)?.resource.since),
+      now,
+    );
   }
 
   /** Call it about once a second; it is also when a failed write is tried again. */
@@ -122,7 +126,7 @@ export class Recorder {
 
   /** Resolves once all that was seen so far is stored, or the database has refused it. */
   async flush(): Promise<void> {
-    await this.writing;
+    await this.writeLoop;
     this.heartbeatAt = 0;
     await this.tick();
   }
@@ -158,7 +162,7 @@ export class Recorder {
 
   private hasRoom({ tracker }: WriterSession, at: number): boolean {
     const working = !this.failure && this.options.storage.leadership.isWriter();
-    if (!this.overflowed && tracker.queue.size >= this.bound * (working ? WORKING_BUFFER_FACTOR : 1)) {
+    if (!this.overflowed && tracker.queue.size >= this.bufferRows * (working ? WORKING_BUFFER_FACTOR : 1)) {
       this.overflowed = true;
       tracker.interrupt('overflow', at);
     }
@@ -170,28 +174,28 @@ export class Recorder {
   }
 
   private runWriteLoop(): Promise<void> {
-    this.writing ??= (async () => {
+    this.writeLoop ??= (async () => {
       await yieldToEventLoop();
       while (this.options.storage.leadership.isWriter() && (await this.attempt(() => this.work())))
         await yieldToEventLoop();
-      this.writing = null;
+      this.writeLoop = null;
     })();
-    return this.writing;
+    return this.writeLoop;
   }
 
-  /** Does one thing; answers whether there may be more. */
+  /** Does one thing; returns whether there may be more. */
   private async work(): Promise<boolean> {
-    const { session, retained } = this;
+    const { session, lastRetention } = this;
     if (!session) return Boolean(await this.claim());
     const { queue } = session.tracker;
     const now = Date.now();
     const writing = session.batch !== null || !queue.isEmpty || Math.abs(now - this.heartbeatAt) >= HEARTBEAT_MS;
-    const retaining = retained.more || now - retained.at >= RETENTION_EVERY.ms;
-    if (retained.rows >= RETENTION_EVERY.rows || (retaining && !writing)) {
-      this.retained = { at: now, rows: 0, more: false };
-      this.retained.more = await this.retention.step(session.writer, now);
-      // While there is more to remove, it takes turns with writing, so that neither starves.
-      if (this.retained.more) this.retained.rows = RETENTION_EVERY.rows - 1;
+    const retaining = lastRetention.more || now - lastRetention.at >= RETENTION_EVERY.ms;
+    if (lastRetention.rows >= RETENTION_EVERY.rows || (retaining && !writing)) {
+      this.lastRetention = { at: now, rows: 0, more: false };
+      this.lastRetention.more = await this.retention.step(session.writer, now);
+      // While there is more to remove, retention takes turns with writing, so that neither starves.
+      if (this.lastRetention.more) this.lastRetention.rows = RETENTION_EVERY.rows - 1;
       return true;
     }
     if (!writing)
@@ -201,7 +205,7 @@ export class Recorder {
     const { rows, updates, gaps, aliveAt } = session.batch;
     session.batch = null;
     this.heartbeatAt = aliveAt ?? now;
-    retained.rows += rows.length;
+    lastRetention.rows += rows.length;
     if (this.failure) this.options.log.info('history is being stored again');
     this.failure = null;
     if (rows.length + updates.length + gaps.length > 0) this.options.onStored();
@@ -215,7 +219,7 @@ export class Recorder {
     const tracker = new FleetTracker(checkpoint, Date.now());
     this.startupBuffer?.replay(tracker, checkpoint.aliveAt);
     this.startupBuffer = null;
-    for (const [record, at] of this.waitingActions.splice(0)) tracker.notes.action(record, at);
+    for (const [record, at] of this.waitingActions.splice(0)) tracker.actionsAndWarnings.action(record, at);
     this.session = { writer, tracker, batch: null };
     this.heartbeatAt = 0;
     await this.catchUp(this.session);

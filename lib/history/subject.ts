@@ -1,11 +1,12 @@
 import { hash } from 'node:crypto';
 import { type HistoryEvent, type HistoryType, ObjectEvent } from '../api/history';
 import type { Ref } from '../api/ref';
+import { toRef } from '../flux/ref';
 
 /** The listed types, and two that only time travel reads: leftover objects and the sweep's own incidents. */
 export type SubjectType = HistoryType | 'leftover' | 'removal';
 
-/** Rows that no list shows: a change that only time travel needs, and the moment at which something left our sight. */
+/** `detail` is a change that only time travel needs, and `unseen` the moment from which a subject could not be read. */
 export type RowEvent = HistoryEvent | 'detail' | 'unseen';
 
 export const UNLISTED_EVENTS: RowEvent[] = ['detail', 'unseen'];
@@ -20,26 +21,23 @@ export const EVENTS: Record<HistoryType, HistoryEvent[]> = {
   incident: ['opened', 'closed'],
 };
 
+/** What a series of rows is about. */
 export interface Subject extends Ref {
-  track: SubjectType;
-  facet: string;
+  type: SubjectType;
+  qualifier: string;
 }
 
 /** An Event may name anything, and PostgreSQL would refuse the whole batch for a name that its index cannot hold. */
 const MAX_NAME_LENGTH = 512;
 
-export const subjectOf = (track: SubjectType, { cluster, kind, namespace, name }: Ref, facet = ''): Subject => ({
-  track,
-  cluster,
-  kind,
-  namespace,
-  name: name.slice(0, MAX_NAME_LENGTH),
-  facet,
-});
+export function subjectOf(type: SubjectType, ref: Ref, qualifier = ''): Subject {
+  return { type, ...toRef(ref), name: ref.name.slice(0, MAX_NAME_LENGTH), qualifier };
+}
 
-export const subjectKey = ({ track, cluster, kind, namespace, name, facet }: Subject): string =>
-  hash('sha256', JSON.stringify([track, cluster, kind, namespace, name, facet]), 'base64url').slice(0, 22);
+/** Stored, so the digest must never change. */
+export const subjectKey = ({ type, cluster, kind, namespace, name, qualifier }: Subject): string =>
+  hash('sha256', JSON.stringify([type, cluster, kind, namespace, name, qualifier]), 'base64url').slice(0, 22);
 
-/** Stands for a value in comparisons, at a fixed small size. */
+/** A small hash of the values, for telling whether they changed. */
 export const fingerprint = (...values: unknown[]): number =>
   Number.parseInt(hash('sha1', JSON.stringify(values)).slice(0, 13), 16);

@@ -10,6 +10,7 @@ import type { Db } from '../db/storage';
 import { DAY } from '../formats/time';
 import { HttpError, notFound } from '../http/errors';
 import { type LinkTarget, targetOf } from './link-target';
+import { FROZEN_PAGE, LINK_VERSION, MAKER, SCOPE } from './stored-link';
 
 const DEFAULT_LIFETIME_MS = 7 * DAY;
 const MAX_PER_OWNER = 1000;
@@ -31,7 +32,7 @@ export interface StoredLink extends Link {
 const describe = (row: Omit<Row, 'frozen'>): Share => ({
   id: row.id,
   title: row.title,
-  scope: (JSON.parse(row.scope) as LinkTarget).scope,
+  scope: SCOPE.parse(row.formatVersion, row.scope).scope,
   mode: row.mode as ShareMode,
   messages: row.messages,
   note: row.note,
@@ -44,14 +45,14 @@ const describe = (row: Omit<Row, 'frozen'>): Share => ({
 export interface Reach {
   /** Undefined for everyone's. */
   owner: string | undefined;
-  /** Those that a token is limited to. */
+  /** The clusters that a token is limited to. */
   clusters: string[] | null;
 }
 
 function isWithin({ clusters }: Reach, row: Omit<Row, 'frozen'>): boolean {
   if (!clusters) return true;
   const { cluster } = describe(row).scope;
-  const shown = cluster ? [cluster] : (JSON.parse(row.caller) as Caller).token?.clusters;
+  const shown = cluster ? [cluster] : MAKER.parse(row.formatVersion, row.caller).token?.clusters;
   return shown?.every((name) => clusters.includes(name)) ?? false;
 }
 
@@ -82,13 +83,14 @@ export class Shares {
       hash: hashSecret(token),
       owner,
       signedIn: this.signInIsOn,
-      caller: JSON.stringify(maker.caller),
-      scope: JSON.stringify(subject),
+      formatVersion: LINK_VERSION,
+      caller: MAKER.stringify(maker.caller),
+      scope: SCOPE.stringify(subject),
       title: storable(subject.title),
       mode,
       messages,
       note,
-      frozen: frozen && JSON.stringify(frozen),
+      frozen: frozen && FROZEN_PAGE.stringify(frozen),
       createdAt: Date.now(),
       expiresAt: Date.parse(expiresAt),
     };
@@ -105,7 +107,8 @@ export class Shares {
     // Whoever could reach Headway then could make it, with the rights of Headway's own credentials.
     if (this.signInIsOn && !row.signedIn) return null;
     const { id, mode, messages, note, expiresAt } = describe(row);
-    const [subject, maker, frozen] = [row.scope, row.caller, row.frozen ?? 'null'].map((json) => JSON.parse(json));
+    const [subject, maker] = [SCOPE.parse(row.formatVersion, row.scope), MAKER.parse(row.formatVersion, row.caller)];
+    const frozen = row.frozen === null ? null : FROZEN_PAGE.parse(row.formatVersion, row.frozen);
     return { id, mode, messages, note, expiresAt, subject, maker, frozen };
   }
 

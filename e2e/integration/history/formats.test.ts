@@ -1,7 +1,5 @@
-import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import path from 'node:path';
-import { gunzipSync } from 'node:zlib';
-import { expect, it } from 'vitest';
+import { spawnSync } from 'node:child_process';
+import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
 import { TOKEN_PREFIX } from '../../../lib/access/tokens';
 import { overviewOf } from '../../../lib/analysis/overview/overview';
 import { detailOf } from '../../../lib/analysis/resources/detail';
@@ -13,24 +11,90 @@ import { SharedStatus } from '../../../lib/api/share';
 import { migrationNames } from '../../../lib/db/migrations';
 import { databaseAddress, openStorage } from '../../../lib/db/open';
 import { CHECKOUT } from '../../../lib/db/temporary';
-import { scratchDir } from '../../support/headway';
+import { type Postgres, startPostgres } from '../../lab/postgres';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
+import { restrictedAnswers } from './formats/answers';
+import { answersOf, enlarge, execute, restore, STORED, serve } from './formats/restore';
 import { MAKER, ONCALL, secretOf, storesOf } from './formats/stores';
 
-const FOLDER = path.join(import.meta.dirname, 'formats');
-const stored = readdirSync(FOLDER).filter((file) => file.endsWith('.db.gz'));
+let postgres: Postgres;
+beforeAll(async () => {
+  postgres = await startPostgres();
+});
+afterAll(() => postgres.stop());
+afterEach(() => vi.useRealTimers());
 
-it('has a stored database of the present format (formats/make.ts writes it)', () => {
-  expect(stored).toContain(`${migrationNames(CHECKOUT).at(-1)}.db.gz`);
+it('has stored databases of the present format (formats/make.ts writes them)', () => {
+  const latest = migrationNames(CHECKOUT).at(-1);
+  expect(STORED).toEqual(expect.arrayContaining([`${latest}.sqlite`, `${latest}.postgresql`]));
 });
 
-function open(file: string) {
-  const dataDir = scratchDir();
-  writeFileSync(path.join(dataDir, 'headway.db'), gunzipSync(readFileSync(path.join(FOLDER, file))));
-  return openStorage(databaseAddress({ dataDir }), CHECKOUT);
+const open = async (stored: string) => openStorage(databaseAddress(await restore(stored, postgres)), CHECKOUT);
+
+/** What was answered then, with the clock set back to then. */
+function recordedAnswers(stored: string) {
+  const answers = answersOf(stored);
+  vi.useFakeTimers({ toFake: ['Date'], now: Date.parse(answers.moments.at(-1)) + 5000 });
+  return answers;
 }
 
-it.each(stored)('honours the session, token, status links, action and audit of %s', async (file) => {
+it.each(STORED)('answers each request, id and cursor as the release that wrote %s did', async (stored) => {
+  const { api } = recordedAnswers(stored);
+  const headway = await serve(await restore(stored, postgres));
+  expect(Object.keys(api).length).toBeGreaterThan(100);
+  for (const [request, answer] of Object.entries<object>(api)) {
+    const live = request.includes(secretOf('live')) && { at: new Date().toISOString() };
+    expect.soft(await headway.get(request), request).toMatchObject({ ...answer, ...live });
+  }
+  await headway.stop();
+});
+
+it.each(STORED)('shows restricted viewers what the release that wrote %s did', async (stored) => {
+  const { moments, restricted } = recordedAnswers(stored);
+  const storage = await open(stored);
+  const rig = await startRig(storage);
+  expect(JSON.stringify(restricted)).toMatch(/held-by-hidden/);
+  expect(JSON.parse(JSON.stringify(await restrictedAnswers(rig, moments)))).toMatchObject(restricted);
+  await rig.stop();
+  await storage.close();
+});
+
+it.each(['sqlite', 'postgresql'])(
+  'finishes an upgrade on %s that was killed, as if it had not been',
+  async (provider) => {
+    const [killed, whole] = [
+      await restore(`0001_initial.${provider}`, postgres),
+      await restore(`0001_initial.${provider}`, postgres),
+    ];
+    for (const database of [killed, whole]) await enlarge(database, 4, 15);
+    const count = async (table: string) => (await execute(killed, `SELECT 1 FROM "${table}"`)).length;
+    const rows = await count('HistoryRow');
+
+    const args = [
+      '--import',
+      'tsx',
+      `${import.meta.dirname}/formats/killed-upgrade.ts`,
+      killed.dataDir,
+      killed.databaseUrl ?? '',
+    ];
+    expect(spawnSync(process.execPath, args, { encoding: 'utf8' })).toMatchObject({ signal: 'SIGKILL', stderr: '' });
+    const [moved, left] = [await count('HistoryRow'), await count('OldHistoryRow')];
+    expect([moved > 0, left > 0, moved + left]).toEqual([true, true, rows]);
+
+    const reports: string[] = [];
+    await (await openStorage(databaseAddress(killed), CHECKOUT, (report) => reports.push(report))).close();
+    await (await openStorage(databaseAddress(whole), CHECKOUT)).close();
+    const total = rows + (await count('HistoryBase'));
+    expect(reports.at(-1)).toContain(`${total} of ${total} rows`);
+    for (const table of ['HistoryRow', 'HistoryBase', 'HistoryLine']) {
+      const query = `SELECT * FROM "${table}" ORDER BY 1, 2`;
+      expect(await execute(killed, query)).toEqual(await execute(whole, query));
+    }
+    await expect(count('OldHistoryRow')).rejects.toThrow(/OldHistoryRow/);
+  },
+);
+
+it.each(STORED)('honours the session, token, status links, action and audit of %s', async (file) => {
   const storage = await open(file);
   const { sessions, tokens, shares, runs, audit } = storesOf(storage.db);
   expect(await sessions.find(secretOf('session'))).toEqual(ONCALL);
@@ -45,12 +109,12 @@ it.each(stored)('honours the session, token, status links, action and audit of %
   await storage.close();
 });
 
-it.each(stored)('opens %s, reads its past and carries on from it', async (file) => {
+it.each(STORED)('opens %s, reads its past and carries on from it', async (file) => {
   const storage = await open(file);
   const rig = await startRig(storage, { retentionMs: Number.MAX_SAFE_INTEGER });
-  const rows = await rig.rows({ name: 'apps' });
+  const rows = await rig.rows({ cluster: ['folly'], name: 'apps' });
   expect(rows.map(({ status }) => status)).toEqual(['ready', 'failed', 'ready']);
-  expect(await rig.rows({ type: ['action'] })).toMatchObject([
+  expect(await rig.rows({ cluster: ['folly'], type: ['action'] })).toMatchObject([
     { actor: 'oncall@example.com', action: { outcome: 'succeeded' } },
   ]);
 
@@ -60,10 +124,10 @@ it.each(stored)('opens %s, reads its past and carries on from it', async (file) 
     { root: ref('apps') },
   ]);
   for (const entry of then.entries()) ResourceDetail.parse(detailOf(then, entry));
-  expect(Cluster.array().parse(then.clusters())).toMatchObject([{ name: 'folly' }]);
+  expect(Cluster.array().parse(then.clusters())).toMatchObject([{ name: 'edge' }, { name: 'folly' }]);
 
   await rig.connect('folly', [source(3), kustomization('apps', { at: 3 })]);
-  expect(await rig.rows({ name: 'apps' })).toEqual(rows);
+  expect(await rig.rows({ cluster: ['folly'], name: 'apps' })).toEqual(rows);
   await rig.stop();
   await storage.close();
 });

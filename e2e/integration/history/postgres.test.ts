@@ -146,7 +146,7 @@ describe('PostgreSQL', () => {
         await suspend(false);
         await replica.waitFor(path, ({ items }) => items[0]?.status === 'ready');
         if (signal === 'SIGSTOP') {
-          // It wakes believing that it still writes, and sees the same change.
+          // The old writer wakes believing that it still writes, and sees the same change.
           process.kill(writer.pid, 'SIGCONT');
           await writer.waitFor('resources/folly/Kustomization/flux-system/apps', ({ status }) => status === 'ready');
           await writer.stop();

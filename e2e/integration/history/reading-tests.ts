@@ -8,9 +8,10 @@ import { HOUR, iso, MINUTE } from '../../../lib/formats/time';
 import { compareViews } from '../../../lib/history/read/compare-moments';
 import { readFeed, readLine } from '../../../lib/history/read/feed';
 import { handoverOf } from '../../../lib/history/read/handover';
-import { listRows, type Position } from '../../../lib/history/read/search-rows';
+import { listRows } from '../../../lib/history/read/search-rows';
 import { statisticsOf } from '../../../lib/history/read/statistics';
 import { laneOf, rankObjects } from '../../../lib/history/read/timeline-lanes';
+import type { RowKey } from '../../../lib/history/store/queries';
 import { kustomization, type Look, ref, sha, source } from '../../support/history-rig';
 import { now, START, seeing, type TestContext } from './test-context';
 
@@ -66,7 +67,7 @@ export function readingTests(context: TestContext): void {
     ] as const;
     for (const [filter, total] of filters) {
       const seen: string[] = [];
-      let before: Position | undefined;
+      let before: RowKey | undefined;
       do {
         const page = HistoryList.parse(await listRows(reader(), filter as object, 2000, before));
         expect(page.total).toBe(total);
@@ -158,7 +159,7 @@ export function readingTests(context: TestContext): void {
     expect(JSON.stringify(handover)).not.toContain('vault');
   });
 
-  it('hands over a night, and works out its figures', async () => {
+  it('hands over a night, and works out its statistics', async () => {
     const names = ['db', 'web', 'batch'];
     await context.rig.connect('folly', [source(1), ...names.map((name) => kustomization(name))]);
     await after(HOUR, source(2));
@@ -193,9 +194,9 @@ export function readingTests(context: TestContext): void {
     expect(handover.markdown).toContain('by oncall: \\[x\\](https\\://example.com) \\# @\u200Ball');
     expect(handover.markdown).toContain('03:32 to 2026-03-02 03:42, Headway was not watching');
 
-    const figures = async (commitTime: (commit: string) => number | null, permissions = ALL_PERMISSIONS) =>
+    const statistics = async (commitTime: (commit: string) => number | null, permissions = ALL_PERMISSIONS) =>
       Statistics.parse(await statisticsOf(reader(permissions), {}, { from: 0, to: Date.now() }, commitTime));
-    expect(await figures(() => null)).toMatchObject({
+    expect(await statistics(() => null)).toMatchObject({
       from: iso(START),
       clusters: [
         {
@@ -209,8 +210,11 @@ export function readingTests(context: TestContext): void {
         },
       ],
     });
-    expect((await figures(() => START)).clusters[0]?.delivery).toMatchObject({ basis: 'commit', medianSeconds: 3720 });
-    expect((await figures(() => START, seeing('shop'))).clusters).toMatchObject([
+    expect((await statistics(() => START)).clusters[0]?.delivery).toMatchObject({
+      basis: 'commit',
+      medianSeconds: 3720,
+    });
+    expect((await statistics(() => START, seeing('shop'))).clusters).toMatchObject([
       { delivery: { count: 0 }, recovery: { count: 0, open: 0 }, failing: [] },
     ]);
     const hidden = await handoverOf(
@@ -242,7 +246,7 @@ export function readingTests(context: TestContext): void {
     expect(items.map(({ category, count }) => `${category} ${count}`)).toEqual(['warning 1', 'slow 1', 'failed 1']);
   });
 
-  it('cuts a long list of gaps after the filter, keeps those that last, and leaves none out of a figure', async () => {
+  it('cuts a long list of gaps after the filter, keeps those that last, and leaves none out of the statistics', async () => {
     await context.rig.connect('folly', [source(1)]);
     await context.rig.connect('offsite', [source(1, 'offsite')]);
     const gap = (cluster: string, from: number, to: number | null) => ({ cluster, cause: 'overflow', from, to });

@@ -6,7 +6,7 @@ import { cluster, kustomization, ref, revision, sha, source, unreachable } from 
 import { now, type TestContext } from './test-context';
 
 export function recordingTests(context: TestContext): void {
-  const story = async (name: string) =>
+  const statuses = async (name: string) =>
     (await context.rig.rows({ name })).map(({ status, count }) => `${status}×${count}`);
   const gaps = async () => (await context.rig.history.list(ALL_PERMISSIONS, {}, 1)).gaps.reverse();
   const step = async (...objects: Parameters<TestContext['rig']['put']>) => {
@@ -29,7 +29,7 @@ export function recordingTests(context: TestContext): void {
     await step(kustomization('apps', { attempted: 2, failure: 'another cause' }));
     await step(kustomization('apps', { attempted: 3, running: true }));
     await step(kustomization('apps', { at: 3 }));
-    expect(await story('apps')).toEqual(['ready×3', 'reconciling×1', 'failed×3', 'failed×1', 'ready×1']);
+    expect(await statuses('apps')).toEqual(['ready×3', 'reconciling×1', 'failed×3', 'failed×1', 'ready×1']);
     expect((await context.rig.rows()).at(-1)).toMatchObject({
       previous: 'failed',
       revision: revision(3),
@@ -43,7 +43,7 @@ export function recordingTests(context: TestContext): void {
     await step(kustomization('apps', { running: true }));
     const began = now();
     await context.pass(4 * MINUTE);
-    expect(await story('apps')).toEqual(['ready×1']);
+    expect(await statuses('apps')).toEqual(['ready×1']);
     await context.pass(2 * MINUTE);
     expect((await context.rig.rows({ name: 'apps' })).at(-1)).toMatchObject({ status: 'reconciling', at: began });
   });
@@ -103,14 +103,14 @@ export function recordingTests(context: TestContext): void {
     await context.restart(0, { pauseMs: 20_000 });
     await context.rig.connect('folly', [source(1), kustomization('apps'), kustomization('calm')]);
     await context.pass(10_000);
-    const dozed = now();
+    const pausedAt = now();
     vi.setSystemTime(Date.now() + HOUR);
     await context.rig.put(kustomization('apps', { failure: 'no' }));
     await context.pass(5000);
-    expect(await gaps()).toEqual([{ cluster: 'folly', from: dozed, to: now(), cause: 'headway-away' }]);
+    expect(await gaps()).toEqual([{ cluster: 'folly', from: pausedAt, to: now(), cause: 'headway-away' }]);
     await step(kustomization('apps'));
     expect((await context.rig.rows()).slice(3).map(({ status, gapFrom }) => [status, gapFrom])).toEqual([
-      ['failed', dozed],
+      ['failed', pausedAt],
       ['ready', null],
     ]);
   });
@@ -121,7 +121,7 @@ export function recordingTests(context: TestContext): void {
     context.rig.history.recordWarning({ ...warning, ref: ref(name) });
     await context.rig.connect('folly', [source(1)]);
     expect(await context.rig.rows({ type: ['warning'] })).toMatchObject([{ name: name.slice(0, 512) }]);
-    expect(await story('infra')).toEqual(['ready×1']);
+    expect(await statuses('infra')).toEqual(['ready×1']);
   });
 
   it('records an outage as a gap and never as deletions, and shows the last known state after a restart', async () => {
@@ -143,7 +143,7 @@ export function recordingTests(context: TestContext): void {
     expect(context.rig.fleet.view.clusters()[0]?.lastSeenAt).toBe(lastSeenAt);
 
     await context.rig.connect('folly', [source(1), kustomization('apps', { failure: 'no' })]);
-    expect(await story('apps')).toEqual(['ready×1', 'failed×1']);
+    expect(await statuses('apps')).toEqual(['ready×1', 'failed×1']);
     expect((await context.rig.rows({ name: 'apps' }))[1]?.gapFrom).toBe(lastSeenAt);
     expect((await context.rig.rows({ type: ['outage'] })).map(({ status }) => status)).toEqual([
       'unreachable',
@@ -270,7 +270,7 @@ export function recordingTests(context: TestContext): void {
     const objects = () => [source(1), { ...kustomization('web', { waitsFor: 'x' }), dependsOn: [gone] }];
     const incidents = async () =>
       (await context.rig.rows({ type: ['incident'] })).map(({ status, gapFrom }) => [status, gapFrom]);
-    const blind = async () => {
+    const unreadable = async () => {
       const kinds = cluster('folly').kinds.map((each) => (each.kind === 'Kustomization' ? { ...each, mode } : each));
       context.rig.fleet.setCluster(cluster('folly', { state: 'degraded', kinds }));
       if (mode === 'forbidden') context.rig.fleet.forget('folly', 'Kustomization', null);
@@ -281,10 +281,10 @@ export function recordingTests(context: TestContext): void {
       return since;
     };
     await context.rig.connect('folly', objects());
-    await blind();
+    await unreadable();
     await context.rig.put(...objects());
     expect(await incidents()).toEqual([['opened', null]]);
-    const since = await blind();
+    const since = await unreadable();
     await context.rig.put(kustomization('web'));
     expect(await incidents()).toEqual([
       ['opened', null],

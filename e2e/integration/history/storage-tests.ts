@@ -2,18 +2,17 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import type { FleetView } from '../../../lib/analysis/view/fleet-view';
-import { Queries } from '../../../lib/db/sql';
 import type { FluxObject } from '../../../lib/flux/object';
 import { DAY, HOUR, MINUTE } from '../../../lib/formats/time';
-import { slim } from '../../../lib/history/record/object-fingerprints';
 import { WriteQueue } from '../../../lib/history/record/write-queue';
 import { historyBytes } from '../../../lib/history/store/disk-usage';
+import { Queries } from '../../../lib/history/store/queries';
 import { ReplacedError, Writer } from '../../../lib/history/store/writer';
 import { subjectOf } from '../../../lib/history/subject';
 import { kustomization, ref, source } from '../../support/history-rig';
 import { now, type TestContext } from './test-context';
 
-const gist = (view: FleetView) =>
+const summaryOf = (view: FleetView) =>
   [...view.entries()].map(({ resource: { name, uid, status, reason, revision, blockedBy } }) => ({
     name,
     uid,
@@ -44,13 +43,18 @@ export function storageTests(context: TestContext): void {
     await context.pass(MINUTE);
     await context.rig.put(kustomization('apps', { attempted: 2, failure: 'a "quoted" \\ line\n\u0001 \0 ☃ \ud800' }));
     const view = await context.rig.history.viewAt(now());
-    expect([...view.entries()]).toEqual([...context.rig.fleet.view.entries()].map(slim));
+    expect([...view.entries()]).toEqual(
+      [...context.rig.fleet.view.entries()].map((entry) => ({
+        ...entry,
+        object: { ...entry.object, inventory: null },
+      })),
+    );
   });
 
-  it('shows every moment of a random life as it was, back to the horizon', async () => {
+  it('shows every moment of random changes as it was, back to the horizon', async () => {
     const retention = { retentionMs: 1.5 * DAY };
     const objects = new Map<string, FluxObject>();
-    const moments: [string, ReturnType<typeof gist>][] = [];
+    const moments: [string, ReturnType<typeof summaryOf>][] = [];
     await context.restart(0, retention);
     await context.rig.connect('folly', [source(1)]);
     for (const { name, what, look } of fc.sample(STEP, { seed: 6, numRuns: 60 })) {
@@ -62,17 +66,17 @@ export function storageTests(context: TestContext): void {
       } else context.rig.fleet.replace('folly', 'Kustomization', null, [...objects.values()]);
       await context.rig.settle();
       await context.pass(MINUTE);
-      moments.push([now(), gist(context.rig.fleet.view)]);
+      moments.push([now(), summaryOf(context.rig.fleet.view)]);
       await context.pass(HOUR);
     }
     const horizon = Date.now() - retention.retentionMs;
     const kept = moments.filter(([at]) => Date.parse(at) >= horizon);
     expect(kept.length).toBeGreaterThan(30);
     // A wait that a retry would explain gets no row, so the past shows the state around it.
-    const steady = (state: ReturnType<typeof gist>, live: ReturnType<typeof gist>) =>
+    const steady = (state: ReturnType<typeof summaryOf>, live: ReturnType<typeof summaryOf>) =>
       state.filter((_, i) => live[i]?.status !== 'reconciling');
     for (const [at, live] of kept)
-      expect(steady(gist(await context.rig.history.viewAt(at)), live), at).toEqual(steady(live, live));
+      expect(steady(summaryOf(await context.rig.history.viewAt(at)), live), at).toEqual(steady(live, live));
 
     const list = await context.rig.history.list(ALL_PERMISSIONS, {}, 1);
     const rows = await context.rig.rows();
@@ -101,7 +105,7 @@ export function storageTests(context: TestContext): void {
     await context.rig.connect('folly', [source(1), ...fleet(30)]);
     await context.pass(MINUTE);
     expect(context.rig.history.notices()).toMatchObject([{ code: 'history-over-size' }]);
-    expect(gist(await context.rig.history.viewAt(now()))).toEqual(gist(context.rig.fleet.view));
+    expect(summaryOf(await context.rig.history.viewAt(now()))).toEqual(summaryOf(context.rig.fleet.view));
   });
 
   it('stores a batch once if its answer is lost, and nothing from a writer that was replaced', async () => {

@@ -1,16 +1,16 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { all, type Queries, type Sql, sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
+import { groupBy } from '../../formats/collections';
 import { HOUR } from '../../formats/time';
-import { type Fetch, fetchesBy, fetchKey } from './commit-fetches';
-import type { Range } from './period';
-import { type Reader, type Scope, select, within } from './select-subjects';
+import { all, type Columns, type Queries, sql } from '../store/queries';
+import { fetchesBy, fetchKey } from './commit-fetches';
+import { type Range, type Reader, type Scope, select, within } from './select-subjects';
 
 const SLICE_ROWS = 5000;
 /** Most objects apply a commit sooner than this after its fetch, and are spared the search for an earlier time. */
 const LATE_MS = HOUR;
 
-/** One commit's way through one cluster. */
+/** A commit's delivery to one cluster. */
 export interface AppliedCommit {
   cluster: string;
   commit: string;
@@ -25,41 +25,25 @@ export interface AppliedCommit {
   appliedInGap: boolean;
 }
 
-type Applied = [subjectId: number, at: number, gapFrom: number | null];
-
-/** For each cluster and revision, the rows with which objects became ready at it. */
-async function appliedWhere(queries: Queries, where: Sql): Promise<[string, string, Applied[]][]> {
-  const row = 'r."subjectId", r."at", r."gapFrom"';
-  const packed = queries.pick(`json_group_array(json_array(${row}))`, `json_agg(json_build_array(${row}))::text`);
-  const groups = await queries.rows<{ cluster: string; revision: string; packed: string }>(
-    sql`SELECT s."cluster", r."revision", ${packed} AS packed
-      FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND r."newRevision" AND ${where}
-      GROUP BY s."cluster", r."revision"`,
-  );
-  return groups.map((group) => [group.cluster, group.revision, JSON.parse(group.packed)]);
-}
+type ReadyRow = Pick<Columns, 'subjectId' | 'at' | 'gapFrom'>;
 
 /** An object that comes back to a revision is no part of its delivery, even if it first had it before the range. */
 async function withoutRepeats(
   queries: Queries,
-  rows: Applied[],
+  rows: ReadyRow[],
   revision: string,
-  { heldAt }: Fetch,
-): Promise<Applied[]> {
-  const late = rows.filter(([, at]) => at - heldAt > LATE_MS);
+  heldAt: number,
+): Promise<ReadyRow[]> {
+  const late = rows.filter(({ at }) => at - heldAt > LATE_MS);
   if (late.length === 0) return rows;
-  const repeats = await queries.tuples<[number, number]>(
+  const repeats = await queries.select(
     ['subjectId', 'at'],
-    sql`SELECT * FROM (${queries.pairs(
-      'subjectId',
-      'at',
-      late.map(([id, at]) => [id, at]),
-    )}) k WHERE EXISTS (
+    sql`SELECT * FROM (${queries.rowKeys(late)}) k WHERE EXISTS (
       SELECT 1 FROM "HistoryRow" x WHERE x."subjectId" = k."subjectId" AND x."at" >= ${heldAt} AND x."at" < k."at"
         AND ${queries.unindexed('x."event"')} = 'ready' AND x."revision" = ${revision})`,
   );
-  const keys = new Set(repeats.map((key) => key.join()));
-  return rows.filter(([id, at]) => !keys.has(`${id},${at}`));
+  const keys = new Set(repeats.map(({ subjectId, at }) => `${subjectId} ${at}`));
+  return rows.filter(({ subjectId, at }) => !keys.has(`${subjectId} ${at}`));
 }
 
 /** The commits that were applied in a range, in no order. */
@@ -70,22 +54,24 @@ export async function appliedCommitsIn(reader: Reader, scope: Scope, range: Rang
   const counted = new Map<string, Set<number>>();
   const fetches = await fetchesBy(reader, scope, range.to);
 
-  async function note(cluster: string, revision: string, rows: Applied[]): Promise<void> {
+  async function count(cluster: string, revision: string, rows: ReadyRow[]): Promise<void> {
     const commit = commitOf(revision);
     if (!commit) return;
-    rows.sort((a, b) => a[1] - b[1]);
+    rows.sort((a, b) => a.at - b.at);
     const known = fetches.get(fetchKey(cluster, commit)) ?? [];
     const fetchIndexAt = (at: number): number =>
       Math.max(
         0,
         known.findLastIndex(({ heldAt }) => heldAt <= at),
       );
-    for (const fetchIndex of new Set(rows.map(([, at]) => fetchIndexAt(at)))) {
+    for (const fetchIndex of new Set(rows.map(({ at }) => fetchIndexAt(at)))) {
       const [fetch, key] = [known[fetchIndex], `${fetchIndex} ${fetchKey(cluster, commit)}`];
       const seen = counted.get(key) ?? new Set<number>();
       counted.set(key, seen);
-      const own = rows.filter(([id, at]) => fetchIndexAt(at) === fetchIndex && !seen.has(id) && seen.add(id));
-      for (const [, at, gapFrom] of fetch ? await withoutRepeats(queries, own, revision, fetch) : own) {
+      const own = rows.filter(
+        ({ subjectId: id, at }) => fetchIndexAt(at) === fetchIndex && !seen.has(id) && seen.add(id),
+      );
+      for (const { at, gapFrom } of fetch ? await withoutRepeats(queries, own, revision, fetch.heldAt) : own) {
         const delivery = applied.get(key) ?? {
           cluster,
           commit,
@@ -111,7 +97,12 @@ export async function appliedCommitsIn(reader: Reader, scope: Scope, range: Rang
     );
     after = Math.min(end || range.to, range.to);
     const slice = all(ready, sql`r."at" <= ${after}`, within(queries, selection));
-    for (const group of await appliedWhere(queries, slice)) await note(...group);
+    const rows = await queries.select(
+      ['cluster', 'revision', 'subjectId', 'at', 'gapFrom'],
+      sql`SELECT * FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND r."newRevision" AND ${slice}`,
+    );
+    for (const group of groupBy(rows, ({ cluster, revision }) => [`${revision} ${cluster}`]).values())
+      await count(group[0]?.cluster ?? '', group[0]?.revision ?? '', group);
   }
   return [...applied.values()];
 }

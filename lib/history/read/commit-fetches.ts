@@ -1,10 +1,10 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { ALL_PERMISSIONS } from '../../access/viewer';
-import { sql } from '../../db/sql';
 import { commitOf } from '../../flux/revision';
+import { sql } from '../store/queries';
 import { type Reader, type Scope, select } from './select-subjects';
 
-/** A commit's coming to a cluster. It comes again when a source that had left it goes back to it. */
+/** A commit's arrival on a cluster. A source that goes back to a commit makes another. */
 export interface Fetch {
   /** When the first source held it. */
   heldAt: number;
@@ -15,8 +15,6 @@ export interface Fetch {
 
 export const fetchKey = (cluster: string, commit: string): string => `${commit} ${cluster}`;
 
-type Held = [at: number, cluster: string, revision: string | null, newRevision: number, gapFrom: number | null];
-
 /** Each commit's fetches up to a moment, oldest first. All of history is read, since a rollback may go far back. */
 export async function fetchesBy(reader: Reader, { cluster }: Scope, to: number): Promise<Map<string, Fetch[]>> {
   const { queries } = reader;
@@ -26,14 +24,14 @@ export async function fetchesBy(reader: Reader, { cluster }: Scope, to: number):
   const fetches = new Map<string, Fetch[]>();
   // A source that is hidden from the viewer still tells one delivery of a commit from the next.
   for (const id of await sourcesOf({ queries, permissions: ALL_PERMISSIONS })) {
-    const rows = await queries.tuples<Held>(
+    const rows = await queries.select(
       ['at', 'cluster', 'revision', 'newRevision', 'gapFrom'],
-      sql`SELECT r."at", s."cluster", r."revision", r."newRevision", r."gapFrom" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
+      sql`SELECT * FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
         WHERE s."id" = ${id} AND r."subjectId" = s."id" AND r."at" <= ${to} AND ${queries.unindexed('r."event"')} = 'ready'`,
     );
     const fetchCounts = new Map<string, number>();
     let last: string | null = null;
-    for (const [at, name, revision, newRevision, gapFrom] of rows.sort((a, b) => a[0] - b[0])) {
+    for (const { at, cluster: name, revision, newRevision, gapFrom } of rows.sort((a, b) => a.at - b.at)) {
       const commit = commitOf(revision);
       if (!commit || commit === last) continue;
       last = commit;

@@ -27,7 +27,7 @@ function changeOf(before: Entry, after: Entry): Change | null {
   return a.stale || b.stale ? 'unknown' : null;
 }
 
-/** What differs between two views, the gravest first. */
+/** What differs between two views, the most serious first. */
 export function compareViews(
   before: FleetView,
   after: FleetView,

@@ -2,9 +2,8 @@ import type { Flapping } from '../../api/history-timeline';
 import type { Ref } from '../../api/ref';
 import { toRef } from '../../flux/ref';
 import { HOUR, iso } from '../../formats/time';
-import type { Range } from './period';
 import { allRowsByPage, searchFor } from './search-rows';
-import type { Reader, Scope } from './select-subjects';
+import type { Range, Reader, Scope } from './select-subjects';
 
 const FLAPS = 3;
 const FLAP_WINDOW_MS = 3 * HOUR;

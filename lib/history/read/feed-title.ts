@@ -30,7 +30,7 @@ const FOUND: Partial<Record<FeedCategory, string>> = {
 };
 const LONG_BEFORE_MS = 60_000;
 
-/** Trouble that stood when Headway first looked did not begin at that moment. */
+/** Trouble that was already there when Headway first looked did not begin at that moment. */
 const beganEarlier = ({ previous, since, at }: HistoryItem): boolean =>
   previous === null && since !== null && Date.parse(at) - Date.parse(since) > LONG_BEFORE_MS;
 

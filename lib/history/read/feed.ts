@@ -8,51 +8,50 @@ import {
   HistoryType,
 } from '../../api/history';
 import type { List } from '../../api/list';
-import { all, join, oneOf, type Sql, sql } from '../../db/sql';
 import { iso } from '../../formats/time';
-import { LINES_PER_MS, MAX_LINE_MS } from '../record/feed-lines';
+import { MAX_LINE_MS } from '../record/feed-lines';
+import { all, type Columns, join, oneOf, type Sql, sql } from '../store/queries';
 import { titleOf } from './feed-title';
 import { fetchRows, toItem } from './fetch-rows';
 import { gapsOf } from './gaps';
-import { type Range, rangeOf } from './period';
+import { rangeOf } from './period';
 import { FEW_ROWS } from './search-rows';
-import { isNarrowed, type Reader, type Scope, type Selection, select, within } from './select-subjects';
+import { isNarrowed, type Range, type Reader, type Scope, type Selection, select, within } from './select-subjects';
 
 const SAMPLE = 3;
 /** Lines, and rows behind them, that are looked at between two turns of the event loop. */
 const SCAN = { lines: 200, rows: 10_000 };
 
-interface Line {
-  id: number;
-  category: FeedCategory;
-  count: number;
-  firstAt: number;
-  lastAt: number;
-  clusters: string[];
-}
+const PART = ['lineId', 'cluster', 'category', 'startedAt', 'count', 'firstAt', 'lastAt'] as const;
 
-type Part = [line: number, cluster: string, category: FeedCategory, count: number, firstAt: number, lastAt: number];
-const PART = ['line', 'cluster', 'category', 'count', 'firstAt', 'lastAt'];
+/** One cluster's share of a line. */
+type Part = Pick<Columns, (typeof PART)[number]>;
+type Line = Omit<Part, 'lineId' | 'cluster'> & { id: number; clusters: string[] };
+
+const newestFirst = (a: Line, b: Line): number => b.startedAt - a.startedAt || b.id - a.id;
+
+const olderThan = (startedAt: number, id: number): Sql => sql`(l."startedAt", l."lineId") < (${startedAt}, ${id})`;
 
 function merge(parts: Part[]): Line[] {
   const lines = new Map<number, Line>();
-  for (const [id, cluster, category, count, firstAt, lastAt] of parts) {
-    const line = lines.get(id) ?? { id, category, count: 0, firstAt, lastAt, clusters: [] };
+  for (const { lineId, cluster, category, startedAt, count, firstAt, lastAt } of parts) {
+    const id = Number(lineId);
+    const line = lines.get(id) ?? { id, category, startedAt, count: 0, firstAt, lastAt, clusters: [] };
     line.count += count;
     line.firstAt = Math.min(line.firstAt, firstAt);
     line.lastAt = Math.max(line.lastAt, lastAt);
     line.clusters.push(cluster);
     lines.set(id, line);
   }
-  return [...lines.values()].sort((a, b) => b.id - a.id);
+  return [...lines.values()].sort(newestFirst);
 }
 
 /** The newest lines as they are stored, with all their rows counted. */
 async function wholeLines({ queries }: Reader, where: Sql, limit: number): Promise<Line[]> {
-  const ids = sql`SELECT DISTINCT l."line" FROM "HistoryLine" l WHERE ${where} ORDER BY l."line" DESC LIMIT ${limit}`;
-  return merge(
-    await queries.tuples<Part>(PART, sql`SELECT l.* FROM "HistoryLine" l WHERE ${where} AND l."line" IN (${ids})`),
-  );
+  const newest = sql`SELECT DISTINCT l."startedAt", l."lineId" FROM "HistoryLine" l WHERE ${where}
+    ORDER BY l."startedAt" DESC, l."lineId" DESC LIMIT ${limit}`;
+  const parts = sql`SELECT l.* FROM (${newest}) n CROSS JOIN "HistoryLine" l WHERE l."lineId" = n."lineId" AND ${where}`;
+  return merge(await queries.select(PART, parts));
 }
 
 /** Lines counted again, from only those of their rows that match. Without `exactTimes` only an index is read. */
@@ -60,12 +59,12 @@ async function recount({ queries }: Reader, rows: Sql, where: Sql, exactTimes = 
   const times = exactTimes ? sql`, MIN(r."at") AS "firstAt", MAX(r."at") AS "lastAt"` : sql``;
   const timed = exactTimes ? sql`g` : sql`l`;
   return merge(
-    await queries.tuples<Part>(
+    await queries.select(
       PART,
-      sql`SELECT g."line", g."cluster", l."category", g."count", ${timed}."firstAt", ${timed}."lastAt" FROM (
-          SELECT r."line", s."cluster", COUNT(*) AS "count" ${times}
-          FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND ${rows} GROUP BY r."line", s."cluster"
-        ) g CROSS JOIN "HistoryLine" l WHERE l."line" = g."line" AND l."cluster" = g."cluster" AND ${where}`,
+      sql`SELECT g."lineId", g."cluster", l."category", l."startedAt", g."count", ${timed}."firstAt", ${timed}."lastAt" FROM (
+          SELECT r."lineId", s."cluster", COUNT(*) AS "count" ${times}
+          FROM "HistoryRow" r CROSS JOIN "HistorySubject" s WHERE s."id" = r."subjectId" AND ${rows} GROUP BY r."lineId", s."cluster"
+        ) g CROSS JOIN "HistoryLine" l WHERE l."lineId" = g."lineId" AND l."cluster" = g."cluster" AND ${where}`,
     ),
   );
 }
@@ -87,26 +86,30 @@ async function selectedLines(reader: Reader, selection: Selection, where: Sql, l
     for (const large of [true, false]) {
       const some = batch.filter(({ count }) => count > ids.length === large).map(({ id }) => id);
       const members = large ? queries.among('r."subjectId"', ids) : within(queries, selection);
-      if (some.length > 0) found.push(...(await recount(reader, all(oneOf('r."line"', some), members), where)));
+      if (some.length > 0) found.push(...(await recount(reader, all(oneOf('r."lineId"', some), members), where)));
     }
-    if (lines.length === taken && taken < SCAN.lines) break;
-    below = sql`l."line" < ${batch.at(-1)?.id}`;
+    const last = batch.at(-1);
+    if (!last || (lines.length === taken && taken < SCAN.lines)) break;
+    below = olderThan(last.startedAt, last.id);
   }
-  return found.sort((a, b) => b.id - a.id).slice(0, limit);
+  return found.sort(newestFirst).slice(0, limit);
 }
 
-/** The newest lines that began before `before` and overlap the range. */
+/** The newest lines that overlap the range and are older than the line `before`; none once retention has removed that. */
 export async function findLines(
   reader: Reader,
   scope: Scope & Pick<FeedQuery, 'category'>,
   range: Range,
   limit: number,
-  before = Number.MAX_SAFE_INTEGER,
+  before?: number,
 ): Promise<FeedLine[]> {
   const { queries, permissions } = reader;
   const categories = scope.category ?? FeedCategory.options.filter((each) => each !== 'warning');
+  const beforeAt =
+    before && (await queries.number(sql`SELECT "startedAt" FROM "HistoryLine" WHERE "lineId" = ${before} LIMIT 1`));
   const where = all(
-    sql`l."line" >= ${(range.from - MAX_LINE_MS) * LINES_PER_MS} AND l."line" < ${Math.min(before, (range.to + 1) * LINES_PER_MS)}`,
+    sql`l."startedAt" >= ${range.from - MAX_LINE_MS} AND l."startedAt" <= ${Math.min(range.to, beforeAt ?? range.to)}`,
+    before !== undefined && olderThan(beforeAt ?? 0, before),
     sql`l."lastAt" >= ${range.from}`,
     oneOf(categories.length === 1 ? 'l."category"' : queries.unindexed('l."category"'), categories),
     scope.cluster && oneOf('l."cluster"', scope.cluster),
@@ -120,19 +123,8 @@ export async function findLines(
     if (!first) return [];
     const revision = category === 'delivery' ? first.revision : null;
     const title = titleOf(category, first, count);
-    return [
-      {
-        id: String(id),
-        category,
-        title,
-        at: iso(firstAt),
-        lastAt: iso(lastAt),
-        count,
-        clusters: clusters.sort(),
-        revision,
-        items,
-      },
-    ];
+    const times = { at: iso(firstAt), lastAt: iso(lastAt) };
+    return [{ id: String(id), category, title, ...times, count, clusters: clusters.sort(), revision, items }];
   });
 }
 
@@ -158,10 +150,10 @@ async function samplesOf(
   );
   const firsts = lines.map(
     ({ id }) => sql`SELECT * FROM (SELECT r."subjectId", r."at" FROM "HistoryRow" r
-      WHERE r."line" = ${id} AND ${member} ORDER BY r."subjectId" LIMIT ${SAMPLE}) f`,
+      WHERE r."lineId" = ${id} AND ${member} ORDER BY r."subjectId" LIMIT ${SAMPLE}) f`,
   );
   for (const row of await fetchRows(reader, sql`${chosen} ${join(firsts, ' UNION ALL ')}`)) {
-    samples.set(row.line ?? 0, [toItem(row), ...(samples.get(row.line ?? 0) ?? [])]);
+    samples.set(row.lineId ?? 0, [toItem(row), ...(samples.get(row.lineId ?? 0) ?? [])]);
   }
   return samples;
 }
@@ -184,15 +176,12 @@ export async function readLine(
   offset: number,
 ): Promise<List<HistoryItem>> {
   const selection = await select(reader, scope, HistoryType.options);
-  const from = sql`FROM "HistoryRow" r WHERE ${all(sql`r."line" = ${line}`, within(reader.queries, selection))}`;
+  const from = sql`FROM "HistoryRow" r WHERE ${all(sql`r."lineId" = ${line}`, within(reader.queries, selection))}`;
   const rows = await fetchRows(
     reader,
     sql`SELECT r."subjectId", r."at" ${from} ORDER BY r."subjectId" LIMIT ${limit} OFFSET ${offset}`,
   );
   const total = await reader.queries.number(sql`SELECT COUNT(*) ${from}`);
-  return {
-    items: rows.reverse().map(toItem),
-    total,
-    nextCursor: offset + limit < total ? String(offset + limit) : null,
-  };
+  const nextCursor = offset + limit < total ? String(offset + limit) : null;
+  return { items: rows.reverse().map(toItem), total, nextCursor };
 }

@@ -5,12 +5,10 @@ import { isStale } from '../../analysis/view/kind-coverage';
 import { compareText } from '../../analysis/view/name-order';
 import { snapshotView } from '../../analysis/view/snapshot';
 import type { Cluster, ClusterProblem } from '../../api/cluster';
-import type { Leftover, Terminating } from '../../api/deletion';
-import type { Incident } from '../../api/incident';
-import type { Queries } from '../../db/sql';
 import { iso, isoOrNull } from '../../formats/time';
 import { lastSeenOf } from '../record/outages-and-gaps';
 import type { StoredGap } from '../record/write-queue';
+import type { Queries } from '../store/queries';
 import { type Bases, notEndedBy, statesAt } from '../store/read-states';
 import type { SubjectType } from '../subject';
 import { storedGaps } from './gaps';
@@ -54,13 +52,13 @@ export async function fleetAtMoment(
     return found;
   };
   for await (const chunk of statesAt(queries, at, TYPES, notEndedBy(at), bases)) {
-    for (const { subject, event, state } of chunk) {
+    for (const { type, cluster, event, state } of chunk) {
       if (state === null || event === 'unseen') continue;
-      if (subject.track === 'change') entries.push(state as Entry);
-      else if (subject.track === 'outage') recorded.push(state as Cluster);
-      else if (subject.track === 'deletion') deletionsOf(subject.cluster).terminating.push(state as Terminating);
-      else if (subject.track === 'leftover') deletionsOf(subject.cluster).leftovers.push(state as Leftover);
-      else deletionsOf(subject.cluster).incidents.push(state as Incident);
+      if (type === 'change') entries.push(state);
+      else if (type === 'outage') recorded.push(state);
+      else if (type === 'deletion') deletionsOf(cluster).terminating.push(state);
+      else if (type === 'leftover') deletionsOf(cluster).leftovers.push(state);
+      else if (type === 'removal') deletionsOf(cluster).incidents.push(state);
     }
   }
 
@@ -76,21 +74,11 @@ export async function fleetAtMoment(
   const gaps = (await storedGaps({ queries, permissions: ALL_PERMISSIONS }, {}, { from: at, to: at })).filter(
     ({ from, to, cause }) => cause !== 'partly-unread' && from < at && (to === null || at < to),
   );
-  const clusters = new Map(
-    recorded.map((each) => [
-      each.name,
-      clusterAt(
-        each,
-        gaps.find(({ cluster }) => cluster === each.name),
-        at,
-      ),
-    ]),
-  );
-  for (const entry of entries) {
-    const { resource } = entry;
+  const gapOf = (name: string): StoredGap | undefined => gaps.find(({ cluster }) => cluster === name);
+  const clusters = new Map(recorded.map((each) => [each.name, clusterAt(each, gapOf(each.name), at)]));
+  for (const { resource } of entries) {
     const cluster = clusters.get(resource.cluster);
-    const stale = !cluster || isStale(cluster, resource.kind);
-    if (stale !== resource.stale) entry.resource = { ...resource, stale };
+    resource.stale = !cluster || isStale(cluster, resource.kind);
   }
   for (const [name, { terminating, incidents }] of deletions) {
     for (const each of [...terminating, ...incidents]) each.stale = clusters.get(name)?.state === 'unreachable';

@@ -1,9 +1,8 @@
 import type { Gap, Gaps } from '../../api/history';
-import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
 import { iso, isoOrNull } from '../../formats/time';
 import type { StoredGap } from '../record/write-queue';
-import type { Range } from '../time';
-import type { Reader, Scope } from './select-subjects';
+import { all, oneOf, type Queries, type Sql, sql } from '../store/queries';
+import type { Range, Reader, Scope } from './select-subjects';
 
 /** A writer that has been silent for this long is away, although it could not say so. */
 const SILENT_MS = 20_000;
@@ -13,11 +12,8 @@ const overlapping = (clusters: string[] | undefined, { from, to }: Range): Sql =
   sql`FROM "HistoryGap" WHERE ${all(clusters && oneOf('"cluster"', clusters))} AND "from" <= ${to} AND ("to" IS NULL OR "to" >= ${from})`;
 
 async function read(queries: Queries, query: Sql): Promise<StoredGap[]> {
-  const columns = ['cluster', 'from', 'to', 'cause'];
-  const found = await queries.tuples<[string, number, number | null, Gap['cause']]>(columns, query);
-  return found
-    .map(([cluster, from, to, cause]) => ({ cluster, from, to, cause }))
-    .sort((a, b) => b.from - a.from || (a.cluster < b.cluster ? -1 : 1));
+  const gaps = await queries.selectAsJson<StoredGap>(['cluster', 'from', 'to', 'cause'], query);
+  return gaps.sort((a, b) => b.from - a.from || (a.cluster < b.cluster ? -1 : 1));
 }
 
 /** The gaps that a silent writer could not record, given the open ones that it did. */
@@ -31,7 +27,7 @@ async function unrecorded(
   const from = (await db.historyWriter.findFirst())?.aliveAt ?? now;
   if (now - from < SILENT_MS || range.to < from) return [];
   const cluster = scope.cluster && { in: scope.cluster };
-  const watched = await db.historySubject.findMany({ where: { track: 'outage', endedAt: null, cluster } });
+  const watched = await db.historySubject.findMany({ where: { type: 'outage', endedAt: null, cluster } });
   const covered = new Set(gaps.filter(({ to }) => to === null).map((gap) => gap.cluster));
   return watched.flatMap(({ name }) =>
     covered.has(name) || !permissions.canSeeCluster(name)
@@ -46,11 +42,11 @@ export async function storedGaps(reader: Reader, scope: Scope, range: Range): Pr
   return [...(await unrecorded(reader, scope, range, gaps)), ...gaps];
 }
 
-/** Those in scope that have a gap and that the viewer may see; undefined for all. */
+/** The clusters in scope that have a gap and that the viewer may see; undefined for all. */
 async function visibleClusters({ queries, permissions }: Reader, { cluster }: Scope): Promise<string[] | undefined> {
   if (permissions.seesAll) return cluster;
   const known = sql`SELECT DISTINCT "cluster" FROM "HistoryGap"`;
-  const names = cluster ?? (await queries.tuples<[string]>(['cluster'], known)).flat();
+  const names = cluster ?? (await queries.select(['cluster'], known)).map((gap) => gap.cluster);
   return names.filter((name) => permissions.canSeeCluster(name));
 }
 
@@ -61,7 +57,7 @@ const toGap = ({ cluster, from, to, cause }: StoredGap): Gap => ({
   cause,
 });
 
-/** For figures and exports, which must not rest on a list that is cut. */
+/** For statistics and exports, which must not rest on a list that is cut. */
 export async function allGaps(reader: Reader, scope: Scope, range: Range): Promise<Gap[]> {
   return (await storedGaps(reader, scope, range)).map(toGap);
 }

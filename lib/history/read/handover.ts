@@ -8,9 +8,9 @@ import { findLines } from './feed';
 import { toItem } from './fetch-rows';
 import { handoverMarkdown } from './handover-markdown';
 import { incidentsIn } from './past-incidents';
-import { periodOf, type Range } from './period';
+import { periodOf } from './period';
 import { countRows, findRows, searchFor } from './search-rows';
-import { inScope, type Reader, type Scope } from './select-subjects';
+import { inScope, type Range, type Reader, type Scope } from './select-subjects';
 import { suspensionsIn } from './suspensions';
 
 const LISTED = 200;

@@ -1,16 +1,15 @@
 import type { Episode } from '../../api/history-reports';
-import { all, sql } from '../../db/sql';
 import { toRef } from '../../flux/ref';
 import { iso } from '../../formats/time';
+import { all, sql } from '../store/queries';
 import { notEndedBy, rowAt } from '../store/read-states';
 import { fetchRows, type Row } from './fetch-rows';
-import type { Range } from './period';
 import { allRowsByPage, searchFor } from './search-rows';
-import { type Reader, type Scope, within } from './select-subjects';
+import { type Range, type Reader, type Scope, within } from './select-subjects';
 
 const episodeOf = (row: Row): Episode => ({
   ...toRef(row),
-  type: row.facet,
+  type: row.qualifier,
   cause: row.cause,
   title: row.reason ?? '',
   summary: row.message,
@@ -28,11 +27,11 @@ export async function incidentsIn(
   const search = await searchFor(reader, scope, range, ['closed']);
   const closed: Episode[] = [];
   for await (const rows of allRowsByPage(reader, search)) closed.push(...rows.map(episodeOf));
-  const standing = all(notEndedBy(range.to), within(reader.queries, search.selection, 's."id"'), rowAt(range.to));
+  const atEnd = all(notEndedBy(range.to), within(reader.queries, search.selection, 's."id"'), rowAt(range.to));
   const open = await fetchRows(
     reader,
     sql`SELECT r."subjectId", r."at" FROM "HistorySubject" s CROSS JOIN "HistoryRow" r
-      WHERE s."track" = 'incident' AND ${standing} AND r."state" IS NOT NULL`,
+      WHERE s."type" = 'incident' AND ${atEnd} AND r."patch" IS NOT NULL`,
   );
   return { closed, open: open.map(episodeOf).sort((a, b) => a.openedAt.localeCompare(b.openedAt)) };
 }

@@ -1,17 +1,14 @@
 import type { HistoryFilter, Period } from '../../api/history';
-import type { Queries } from '../../db/sql';
 import { iso, isoOrNull, msOrNull } from '../../formats/time';
-import type { Range } from '../time';
+import type { Queries } from '../store/queries';
 import { gapsOf } from './gaps';
-import type { Reader, Scope } from './select-subjects';
+import type { Range, Reader, Scope } from './select-subjects';
 
-export type { Range };
-
-export const END_OF_TIME = 8e12;
+export const MAX_TIME = 8e12;
 
 export const rangeOf = ({ from, to }: HistoryFilter): Range => ({
   from: msOrNull(from) ?? 0,
-  to: Math.min(msOrNull(to) ?? END_OF_TIME, END_OF_TIME),
+  to: Math.min(msOrNull(to) ?? MAX_TIME, MAX_TIME),
 });
 
 /** A range that ends now at the latest, and is `defaultMs` long unless the filter says otherwise. */
@@ -25,7 +22,7 @@ export async function historyStart({ db }: Queries): Promise<number | null> {
   return writer && Math.max(writer.startedAt, writer.horizon);
 }
 
-/** What an answer rests on. */
+/** The range of an answer, with its gaps and the start of history. */
 export async function periodOf(reader: Reader, scope: Scope, range: Range): Promise<Period> {
   const begins = isoOrNull(await historyStart(reader.queries));
   return { from: iso(range.from), to: iso(range.to), begins, ...(await gapsOf(reader, scope, range)) };

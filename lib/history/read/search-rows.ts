@@ -1,17 +1,11 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { type HistoryEvent, type HistoryList, HistoryType, type RowFilter } from '../../api/history';
-import { all, oneOf, type Sql, sql } from '../../db/sql';
+import { all, oneOf, type RowKey, type Sql, sql } from '../store/queries';
 import { EVENTS } from '../subject';
-import { fetchRows, type Row, toItem } from './fetch-rows';
+import { fetchRows, newestFirst, type Row, toItem } from './fetch-rows';
 import { gapsOf } from './gaps';
-import { END_OF_TIME, type Range, rangeOf } from './period';
-import { type Reader, type Scope, type Selection, select, within } from './select-subjects';
-
-/** A row's place in the order of lists. */
-export interface Position {
-  at: number;
-  subjectId: number;
-}
+import { MAX_TIME, rangeOf } from './period';
+import { type Range, type Reader, type Scope, type Selection, select, within } from './select-subjects';
 
 /** Rows of some events and subjects in a range of time. */
 export interface Search extends Range {
@@ -43,22 +37,22 @@ function branchesOf({ queries }: Reader, { selection, events }: Search): Sql[] {
   return events.map((event) => all(sql`r."event" = ${event}`, within(queries, selection)));
 }
 
-/** The newest rows before a position. */
-export async function findRows(reader: Reader, search: Search, limit: number, before?: Position): Promise<Row[]> {
+/** The newest rows that come after `before` in a list. */
+export async function findRows(reader: Reader, search: Search, limit: number, before?: RowKey): Promise<Row[]> {
   const to = Math.min(search.to, before?.at ?? search.to);
   const past = before && sql`(r."at" < ${before.at} OR r."subjectId" < ${before.subjectId})`;
-  let keys: [subjectId: number, at: number][] = [];
+  let keys: RowKey[] = [];
   for (const branch of branchesOf(reader, search)) {
     // Once the page is full, only something newer than its last row can enter it.
-    const from = keys[limit - 1]?.[1] ?? search.from;
-    const found = await reader.queries.tuples<[number, number]>(
+    const from = keys[limit - 1]?.at ?? search.from;
+    const found = await reader.queries.select(
       ['subjectId', 'at'],
       sql`SELECT r."subjectId", r."at" FROM "HistoryRow" r WHERE ${all(branch, past)} AND r."at" >= ${from} AND r."at" <= ${to}
         ORDER BY r."at" DESC, r."subjectId" DESC LIMIT ${limit}`,
     );
-    keys = [...keys, ...found].sort((a, b) => b[1] - a[1] || b[0] - a[0]).slice(0, limit);
+    keys = [...keys, ...found].sort(newestFirst).slice(0, limit);
   }
-  return keys.length === 0 ? [] : fetchRows(reader, reader.queries.pairs('subjectId', 'at', keys));
+  return keys.length === 0 ? [] : fetchRows(reader, reader.queries.rowKeys(keys));
 }
 
 /** Every row, newest first, a page at a time with room for other requests between. */
@@ -74,9 +68,9 @@ export async function* allRowsByPage(reader: Reader, search: Search): AsyncGener
 export async function countRows(reader: Reader, search: Search): Promise<number> {
   const { from, to, events, selection } = search;
   const wholeTypes = Object.values(EVENTS).every(
-    (track) => track.every((event) => events.includes(event)) || !track.some((event) => events.includes(event)),
+    (ofType) => ofType.every((event) => events.includes(event)) || !ofType.some((event) => events.includes(event)),
   );
-  if (from <= 0 && to >= END_OF_TIME && wholeTypes) return selection.rows;
+  if (from <= 0 && to >= MAX_TIME && wholeTypes) return selection.rows;
   let total = 0;
   for (const branch of branchesOf(reader, search)) {
     total += await reader.queries.number(
@@ -91,7 +85,7 @@ export async function listRows(
   reader: Reader,
   filter: RowFilter,
   limit: number,
-  before?: Position,
+  before?: RowKey,
 ): Promise<HistoryList> {
   const search = await searchFor(reader, filter, rangeOf(filter), eventsOf(filter));
   const rows = await findRows(reader, search, limit + 1, before);

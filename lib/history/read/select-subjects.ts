@@ -1,11 +1,18 @@
 import type { Permissions } from '../../access/viewer';
+import { maySee } from '../../analysis/permissions/permissions';
 import type { HistoryFilter } from '../../api/history';
-import { all, oneOf, type Queries, type Sql, sql } from '../../db/sql';
-import { fluxKind } from '../../flux/kinds';
+import type { Ref } from '../../api/ref';
+import { all, type Columns, oneOf, type Queries, type Sql, SUBJECT_COLUMNS, sql } from '../store/queries';
 import { subjectChunks } from '../store/read-states';
 import type { Subject, SubjectType } from '../subject';
 
 export type Scope = Omit<HistoryFilter, 'from' | 'to'>;
+
+/** Both ends are included. */
+export interface Range {
+  from: number;
+  to: number;
+}
 
 /** Who reads, and through what. Every query starts from one, so that no answer can skip the viewer's filter. */
 export interface Reader {
@@ -15,35 +22,24 @@ export interface Reader {
 
 /** The subjects that a filter names and the viewer may see. */
 export interface Selection {
-  /** Null for all of them. */
+  /** Null for all subjects. */
   ids: number[] | null;
-  /** Their listed rows. */
+  /** The number of their listed rows. */
   rows: number;
 }
 
-function maySee(permissions: Permissions, subject: Subject): boolean {
-  const { track, facet, cluster, kind } = subject;
-  if (!permissions.canSeeCluster(cluster)) return false;
-  if (track === 'outage' || (track === 'incident' && facet === 'cluster')) return true;
-  // Another group's `Bucket` or `Cluster` must not pass on the right to Flux's kind, or to the cluster.
-  const impostor = track === 'deletion' && (kind === 'Cluster' || (fluxKind(kind)?.group ?? facet) !== facet);
-  return permissions.canSee(impostor ? { ...subject, kind: `${kind}.${facet}` } : subject);
-}
+/** A cluster's outages and incidents are stored under the cluster's own Ref, and a deletion under its API group. */
+const isVisible = (permissions: Permissions, subject: Subject): boolean =>
+  maySee(permissions, subject.type === 'deletion' ? { ...subject, group: subject.qualifier } : subject);
 
 function conditionOf({ cluster, kind, namespace, name, q }: Scope): Sql {
   const pattern = `%${q?.trim().toLowerCase().replace(/[!%_]/g, '!$&')}%`;
+  const kinds = kind?.map((each) => each.toLowerCase());
+  const namespaces = namespace?.map((each) => (each === '-' ? '' : each));
   return all(
     cluster && oneOf('s."cluster"', cluster),
-    kind &&
-      oneOf(
-        'LOWER(s."kind")',
-        kind.map((each) => each.toLowerCase()),
-      ),
-    namespace &&
-      oneOf(
-        's."namespace"',
-        namespace.map((each) => (each === '-' ? '' : each)),
-      ),
+    kinds && oneOf('LOWER(s."kind")', kinds),
+    namespaces && oneOf('s."namespace"', namespaces),
     name !== undefined && sql`s."name" = ${name}`,
     q !== undefined && sql`LOWER(s."namespace" || '/' || s."name") LIKE ${pattern} ESCAPE '!'`,
   );
@@ -53,25 +49,22 @@ export const isNarrowed = ({ kind, namespace, name, q }: Scope): boolean =>
   [kind, namespace, name, q].some((each) => each !== undefined);
 
 export async function select({ queries, permissions }: Reader, scope: Scope, types: SubjectType[]): Promise<Selection> {
-  const from = sql`FROM "HistorySubject" s WHERE ${oneOf('s."track"', types)} AND ${conditionOf(scope)}`;
+  const from = sql`FROM "HistorySubject" s WHERE ${oneOf('s."type"', types)} AND ${conditionOf(scope)}`;
   if (permissions.seesAll && !scope.cluster && !isNarrowed(scope)) {
-    return { ids: null, rows: await queries.number(sql`SELECT SUM(s."listed") ${from}`) };
-  }
-  if (permissions.seesAll) {
-    const found = await queries.tuples<[number, number]>(['id', 'listed'], sql`SELECT s."id", s."listed" ${from}`);
-    return { ids: found.map(([id]) => id), rows: found.reduce((sum, [, listed]) => sum + listed, 0) };
+    return { ids: null, rows: await queries.number(sql`SELECT SUM(s."listedRows") ${from}`) };
   }
   const selection = { ids: [] as number[], rows: 0 };
+  const add = ({ id, listedRows }: Pick<Columns, 'id' | 'listedRows'>): void => {
+    selection.ids.push(id);
+    selection.rows += listedRows;
+  };
+  if (permissions.seesAll) {
+    (await queries.select(['id', 'listedRows'], sql`SELECT s.* ${from}`)).forEach(add);
+    return selection;
+  }
   for await (const chunk of scope.name === undefined ? subjectChunks(queries, 5000) : [all()]) {
-    const found = await queries.tuples<[number, number, SubjectType, string, string, string, string, string]>(
-      ['id', 'listed', 'track', 'cluster', 'kind', 'namespace', 'name', 'facet'],
-      sql`SELECT s.* ${from} AND ${chunk}`,
-    );
-    for (const [id, listed, track, cluster, kind, namespace, name, facet] of found) {
-      if (!maySee(permissions, { track, cluster, kind, namespace, name, facet })) continue;
-      selection.ids.push(id);
-      selection.rows += listed;
-    }
+    const found = await queries.select(['id', 'listedRows', ...SUBJECT_COLUMNS], sql`SELECT s.* ${from} AND ${chunk}`);
+    for (const subject of found) if (isVisible(permissions, subject)) add(subject);
   }
   return selection;
 }
@@ -81,7 +74,7 @@ export const within = (queries: Queries, { ids }: Selection, column = 'r."subjec
   ids && queries.among(queries.unindexed(column), ids);
 
 /** The same test for what is not read from the database. */
-export function inScope({ cluster, kind, namespace, name, q }: Scope, ref: Omit<Subject, 'track' | 'facet'>): boolean {
+export function inScope({ cluster, kind, namespace, name, q }: Scope, ref: Ref): boolean {
   return (
     (cluster?.includes(ref.cluster) ?? true) &&
     (kind?.some((each) => each.toLowerCase() === ref.kind.toLowerCase()) ?? true) &&

@@ -6,8 +6,8 @@ import { type AppliedCommit, appliedCommitsIn } from './applied-commits';
 import { failingObjects } from './failing-objects';
 import { allGaps } from './gaps';
 import { incidentsIn } from './past-incidents';
-import { historyStart, periodOf, type Range } from './period';
-import type { Reader, Scope } from './select-subjects';
+import { historyStart, periodOf } from './period';
+import type { Range, Reader, Scope } from './select-subjects';
 
 /** When a commit was made, in milliseconds; null where no repository that is read has it. */
 export type CommitTime = (commit: string) => number | null;
@@ -54,7 +54,7 @@ function gapSeconds(gaps: Gap[], range: Range): number {
   return total / 1000;
 }
 
-/** The period is cut to what history covers, so that it says what the figures rest on. */
+/** The period is cut to what history covers, so that it says what the statistics rest on. */
 export async function statisticsOf(
   reader: Reader,
   scope: Scope,
@@ -70,7 +70,7 @@ export async function statisticsOf(
   const failing = await failingObjects(reader, scope, range);
   const subjects = await queries.db.historySubject.findMany({
     where: {
-      track: 'outage',
+      type: 'outage',
       cluster: scope.cluster && { in: scope.cluster },
       OR: [{ endedAt: null }, { endedAt: { gt: range.from } }],
     },
@@ -79,17 +79,18 @@ export async function statisticsOf(
   const clusters = subjects
     .filter(({ cluster }) => permissions.canSeeCluster(cluster))
     .map(({ cluster }): ClusterStatistics => {
-      const here = <T extends { cluster: string }>(items: T[]): T[] => items.filter((item) => item.cluster === cluster);
+      const onCluster = <T extends { cluster: string }>(items: T[]): T[] =>
+        items.filter((item) => item.cluster === cluster);
       // Headway's losing touch with a cluster is a gap, and no failure of Flux's.
-      const ofFlux = (episodes: Episode[]): Episode[] => here(episodes).filter(({ type }) => type !== 'cluster');
+      const ofFlux = (episodes: Episode[]): Episode[] => onCluster(episodes).filter(({ type }) => type !== 'cluster');
       return {
         cluster,
-        delivery: deliveryOf(here(applied), commitTime),
+        delivery: deliveryOf(onCluster(applied), commitTime),
         recovery: recoveryOf(ofFlux(closed), ofFlux(open).length),
-        failing: here(failing)
+        failing: onCluster(failing)
           .slice(0, WORST)
           .map(({ lastAt: _, ...object }) => object),
-        gapSeconds: gapSeconds(here(gaps), range),
+        gapSeconds: gapSeconds(onCluster(gaps), range),
       };
     });
   return { ...period, clusters };

@@ -1,8 +1,7 @@
-import { all, oneOf, type Sql, sql } from '../../db/sql';
+import { all, oneOf, type RowKey, type Sql, sql } from '../store/queries';
 import { UNLISTED_EVENTS } from '../subject';
 import { fetchRows, type Row } from './fetch-rows';
-import type { Range } from './period';
-import { type Reader, type Scope, select, within } from './select-subjects';
+import { type Range, type Reader, type Scope, select, within } from './select-subjects';
 
 const isUnlisted = oneOf('x."event"', UNLISTED_EVENTS);
 
@@ -37,8 +36,8 @@ export async function suspensionsIn(
   const { queries } = reader;
   const member = within(queries, await select(reader, scope, ['change']));
   const horizon = (await queries.db.historyWriter.findFirst())?.horizon ?? 0;
-  const find = (query: Sql): Promise<[number, number][]> => queries.tuples(['subjectId', 'at'], query);
+  const find = (query: Sql): Promise<RowKey[]> => queries.select(['subjectId', 'at'], query);
   const keys = [...(await find(suspendedIn(member, range))), ...(await find(resumedIn(member, range, horizon)))];
-  const newest = keys.sort((a, b) => b[1] - a[1]).slice(0, limit);
-  return { rows: await fetchRows(reader, queries.pairs('subjectId', 'at', newest)), total: keys.length };
+  const newest = keys.sort((a, b) => b.at - a.at).slice(0, limit);
+  return { rows: await fetchRows(reader, queries.rowKeys(newest)), total: keys.length };
 }

@@ -1,7 +1,7 @@
 import type { Mark, Segment } from '../../api/history-timeline';
 import { Status } from '../../api/resource';
 import { iso } from '../../formats/time';
-import type { Range } from './period';
+import type { Range } from './select-subjects';
 
 /** A lane is no wider than this many points, however long its period. */
 const RESOLUTION = 600;

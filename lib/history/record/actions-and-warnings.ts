@@ -24,7 +24,7 @@ export interface WarningRecord {
   reason: string;
   message: string;
   revision: string | null;
-  /** When it last happened, by its cluster's clock. */
+  /** When the Event last happened, by its cluster's clock. */
   at: number;
   count: number;
 }
@@ -35,12 +35,12 @@ const REMEMBERED_MS = 7 * DAY;
 
 /** Records what happens at one moment and has no state: actions and warnings. */
 export class ActionAndWarningTracker {
-  private readonly known = new Map<string, { at: number; count: number; lastAt: number }>();
+  private readonly lastRows = new Map<string, { at: number; count: number; lastAt: number }>();
 
   constructor(private readonly queue: WriteQueue) {}
 
-  load({ subject, listed }: LatestRow): void {
-    if (listed) this.known.set(subjectKey(subject), listed);
+  load(row: LatestRow): void {
+    if (row.listed) this.lastRows.set(subjectKey(row), row.listed);
   }
 
   /** A second call with the same id sets the outcome on the same rows. */
@@ -48,13 +48,13 @@ export class ActionAndWarningTracker {
     for (const target of targets) {
       const subject = subjectOf('action', target, id);
       const key = subjectKey(subject);
-      const row = this.known.get(key);
+      const row = this.lastRows.get(key);
       if (row) {
-        this.queue.update(subject, { at: row.at, count: 1, lastAt: at, cause: outcome, note: detail });
+        this.queue.update(subject, { at: row.at, count: 1, lastAt: at, actionOutcome: outcome, note: detail });
         continue;
       }
-      this.known.set(key, { at, count: 1, lastAt: at });
-      const details = { uid: id, reason: action, actor: who, message: why, cause: outcome, note: detail };
+      this.lastRows.set(key, { at, count: 1, lastAt: at });
+      const details = { actionVerb: action, actionWhy: why, actionOutcome: outcome, actor: who, note: detail };
       const feedGroup = { category: 'action' as const, about: JSON.stringify([action, who, why]) };
       this.queue.add({ ...details, subject, at, event: 'action', state: null, feedGroup });
     }
@@ -69,7 +69,7 @@ export class ActionAndWarningTracker {
       fingerprint(details.reason, normaliseMessage(details.message)).toString(36),
     );
     const key = subjectKey(subject);
-    const row = this.known.get(key);
+    const row = this.lastRows.get(key);
     // Events are listed again after every restart.
     if (row && lastAt <= row.lastAt) return;
     if (row && lastAt - row.lastAt < DAY && (statusSince ?? 0) <= row.lastAt + STATUS_LEAD_MS) {
@@ -78,12 +78,12 @@ export class ActionAndWarningTracker {
       return;
     }
     const next = { at: Math.max(Math.min(lastAt, now), (row?.at ?? 0) + 1), count: row ? 1 : count, lastAt };
-    this.known.set(key, next);
+    this.lastRows.set(key, next);
     const feedGroup = { category: 'warning' as const, about: details.reason };
     this.queue.add({ ...details, ...next, subject, event: 'warning', state: null, feedGroup });
   }
 
   prune(now: number): void {
-    for (const [key, { lastAt }] of this.known) if (lastAt < now - REMEMBERED_MS) this.known.delete(key);
+    for (const [key, { lastAt }] of this.lastRows) if (lastAt < now - REMEMBERED_MS) this.lastRows.delete(key);
   }
 }

@@ -1,9 +1,10 @@
 import type { LatestRow } from '../store/load-checkpoint';
-import { type RowEvent, type Subject, subjectKey } from '../subject';
+import type { States } from '../store/state-formats';
+import { type RowEvent, type Subject, type SubjectType, subjectKey } from '../subject';
 import type { FeedGroup } from './feed-lines';
 import type { NewRow, RowDetails, WriteQueue } from './write-queue';
 
-/** How one track turns its items into rows. */
+/** How one type of subject turns its items into rows. */
 export interface EpisodeRules<T> {
   subject(item: T): Subject;
   /** A listed row is added when this changes. */
@@ -18,17 +19,17 @@ export interface EpisodeRules<T> {
   continues?(before: T, after: T): boolean;
 }
 
-interface Known<T> {
+interface OpenEpisode<T> {
   item: T;
   at: number;
   since: number;
-  /** Since when it has been absent without being known to have ended. */
+  /** Since when the item has been absent without being known to have ended. */
   unwatchedSince?: number;
 }
 
 /** Follows things that come and go, given all of one cluster's at a time. */
-export class EpisodeTracker<T extends object> {
-  private readonly clusters = new Map<string, Map<string, Known<T>>>();
+export class EpisodeTracker<T extends States[SubjectType]> {
+  private readonly clusters = new Map<string, Map<string, OpenEpisode<T>>>();
   /** The time of the newest last row, which a new episode of the same subject must come after. */
   private endedAt = 0;
 
@@ -37,9 +38,9 @@ export class EpisodeTracker<T extends object> {
     private readonly rules: EpisodeRules<T>,
   ) {}
 
-  load({ subject, state, at, event, listed }: LatestRow): void {
-    if (event === 'unseen') return;
-    this.of(subject.cluster).set(subjectKey(subject), { item: state as T, at, since: listed?.since ?? at });
+  load(row: LatestRow, item: T): void {
+    const { cluster, event, at, listed } = row;
+    if (event !== 'unseen') this.of(cluster).set(subjectKey(row), { item, at, since: listed?.since ?? at });
   }
 
   /** What is recorded and not among `items` has ended, unless `mayEnd` says that its absence proves nothing yet. */
@@ -51,9 +52,9 @@ export class EpisodeTracker<T extends object> {
     mayEnd = (_item: T) => true,
   ): void {
     const { rules } = this;
-    const known = this.of(cluster);
+    const open = this.of(cluster);
     const present = new Map(items.map((item) => [subjectKey(rules.subject(item)), item]));
-    for (const [key, last] of known) {
+    for (const [key, last] of open) {
       const item = present.get(key);
       if (item ? (rules.continues?.(last.item, item) ?? true) : !mayEnd(last.item)) {
         last.unwatchedSince = item ? undefined : (last.unwatchedSince ?? gapOf(last.item) ?? at);
@@ -62,10 +63,10 @@ export class EpisodeTracker<T extends object> {
       const starts = [gapOf(last.item), last.unwatchedSince].filter((each) => typeof each === 'number');
       this.add(last, at, { event: rules.end, state: null, gapFrom: starts.length > 0 ? Math.min(...starts) : null });
       this.endedAt = Math.max(this.endedAt, last.at);
-      known.delete(key);
+      open.delete(key);
     }
     for (const [key, item] of present) {
-      const last = known.get(key);
+      const last = open.get(key);
       const listed = !last || rules.phase(last.item) !== rules.phase(item);
       if (!listed && (last.item === item || rules.fingerprint(last.item) === rules.fingerprint(item))) continue;
       const next = {
@@ -74,33 +75,27 @@ export class EpisodeTracker<T extends object> {
         since: last?.since ?? Math.min(rules.details(item).since ?? at, at),
       };
       this.add(next, at, { event: listed ? rules.phase(item) : 'detail', state: item, gapFrom: gapOf(item) });
-      known.set(key, next);
+      open.set(key, next);
     }
   }
 
-  /** Its cluster is no longer watched, so how these ended will not be known. */
+  /** For a cluster that is no longer watched: how its episodes ended will not be known. */
   lose(cluster: string, at: number): void {
     for (const last of this.of(cluster).values()) this.add(last, at, { event: 'unseen', state: null });
     this.clusters.delete(cluster);
   }
 
-  private add(known: Known<T>, at: number, draft: Pick<NewRow, 'event' | 'state' | 'gapFrom'>): void {
-    const { item, since } = known;
-    known.at = Math.max(at, known.at + 1);
-    const feedGroup = this.rules.feedGroup?.(draft.event, item);
-    this.queue.add({
-      ...this.rules.details(item),
-      ...draft,
-      subject: this.rules.subject(item),
-      at: known.at,
-      since,
-      feedGroup,
-    });
+  private add(episode: OpenEpisode<T>, at: number, row: Pick<NewRow, 'event' | 'state' | 'gapFrom'>): void {
+    const { item, since } = episode;
+    episode.at = Math.max(at, episode.at + 1);
+    const feedGroup = this.rules.feedGroup?.(row.event, item);
+    const subject = this.rules.subject(item);
+    this.queue.add({ ...this.rules.details(item), ...row, subject, at: episode.at, since, feedGroup });
   }
 
-  private of(cluster: string): Map<string, Known<T>> {
-    const known = this.clusters.get(cluster) ?? new Map<string, Known<T>>();
-    this.clusters.set(cluster, known);
-    return known;
+  private of(cluster: string): Map<string, OpenEpisode<T>> {
+    const open = this.clusters.get(cluster) ?? new Map<string, OpenEpisode<T>>();
+    this.clusters.set(cluster, open);
+    return open;
   }
 }

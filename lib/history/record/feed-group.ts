@@ -5,13 +5,13 @@ import { commitOf, originCommitOf } from '../../flux/revision';
 import type { FeedGroup } from './feed-lines';
 
 export interface ChangeContext {
-  /** How an object that was not known before came into view. */
+  /** How an object that was not known before appeared. */
   first: 'created' | 'discovered' | null;
   previous: Status | null;
   newRevision: boolean;
 }
 
-/** The line of the feed for a change. Ordinary progress has none: its outcome follows. */
+/** The group in the feed of an object's change. Ordinary progress has none: its outcome follows. */
 export function feedGroupOf(
   { resource, object }: Entry,
   { first, previous, newRevision }: ChangeContext,

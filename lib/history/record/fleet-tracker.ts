@@ -6,16 +6,10 @@ import type { FleetBatch } from '../../fleet/change-batch';
 import { refKey } from '../../flux/ref';
 import { isStateKnown } from '../is-state-known';
 import type { Checkpoint } from '../store/load-checkpoint';
+import type { OpenIncident } from '../store/state-formats';
 import { ActionAndWarningTracker } from './actions-and-warnings';
 import { EpisodeTracker } from './episode-tracker';
-import {
-  INCIDENTS,
-  LEFTOVERS,
-  type OpenIncident,
-  openIncidentOf,
-  REMOVALS,
-  TERMINATING,
-} from './incidents-and-deletions';
+import { INCIDENTS, LEFTOVERS, openIncidentOf, REMOVALS, TERMINATING } from './incidents-and-deletions';
 import { ObjectTracker } from './object-changes';
 import { ClusterTracker } from './outages-and-gaps';
 import { type StoredGap, WriteQueue } from './write-queue';
@@ -23,17 +17,17 @@ import { type StoredGap, WriteQueue } from './write-queue';
 /** Contexts, and a cluster's controllers, are known a moment after the rest; until then their absence proves nothing. */
 const GRACE_MS = 15_000;
 
-/** When a cluster came into sight. What differs at the first look after that happened within the gap before. */
+/** When a cluster began to be watched. What differs at the first look after that happened within the gap before. */
 interface WatchStart {
   at: number;
   deletionsGap: number | null;
   incidentsGap: number | null;
 }
 
-/** Turns what the fleet reports into rows, given what is stored already. It does no I/O and reads no clock. */
+/** Turns what the fleet reports into rows, given what is stored already, with no I/O and no clock. */
 export class FleetTracker {
   readonly queue = new WriteQueue();
-  readonly notes = new ActionAndWarningTracker(this.queue);
+  readonly actionsAndWarnings = new ActionAndWarningTracker(this.queue);
   private readonly clusters = new ClusterTracker(this.queue);
   private readonly objects = new ObjectTracker(this.queue);
   private readonly episodes = {
@@ -45,21 +39,23 @@ export class FleetTracker {
   private readonly watchStarts = new Map<string, WatchStart>();
 
   constructor(
-    { latest, openGaps, aliveAt, lines }: Checkpoint,
+    { latest, openGaps, aliveAt, lastLineId }: Checkpoint,
     private readonly startedAt: number,
   ) {
-    this.queue.lines.load(lines);
-    for (const last of latest) {
-      const { track } = last.subject;
-      if (track === 'action' || track === 'warning') this.notes.load(last);
-      else if (last.state === null) continue;
-      else if (track === 'change') this.objects.load(last);
-      else if (track === 'outage') this.clusters.load(last, openGaps, Math.min(aliveAt, startedAt));
-      else this.episodes[track].load(last);
+    this.queue.lines.continueAfter(lastLineId);
+    for (const row of latest) {
+      if (row.type === 'action' || row.type === 'warning') this.actionsAndWarnings.load(row);
+      else if (row.state === null) continue;
+      else if (row.type === 'change') this.objects.load(row, row.state);
+      else if (row.type === 'outage') this.clusters.load(row, row.state, openGaps, Math.min(aliveAt, startedAt));
+      else if (row.type === 'deletion') this.episodes.deletion.load(row, row.state);
+      else if (row.type === 'leftover') this.episodes.leftover.load(row, row.state);
+      else if (row.type === 'removal') this.episodes.removal.load(row, row.state);
+      else this.episodes.incident.load(row, row.state);
     }
   }
 
-  /** `view` is the fleet just after the batch. It is read only where a cluster comes into sight. */
+  /** `view` is the fleet just after the batch, and is read only where a cluster begins to be watched. */
   apply(batch: FleetBatch, view: () => FleetView): void {
     const { at } = batch;
     const changed = new Map(batch.clusters.map(({ before, after }) => [(after ?? before)?.name ?? '', after]));
@@ -92,17 +88,11 @@ export class FleetTracker {
     const { name, state } = cluster;
     const { deletion, leftover, removal, incident } = this.episodes;
     const found = clusterIncidents(view, name);
-    const faults = found.filter(({ type, stale }) => !stale || type === 'cluster').map(openIncidentOf);
+    const open = found.filter(({ type, stale }) => !stale || type === 'cluster').map(openIncidentOf);
     const watchStart = this.clusters.isWatched(name) ? this.watchStarts.get(name) : undefined;
     if (!watchStart) {
-      if (state === 'unreachable')
-        incident.sync(
-          name,
-          faults.filter(({ type }) => type === 'cluster'),
-          at,
-          undefined,
-          () => false,
-        );
+      const outages = open.filter(({ type }) => type === 'cluster');
+      if (state === 'unreachable') incident.sync(name, outages, at, undefined, () => false);
       return;
     }
     const { terminating, leftovers, incidents } = view.deletions(name);
@@ -115,34 +105,34 @@ export class FleetTracker {
     }
     const lastKnown = new Set(found.filter(({ stale }) => stale).map(({ root }) => refKey(root)));
     const isKnown = (ref: Ref): boolean => isStateKnown(view, cluster, ref);
-    const mayEnd = ({ type, root, witnesses }: OpenIncident): boolean => {
+    const mayEnd = ({ type, root, affectedSample }: OpenIncident): boolean => {
       if (type === 'cluster') return true;
       if (lastKnown.has(refKey(root))) return false;
       if (type === 'terminating' || type === 'removal') return certain;
       if (type === 'controller') {
         if (!cluster.controllers || at - watchStart.at <= GRACE_MS) return false;
-        return cluster.controllers.some((each) => each.name === root.name && each.ready) || witnesses.every(isKnown);
+        return (
+          cluster.controllers.some((each) => each.name === root.name && each.ready) || affectedSample.every(isKnown)
+        );
       }
       // A root that is still missing or suspended makes an incident only through what waits on it.
       const unchanged = (view.get(root)?.resource.status ?? 'missing') === type;
-      return isKnown(root) && (!unchanged || witnesses.every(isKnown));
+      return isKnown(root) && (!unchanged || affectedSample.every(isKnown));
     };
-    const gapOf = ({ type }: OpenIncident): number | null =>
-      type === 'cluster'
-        ? null
-        : type === 'terminating' || type === 'removal'
-          ? watchStart.deletionsGap
-          : watchStart.incidentsGap;
-    incident.sync(name, faults, at, gapOf, mayEnd);
+    const gapOf = ({ type }: OpenIncident): number | null => {
+      if (type === 'cluster') return null;
+      return type === 'terminating' || type === 'removal' ? watchStart.deletionsGap : watchStart.incidentsGap;
+    };
+    incident.sync(name, open, at, gapOf, mayEnd);
     watchStart.incidentsGap = null;
     if (certain) watchStart.deletionsGap = null;
   }
 
-  /** What time alone brings about. */
+  /** Records what follows from the passing of time alone. */
   tick(view: FleetView, now: number, slowAfterMs: number): void {
     this.objects.tick(view, now, slowAfterMs);
     this.queue.lines.prune(now);
-    this.notes.prune(now);
+    this.actionsAndWarnings.prune(now);
     if (now - this.startedAt < GRACE_MS) return;
     const watched = new Set(view.clusters().map(({ name }) => name));
     for (const name of this.clusters.present()) if (!watched.has(name)) this.removeCluster(name, now);

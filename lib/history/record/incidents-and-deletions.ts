@@ -1,9 +1,8 @@
 import type { Leftover, Terminating } from '../../api/deletion';
-import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
-import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import { msOrNull } from '../../formats/time';
+import type { OpenIncident } from '../store/state-formats';
 import { fingerprint, subjectOf } from '../subject';
 import type { EpisodeRules } from './episode-tracker';
 
@@ -41,32 +40,14 @@ export const REMOVALS: EpisodeRules<Incident> = {
   details: () => ({}),
 };
 
-/** An incident on one cluster. Time travel derives what it holds up from the objects. */
-export type OpenIncident = Pick<Incident, 'root' | 'type' | 'cause' | 'since' | 'revision'> &
-  Pick<Diagnosis, 'title' | 'summary'> & {
-    /** One of each kind that it held up when it opened. */
-    witnesses: Ref[];
-  };
-
 /** A connection's summary names the server and the kubeconfig file, which a handover has no use for. */
-export const openIncidentOf = ({
-  root,
-  type,
-  cause,
-  since,
-  revision,
-  affected,
-  diagnosis: { title, summary },
-}: Incident): OpenIncident => ({
-  root,
-  type,
-  cause,
-  since,
-  revision,
-  title,
-  summary: type === 'cluster' ? '' : summary,
-  witnesses: [...new Map(affected.map((ref) => [ref.kind, ref])).values()].filter(({ kind }) => fluxKind(kind)),
-});
+export function openIncidentOf({ root, type, cause, since, revision, affected, diagnosis }: Incident): OpenIncident {
+  const affectedSample = [...new Map(affected.map((ref) => [ref.kind, ref])).values()].filter(({ kind }) =>
+    fluxKind(kind),
+  );
+  const summary = type === 'cluster' ? '' : diagnosis.summary;
+  return { root, type, cause, since, revision, title: diagnosis.title, summary, affectedSample };
+}
 
 export const INCIDENTS: EpisodeRules<OpenIncident> = {
   subject: ({ root, type }) => subjectOf('incident', root, type),

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import type { Entry } from '../../analysis/view/entry';
 import type { Lag } from '../../api/lag';
 import { type Draft, objectOf, refTo, revisionOf, testFleet } from '../../fleet/test-fleet';
-import { isIdleRun, remember } from './last-recorded-object';
+import { isIdleRun, toLastRecorded } from './last-recorded-object';
 
 const PROGRESSING: Draft['ready'] = ['Unknown', 'Progressing'];
 
@@ -17,7 +17,7 @@ it.each<[string, Draft, boolean]>([
     const entry = fleet.view.get(refTo('apps')) as Entry;
     return { ...entry, resource: { ...entry.resource, lag: { behind: true, stage: 'apply' } as Lag } };
   };
-  const known = remember(entryOf({}), 0, undefined);
+  const known = toLastRecorded(entryOf({}), 0, undefined);
   const running = entryOf(draft);
   expect([running.resource.status, isIdleRun(known, running)]).toEqual(['reconciling', idle]);
 });

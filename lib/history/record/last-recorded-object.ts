@@ -6,7 +6,7 @@ import { toRef } from '../../flux/ref';
 import { attemptFingerprint, changeFingerprint, detailFingerprint, runFingerprint } from './object-fingerprints';
 
 /** What was last recorded of an object. There is one for each object of the fleet, so it is small. */
-export interface Known {
+export interface LastRecorded {
   ref: Ref;
   uid: string;
   status: Status;
@@ -14,35 +14,36 @@ export interface Known {
   settled: Status | null;
   reason: string | null;
   readyRevision: string | null;
+  /** This and the next three are fingerprints. */
   change: number;
   detail: number;
   attempt: number;
   run: number | null;
   /** When a run began that has no row of its own. */
   runningSince: number | null;
-  /** Since when it has been only the last known, or out of sight altogether. */
+  /** Since when the object has been stale or unreadable. */
   unwatchedSince: number | null;
   unseen: boolean;
-  /** Its last row. */
+  /** The time of the last row. */
   at: number;
-  /** Its last listed row, on which runs are counted. */
+  /** The time of the last listed row, on which runs are counted. */
   listedAt: number;
   count: number;
 }
 
 /** Every run passes through Ready=Unknown, and an idle one makes its dependents wait as well. */
-export function isIdleRun(known: Known, entry: Entry): boolean {
+export function isIdleRun(last: LastRecorded, entry: Entry): boolean {
   const { status, reason, lag } = entry.resource;
-  if (known.unseen) return false;
-  if (status === 'failed') return known.status === 'failed' && ownState(entry.object).phase === 'progressing';
-  if (status !== 'reconciling' || attemptFingerprint(entry) !== known.attempt) return false;
-  if (known.status === 'blocked') return reason !== known.reason;
+  if (last.unseen) return false;
+  if (status === 'failed') return last.status === 'failed' && ownState(entry.object).phase === 'progressing';
+  if (status !== 'reconciling' || attemptFingerprint(entry) !== last.attempt) return false;
+  if (last.status === 'blocked') return reason !== last.reason;
   // A run on something new shows in the attempted revision; a wait for a dependency comes before that is set.
   const awaitsTurn = reason === 'DependencyNotReady' && lag?.behind && lag.stage === 'apply';
-  return known.status === 'ready' && !awaitsTurn;
+  return last.status === 'ready' && !awaitsTurn;
 }
 
-export function remember(entry: Entry, at: number, before: Known | undefined): Known {
+export function toLastRecorded(entry: Entry, at: number, before: LastRecorded | undefined): LastRecorded {
   const { status, reason, revision, uid } = entry.resource;
   return {
     ref: before?.ref ?? toRef(entry.resource),

@@ -19,8 +19,8 @@ const VOLATILE: [RegExp, string][] = [
 
 /** What a message says, without what differs from one retry to the next, including the order of what it lists. */
 export function normaliseMessage(message: string | null): string {
-  const steady = VOLATILE.reduce((text, [pattern, stand]) => text.replace(pattern, stand), message ?? '');
-  return steady
+  const stable = VOLATILE.reduce((text, [pattern, placeholder]) => text.replace(pattern, placeholder), message ?? '');
+  return stable
     .split(/[[\]\n]|, /)
     .sort()
     .join('|');

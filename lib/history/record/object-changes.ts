@@ -6,80 +6,74 @@ import { msOrNull } from '../../formats/time';
 import type { LatestRow } from '../store/load-checkpoint';
 import { subjectOf } from '../subject';
 import { type ChangeContext, feedGroupOf } from './feed-group';
-import { isIdleRun, type Known, remember } from './last-recorded-object';
-import { attemptFingerprint, changeFingerprint, detailFingerprint, runFingerprint, slim } from './object-fingerprints';
+import { isIdleRun, type LastRecorded, toLastRecorded } from './last-recorded-object';
+import { attemptFingerprint, changeFingerprint, detailFingerprint, runFingerprint } from './object-fingerprints';
 import type { NewRow, RowDetails, WriteQueue } from './write-queue';
 
 const earlier = (a: number | null, b: number | null): number | null => (a === null ? b : Math.min(a, b ?? a));
 
 /** Decides which changes of Flux objects get a row. */
 export class ObjectTracker {
-  private readonly clusters = new Map<string, Map<string, Known>>();
-  private readonly running = new Set<Known>();
+  private readonly clusters = new Map<string, Map<string, LastRecorded>>();
+  private readonly running = new Set<LastRecorded>();
   /** When objects were deleted lately, so that a successor's first row comes after. */
   private readonly deletedAt = new Map<string, number>();
 
   constructor(private readonly queue: WriteQueue) {}
 
-  load({ state, at, event, listed }: LatestRow): void {
-    const entry = state as Entry;
+  load({ at, event, listed }: LatestRow, entry: Entry): void {
     const unseen = event === 'unseen';
-    const known = remember(entry, at, undefined);
-    Object.assign(known, { run: null, unseen, unwatchedSince: unseen ? at : null });
-    Object.assign(known, { listedAt: listed?.at ?? at, count: listed?.count ?? 1 });
-    known.settled = entry.settled?.status ?? null;
-    known.readyRevision = entry.resource.revision;
-    this.of(entry.resource.cluster).set(entry.key, known);
+    const last = toLastRecorded(entry, at, undefined);
+    Object.assign(last, { run: null, unseen, unwatchedSince: unseen ? at : null });
+    Object.assign(last, { listedAt: listed?.at ?? at, count: listed?.count ?? 1 });
+    last.settled = entry.settled?.status ?? null;
+    last.readyRevision = entry.resource.revision;
+    this.of(entry.resource.cluster).set(entry.key, last);
   }
 
   observe(entry: Entry, at: number, gapFrom: number | null, first: ChangeContext['first'] = 'created'): void {
-    let known = this.of(entry.resource.cluster).get(entry.key);
+    let last = this.of(entry.resource.cluster).get(entry.key);
     if (entry.resource.stale) {
-      if (known) known.unwatchedSince ??= gapFrom ?? at;
+      if (last) last.unwatchedSince ??= gapFrom ?? at;
       return;
     }
-    const unwatchedSince = earlier(known?.unwatchedSince ?? null, gapFrom);
-    if (known && known.uid !== entry.object.uid) {
-      this.remove(known.ref, at, unwatchedSince);
-      known = undefined;
+    const unwatchedSince = earlier(last?.unwatchedSince ?? null, gapFrom);
+    if (last && last.uid !== entry.object.uid) {
+      this.remove(last.ref, at, unwatchedSince);
+      last = undefined;
     }
-    if (!known) {
-      this.list(entry, undefined, at, unwatchedSince, first);
-    } else if (isIdleRun(known, entry)) {
-      known.runningSince ??= at;
-      this.running.add(known);
-    } else if (changeFingerprint(entry) !== known.change) {
-      this.list(entry, known, at, unwatchedSince, null);
+    if (!last) {
+      this.addListedRow(entry, undefined, at, unwatchedSince, first);
+    } else if (isIdleRun(last, entry)) {
+      last.runningSince ??= at;
+      this.running.add(last);
+    } else if (changeFingerprint(entry) !== last.change) {
+      this.addListedRow(entry, last, at, unwatchedSince, null);
     } else {
-      this.repeat(entry, known, at);
+      this.countRepeat(entry, last, at);
     }
   }
 
   remove(ref: Ref, at: number, gapFrom: number | null): void {
     const key = refKey(ref);
-    const known = this.of(ref.cluster).get(key);
-    if (!known) return;
+    const last = this.of(ref.cluster).get(key);
+    if (!last) return;
     this.of(ref.cluster).delete(key);
-    this.running.delete(known);
-    const details = { uid: known.uid, previous: known.settled, revision: known.readyRevision };
+    this.running.delete(last);
+    const details = { uid: last.uid, previous: last.settled, revision: last.readyRevision };
     const feedGroup = { category: 'deleted' as const, about: '' };
-    this.add(known, at, {
-      ...details,
-      event: 'deleted',
-      state: null,
-      gapFrom: earlier(known.unwatchedSince, gapFrom),
-      feedGroup,
-    });
-    this.deletedAt.set(key, known.at);
+    const since = earlier(last.unwatchedSince, gapFrom);
+    this.add(last, at, { ...details, event: 'deleted', state: null, gapFrom: since, feedGroup });
+    this.deletedAt.set(key, last.at);
   }
 
-  /** It can no longer be read. That is no deletion, and if it comes back as it was, no list shows a change. */
+  /** For an object that can no longer be read. That is no deletion: if it comes back as it was, no list shows a change. */
   lose(ref: Ref, at: number): void {
-    const known = this.of(ref.cluster).get(refKey(ref));
-    if (!known || known.unseen) return;
-    this.running.delete(known);
-    Object.assign(known, { unseen: true, runningSince: null, unwatchedSince: known.unwatchedSince ?? at });
-    this.add(known, at, { event: 'unseen', state: null, previous: known.status });
+    const last = this.of(ref.cluster).get(refKey(ref));
+    if (!last || last.unseen) return;
+    this.running.delete(last);
+    Object.assign(last, { unseen: true, runningSince: null, unwatchedSince: last.unwatchedSince ?? at });
+    this.add(last, at, { event: 'unseen', state: null, previous: last.status });
   }
 
   loseCluster(cluster: string, at: number): void {
@@ -101,19 +95,19 @@ export class ObjectTracker {
 
   /** An idle run that has gone on for too long gets its row after all, dated when it began. */
   tick(view: FleetView, now: number, slowAfterMs: number): void {
-    for (const known of this.running) {
-      if (known.runningSince === null || now - known.runningSince < slowAfterMs) continue;
-      this.running.delete(known);
-      const entry = view.get(known.ref);
+    for (const last of this.running) {
+      if (last.runningSince === null || now - last.runningSince < slowAfterMs) continue;
+      this.running.delete(last);
+      const entry = view.get(last.ref);
       if (entry?.resource.status !== 'reconciling' || entry.resource.stale) continue;
-      this.list(entry, known, known.runningSince, null, null, true);
+      this.addListedRow(entry, last, last.runningSince, null, null, true);
     }
     for (const [key, at] of this.deletedAt) if (at < now - 1000) this.deletedAt.delete(key);
   }
 
-  private list(
+  private addListedRow(
     entry: Entry,
-    before: Known | undefined,
+    before: LastRecorded | undefined,
     seenAt: number,
     gapFrom: number | null,
     first: ChangeContext['first'],
@@ -125,38 +119,38 @@ export class ObjectTracker {
     const feedGroup = slow
       ? { category: 'slow' as const, about: '' }
       : feedGroupOf(entry, { first, previous, newRevision });
-    const known = remember(entry, before?.at ?? this.deletedAt.get(entry.key) ?? 0, before);
-    this.add(known, seenAt, { ...detailsOf(entry), event: status, previous, newRevision, gapFrom, feedGroup });
-    known.listedAt = known.at;
+    const last = toLastRecorded(entry, before?.at ?? this.deletedAt.get(entry.key) ?? 0, before);
+    this.add(last, seenAt, { ...detailsOf(entry), event: status, previous, newRevision, gapFrom, feedGroup });
+    last.listedAt = last.at;
     if (before) this.running.delete(before);
-    this.of(entry.resource.cluster).set(entry.key, known);
+    this.of(entry.resource.cluster).set(entry.key, last);
   }
 
   /** The same status, cause and revision again. */
-  private repeat(entry: Entry, known: Known, at: number): void {
+  private countRepeat(entry: Entry, last: LastRecorded, at: number): void {
     const [detail, run] = [detailFingerprint(entry), runFingerprint(entry)];
-    if (detail !== known.detail || known.unseen) {
-      this.add(known, at, { ...detailsOf(entry), event: 'detail', previous: known.status });
+    if (detail !== last.detail || last.unseen) {
+      this.add(last, at, { ...detailsOf(entry), event: 'detail', previous: last.status });
     }
-    const ran = known.runningSince !== null || (known.run !== null && run !== known.run);
-    if (ran && known.status !== 'reconciling') {
-      this.queue.update(subjectOf('change', known.ref), { at: known.listedAt, count: ++known.count, lastAt: at });
+    const ran = last.runningSince !== null || (last.run !== null && run !== last.run);
+    if (ran && last.status !== 'reconciling') {
+      this.queue.update(subjectOf('change', last.ref), { at: last.listedAt, count: ++last.count, lastAt: at });
     }
-    this.running.delete(known);
-    Object.assign(known, { detail, run, attempt: attemptFingerprint(entry) });
-    Object.assign(known, { runningSince: null, unwatchedSince: null, unseen: false });
+    this.running.delete(last);
+    Object.assign(last, { detail, run, attempt: attemptFingerprint(entry) });
+    Object.assign(last, { runningSince: null, unwatchedSince: null, unseen: false });
   }
 
   /** No two rows of one subject have the same time. */
-  private add(known: Known, at: number, draft: Omit<NewRow, 'subject' | 'at'>): void {
-    known.at = Math.max(at, known.at + 1);
-    this.queue.add({ ...draft, subject: subjectOf('change', known.ref), at: known.at });
+  private add(last: LastRecorded, at: number, row: Omit<NewRow, 'subject' | 'at'>): void {
+    last.at = Math.max(at, last.at + 1);
+    this.queue.add({ ...row, subject: subjectOf('change', last.ref), at: last.at });
   }
 
-  private of(cluster: string): Map<string, Known> {
-    const known = this.clusters.get(cluster) ?? new Map<string, Known>();
-    this.clusters.set(cluster, known);
-    return known;
+  private of(cluster: string): Map<string, LastRecorded> {
+    const last = this.clusters.get(cluster) ?? new Map<string, LastRecorded>();
+    this.clusters.set(cluster, last);
+    return last;
   }
 }
 
@@ -164,7 +158,7 @@ function detailsOf(entry: Entry): RowDetails & { state: Entry } {
   const { uid, reason, message, revision, since, diagnosis, blockedBy } = entry.resource;
   const { suspension } = entry.object;
   return {
-    state: slim(entry),
+    state: entry,
     uid,
     reason,
     message,

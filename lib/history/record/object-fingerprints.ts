@@ -3,19 +3,6 @@ import { conditionOf } from '../../flux/object';
 import { fingerprint } from '../subject';
 import { normaliseMessage } from './normalise-message';
 
-/** What is stored of an entry: all but its inventory and its older runs, which are large and which no past view reads. */
-export function slim(entry: Entry): Entry {
-  const { kustomization } = entry.object;
-  return {
-    ...entry,
-    object: {
-      ...entry.object,
-      inventory: null,
-      kustomization: kustomization && { ...kustomization, history: kustomization.history.slice(0, 1) },
-    },
-  };
-}
-
 /** Differs when status, cause or revision does: a new row. */
 export function changeFingerprint({ resource, object }: Entry): number {
   const { status, revision, reason } = resource;

@@ -5,16 +5,16 @@ import type { LatestRow } from '../store/load-checkpoint';
 import { fingerprint, type RowEvent, subjectOf } from '../subject';
 import type { StoredGap, WriteQueue } from './write-queue';
 
-interface Known {
+interface TrackedCluster {
   recorded: Cluster | null;
   at: number;
-  /** Whether its changes are being followed. */
+  /** Whether the cluster's changes are being followed. */
   watched: boolean;
-  /** The start of the run of gaps that it is in. */
+  /** The start of the present run of gaps. */
   unwatchedSince: number | null;
   gap: StoredGap | null;
   partial: StoredGap | null;
-  /** Its context left the kubeconfig, and nothing has been recorded of it since. */
+  /** The context left the kubeconfig, and nothing has been recorded of it since. */
   removed: boolean;
 }
 
@@ -27,19 +27,19 @@ const fingerprintOf = (cluster: Cluster): number =>
 
 /** Records outages, and keeps the gaps: the times in which a cluster's changes were not followed. */
 export class ClusterTracker {
-  private readonly clusters = new Map<string, Known>();
+  private readonly clusters = new Map<string, TrackedCluster>();
 
   constructor(private readonly queue: WriteQueue) {}
 
-  /** A recorded cluster has been out of sight since the last writer stopped, if not longer. */
-  load({ subject, state, at, event }: LatestRow, openGaps: StoredGap[], aliveAt: number): void {
-    const known = this.of(subject.cluster);
-    const open = openGaps.filter(({ cluster }) => cluster === subject.cluster);
-    Object.assign(known, { recorded: state, at, removed: event === 'unseen' });
+  /** A recorded cluster has been unwatched since the last writer stopped, if not longer. */
+  load({ cluster: name, at, event }: LatestRow, state: Cluster, openGaps: StoredGap[], aliveAt: number): void {
+    const tracked = this.of(name);
+    const open = openGaps.filter(({ cluster }) => cluster === name);
+    Object.assign(tracked, { recorded: state, at, removed: event === 'unseen' });
     for (const gap of open) if (gap.cause === 'partly-unread') this.close(gap, aliveAt);
-    known.gap = open.find(({ cause }) => cause !== 'partly-unread') ?? null;
-    known.unwatchedSince = known.removed ? at : lastSeenOf(state as Cluster, known.gap, aliveAt);
-    if (!known.removed) known.gap ??= this.open(subject.cluster, 'headway-away', aliveAt);
+    tracked.gap = open.find(({ cause }) => cause !== 'partly-unread') ?? null;
+    tracked.unwatchedSince = tracked.removed ? at : lastSeenOf(state, tracked.gap, aliveAt);
+    if (!tracked.removed) tracked.gap ??= this.open(name, 'headway-away', aliveAt);
   }
 
   isWatched(name: string): boolean {
@@ -47,71 +47,77 @@ export class ClusterTracker {
   }
 
   present(): string[] {
-    return [...this.clusters].filter(([, known]) => !known.removed).map(([name]) => name);
+    return [...this.clusters].filter(([, tracked]) => !tracked.removed).map(([name]) => name);
   }
 
-  /** Answers, when the cluster has just come into sight, since when it was not; null if this is the first time. */
+  /** Where the cluster has just begun to be watched, gives the start of the gap before; null the first time. */
   observe(cluster: Cluster, at: number): { gapFrom: number | null } | undefined {
     const { name, state } = cluster;
-    const known = this.of(name);
-    const unwatchedSince = known.unwatchedSince;
-    if (known.removed) known.gap ??= this.open(name, 'headway-away', known.at);
-    const isKnown = cluster.synced && state !== 'unreachable' && state !== 'connecting';
-    if (isKnown || state === 'unreachable') this.record(cluster, known, at);
+    const tracked = this.of(name);
+    const unwatchedSince = tracked.unwatchedSince;
+    if (tracked.removed) tracked.gap ??= this.open(name, 'headway-away', tracked.at);
+    const readable = cluster.synced && state !== 'unreachable' && state !== 'connecting';
+    if (readable || state === 'unreachable') this.record(cluster, tracked, at);
 
-    const partly = isKnown && cluster.kinds.some(({ mode }) => mode === 'failing');
-    known.partial = partly ? (known.partial ?? this.open(name, 'partly-unread', at)) : this.close(known.partial, at);
-    if (isKnown) {
-      if (known.watched) return undefined;
-      Object.assign(known, { watched: true, unwatchedSince: null, gap: this.close(known.gap, at) });
+    const partly = readable && cluster.kinds.some(({ mode }) => mode === 'failing');
+    tracked.partial = partly
+      ? (tracked.partial ?? this.open(name, 'partly-unread', at))
+      : this.close(tracked.partial, at);
+    if (readable) {
+      if (tracked.watched) return undefined;
+      Object.assign(tracked, { watched: true, unwatchedSince: null, gap: this.close(tracked.gap, at) });
       return { gapFrom: unwatchedSince };
     }
-    if (known.watched) {
-      this.blind(name, known, 'cluster-unreachable', Math.min(msOrNull(cluster.lastSeenAt) ?? at, at));
-    } else if (state === 'unreachable' && known.gap?.cause !== 'cluster-unreachable') {
-      this.close(known.gap, at);
-      known.gap = this.open(name, 'cluster-unreachable', at);
+    if (tracked.watched) {
+      this.stopWatching(name, tracked, 'cluster-unreachable', Math.min(msOrNull(cluster.lastSeenAt) ?? at, at));
+    } else if (state === 'unreachable' && tracked.gap?.cause !== 'cluster-unreachable') {
+      this.close(tracked.gap, at);
+      tracked.gap = this.open(name, 'cluster-unreachable', at);
     }
     return undefined;
   }
 
   remove(name: string, at: number): void {
-    const known = this.of(name);
-    known.unwatchedSince ??= known.watched ? at : null;
-    Object.assign(known, { watched: false, gap: this.close(known.gap, at), partial: this.close(known.partial, at) });
-    if (!known.recorded) return void this.clusters.delete(name);
-    known.removed = true;
-    known.at = Math.max(at, known.at + 1);
+    const tracked = this.of(name);
+    tracked.unwatchedSince ??= tracked.watched ? at : null;
+    Object.assign(tracked, {
+      watched: false,
+      gap: this.close(tracked.gap, at),
+      partial: this.close(tracked.partial, at),
+    });
+    if (!tracked.recorded) return void this.clusters.delete(name);
+    tracked.removed = true;
+    tracked.at = Math.max(at, tracked.at + 1);
     const subject = subjectOf('outage', clusterRef(name));
-    this.queue.add({ subject, at: known.at, event: 'unseen', state: known.recorded });
+    this.queue.add({ subject, at: tracked.at, event: 'unseen', state: tracked.recorded });
   }
 
   /** From `at` on, no cluster is followed. */
   interrupt(cause: StoredGap['cause'], at: number): void {
-    for (const [name, known] of this.clusters) if (known.watched) this.blind(name, known, cause, at);
+    for (const [name, tracked] of this.clusters) if (tracked.watched) this.stopWatching(name, tracked, cause, at);
   }
 
-  private blind(name: string, known: Known, cause: StoredGap['cause'], from: number): void {
-    Object.assign(known, { watched: false, unwatchedSince: from, gap: this.open(name, cause, from) });
+  private stopWatching(name: string, tracked: TrackedCluster, cause: StoredGap['cause'], from: number): void {
+    Object.assign(tracked, { watched: false, unwatchedSince: from, gap: this.open(name, cause, from) });
   }
 
-  private record(cluster: Cluster, known: Known, at: number): void {
-    const before = known.recorded;
-    if (before && !known.removed && fingerprintOf(before) === fingerprintOf(cluster)) return;
+  private record(cluster: Cluster, tracked: TrackedCluster, at: number): void {
+    const before = tracked.recorded;
+    if (before && !tracked.removed && fingerprintOf(before) === fingerprintOf(cluster)) return;
     const [was, is] = [before?.state === 'unreachable', cluster.state === 'unreachable'];
     const change = is ? 'unreachable' : 'reconnected';
     const event: RowEvent = was === is ? 'detail' : change;
     const problem = is ? cluster.problem : before?.problem;
-    Object.assign(known, { recorded: cluster, removed: false });
-    known.at = Math.max(at, known.at + 1);
+    Object.assign(tracked, { recorded: cluster, removed: false });
+    tracked.at = Math.max(at, tracked.at + 1);
     this.queue.add({
       subject: subjectOf('outage', clusterRef(cluster.name)),
-      at: known.at,
+      at: tracked.at,
       event,
       state: cluster,
       reason: problem?.title,
       cause: problem?.code,
-      since: known.unwatchedSince ?? msOrNull(is ? cluster.lastSeenAt : problem?.since),
+      since: tracked.unwatchedSince ?? msOrNull(is ? cluster.lastSeenAt : problem?.since),
       feedGroup: was === is ? null : { category: change, about: problem?.code ?? '' },
     });
   }
@@ -129,8 +135,8 @@ export class ClusterTracker {
     return null;
   }
 
-  private of(name: string): Known {
-    const known = this.clusters.get(name) ?? {
+  private of(name: string): TrackedCluster {
+    const tracked = this.clusters.get(name) ?? {
       recorded: null,
       at: 0,
       watched: false,
@@ -139,8 +145,8 @@ export class ClusterTracker {
       partial: null,
       removed: false,
     };
-    this.clusters.set(name, known);
-    return known;
+    this.clusters.set(name, tracked);
+    return tracked;
   }
 }
 

@@ -13,17 +13,17 @@ export class StartupBuffer {
   /** When the first batch had to be dropped. */
   overflowedAt: number | null = null;
 
-  constructor(private readonly bound: number) {}
+  constructor(private readonly maxRows: number) {}
 
   add(batch: FleetBatch): void {
     const size = batch.entries.length + batch.clusters.length;
-    if (this.size + size > this.bound) this.overflowedAt ??= batch.at;
+    if (this.size + size > this.maxRows) this.overflowedAt ??= batch.at;
     if (this.overflowedAt !== null || size === 0) return;
     this.size += size;
     this.batches.push({ ...batch, deletions: [] });
   }
 
-  /** Does nothing if another replica has recorded since the first batch, which was after `aliveAt` otherwise. */
+  /** Does nothing if another replica has recorded since the first batch. */
   replay(tracker: FleetTracker, aliveAt: number): void {
     if ((this.batches[0]?.at ?? 0) < aliveAt) return;
     const clusters = new Map<string, Cluster>();

@@ -1,46 +1,24 @@
 import type { Gap } from '../../api/history';
-import type { Status } from '../../api/resource';
-import { type RowEvent, type Subject, subjectKey } from '../subject';
-import { type FeedGroup, FeedLines } from './feed-lines';
+import type { RowColumns } from '../store/queries';
+import type { States } from '../store/state-formats';
+import { type Subject, type SubjectType, subjectKey } from '../subject';
+import { type FeedGroup, FeedLines, type OpenLine } from './feed-lines';
 
-/** The columns of a row that say what happened; prisma/schema/history.prisma describes them. */
-export interface RowDetails {
-  previous?: Status | null;
-  uid?: string | null;
-  reason?: string | null;
-  cause?: string | null;
-  message?: string | null;
-  revision?: string | null;
-  newRevision?: boolean;
-  actor?: string | null;
-  note?: string | null;
-  since?: number | null;
-  gapFrom?: number | null;
-  count?: number;
-  lastAt?: number;
-}
+/** The columns that say what happened. */
+export type RowDetails = Partial<Omit<RowColumns, 'subjectId' | 'at' | 'event' | 'lineId' | 'formatVersion' | 'patch'>>;
 
-export interface NewRow extends RowDetails {
+export interface NewRow extends RowDetails, Pick<RowColumns, 'at' | 'event'> {
   subject: Subject;
-  at: number;
-  event: RowEvent;
   /** Null once the subject is gone, and for what has no state. */
-  state: object | null;
+  state: States[SubjectType] | null;
   feedGroup?: FeedGroup | null;
 }
 
-export interface QueuedRow extends NewRow {
-  key: string;
-  line: number | null;
-}
+export type QueuedRow = NewRow & { key: string; line: OpenLine | null };
 
 /** A change to a row that is already there. */
-export interface RowUpdate extends Pick<RowDetails, 'cause' | 'note'> {
-  key: string;
-  at: number;
-  count: number;
-  lastAt: number;
-}
+export type RowUpdate = { key: string } & Pick<RowColumns, 'at' | 'count' | 'lastAt'> &
+  Pick<RowDetails, 'actionOutcome' | 'note'>;
 
 export interface StoredGap extends Pick<Gap, 'cluster' | 'cause'> {
   from: number;
@@ -52,7 +30,7 @@ export interface Batch {
   rows: QueuedRow[];
   updates: RowUpdate[];
   gaps: StoredGap[];
-  /** Set when no row is left behind it. */
+  /** Set when the queue holds no later row. */
   aliveAt: number | null;
 }
 
@@ -71,9 +49,9 @@ export class WriteQueue {
     return this.rows.length + this.updates.size + this.gaps.size === 0;
   }
 
-  add(draft: NewRow): void {
-    const key = subjectKey(draft.subject);
-    this.rows.push({ ...draft, key, line: draft.feedGroup ? this.lines.join(draft.feedGroup, key, draft.at) : null });
+  add(row: NewRow): void {
+    const key = subjectKey(row.subject);
+    this.rows.push({ ...row, key, line: row.feedGroup ? this.lines.join(row.feedGroup, key, row.at) : null });
   }
 
   update(subject: Subject, update: Omit<RowUpdate, 'key'>): void {
@@ -90,12 +68,8 @@ export class WriteQueue {
   take(limit: number, now: number): Batch {
     const rows = this.rows.splice(0, limit);
     if (this.rows.length > 0) return { rows, updates: [], gaps: [], aliveAt: null };
-    const updates: RowUpdate[] = [];
-    for (const [id, update] of this.updates) {
-      if (updates.length === limit) break;
-      updates.push(update);
-      this.updates.delete(id);
-    }
+    const updates = [...this.updates.values()].slice(0, limit);
+    for (const { key, at } of updates) this.updates.delete(`${key} ${at}`);
     const gaps = [...this.gaps].map((gap) => ({ ...gap }));
     this.gaps.clear();
     return { rows, updates, gaps, aliveAt: now };

@@ -1,4 +1,4 @@
-import { type Queries, raw, sql } from '../../db/sql';
+import { type Queries, raw, sql } from './queries';
 
 const TABLES = ['HistoryRow', 'HistoryBase', 'HistorySubject', 'HistoryLine'];
 const SAMPLE_BYTES = 20e6;
@@ -27,7 +27,7 @@ export async function historyBytes(queries: Queries): Promise<number> {
   return bytes;
 }
 
-/** Shrinks SQLite's file a little; answers whether there is more to give back. */
+/** Shrinks SQLite's file a little; returns whether there is more to give back. */
 export async function releaseSpace(queries: Queries): Promise<boolean> {
   if (queries.provider !== 'sqlite') return false;
   const free = (): Promise<number> => queries.number(sql`PRAGMA freelist_count`);

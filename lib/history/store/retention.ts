@@ -1,9 +1,8 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { HistoryEvent } from '../../api/history';
-import { join, oneOf, type Queries, sql } from '../../db/sql';
-import { LINES_PER_MS } from '../record/feed-lines';
 import { UNLISTED_EVENTS } from '../subject';
 import { historyBytes, releaseSpace } from './disk-usage';
+import { join, oneOf, type Queries, sql } from './queries';
 import type { Writer } from './writer';
 
 export interface Limits {
@@ -13,14 +12,14 @@ export interface Limits {
 
 const STEP_ROWS = 500;
 const STEP_SUBJECTS = 250;
-/** Taken as large, so that too little is removed before the size is measured again, and not too much. */
+/** A high estimate, so that too little is removed before the size is measured again, and not too much. */
 const ROW_BYTES = 2000;
 /** Room for what is written between two checks. */
 const HEADROOM = 0.9;
 
 const EVERY_EVENT = [...HistoryEvent.options, ...UNLISTED_EVENTS];
 
-/** Moves the horizon forward. Before it, each subject keeps only the row that stands at the horizon. */
+/** Moves the horizon forward. Before it, each subject keeps only the row that holds at the horizon. */
 export class Retention {
   /** The present state alone is larger than the limit. */
   overSize = false;
@@ -31,7 +30,7 @@ export class Retention {
     private readonly limits: Limits,
   ) {}
 
-  /** Does a little; answers whether there is more to do. */
+  /** Removes a few rows; returns whether there is more to do. */
   async step(writer: Writer, now: number): Promise<boolean> {
     const { maxBytes, retentionMs } = this.limits;
     const horizon = (await this.queries.db.historyWriter.findFirst())?.horizon ?? 0;
@@ -48,7 +47,7 @@ export class Retention {
       this.overSize ||= bytes > maxBytes;
       const remeasure = forSize && bytes === 0;
       this.rowsToRemove = 0;
-      await this.forgetGaps(writer, now - retentionMs, horizon);
+      await this.removeOldGaps(writer, now - retentionMs, horizon);
       return remeasure || releaseSpace(this.queries);
     }
     this.rowsToRemove -= oldest.length;
@@ -63,29 +62,29 @@ export class Retention {
         WHERE "event" = ${event} AND "at" > ${horizon} AND "at" <= ${until} ORDER BY "at" LIMIT ${limit}) e`,
     );
     const query = sql`${join(branches, ' UNION ALL ')} ORDER BY "at" LIMIT ${limit}`;
-    return (await this.queries.tuples<[number]>(['at'], query)).map(([at]) => at);
+    return (await this.queries.select(['at'], query)).map(({ at }) => at);
   }
 
   /** Every step can be done again, so one that is cut short loses nothing. */
   private async advance(writer: Writer, from: number, to: number): Promise<void> {
-    const touched = await this.queries.tuples<[number]>(
+    const touched = await this.queries.select(
       ['subjectId'],
       sql`SELECT DISTINCT "subjectId" FROM "HistoryRow" WHERE ${oneOf('"event"', EVERY_EVENT)} AND "at" > ${from} AND "at" <= ${to}`,
     );
     for (let start = 0; start < touched.length; start += STEP_SUBJECTS) {
-      const ids = touched.slice(start, start + STEP_SUBJECTS).map(([id]) => id);
+      const ids = touched.slice(start, start + STEP_SUBJECTS).map(({ subjectId }) => subjectId);
       await writer.transaction((queries) => trim(queries, ids, to));
       await yieldToEventLoop();
     }
     await writer.transaction(async ({ db }) => {
-      await db.historyLine.deleteMany({ where: { line: { lt: (to + 2) * LINES_PER_MS }, lastAt: { lte: to } } });
+      await db.historyLine.deleteMany({ where: { startedAt: { lte: to }, lastAt: { lte: to } } });
       await db.historyGap.deleteMany({ where: { to: { lte: to } } });
       await db.historyWriter.updateMany({ data: { horizon: to } });
     });
   }
 
   /** A gap takes the horizon with it, or the time within it would seem known. */
-  private async forgetGaps(writer: Writer, before: number, horizon: number): Promise<void> {
+  private async removeOldGaps(writer: Writer, before: number, horizon: number): Promise<void> {
     const last = await this.queries.db.historyGap.findFirst({
       where: { to: { lte: before } },
       orderBy: { to: 'desc' },
@@ -95,17 +94,17 @@ export class Retention {
 }
 
 async function trim(queries: Queries, ids: number[], horizon: number): Promise<void> {
-  const expired = sql`r."at" <= ${horizon} AND (r."state" IS NULL OR r."event" = 'unseen' OR EXISTS (
+  const expired = sql`r."at" <= ${horizon} AND (r."patch" IS NULL OR r."event" = 'unseen' OR EXISTS (
     SELECT 1 FROM "HistoryRow" x WHERE x."subjectId" = r."subjectId" AND x."at" > r."at" AND x."at" <= ${horizon}))`;
   await queries.db.$executeRaw`
-    UPDATE "HistorySubject" SET "listed" = "listed" - (SELECT COUNT(*) FROM "HistoryRow" r
+    UPDATE "HistorySubject" SET "listedRows" = "listedRows" - (SELECT COUNT(*) FROM "HistoryRow" r
       WHERE r."subjectId" = "id" AND NOT ${oneOf('r."event"', UNLISTED_EVENTS)} AND ${expired})
     WHERE ${queries.among('"id"', ids)}`;
   await queries.db
     .$executeRaw`DELETE FROM "HistoryRow" AS r WHERE ${queries.among('r."subjectId"', ids)} AND ${expired}`;
-  const gone = await queries.rows<{ id: number }>(sql`
+  const gone = await queries.db.$queryRaw<{ id: number }[]>`
     DELETE FROM "HistorySubject" WHERE ${queries.among('"id"', ids)}
-      AND NOT EXISTS (SELECT 1 FROM "HistoryRow" WHERE "subjectId" = "id") RETURNING "id"`);
+      AND NOT EXISTS (SELECT 1 FROM "HistoryRow" WHERE "subjectId" = "id") RETURNING "id"`;
   if (gone.length > 0)
-    await queries.db.historyBase.deleteMany({ where: { subjectId: { in: gone.map(({ id }) => id) } } });
+    await queries.db.historyBase.deleteMany({ where: { subjectId: { in: gone.map(({ id }) => Number(id)) } } });
 }

@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { Queries, sql } from '../../db/sql';
 import type { Storage } from '../../db/storage';
 import type { Batch } from '../record/write-queue';
+import { Queries } from './queries';
 import { insertRows, updateRows } from './write-rows';
 
 /** Another process has claimed history since this one did. */
@@ -34,14 +34,12 @@ export class Writer {
       if (last === number) return;
       await insertRows(queries, batch.rows);
       await updateRows(queries, batch.updates);
-      for (const { cluster, cause, from, to } of batch.gaps) {
-        const gap = { cluster, cause, from };
+      for (const { to, ...gap } of batch.gaps)
         await queries.db.historyGap.upsert({
           where: { cluster_cause_from: gap },
           create: { ...gap, to },
           update: { to },
         });
-      }
       await queries.db
         .$executeRaw`UPDATE "HistoryWriter" SET "batch" = ${number}, "aliveAt" = COALESCE(${batch.aliveAt}, "aliveAt")`;
     });
@@ -50,13 +48,11 @@ export class Writer {
 
   transaction<T>(work: (queries: Queries, lastBatch: number) => Promise<T>): Promise<T> {
     return this.storage.db.$transaction(async (tx) => {
-      const queries = new Queries(tx, this.storage.provider);
-      // A write, so that a rival's claim waits for this transaction, and so that SQLite takes its lock first.
-      const [claim] = await queries.rows<{ batch: number }>(
-        sql`UPDATE "HistoryWriter" SET "holder" = "holder" WHERE "holder" = ${this.holder} RETURNING "batch"`,
-      );
+      // A write, so that a new writer's claim waits for this transaction, and so that SQLite takes its lock first.
+      const [claim] = await tx.$queryRaw<{ batch: number }[]>`
+        UPDATE "HistoryWriter" SET "holder" = "holder" WHERE "holder" = ${this.holder} RETURNING "batch"`;
       if (!claim) throw new ReplacedError('Another Headway now records history.');
-      return work(queries, claim.batch);
+      return work(new Queries(tx, this.storage.provider), Number(claim.batch));
     });
   }
 }

@@ -19,7 +19,7 @@ export const MAKER: Viewer = {
 /** What opens the session, the token and the links of a stored database. */
 export const secretOf = (what: 'session' | 'token' | 'live' | 'frozen') => what.padEnd(43, '0');
 
-/** All that keeps JSON in the database beside history. */
+/** The stores that keep JSON in the database, history aside. */
 export function storesOf(db: Db) {
   const audit = new AuditLog(db, () => {});
   return {

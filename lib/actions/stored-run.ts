@@ -1,0 +1,45 @@
+/** What is stored of an action. Old rows must go on fitting: give a new field `.default()` or `.optional()`. */
+import { z } from 'zod';
+import { Run, Step } from '../api/action';
+import { Ref } from '../api/ref';
+import { flag, maybeNumber, maybeText, type StoredFormat, storedFormat, text, texts } from '../db/stored-format';
+import type { Impersonation } from '../kube/client';
+
+export const RUN_VERSION = 1;
+
+const step = z.object({
+  operation: Step.shape.operation,
+  target: Ref,
+  title: text,
+  stage: z.number(),
+  needs: maybeNumber,
+  force: flag,
+  reset: flag,
+  state: Step.shape.state,
+  message: maybeText,
+  revision: maybeText,
+  startedAt: maybeText,
+  endedAt: maybeText,
+});
+
+const run = z.object({
+  id: text,
+  action: Run.shape.action,
+  title: text,
+  clusters: texts,
+  commit: maybeText,
+  warnings: z.array(z.object({ code: text, summary: text })),
+  steps: z.array(step),
+  state: Run.shape.state,
+  stopped: Run.shape.stopped,
+  message: maybeText,
+  who: text,
+  reason: maybeText,
+  startedAt: text,
+  endedAt: maybeText,
+});
+
+const identity = z.object({ user: text, groups: texts.readonly().optional() });
+
+export const RUN: StoredFormat<Run> = storedFormat('An action', RUN_VERSION, run);
+export const IDENTITY: StoredFormat<Impersonation> = storedFormat("An action's identity", RUN_VERSION, identity);

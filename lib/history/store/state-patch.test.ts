@@ -1,0 +1,35 @@
+import fc from 'fast-check';
+import { expect, it } from 'vitest';
+import { applyPatch, diff } from './state-patch';
+
+const text = fc.oneof(
+  fc.constantFrom('message', 'revision'),
+  fc.string({ unit: fc.constantFrom(...'a"\\\n\u0001'), maxLength: 2 }),
+);
+const { json } = fc.letrec((tie) => ({
+  json: fc.oneof(
+    { maxDepth: 3 },
+    fc.oneof(text, fc.integer(), fc.constant(null)),
+    fc.array(tie('json'), { maxLength: 2 }),
+    fc.dictionary(fc.constantFrom('a', '0', 'message'), tie('json'), { noNullPrototype: true }),
+  ),
+}));
+
+it('gives back any state through JSON, whatever its base, message and revision', () => {
+  const columns = fc.record({ message: fc.option(text), revision: fc.option(text) });
+  fc.assert(
+    fc.property(json, json, columns, (first, value, row) => {
+      const base = structuredClone({ value: first });
+      const patch = JSON.parse(JSON.stringify(diff(base, { value }, row) ?? {}));
+      expect(applyPatch(base, patch, row)).toStrictEqual({ value });
+      expect(base).toStrictEqual({ value: first });
+    }),
+    { seed: 6, numRuns: 1000 },
+  );
+});
+
+it("stores neither what is unchanged nor the row's own message and revision", () => {
+  const state = (revision: string) => ({ path: './apps', revision, conditions: [{ message: `Applied ${revision}` }] });
+  const patch = diff(state('v1.0.0'), state('v2.0.0'), { message: 'Applied v2.0.0', revision: 'v2.0.0' });
+  expect(patch).toEqual({ revision: 'revision', conditions: { 0: { message: 'message' } } });
+});

@@ -1,0 +1,215 @@
+/**
+ * What history stores of each subject. Old rows must go on fitting: give a new field `.default()` or `.optional()`.
+ * Only enums come from the API, which never drops a value. Text is not checked, so that no cluster can stop recording.
+ */
+import { z } from 'zod';
+import { ClusterState, KindCoverage } from '../../api/cluster';
+import { ControllerState } from '../../api/deletion';
+import { BestAction, Incident } from '../../api/incident';
+import { Lag, LagReason } from '../../api/lag';
+import { Ref } from '../../api/ref';
+import { Status } from '../../api/resource';
+import { flag, maybeNumber, maybeText, text, texts } from '../../db/stored-format';
+
+const refs = z.array(Ref);
+/** JSON has no Infinity, which a long enough duration parses to. */
+const seconds = z.union([maybeNumber, z.literal(Number.POSITIVE_INFINITY).transform(() => null)]);
+const explanation = { title: text, summary: text, remedy: text, commands: texts };
+const diagnosis = z.object({ cause: text, ...explanation, reconcileHelps: flag });
+const warnings = z.array(z.object({ code: text, summary: text }));
+const verdict = z.object({ status: Status, reason: maybeText, message: maybeText, since: maybeText });
+
+const condition = z.object({
+  type: text,
+  status: text,
+  reason: text,
+  message: text,
+  lastTransitionTime: maybeText,
+  observedGeneration: maybeNumber,
+});
+
+const source = z.object({
+  ref: z.partialRecord(z.enum(['branch', 'tag', 'semver', 'semverFilter', 'name', 'commit', 'digest']), text),
+  url: maybeText,
+  storedAt: maybeText,
+  digest: maybeText,
+  includes: flag,
+  chart: maybeText,
+  version: maybeText,
+  valuesFiles: texts,
+  observedSourceRevision: maybeText,
+});
+
+const run = z.object({ revision: maybeText, status: text, firstReconciled: maybeText, lastReconciled: maybeText });
+const kustomization = z.object({
+  path: text,
+  components: texts,
+  prune: flag,
+  deletionPolicy: text,
+  force: flag,
+  checksHealth: flag,
+  history: z.array(run),
+});
+
+const snapshot = z.object({
+  version: z.number(),
+  status: text,
+  lastDeployed: maybeText,
+  chartName: maybeText,
+  chartVersion: maybeText,
+  appVersion: maybeText,
+  ociDigest: maybeText,
+});
+const release = z.object({
+  chart: maybeText,
+  wantedVersion: maybeText,
+  chartSource: Ref.nullable(),
+  releaseName: text,
+  storageNamespace: text,
+  valuesFrom: flag,
+  history: z.array(snapshot),
+});
+
+const object = Ref.extend({
+  uid: text,
+  apiVersion: text,
+  generation: z.number(),
+  finalizers: texts,
+  createdAt: maybeText,
+  editedAt: maybeText,
+  deletedAt: maybeText,
+  suspended: flag,
+  suspension: z.object({ by: maybeText, reason: maybeText, at: maybeText }).nullable(),
+  static: flag,
+  malformed: maybeText,
+  conditions: z.array(condition),
+  observedGeneration: maybeNumber,
+  intervalSeconds: seconds,
+  retryIntervalSeconds: seconds,
+  timeoutSeconds: seconds,
+  requestedAt: maybeText,
+  lastHandledReconcileAt: maybeText,
+  sourceRef: Ref.nullable(),
+  dependsOn: refs,
+  owner: Ref.nullable(),
+  shard: maybeText,
+  revision: maybeText,
+  attemptedRevision: maybeText,
+  originRevision: maybeText,
+  serviceAccountName: maybeText,
+  targetNamespace: maybeText,
+  remote: flag,
+  source: source.nullable(),
+  kustomization: kustomization.nullable(),
+  release: release.nullable(),
+});
+
+const lag = z.object({
+  behind: flag,
+  overdue: flag,
+  since: maybeText,
+  dueAt: text.optional(),
+  stale: flag.optional(),
+  commits: maybeNumber,
+  relevantCommits: maybeNumber,
+  wanted: maybeText,
+  stage: Lag.shape.stage,
+  reason: LagReason.nullable(),
+  summary: maybeText,
+});
+
+export const entry = z.object({
+  object,
+  resource: Ref.extend({
+    uid: text,
+    ...verdict.shape,
+    revision: maybeText,
+    stale: flag,
+    warnings,
+    lag: lag.nullable(),
+    diagnosis: diagnosis.nullable(),
+    blockedBy: refs,
+  }),
+  fault: z.enum(['failure', 'cycle']).nullable(),
+  settled: verdict.nullable(),
+  troubleRevision: maybeText,
+  mentions: z.array(z.object({ text, refs, fallback: maybeText })).readonly(),
+});
+
+const coverage = z.object({
+  kind: text,
+  version: text,
+  mode: KindCoverage.shape.mode,
+  namespaces: texts.nullable(),
+  unlisted: flag.optional(),
+});
+const controller = z.object({
+  name: text,
+  namespace: text,
+  ready: flag,
+  version: maybeText,
+  message: maybeText,
+  defaultServiceAccount: maybeText,
+  noCrossNamespaceRefs: flag,
+});
+
+export const cluster = z.object({
+  name: text,
+  server: text,
+  kubeconfig: maybeText,
+  uid: maybeText,
+  state: ClusterState,
+  lastSeenAt: maybeText,
+  synced: flag,
+  warnings,
+  problem: z.object({ code: text, ...explanation, since: text }).nullable(),
+  kinds: z.array(coverage),
+  controllers: z.array(controller).nullable(),
+  fluxVersion: maybeText,
+  kubernetesVersion: maybeText,
+});
+
+const advice = z.object({
+  name: text,
+  removedBy: text,
+  controller: ControllerState,
+  fix: text,
+  abandons: text,
+  lastResort: maybeText,
+});
+
+export const terminating = Ref.extend({
+  uid: text,
+  group: text,
+  stuck: flag,
+  since: text,
+  stale: flag,
+  finalizers: texts,
+  chain: text,
+  blockedBy: refs,
+  heldBy: z.array(Ref.extend({ uid: maybeText, relation: text })),
+  diagnosis: diagnosis.nullable(),
+  advice: z.array(advice),
+  message: text.optional(),
+});
+
+export const leftover = Ref.extend({ group: text.optional(), owner: Ref, diagnosis });
+
+const rootCause = { type: Incident.shape.type, root: Ref, cause: text, since: maybeText, revision: maybeText };
+
+export const incident = z.object({
+  id: text,
+  ...rootCause,
+  severity: Incident.shape.severity,
+  roots: refs,
+  clusters: texts,
+  diagnosis,
+  message: maybeText,
+  affected: refs,
+  affectedCount: z.number(),
+  queuedCommits: maybeNumber,
+  stale: flag,
+  action: z.object({ action: BestAction.shape.action, target: Ref, reset: flag }).nullable(),
+});
+
+export const openIncident = z.object({ ...rootCause, title: text, summary: text, affectedSample: refs });

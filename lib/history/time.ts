@@ -1,5 +1,0 @@
-/** Both ends are included. */
-export interface Range {
-  from: number;
-  to: number;
-}
