@@ -1,8 +1,8 @@
 /** What Flux deletes with an owner, and what that costs. */
 import type { Controller } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
-import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
+import { controllerName } from '../status/warnings';
 import type { Located, OptOut } from './scanned-object';
 
 export const OPT_OUT_MARKS: Record<OptOut, string> = {
@@ -19,11 +19,20 @@ export function whyKept({ suspended, kustomization }: FluxObject): string | null
   return kustomization?.deletionPolicy === 'MirrorPrune' && !kustomization.prune ? 'prune is off' : null;
 }
 
+/** Null where there is any doubt, since a wrong name would be found missing and promise that everything stays. */
+function defaultAccount(object: FluxObject, controllers: Controller[]): string | null {
+  const own = controllerName(object, controllers);
+  if (object.shard && !own?.endsWith(`-${object.shard}`)) return null;
+  const [name, ...others] = new Set(
+    controllers.flatMap((each) => (each.name === own ? each.defaultServiceAccount : [])),
+  );
+  return name && others.length === 0 && !name.includes('$(') ? name : null;
+}
+
 /** The ServiceAccount as which an owner deletes. Without it, Flux lets the owner go and deletes nothing. */
 export function accountOf(object: FluxObject, controllers: Controller[]): Ref | null {
   const { cluster, kind, namespace, serviceAccountName, kustomization, release, remote } = object;
-  const controller = controllers.find(({ name }) => name === fluxKind(kind)?.controller);
-  const name = serviceAccountName ?? controller?.defaultServiceAccount;
+  const name = serviceAccountName ?? defaultAccount(object, controllers);
   // helm-controller does not look for the account of a release on another cluster.
   return name && (kustomization || (release && !remote)) ? { cluster, kind: 'ServiceAccount', namespace, name } : null;
 }

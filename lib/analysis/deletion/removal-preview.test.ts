@@ -3,6 +3,7 @@ import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-fixtures'
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
 import { refKey } from '../../flux/ref';
+import { accountOf } from './prune-rules';
 import { previewRemoval } from './removal-preview';
 import type { Labelled } from './scanned-object';
 
@@ -42,13 +43,32 @@ test.each([
 
 test.each([
   [true, ['web'], []],
-  [false, [], []],
+  [false, [], ['account-missing']],
   [null, ['web'], ['account-unknown']],
 ])('where the existence of its ServiceAccount is %s, %j is pruned', (exists, pruned, warnings) => {
   const apps = flux(APPS, { spec: { serviceAccountName: 'applier' }, inventory: ['shop_web__Service'] });
   const account = refKey({ ...apps, kind: 'ServiceAccount', name: 'applier' });
   const result = preview([apps], [], [], undefined, new Map([[account, exists]]));
   expect([names(result.pruned), result.warnings.map(({ code }) => code)]).toEqual([pruned, warnings]);
+});
+
+test.each([
+  ['one controller', null, { 'kustomize-controller': ['applier'] }, 'applier'],
+  ['its shard', 'a', { 'kustomize-controller': ['applier'], 'kustomize-controller-a': ['other'] }, 'other'],
+  [
+    'a shard without the flag',
+    'a',
+    { 'kustomize-controller': ['applier'], 'kustomize-controller-a': [null] },
+    undefined,
+  ],
+  ['a shard that was not found', 'a', { 'kustomize-controller': ['applier'] }, undefined],
+  ['two installations', null, { 'kustomize-controller': ['applier', null] }, undefined],
+  ['a variable', null, { 'kustomize-controller': ['$(ACCOUNT)'] }, undefined],
+])('the default ServiceAccount is taken only where it is certain: %s', (_, shard, flags, expected) => {
+  const controllers = Object.entries(flags).flatMap(([name, accounts]) =>
+    accounts.map((defaultServiceAccount) => ({ name, defaultServiceAccount })),
+  );
+  expect(accountOf({ ...flux(APPS), shard }, controllers)?.name).toBe(expected);
 });
 
 test('it warns where a ServiceAccount goes together with the owner that deletes in its name', () => {

@@ -82,6 +82,12 @@ function caveats(
       `The ServiceAccount of ${them} is deleted too. If it goes first, Flux deletes nothing in its name: remove it in a later commit.`,
   );
   warn(
+    'account-missing',
+    whoseAccount((key) => accounts.get(key) === false),
+    (them) =>
+      `The ServiceAccount of ${them} does not exist. If it is back by then, what is shown as staying is deleted.`,
+  );
+  warn(
     'account-unknown',
     whoseAccount((key) => (accounts.get(key) ?? null) === null),
     (them) => `The ServiceAccount of ${them} could not be read. If it does not exist, what is shown as pruned stays.`,

@@ -1,4 +1,4 @@
-import type { Cluster, Warning } from '../../api/cluster';
+import type { Cluster, Controller, Warning } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
 import { fluxKind } from '../../flux/kinds';
@@ -50,8 +50,7 @@ export function warningsOf(
   if (context.isInCycle(object)) {
     warnings.push({
       code: 'dependency-cycle',
-      summary:
-        'Its `dependsOn` leads back to it, so it cannot apply another commit, and no commit wakes any Kustomization of its source.',
+      summary: 'Its `dependsOn` leads back to it, so no commit wakes it or any other Kustomization of its source.',
     });
   }
   const [child, ...more] = context.failingChildren(object);
@@ -82,11 +81,16 @@ export function nextWarningAt(object: FluxObject, since: string, now: number): n
   );
 }
 
+/** The Deployment that reconciles an object: its shard's, if there is one. */
+export function controllerName({ kind, shard }: FluxObject, controllers: Controller[]): string | null {
+  const main = fluxKind(kind)?.controller ?? null;
+  return shard && controllers.some((each) => each.name === `${main}-${shard}`) ? `${main}-${shard}` : main;
+}
+
 /** The name of the object's controller, if it is known not to run. */
-export function downController({ kind, shard }: FluxObject, { controllers }: Cluster): string | null {
-  const main = fluxKind(kind)?.controller;
-  if (!main || !controllers) return null;
-  const name = shard && controllers.some((each) => each.name === `${main}-${shard}`) ? `${main}-${shard}` : main;
+export function downController(object: FluxObject, { controllers }: Cluster): string | null {
+  const name = controllers && controllerName(object, controllers);
+  if (!name) return null;
   const own = controllers.filter((controller) => controller.name === name);
   if (own.length > 0) return own.some(({ ready }) => ready) ? null : name;
   // With none found, they may run under other names. The operator may live apart from the rest.
