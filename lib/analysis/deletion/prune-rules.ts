@@ -31,7 +31,7 @@ function defaultAccount(object: FluxObject, controllers: Controller[]): string |
 
 /** The ServiceAccount as which an owner deletes. Without it, Flux lets the owner go and deletes nothing. */
 export function accountOf(object: FluxObject, controllers: Controller[]): Ref | null {
-  const { cluster, kind, namespace, serviceAccountName, kustomization, release, remote } = object;
+  const { cluster, namespace, serviceAccountName, kustomization, release, remote } = object;
   const name = serviceAccountName ?? defaultAccount(object, controllers);
   // helm-controller does not look for the account of a release on another cluster.
   return name && (kustomization || (release && !remote)) ? { cluster, kind: 'ServiceAccount', namespace, name } : null;
