@@ -14,7 +14,7 @@ rules:
       - fluxcd.controlplane.io
     resources: ["*"]
     verbs: [get, list, watch]
-  # Its UID tells one cluster from another.
+  # The namespace's UID tells one cluster from another.
   - { apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get] }
 ---
 apiVersion: rbac.authorization.k8s.io/v1

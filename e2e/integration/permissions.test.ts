@@ -22,7 +22,7 @@ const HIDDEN = /vault|treasury|offsite|podinfo|prometheus/;
 
 let lab: Lab;
 let server: Server;
-/** It forgets its answers within a second, for the tests that change rights. */
+/** This server forgets its answers within a second, for the tests that change rights. */
 let brisk: Server;
 const servers: Server[] = [];
 

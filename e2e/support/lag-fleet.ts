@@ -38,11 +38,11 @@ interface RigOptions {
 export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
   const errors: unknown[] = [];
   const mirrors = new Map<string, Mirror>();
-  const known = new RevisionOrder(new FetchLog(), mirrors);
-  for (const fetch of remembered) known.log.add(fetch);
+  const revisionOrder = new RevisionOrder(new FetchLog(), mirrors);
+  for (const fetch of remembered) revisionOrder.log.add(fetch);
   const fetches: Fetch[] = [];
   const analyser = new LagAnalyser(
-    known,
+    revisionOrder,
     mirrors,
     (fetch) => fetches.push(fetch),
     (refs) => fleet.refresh(refs),
@@ -98,9 +98,9 @@ export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
 
   return {
     fleet,
-    known,
+    revisionOrder,
     fetches,
-    revisions: new Revisions(known, mirrors),
+    revisions: new Revisions(revisionOrder, mirrors),
     sync,
     put,
     entry,

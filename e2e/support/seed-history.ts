@@ -1,5 +1,5 @@
 // Records some days of an eventful fleet through the real recorder: seed-history.ts DATA_DIR DAYS.
-// It is a process of its own because it sets the clock.
+// Seeding is a process of its own because it sets the clock.
 import { pino } from 'pino';
 import { diagnose } from '../../lib/analysis/diagnosis/diagnose';
 import { databaseAddress, openStorage } from '../../lib/db/open';

@@ -31,7 +31,7 @@ export interface Lookup {
 }
 
 interface CacheEntry {
-  known: { grants: ReadGrants; at: number } | null;
+  lastAnswer: { grants: ReadGrants; at: number } | null;
   failure: { forbidden: boolean; at: number } | null;
   /** Settles with the refresh that is under way, or after WAIT_MS. */
   pending: Promise<unknown> | null;
@@ -48,7 +48,7 @@ export class GrantCache {
     const entries = this.subjects.get(key) ?? new Map<string, CacheEntry>();
     this.subjects.set(key, entries);
     const lookups = clusters.map(async (cluster): Promise<[string, Lookup]> => {
-      const entry = entries.get(cluster) ?? { known: null, failure: null, pending: null };
+      const entry = entries.get(cluster) ?? { lastAnswer: null, failure: null, pending: null };
       entries.set(cluster, entry);
       return [cluster, await this.read(entry, subject, cluster)];
     });
@@ -63,9 +63,10 @@ export class GrantCache {
   private async read(entry: CacheEntry, subject: Identity, cluster: string): Promise<Lookup> {
     const { ttlMs, graceMs, namespacesByKind, now } = this.options;
     const started = now();
-    const { known, failure } = entry;
-    const age = known ? started - known.at : Number.POSITIVE_INFINITY;
-    const complete = known !== null && (known.grants.isTotal || known.grants.covers(namespacesByKind(cluster)));
+    const { lastAnswer, failure } = entry;
+    const age = lastAnswer ? started - lastAnswer.at : Number.POSITIVE_INFINITY;
+    const complete =
+      lastAnswer !== null && (lastAnswer.grants.isTotal || lastAnswer.grants.covers(namespacesByKind(cluster)));
     const due = age >= ttlMs * RENEW_FROM;
     if ((due || !complete) && (!failure || started - failure.at >= Math.min(RETRY_MS, ttlMs))) {
       entry.pending ??= Promise.race([
@@ -77,8 +78,9 @@ export class GrantCache {
     const justFailed = failure !== null && started - failure.at < 2 * RETRY_MS;
     if ((age >= ttlMs || !complete) && !justFailed) await entry.pending;
 
-    const latest = entry.known;
-    if (latest && (started - latest.at < ttlMs || latest !== known)) return { grants: latest.grants, problem: null };
+    const latest = entry.lastAnswer;
+    if (latest && (started - latest.at < ttlMs || latest !== lastAnswer))
+      return { grants: latest.grants, problem: null };
     if (entry.failure?.forbidden) return { grants: null, problem: 'reviews-forbidden' };
     if (!latest) return { grants: null, problem: 'unreachable' };
     // A refusal can safely stand for as long as the outage lasts.
@@ -88,18 +90,18 @@ export class GrantCache {
 
   private async refresh(entry: CacheEntry, subject: Identity, cluster: string, fresh: boolean): Promise<void> {
     const { mayList, namespacesByKind, onChange, now } = this.options;
-    const { known, failure } = entry;
+    const { lastAnswer, failure } = entry;
     const began = now();
     try {
       const grants = await fetchGrants({
         mayList: mayList(subject, cluster),
         namespacesByKind: () => namespacesByKind(cluster),
-        last: known && { grants: known.grants, fresh },
+        last: lastAnswer && { grants: lastAnswer.grants, fresh },
       });
-      entry.known = { grants, at: fresh && known ? known.at : began };
+      entry.lastAnswer = { grants, at: fresh && lastAnswer ? lastAnswer.at : began };
       entry.failure = null;
       const answeredWithout = failure !== null || now() - began >= WAIT_MS;
-      if (answeredWithout || (known && known.grants.digest !== grants.digest)) onChange();
+      if (answeredWithout || (lastAnswer && lastAnswer.grants.digest !== grants.digest)) onChange();
     } catch (error) {
       entry.failure = { forbidden: hasStatus(error, 403), at: now() };
     } finally {

@@ -16,9 +16,9 @@ export class OutageCache<Row extends object> {
       else this.rows.delete(hash);
       return row;
     } catch (error) {
-      const known = this.rows.get(hash);
-      if (!known || !outageOf(error) || Date.now() - known.at > HOLD_MS) throw error;
-      return known.row;
+      const cached = this.rows.get(hash);
+      if (!cached || !outageOf(error) || Date.now() - cached.at > HOLD_MS) throw error;
+      return cached.row;
     }
   }
 

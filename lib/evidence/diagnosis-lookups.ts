@@ -99,14 +99,14 @@ export class ClusterFacts implements Facts {
     lookUp: (reader: Reader, object: FluxObject) => Promise<T | null>,
   ): T | null {
     const key = refKey(object);
-    const known = this.lookups.get(key);
-    const attempt = attemptOf(object) ?? known?.attempt;
-    if (known?.about === about) {
+    const existing = this.lookups.get(key);
+    const attempt = attemptOf(object) ?? existing?.attempt;
+    if (existing?.about === about) {
       // Whoever mends the cause and reconciles must not be told the old cause.
-      if (known.attempt !== attempt) this.settle(key, Object.assign(known, { attempt }));
-      return known.answer as T | null;
+      if (existing.attempt !== attempt) this.settle(key, Object.assign(existing, { attempt }));
+      return existing.answer as T | null;
     }
-    if (!known && this.lookups.size >= MAX_LOOKUPS) return null;
+    if (!existing && this.lookups.size >= MAX_LOOKUPS) return null;
     const lookup: Lookup = { ref: toRef(object), about, lookUp, answer: null, attempt, busy: false };
     this.lookups.set(key, lookup);
     this.settle(key, lookup);

@@ -78,12 +78,12 @@ export class Fleet implements FleetSink {
   }
 
   setCluster(given: Cluster): void {
-    const known = this.live.states.get(given.name);
-    const before = known?.cluster;
+    const existing = this.live.states.get(given.name);
+    const before = existing?.cluster;
     const memory = this.remembered.get(given.name);
     this.remembered.delete(given.name);
     const cluster = { ...given, lastSeenAt: given.lastSeenAt ?? before?.lastSeenAt ?? memory?.lastSeenAt ?? null };
-    const state = known ?? new ClusterState(cluster);
+    const state = existing ?? new ClusterState(cluster);
     state.cluster = cluster;
     this.live.states.set(cluster.name, state);
     this.live.version++;

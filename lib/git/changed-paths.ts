@@ -81,8 +81,8 @@ export class Contents {
 
   async change(sha: string): Promise<CommitChange | null> {
     const commit = this.graph.get(sha);
-    const known = this.changes.get(sha);
-    if (known || !commit) return known ?? null;
+    const cached = this.changes.get(sha);
+    if (cached || !commit) return cached ?? null;
     const [changes, entries] = await Promise.all([readChanges(this.git, [commit]), readTree(this.git, sha)]);
     const paths = changes.get(sha) ?? [];
     const snapshot = this.snapshots.get(sha) ?? (await this.snapshot(entries));

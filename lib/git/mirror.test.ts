@@ -39,7 +39,7 @@ async function start(sha = first, place = repo.dir) {
 }
 const eventually = (name?: string, cluster = 'folly') => expect.poll(() => rig.lag(cluster, name), { timeout: 20_000 });
 const progress = (text: string) => rig.revisions.progress(rig.fleet.view, text);
-const line = () => trackedRefsOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.known, 1))[0];
+const line = () => trackedRefsOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.revisionOrder, 1))[0];
 
 it('counts commits and relevant ones through a base, and raises no alarm for the others', async () => {
   const change = repo.commit(

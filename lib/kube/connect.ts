@@ -92,10 +92,10 @@ export function connect(context: KubeContext, options: TransportOptions = {}): C
 
   async function get(path: string, request: GetOptions = {}): Promise<JsonObject> {
     const accept = request.accept ?? (request.metadataOnly ? metadataType('PartialObjectMetadata') : JSON_TYPE);
-    const known = request.revalidate ? kept.get(path) : undefined;
-    const headers = { accept, ...(known && { 'if-none-match': known.etag }) };
+    const cached = request.revalidate ? kept.get(path) : undefined;
+    const headers = { accept, ...(cached && { 'if-none-match': cached.etag }) };
     const answer = await transport.send({ ...request, method: 'GET', path, headers });
-    if (known && answer.status === 304) return readBytes(answer.body, 0).then(() => known.value);
+    if (cached && answer.status === 304) return readBytes(answer.body, 0).then(() => cached.value);
     const value = await readObject(answer.body);
     if (request.revalidate && answer.headers.etag) kept.set(path, { etag: answer.headers.etag, value });
     return value;

@@ -16,11 +16,11 @@ import type { Mirror } from '../git/mirror';
 
 /** Gives the fleet each object's lag, and has it asked again when something beyond the object changes that. */
 export class LagAnalyser {
-  private readonly followers = new Map<string, { track: TrackedRef; sources: Map<string, Ref> }>();
+  private readonly followers = new Map<string, { tracked: TrackedRef; sources: Map<string, Ref> }>();
   private readonly peers = new HighestChartVersions((charts) => this.refreshSoon(charts));
 
   constructor(
-    private readonly known: RevisionOrder,
+    private readonly revisionOrder: RevisionOrder,
     private readonly mirrors: ReadonlyMap<string, Mirror>,
     private readonly remember: (fetch: Fetch) => void,
     /** Has these objects assessed again. */
@@ -29,44 +29,44 @@ export class LagAnalyser {
 
   /** Git has news of this repository, which may also be where an OCI artifact comes from. */
   gitChanged(repository: string): void {
-    for (const { track, sources } of this.followers.values()) {
-      if (track.type === 'git' && track.repository === repository) this.refresh(sources.values());
+    for (const { tracked, sources } of this.followers.values()) {
+      if (tracked.type === 'git' && tracked.repository === repository) this.refresh(sources.values());
     }
   }
 
   observeSource(source: FluxObject, now: number): void {
     if (fluxKind(source.kind)?.charts) return;
-    const track = trackedRefOf(source);
-    const heads = (): string => (this.known.log.order(track.key)?.heads ?? []).map(({ id }) => id).join();
+    const tracked = trackedRefOf(source);
+    const heads = (): string => (this.revisionOrder.log.order(tracked.key)?.heads ?? []).map(({ id }) => id).join();
     const before = heads();
-    const fetch = this.known.log.observe(source, now);
+    const fetch = this.revisionOrder.log.observe(source, now);
     if (fetch) this.remember(fetch);
-    if (heads() !== before) this.refresh(this.followers.get(track.key)?.sources.values() ?? []);
+    if (heads() !== before) this.refresh(this.followers.get(tracked.key)?.sources.values() ?? []);
 
-    const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
+    const mirror = tracked.type === 'git' ? this.mirrors.get(tracked.repository) : undefined;
     const commit = commitOf(source.revision);
     if (!mirror || !commit || !fetch) return;
-    const atHead = mirror.head(track)?.sha === commit;
+    const atHead = mirror.head(tracked)?.sha === commit;
     if (!mirror.graph.get(commit) || (!atHead && heads() !== before)) void mirror.seek(commit);
   }
 
   lag(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext, view: FleetView): LagDraft | null {
     if (object.source && object.kind !== 'HelmChart') this.follow(object);
     if (object.kustomization) this.breakTie(object, clusterContext);
-    return lagOf(object, assessment, clusterContext, { known: this.known, peers: this.peers, view });
+    return lagOf(object, assessment, clusterContext, { revisionOrder: this.revisionOrder, peers: this.peers, view });
   }
 
   private follow(source: FluxObject): void {
-    const track = trackedRefOf(source);
-    const followers = this.followers.get(track.key) ?? { track, sources: new Map<string, Ref>() };
-    this.followers.set(track.key, followers);
+    const tracked = trackedRefOf(source);
+    const followers = this.followers.get(tracked.key) ?? { tracked, sources: new Map<string, Ref>() };
+    this.followers.set(tracked.key, followers);
     followers.sources.set(refKey(source), toRef(source));
   }
 
   /** What a Kustomization has applied or tried, its source held before what it holds now. */
   private breakTie({ sourceRef, revision, kustomization }: FluxObject, clusterContext: ClusterContext): void {
     const source = sourceRef && clusterContext.get(sourceRef);
-    const order = source && this.known.log.order(trackedRefOf(source).key);
+    const order = source && this.revisionOrder.log.order(trackedRefOf(source).key);
     if (!source?.revision || !order || order.heads.length < 2) return;
     const held = revisionId(source.revision);
     const history = kustomization?.history ?? [];
@@ -96,12 +96,12 @@ export class LagAnalyser {
       }
       const { key } = trackedRefOf(before.object);
       if (after && trackedRefOf(after.object).key === key) continue;
-      if (!after && !forgotten) this.known.log.forget(before.object);
+      if (!after && !forgotten) this.revisionOrder.log.forget(before.object);
       const sources = this.followers.get(key)?.sources;
       sources?.delete(before.key);
       if (sources?.size !== 0) continue;
       this.followers.delete(key);
-      if (!forgotten) this.known.log.forgetTrackedRef(key);
+      if (!forgotten) this.revisionOrder.log.forgetTrackedRef(key);
     }
   }
 }

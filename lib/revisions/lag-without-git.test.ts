@@ -92,7 +92,7 @@ describe('the order of revisions without git', () => {
     ] as const)
       rig.source(cluster, main(sha));
     expect([rig.lag('folly')?.wanted, rig.lag('offsite')?.behind]).toEqual([main(C), false]);
-    const [line] = trackedRefsOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.known, 5));
+    const [line] = trackedRefsOf(rig.fleet.view).map((each) => lineOf(rig.fleet.view, each, rig.revisionOrder, 5));
     expect(line?.stops.map(({ revision, positions }) => [revision, positions[0]?.source.cluster])).toEqual([
       [main(C), 'offsite'],
       [main(B), 'folly'],

@@ -24,7 +24,7 @@ export class Revisions {
   private searchedAt = 0;
 
   constructor(
-    readonly known: RevisionOrder,
+    readonly revisionOrder: RevisionOrder,
     private readonly mirrors: ReadonlyMap<string, Mirror>,
   ) {}
 
@@ -39,25 +39,25 @@ export class Revisions {
 
   /** The newest revision known of what the source follows, from git or from any cluster. */
   newest(source: FluxObject): string | null {
-    return this.known.newest(trackedRefOf(source))?.revision ?? source.revision;
+    return this.revisionOrder.newest(trackedRefOf(source))?.revision ?? source.revision;
   }
 
   /** Whether a revision of this source includes the commit, which is a whole SHA; null where that is not known. */
   contains(source: FluxObject, revision: string | null, sha: string): boolean | null {
-    return this.known.contains(source, revision, sha);
+    return this.revisionOrder.contains(source, revision, sha);
   }
 
   /** Time and subject, whoever asks. */
   commit(sha: string): { time: number; subject: string; author: string } | null {
-    return this.known.mirrorWith(sha)?.graph.get(sha) ?? null;
+    return this.revisionOrder.mirrorWith(sha)?.graph.get(sha) ?? null;
   }
 
   /** The commit that a SHA, prefix or URL names among the view's repositories. Bad or ambiguous text is a UserError. */
   async resolve(view: FleetView, text: string): Promise<FoundCommit | null> {
     const prefix = pastedCommit(text);
     if (!prefix) throw new UserError('expected a commit SHA, at least its first 4 digits, or a commit URL.');
-    let found = findCommits(view, prefix, this.known);
-    if (found.length === 0 && (await this.search(view))) found = findCommits(view, prefix, this.known);
+    let found = findCommits(view, prefix, this.revisionOrder);
+    if (found.length === 0 && (await this.search(view))) found = findCommits(view, prefix, this.revisionOrder);
     if (found.length < 2) return found[0] ?? null;
     const examples = found.slice(0, 5).map(({ sha }) => sha.slice(0, Math.max(10, prefix.length + 4)));
     throw new UserError(`${prefix} is the start of ${found.length} commits, such as ${examples.join(', ')}.`);
@@ -70,18 +70,18 @@ export class Revisions {
     const mirror = found?.repositories.map((key) => this.mirrors.get(key)).find((each) => each?.graph.get(sha));
     // Where git cannot say what it changed, every object may be affected.
     const change = (await mirror?.change(sha).catch(() => null)) ?? null;
-    return commitProgress(found, { view, known: this.known, sha, change });
+    return commitProgress(found, { view, revisionOrder: this.revisionOrder, sha, change });
   }
 
   /** The commits that an object lacks, newest first; none where git cannot tell. */
   async missing(view: FleetView, entry: Entry): Promise<MissingCommit[]> {
-    const gap = missingRange(view, entry, this.known);
+    const gap = missingRange(view, entry, this.revisionOrder);
     const mirror = gap && this.mirrors.get(trackedRefOf(gap.source.object).repository);
     if (!gap || !mirror) return [];
     const { range, builds, source } = gap;
     const touching = builds && (await mirror.touching(range, builds).catch(() => null));
     const describe = (place: number): MissingCommit => ({
-      ...describeCommit(mirror.graph.at(place)?.sha ?? '', source, this.known),
+      ...describeCommit(mirror.graph.at(place)?.sha ?? '', source, this.revisionOrder),
       relevant: touching ? touching.has(place) : null,
     });
     return [...range.added].map(describe);

@@ -10,7 +10,7 @@ read:
       - fluxcd.controlplane.io
     resources: ["*"]
     verbs: [get, list, watch]
-  # Its UID tells one cluster from another.
+  # The namespace's UID tells one cluster from another.
   - { apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get] }
 workloads:
   - { apiGroups: [""], resources: [events, pods], verbs: [get, list, watch] }

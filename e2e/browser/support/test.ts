@@ -40,7 +40,7 @@ export const test = base.extend<TestFixtures, WorkerFixtures>({
   demo: ({ serve }, use) => use((scenario, ...args) => serve(['demo', '--scenario', scenario, ...args])),
 
   allowConsole: [
-    // It names `serve` so that it ends first: pages complain once their server has gone.
+    // This fixture names `serve` so as to end first: pages complain once their server has gone.
     async ({ context, serve: _serve }, use) => {
       const allowed: RegExp[] = [];
       const errors: string[] = [];

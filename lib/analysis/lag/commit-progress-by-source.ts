@@ -17,7 +17,7 @@ import { describeTrackedRef, isPinned, trackedRefOf } from './tracked-ref';
 
 export interface CommitSearch {
   view: FleetView;
-  known: RevisionOrder;
+  revisionOrder: RevisionOrder;
   sha: string;
   /** Null without git. */
   change: CommitChange | null;
@@ -43,23 +43,23 @@ export class SourceProgress {
     private readonly search: CommitSearch,
   ) {
     const { object } = source;
-    const { known, sha, view } = search;
-    const track = trackedRefOf(object);
+    const { revisionOrder, sha, view } = search;
+    const tracked = trackedRefOf(object);
     const usedBefore = (): boolean =>
-      track.follows === 'branch' &&
-      !known.log.order(track.key)?.get(sha)?.dropped &&
-      [...revisionsUsed(view, source)].some((revision) => commitAt(track, { revision, origin: null }) === sha);
-    this.fetched = known.contains(object, object.revision, sha) ?? (usedBefore() || null);
+      tracked.follows === 'branch' &&
+      !revisionOrder.log.order(tracked.key)?.get(sha)?.dropped &&
+      [...revisionsUsed(view, source)].some((revision) => commitAt(tracked, { revision, origin: null }) === sha);
+    this.fetched = revisionOrder.contains(object, object.revision, sha) ?? (usedBefore() || null);
     this.answers.set(object.revision, this.fetched);
-    const newest = known.newest(track)?.revision;
-    this.expected = this.fetched === true || (newest ? this.includes(newest) !== false : !isPinned(track));
-    const fetches = known.log.fetchesOf(object);
+    const newest = revisionOrder.newest(tracked)?.revision;
+    this.expected = this.fetched === true || (newest ? this.includes(newest) !== false : !isPinned(tracked));
+    const fetches = revisionOrder.log.fetchesOf(object);
     const first = this.fetched ? fetches.find(({ revision }) => this.includes(revision)) : undefined;
     // The first artifact that was seen may have been stored long after an older commit arrived.
-    this.fetchedAt = first && (first !== fetches[0] || commitAt(track, first) === sha) ? fetchTime(first) : null;
+    this.fetchedAt = first && (first !== fetches[0] || commitAt(tracked, first) === sha) ? fetchTime(first) : null;
     const next = first && fetches[fetches.indexOf(first) + 1];
     this.passedAt = next ? fetchTime(next) : null;
-    this.committedAt = known.git(track)?.graph.get(sha)?.time ?? null;
+    this.committedAt = revisionOrder.git(tracked)?.graph.get(sha)?.time ?? null;
   }
 
   step(): CommitSource {
@@ -71,12 +71,12 @@ export class SourceProgress {
 
   /** Kustomizations, the releases that they change, and releases of charts in the repository. */
   objects(): CommitObject[] {
-    const { view, known } = this.search;
+    const { view, revisionOrder } = this.search;
     return view.dependents(this.source.resource).flatMap((entry) => {
       const { object } = entry;
       if (object.kind === 'HelmChart') return this.chartReleases(entry);
       if (object.release && fetchesOci(this.source.object.kind)) {
-        const applied = this.includes(deployedArtifact(object, this.source.object, known));
+        const applied = this.includes(deployedArtifact(object, this.source.object, revisionOrder));
         return this.progress(entry, null, applied, this.deployedAt(entry));
       }
       if (!object.kustomization) return [];
@@ -89,20 +89,23 @@ export class SourceProgress {
     if (!this.answers.has(revision)) {
       const { object } = this.source;
       const held = sameRevision(revision, object.revision) && this.answers.has(object.revision);
-      this.answers.set(revision, held ? this.fetched : this.search.known.contains(object, revision, this.search.sha));
+      this.answers.set(
+        revision,
+        held ? this.fetched : this.search.revisionOrder.contains(object, revision, this.search.sha),
+      );
     }
     return this.answers.get(revision) ?? null;
   }
 
   private sourceSummary(): string {
     const { object, resource } = this.source;
-    const track = trackedRefOf(object);
+    const tracked = trackedRefOf(object);
     const [name, held] = [describeRef(object), shortRevision(object.revision ?? 'nothing')];
-    const exact = commitAt(track, { revision: object.revision, origin: object.originRevision }) === this.search.sha;
+    const exact = commitAt(tracked, { revision: object.revision, origin: object.originRevision }) === this.search.sha;
     if (this.fetched) return exact ? `${name} holds it.` : `${name} holds ${held}, which contains it.`;
     if (this.fetched === null) return `${name} holds ${held}, and nothing shows whether that contains it.`;
-    if (isPinned(track)) return `${name} is pinned to ${describeTrackedRef(track)}, which does not contain it.`;
-    if (!this.expected) return `${name} follows ${track.name}, which does not contain it.`;
+    if (isPinned(tracked)) return `${name} is pinned to ${describeTrackedRef(tracked)}, which does not contain it.`;
+    if (!this.expected) return `${name} follows ${tracked.name}, which does not contain it.`;
     return (resource.lag?.behind && resource.lag.summary) || `${name} holds ${held}, which does not contain it.`;
   }
 

@@ -21,23 +21,24 @@ const latest = (times: (string | null)[]): string | null =>
 
 /** Where a commit is on each cluster. `found` is null for one that nothing knows. */
 export function commitProgress(found: FoundCommit | null, search: CommitSearch): CommitProgress {
-  const { view, known, sha } = search;
+  const { view, revisionOrder, sha } = search;
   const repositories = found?.repositories ?? [];
-  const mirror = known.mirrorWith(sha);
+  const mirror = revisionOrder.mirrorWith(sha);
   const carries = ({ object }: Entry): boolean => {
-    const track = trackedRefOf(object);
-    const origin = track.type === 'oci' ? originCommitOf(object.originRevision) : null;
-    return repositories.includes(track.repository) || Boolean(found && origin && mirror?.graph.get(origin));
+    const tracked = trackedRefOf(object);
+    const origin = tracked.type === 'oci' ? originCommitOf(object.originRevision) : null;
+    return repositories.includes(tracked.repository) || Boolean(found && origin && mirror?.graph.get(origin));
   };
   const gitSources = sourcesOf(view).filter((source) => fetchesGit(source.object.kind) && carries(source));
-  const described = gitSources.find(({ object }) => known.git(trackedRefOf(object))?.graph.get(sha)) ?? gitSources[0];
-  const commit = found && describeCommit(sha, described, known);
+  const described =
+    gitSources.find(({ object }) => revisionOrder.git(trackedRefOf(object))?.graph.get(sha)) ?? gitSources[0];
+  const commit = found && describeCommit(sha, described, revisionOrder);
   const clusters = view
     .clusters()
     .map((cluster) => progressOn(cluster, sourcesOn(view, cluster.name).filter(carries), found !== null, search));
   const concerned = clusters.filter((cluster) => cluster.concerned);
   const unknown =
-    known.mirrors.size > 0
+    revisionOrder.mirrors.size > 0
       ? 'Neither git nor any cluster knows this commit.'
       : 'No cluster has been seen to fetch this commit. Without --git, Headway cannot tell whether a later one contains it.';
   return {
@@ -81,14 +82,14 @@ function progressOn(cluster: Cluster, entries: Entry[], found: boolean, search: 
   for (const { state } of objects) counts[state]++;
 
   const stale = cluster.state === 'unreachable' || !cluster.synced || entries.some(({ resource }) => resource.stale);
-  const known = worstOf(objects.length > 0 ? objects : sources);
+  const lastKnown = worstOf(objects.length > 0 ? objects : sources);
   // What was applied stays applied; anything short of that may have moved on unseen.
-  const state = stale && (known !== 'applied' || !cluster.synced) ? 'unknown' : known;
+  const state = stale && (lastKnown !== 'applied' || !cluster.synced) ? 'unknown' : lastKnown;
 
   const uncertainty = sources.length === 0 ? uncertaintyAbout(cluster, search.view) : null;
 
   const summary = (): string => {
-    if (state !== known || (stale && sources.length === 0)) return 'The cluster is not being heard from.';
+    if (state !== lastKnown || (stale && sources.length === 0)) return 'The cluster is not being heard from.';
     if (!found) return 'The commit is not known.';
     if (sources.length === 0) return uncertainty ?? 'It does not deploy from this repository.';
     const [worst] = objects;

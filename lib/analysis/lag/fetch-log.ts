@@ -9,6 +9,7 @@ const MAX_FETCHES_PER_SOURCE = 200;
 
 export interface Fetch extends StoredArtifact {
   source: Ref;
+  /** The key of a TrackedRef. */
   track: string;
 }
 
@@ -29,14 +30,14 @@ export class FetchLog {
     const key = refKey(source);
     const watched = this.watched.has(key);
     this.watched.add(key);
-    const track = trackedRefOf(source);
-    if (!revision || !matchesTrackedRef(track, revision)) return null;
+    const tracked = trackedRefOf(source);
+    if (!revision || !matchesTrackedRef(tracked, revision)) return null;
 
     const last = this.bySource.get(key)?.last;
     const storedAt = storedAtOf(source) ?? now;
     const ready = conditionOf(source, 'Ready')?.status === 'True' && isObserved(source);
-    if (last?.track !== track.key) {
-      // An artifact outlives a change of URL, so it is taken as this track's only once the present spec has worked.
+    if (last?.track !== tracked.key) {
+      // An artifact outlives a change of URL, so it is taken as this tracked ref's only once the present spec has worked.
       if (!ready && (source.observedGeneration ?? 0) < source.generation && source.generation > 1) return null;
     } else if (sameRevision(last.revision, revision)) {
       const storedAgain = ready && storedAtOf(source) !== null && storedAt > last.storedAt;
@@ -44,7 +45,7 @@ export class FetchLog {
     }
     const fetch = {
       source: toRef(source),
-      track: track.key,
+      track: tracked.key,
       revision,
       origin,
       storedAt,
@@ -73,13 +74,13 @@ export class FetchLog {
     this.watched.delete(refKey(source));
   }
 
-  /** For a track that no source follows any more. */
-  forgetTrackedRef(track: string): void {
-    this.orders.delete(track);
+  /** For a tracked ref that no source follows any more. */
+  forgetTrackedRef(key: string): void {
+    this.orders.delete(key);
   }
 
-  order(track: string): ObservedOrder | undefined {
-    return this.orders.get(track);
+  order(key: string): ObservedOrder | undefined {
+    return this.orders.get(key);
   }
 
   /** Oldest first. */

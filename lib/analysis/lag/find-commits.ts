@@ -33,32 +33,34 @@ export interface FoundCommit {
 }
 
 /** The commits with this prefix, in the repositories that the view has a source of. Several make it ambiguous. */
-export function findCommits(view: FleetView, prefix: string, known: RevisionOrder): FoundCommit[] {
+export function findCommits(view: FleetView, prefix: string, revisionOrder: RevisionOrder): FoundCommit[] {
   const found = new Map<string, Set<string>>();
   const searched = new Set<object>();
   const once = <T extends object>(place: T | undefined): T | undefined =>
     place && !searched.has(place) && searched.add(place) ? place : undefined;
   for (const source of sourcesOf(view)) {
     const { object } = source;
-    const track = trackedRefOf(object);
+    const tracked = trackedRefOf(object);
     const positions = [
       { revision: object.revision, origin: object.originRevision },
-      ...(once(known.log.order(track.key))?.list() ?? []),
-      ...(known.git(track) ? [] : [...revisionsUsed(view, source)].map((revision) => ({ revision, origin: null }))),
+      ...(once(revisionOrder.log.order(tracked.key))?.list() ?? []),
+      ...(revisionOrder.git(tracked)
+        ? []
+        : [...revisionsUsed(view, source)].map((revision) => ({ revision, origin: null }))),
     ];
-    const held = positions.flatMap((position) => commitAt(track, position) ?? []);
-    for (const sha of [...held, ...(once(known.git(track))?.graph.withPrefix(prefix) ?? [])]) {
-      if (sha.startsWith(prefix)) found.set(sha, (found.get(sha) ?? new Set<string>()).add(track.repository));
+    const held = positions.flatMap((position) => commitAt(tracked, position) ?? []);
+    for (const sha of [...held, ...(once(revisionOrder.git(tracked))?.graph.withPrefix(prefix) ?? [])]) {
+      if (sha.startsWith(prefix)) found.set(sha, (found.get(sha) ?? new Set<string>()).add(tracked.repository));
     }
   }
   return [...found].map(([sha, repositories]) => ({ sha, repositories: [...repositories].sort() }));
 }
 
 /** What git says of a commit is told only through a GitRepository of its repository, which the viewer must see. */
-export function describeCommit(sha: string, source: Entry | undefined, known: RevisionOrder): CommitDetails {
-  const track = source && trackedRefOf(source.object);
-  const commit = track && known.git(track)?.graph.get(sha);
-  const url = track?.type === 'git' ? source?.object.source?.url : null;
+export function describeCommit(sha: string, source: Entry | undefined, revisionOrder: RevisionOrder): CommitDetails {
+  const tracked = source && trackedRefOf(source.object);
+  const commit = tracked && revisionOrder.git(tracked)?.graph.get(sha);
+  const url = tracked?.type === 'git' ? source?.object.source?.url : null;
   return {
     sha,
     subject: commit?.subject ?? null,

@@ -11,9 +11,9 @@ export interface GitFacts {
   readonly problem: string | null;
   /** False for somebody's clone, which may be older than what the clusters fetch. */
   readonly authoritative: boolean;
-  head(track: TrackedRef): { ref: string; sha: string } | null;
-  /** When a commit reached the track: its own time, unless it was seen to arrive later. */
-  landedAt(track: TrackedRef, sha: string): number | null;
+  head(tracked: TrackedRef): { ref: string; sha: string } | null;
+  /** When a commit reached the tracked ref: its own time, unless it was seen to arrive later. */
+  landedAt(tracked: TrackedRef, sha: string): number | null;
   /** How many commits of the range touch any of these builds; null while or where that is unknown. */
   relevant(range: Range, builds: Build[]): number | null;
 }

@@ -17,11 +17,11 @@ const plain = (version: string): string | null => semver.valid(parseChartVersion
 
 /** Parsing versions is the dearest step of a release's lag, and a fleet has few distinct ones. */
 function memoised<T>(judge: (a: string, b: string) => T): (a: string, b: string) => T {
-  const known = new LRUCache<string, [T]>({ max: 2000 });
+  const cache = new LRUCache<string, [T]>({ max: 2000 });
   return (a, b) => {
     const key = `${a.length} ${a}${b}`;
-    const result = known.get(key) ?? [judge(a, b)];
-    known.set(key, result);
+    const result = cache.get(key) ?? [judge(a, b)];
+    cache.set(key, result);
     return result[0];
   };
 }

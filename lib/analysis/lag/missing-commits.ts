@@ -14,7 +14,7 @@ export interface MissingRange {
 }
 
 /** The commits by which an object is behind its GitRepository's newest, where the view has that source and git has both. */
-export function missingRange(view: FleetView, entry: Entry, known: RevisionOrder): MissingRange | null {
+export function missingRange(view: FleetView, entry: Entry, revisionOrder: RevisionOrder): MissingRange | null {
   const upstream = (each: Entry | undefined): Entry | undefined =>
     each?.object.sourceRef ? view.get(each.object.sourceRef) : undefined;
   const reader = entry.object.release ? upstream(entry) : entry;
@@ -23,7 +23,7 @@ export function missingRange(view: FleetView, entry: Entry, known: RevisionOrder
   if (!reader || !source || !fetchesGit(source.object.kind) || !lag?.commits) return null;
 
   const revision = reader.object.source?.observedSourceRevision ?? reader.object.revision;
-  const range = known.range(
+  const range = revisionOrder.range(
     trackedRefOf(source.object),
     { revision, origin: null },
     { revision: lag.wanted, origin: null },

@@ -14,7 +14,7 @@ import { countRange, lagBehind, sourceGap } from './source-lag';
 import { trackedRefOf } from './tracked-ref';
 
 export interface LagContext {
-  known: RevisionOrder;
+  revisionOrder: RevisionOrder;
   peers: HighestChartVersions;
   /** Holds the entries that are about to be replaced. */
   view: Pick<FleetView, 'get' | 'dependents'>;
@@ -46,17 +46,26 @@ export function lagOf(
   );
 }
 
-function sourceLag(source: FluxObject, clusterContext: ClusterContext, { known, view }: LagContext): LagDraft | null {
+function sourceLag(
+  source: FluxObject,
+  clusterContext: ClusterContext,
+  { revisionOrder, view }: LagContext,
+): LagDraft | null {
   if (!source.revision) return null;
-  const gap = sourceGap(source, source.revision, known, clusterContext);
+  const gap = sourceGap(source, source.revision, revisionOrder, clusterContext);
   if (!gap.delay) return gap.upToDate;
-  const range = known.range(
+  const range = revisionOrder.range(
     trackedRefOf(source),
     { revision: source.revision, origin: source.originRevision },
     gap.target,
   );
   const builds = range ? view.dependents(source).flatMap(({ object }) => buildOf(object) ?? []) : [];
-  return lagBehind(source, gap.delay, countRange(source, range, builds.length > 0 ? builds : null, known), known);
+  return lagBehind(
+    source,
+    gap.delay,
+    countRange(source, range, builds.length > 0 ? builds : null, revisionOrder),
+    revisionOrder,
+  );
 }
 
 /** For whatever applies a source's own revisions, and has reached `applied`. */
@@ -66,22 +75,22 @@ function consumerLag(
   applied: Position,
   source: FluxObject,
   clusterContext: ClusterContext,
-  { known }: LagContext,
+  { revisionOrder }: LagContext,
 ): LagDraft | null {
   const held = source.revision ?? applied.revision;
   if (!held) return null;
-  const gap = sourceGap(source, held, known, clusterContext);
+  const gap = sourceGap(source, held, revisionOrder, clusterContext);
   const caughtUp = sameRevision(applied.revision, held);
   if (caughtUp && !gap.delay) return source.revision ? gap.upToDate : null;
 
-  const track = trackedRefOf(source);
-  const range = known.range(track, applied, gap.target);
+  const tracked = trackedRefOf(source);
+  const range = revisionOrder.range(tracked, applied, gap.target);
   const build = buildOf(object);
-  const counts = countRange(source, range, build && [build], known);
-  if (caughtUp && gap.delay) return lagBehind(source, gap.delay, counts, known);
+  const counts = countRange(source, range, build && [build], revisionOrder);
+  if (caughtUp && gap.delay) return lagBehind(source, gap.delay, counts, revisionOrder);
 
-  const superseded = applied.revision ? known.supersededAt(track, applied.revision, range) : null;
-  const left = known.log.leftAt(source, applied.revision);
+  const superseded = applied.revision ? revisionOrder.supersededAt(tracked, applied.revision, range) : null;
+  const left = revisionOrder.log.leftAt(source, applied.revision);
   const fetchedBy = earliest(left?.at, storedAtOf(source), ...laterAttempts(object));
   // Where the fetch was not seen, the source's interval says by when it will have happened.
   const polledBy = left?.exact || superseded === null ? null : superseded + allowance(intervalOf(source));
@@ -93,7 +102,7 @@ function consumerLag(
   const startedAt = notBefore(earliest(fetchedBy, polledBy), floor);
   const delay = applyDelay(object, assessment, { wanted: held, since, startedAt }, clusterContext);
   const overdue = delay.overdue || (gap.delay?.overdue ?? false);
-  return lagBehind(source, { ...delay, wanted: gap.delay?.wanted ?? held, overdue }, counts, known);
+  return lagBehind(source, { ...delay, wanted: gap.delay?.wanted ?? held, overdue }, counts, revisionOrder);
 }
 
 const SUCCEEDED = 'ReconciliationSucceeded';
@@ -121,7 +130,7 @@ function chartLag(
     const status = chart.suspended ? 'suspended' : isFailing(chart) ? 'failed' : 'ready';
     // A chart notes its source's revision before it builds, so after a failure only its own version can tell.
     const revision =
-      status === 'failed' ? builtFrom(chart, source, context.known) : chart.source?.observedSourceRevision;
+      status === 'failed' ? builtFrom(chart, source, context.revisionOrder) : chart.source?.observedSourceRevision;
     if (!revision) return null;
     const assessment: Assessment = { status, reason: null, message: null, obstacles: [] };
     return consumerLag(chart, assessment, { revision, origin: null }, source, clusterContext, context);
@@ -141,20 +150,20 @@ function chartLag(
 }
 
 /** The source revision in a chart's version, which it has with `reconcileStrategy: Revision`. */
-function builtFrom(chart: FluxObject, source: FluxObject, known: RevisionOrder): string | null {
+function builtFrom(chart: FluxObject, source: FluxObject, revisionOrder: RevisionOrder): string | null {
   const { hash } = parseChartVersion(chart.revision ?? '');
   if (!hash) return null;
-  const fetched = known.log.fetchesOf(source).findLast(({ revision }) => revisionId(revision).startsWith(hash));
-  return fetched?.revision ?? known.git(trackedRefOf(source))?.graph.withPrefix(hash)[0] ?? null;
+  const fetched = revisionOrder.log.fetchesOf(source).findLast(({ revision }) => revisionId(revision).startsWith(hash));
+  return fetched?.revision ?? revisionOrder.git(trackedRefOf(source))?.graph.withPrefix(hash)[0] ?? null;
 }
 
 /** The revision of its OCIRepository that a release runs, as far as its history or its version tells. */
-export function deployedArtifact(release: FluxObject, source: FluxObject, known: RevisionOrder): string | null {
+export function deployedArtifact(release: FluxObject, source: FluxObject, revisionOrder: RevisionOrder): string | null {
   if (!release.revision) return null;
   const snapshot = deployedSnapshot(release.release?.history ?? []);
   if (snapshot?.ociDigest) return snapshot.ociDigest;
   const { version, hash } = parseChartVersion(release.revision);
-  const candidates = [source.revision ?? '', ...known.log.fetchesOf(source).map(({ revision }) => revision)];
+  const candidates = [source.revision ?? '', ...revisionOrder.log.fetchesOf(source).map(({ revision }) => revision)];
   const matches = (revision: string): boolean =>
     hash ? revisionId(revision).startsWith(hash) : parseChartVersion(revision.split('@')[0] ?? '').version === version;
   return candidates.find(matches) ?? release.revision;
@@ -168,7 +177,7 @@ function releaseLag(
   context: LagContext,
 ): LagDraft | null {
   if (fetchesOci(source.kind)) {
-    const revision = deployedArtifact(release, source, context.known);
+    const revision = deployedArtifact(release, source, context.revisionOrder);
     return consumerLag(release, assessment, { revision, origin: null }, source, clusterContext, context);
   }
   const upstream = source.kind === 'HelmChart' && source.sourceRef ? clusterContext.get(source.sourceRef) : undefined;

@@ -6,7 +6,7 @@ export const CLOCK_MARGIN_MS = 120_000;
 const WITNESSED_MARGIN_MS = 5000;
 const MAX_REVISIONS = 500;
 
-/** A source stored an artifact: at that moment, the revision was the newest on its track. */
+/** A source stored an artifact: at that moment, the revision was the newest on its tracked ref. */
 export interface StoredArtifact {
   revision: string;
   origin: string | null;
@@ -28,14 +28,14 @@ export interface ObservedRevision {
   seenAt: number;
   /** Revisions known to be older although their times are too close to tell. */
   follows: Set<string>;
-  /** The track went back to before it, so later revisions need not contain it. */
+  /** The tracked ref went back to before it, so later revisions need not contain it. */
   dropped: boolean;
 }
 
 const isNewer = (a: ObservedRevision, b: ObservedRevision): boolean =>
   Math.abs(a.at - b.at) > CLOCK_MARGIN_MS ? a.at > b.at : a.follows.has(b.id);
 
-/** The order of one track's revisions, from what clusters fetched. It is partial: some pairs have no known order. */
+/** The order of one tracked ref's revisions, from what clusters fetched. It is partial: some pairs have no known order. */
 export class ObservedOrder {
   private readonly seen = new Map<string, ObservedRevision>();
   /** Revisions that nothing is known to be newer than, latest first. More than one is a tie. */
@@ -54,10 +54,10 @@ export class ObservedOrder {
   add({ revision, origin, storedAt, seenAt, witnessed }: StoredArtifact, previous: string | undefined): void {
     const id = revisionId(revision);
     const at = Math.min(storedAt, seenAt);
-    const known = this.seen.get(id);
+    const existing = this.seen.get(id);
     const left = previous === undefined || previous === id ? undefined : this.seen.get(previous);
-    if (known && left && isNewer(left, known)) this.rewindTo(known);
-    const entry = known ?? { id, revision, origin, firstAt: at, at, seenAt, follows: new Set(), dropped: false };
+    if (existing && left && isNewer(left, existing)) this.rewindTo(existing);
+    const entry = existing ?? { id, revision, origin, firstAt: at, at, seenAt, follows: new Set(), dropped: false };
     this.seen.set(id, entry);
     entry.firstAt = Math.min(entry.firstAt, at);
     entry.at = Math.max(entry.at, at, left?.at ?? 0);

@@ -12,23 +12,24 @@ import { commitAt, type RevisionOrder } from './revision-order';
 import { isPinned, type TrackedRef, trackedRefOf } from './tracked-ref';
 
 export interface Followed {
-  track: TrackedRef;
+  tracked: TrackedRef;
   sources: Entry[];
 }
 
 /** Refs with an overdue source first, then those that most objects read. */
 export function trackedRefsOf(view: FleetView): Followed[] {
-  const tracks = new Map<string, Followed & { readers: number; overdue: boolean }>();
+  const byKey = new Map<string, Followed & { readers: number; overdue: boolean }>();
   for (const source of sourcesOf(view)) {
-    const track = trackedRefOf(source.object);
-    const followed = tracks.get(track.key) ?? { track, sources: [], readers: 0, overdue: false };
-    tracks.set(track.key, followed);
+    const tracked = trackedRefOf(source.object);
+    const followed = byKey.get(tracked.key) ?? { tracked, sources: [], readers: 0, overdue: false };
+    byKey.set(tracked.key, followed);
     followed.sources.push(source);
     followed.readers += view.dependents(source.resource).length;
     followed.overdue ||= source.resource.lag?.overdue ?? false;
   }
-  return [...tracks.values()].sort(
-    (a, b) => Number(b.overdue) - Number(a.overdue) || b.readers - a.readers || compareText(a.track.key, b.track.key),
+  return [...byKey.values()].sort(
+    (a, b) =>
+      Number(b.overdue) - Number(a.overdue) || b.readers - a.readers || compareText(a.tracked.key, b.tracked.key),
   );
 }
 
@@ -81,7 +82,7 @@ interface Stops {
 /** The branch as it was at `until`: its latest commits, and those that are held. */
 function stopsFromGit(
   git: GitFacts,
-  track: TrackedRef,
+  tracked: TrackedRef,
   head: string,
   held: string[],
   depth: number,
@@ -90,7 +91,7 @@ function stopsFromGit(
   const { graph } = git;
   const latest: string[] = [];
   for (const { sha } of graph.mainline(head)) {
-    if (latest.length > 0 || held.includes(sha) || (git.landedAt(track, sha) ?? 0) <= until) latest.push(sha);
+    if (latest.length > 0 || held.includes(sha) || (git.landedAt(tracked, sha) ?? 0) <= until) latest.push(sha);
     if (latest.length > depth) break;
   }
   const reached = held.filter((sha) => graph.contains(head, sha));
@@ -108,21 +109,21 @@ function stopsFromFetches(seen: string[], held: string[], depth: number): Stops 
 
 export function lineOf(
   view: FleetView,
-  { track, sources }: Followed,
-  known: RevisionOrder,
+  { tracked, sources }: Followed,
+  revisionOrder: RevisionOrder,
   wantedDepth: number,
 ): RevisionLine {
   const until = view.at ? Date.parse(view.at) : Number.POSITIVE_INFINITY;
-  const depth = isPinned(track) ? 1 : wantedDepth;
+  const depth = isPinned(tracked) ? 1 : wantedDepth;
   const held = positionsOn(view, sources);
-  const git = known.git(track);
-  const head = git?.head(track);
-  const order = known.log.order(track.key);
-  const newest = view.at ? null : known.newest(track);
+  const git = revisionOrder.git(tracked);
+  const head = git?.head(tracked);
+  const order = revisionOrder.log.order(tracked.key);
+  const newest = view.at ? null : revisionOrder.newest(tracked);
   const seen = (order?.list() ?? []).filter(({ firstAt }) => firstAt <= until).map(({ id }) => id);
   const shown =
     git && head
-      ? stopsFromGit(git, track, head.sha, [...held.keys()], depth, until)
+      ? stopsFromGit(git, tracked, head.sha, [...held.keys()], depth, until)
       : stopsFromFetches(seen, [...held.keys()], depth);
   // A cluster has fetched what git has not been read to have yet.
   if (head && newest && newest.id !== head.sha) shown.stops.unshift({ id: newest.id, skipped: 0 });
@@ -131,10 +132,10 @@ export function lineOf(
   const stopAt = (id: string, skipped: number, placed: boolean): Stop => {
     const observed = order?.get(id);
     const { revision, origin } = held.get(id) ?? observed ?? { revision: `sha1:${id}`, origin: null };
-    const sha = commitAt(track, { revision, origin });
+    const sha = commitAt(tracked, { revision, origin });
     return {
       revision,
-      commit: sha ? describeCommit(sha, sources[0], known) : null,
+      commit: sha ? describeCommit(sha, sources[0], revisionOrder) : null,
       seenAt: isoOrNull(observed?.firstAt),
       newest: placed && id === shown.stops[0]?.id,
       placed,
@@ -144,18 +145,18 @@ export function lineOf(
   };
   const elsewhere = [...held.keys()].filter((id) => !shown.stops.some((stop) => stop.id === id));
   return {
-    id: track.key,
-    repository: track.repository,
-    type: track.type === 'oci' ? 'oci' : 'git',
-    follows: track.follows,
-    name: track.name,
-    pinned: isPinned(track),
+    id: tracked.key,
+    repository: tracked.repository,
+    type: tracked.type === 'oci' ? 'oci' : 'git',
+    follows: tracked.follows,
+    name: tracked.name,
+    pinned: isPinned(tracked),
     basis: head ? 'git' : 'observed',
     git: git ? { readAt: isoOrNull(git.readAt), problem: git.problem } : null,
     stops: [
       ...shown.stops.map(({ id, skipped }) => stopAt(id, skipped, !tied.includes(id))),
       ...elsewhere.map((id) => stopAt(id, 0, false)),
     ],
-    more: shown.more && !isPinned(track),
+    more: shown.more && !isPinned(tracked),
   };
 }

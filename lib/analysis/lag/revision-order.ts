@@ -6,7 +6,7 @@ import type { GitFacts } from './git-facts';
 import { CLOCK_MARGIN_MS, type ObservedRevision } from './observed-revision-order';
 import { type TrackedRef, trackedRefOf } from './tracked-ref';
 
-/** The newest revision known on a track. */
+/** The newest revision known on a tracked ref. */
 export interface Newest {
   id: string;
   ref: string | null;
@@ -25,16 +25,16 @@ export class RevisionOrder {
     readonly mirrors: ReadonlyMap<string, GitFacts>,
   ) {}
 
-  git(track: TrackedRef): GitFacts | undefined {
-    return track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
+  git(tracked: TrackedRef): GitFacts | undefined {
+    return tracked.type === 'git' ? this.mirrors.get(tracked.repository) : undefined;
   }
 
-  newest(track: TrackedRef): Newest | null {
-    const git = this.git(track);
-    const head = git?.head(track);
-    let seen = this.log.order(track.key)?.heads ?? [];
+  newest(tracked: TrackedRef): Newest | null {
+    const git = this.git(tracked);
+    const head = git?.head(tracked);
+    let seen = this.log.order(tracked.key)?.heads ?? [];
     if (git && head) {
-      seen = seen.filter((each) => mayBeAhead(each, head.sha, track, git));
+      seen = seen.filter((each) => mayBeAhead(each, head.sha, tracked, git));
       const revision = `${head.ref}@sha1:${head.sha}`;
       if (seen.length === 0) return { id: head.sha, ref: head.ref, revision, origin: null, basis: 'git', rivals: [] };
     }
@@ -55,24 +55,24 @@ export class RevisionOrder {
 
   /** Whether `held`, which is not the newest, is older than it; null where nothing says so. */
   isOlder(source: FluxObject, held: string, newest: Newest): true | null {
-    const track = trackedRefOf(source);
+    const tracked = trackedRefOf(source);
     const id = revisionId(held);
-    const git = this.git(track);
-    const order = this.log.order(track.key);
+    const git = this.git(tracked);
+    const order = this.log.order(tracked.key);
     if (newest.rivals.includes(id)) return null;
     if (git?.graph.get(id) && (newest.basis === 'git' || git.graph.contains(newest.id, id))) return true;
     if (order?.heads.some((head) => order.isNewer(head.id, id))) return true;
     const storedAt = source.revision === held ? storedAtOf(source) : null;
     const laterAt =
-      newest.basis === 'git' ? git?.landedAt(track, newest.id) : (order?.get(newest.id)?.at ?? 0) - CLOCK_MARGIN_MS;
+      newest.basis === 'git' ? git?.landedAt(tracked, newest.id) : (order?.get(newest.id)?.at ?? 0) - CLOCK_MARGIN_MS;
     return (storedAt !== null && (laterAt ?? 0) > storedAt) || null;
   }
 
   /** The commits between two revisions of a source; for an OCI artifact, between their origins. */
-  range(track: TrackedRef, from: Position, to: Position): Range | null {
-    const [start, end] = [commitAt(track, from), commitAt(track, to)];
+  range(tracked: TrackedRef, from: Position, to: Position): Range | null {
+    const [start, end] = [commitAt(tracked, from), commitAt(tracked, to)];
     if (!start || !end) return null;
-    return (track.type === 'git' ? this.git(track) : this.mirrorWith(end))?.graph.range(start, end) ?? null;
+    return (tracked.type === 'git' ? this.git(tracked) : this.mirrorWith(end))?.graph.range(start, end) ?? null;
   }
 
   mirrorWith(sha: string): GitFacts | undefined {
@@ -80,29 +80,29 @@ export class RevisionOrder {
     return undefined;
   }
 
-  /** When the track moved past a revision, as early as that can be shown. */
-  supersededAt(track: TrackedRef, revision: string, range: Range | null): number | null {
-    const landed = range && this.git(track)?.landedAt(track, range.firstAdded ?? range.to);
-    return earliest(landed, this.log.order(track.key)?.supersededAt(revisionId(revision)));
+  /** When the tracked ref moved past a revision, as early as that can be shown. */
+  supersededAt(tracked: TrackedRef, revision: string, range: Range | null): number | null {
+    const landed = range && this.git(tracked)?.landedAt(tracked, range.firstAdded ?? range.to);
+    return earliest(landed, this.log.order(tracked.key)?.supersededAt(revisionId(revision)));
   }
 
   /** Whether a revision of this source includes the commit; null where that is not known. */
   contains(source: FluxObject, revision: string | null, sha: string): boolean | null {
     if (revision === null) return false;
-    const track = trackedRefOf(source);
-    const order = this.log.order(track.key);
+    const tracked = trackedRefOf(source);
+    const order = this.log.order(tracked.key);
     const id = revisionId(revision);
     const origin = id === revisionId(source.revision ?? '') ? source.originRevision : (order?.get(id)?.origin ?? null);
-    const commit = commitAt(track, { revision, origin });
+    const commit = commitAt(tracked, { revision, origin });
     if (commit === sha) return true;
-    const git = track.type === 'git' ? this.git(track) : this.mirrorWith(sha);
+    const git = tracked.type === 'git' ? this.git(tracked) : this.mirrorWith(sha);
     if (git && commit && git.graph.get(commit)) {
       // Git has every ancestor of a commit that it has, so one that it lacks is none of them.
       return git.graph.contains(commit, sha) ?? (order?.get(sha) ? (order.contains(id, sha) ?? false) : null);
     }
-    if (track.type === 'git' && track.follows !== 'branch') return null;
+    if (tracked.type === 'git' && tracked.follows !== 'branch') return null;
     const built =
-      track.type === 'oci' ? order?.list().findLast((each) => originCommitOf(each.origin) === sha)?.id : sha;
+      tracked.type === 'oci' ? order?.list().findLast((each) => originCommitOf(each.origin) === sha)?.id : sha;
     return order?.contains(id, built ?? sha) ?? null;
   }
 }
@@ -112,17 +112,17 @@ export interface Position {
   origin: string | null;
 }
 
-export const commitAt = (track: TrackedRef, { revision, origin }: Position): string | null =>
-  track.type === 'git' ? commitOf(revision) : originCommitOf(origin);
+export const commitAt = (tracked: TrackedRef, { revision, origin }: Position): string | null =>
+  tracked.type === 'git' ? commitOf(revision) : originCommitOf(origin);
 
 export function earliest(...times: (number | null | undefined)[]): number | null {
-  const known = times.filter((time) => typeof time === 'number');
-  return known.length > 0 ? Math.min(...known) : null;
+  const given = times.filter((time) => typeof time === 'number');
+  return given.length > 0 ? Math.min(...given) : null;
 }
 
 /** Whether a cluster may have fetched something that git, as last read, does not have at its head yet. */
-function mayBeAhead(seen: ObservedRevision, head: string, track: TrackedRef, git: GitFacts): boolean {
+function mayBeAhead(seen: ObservedRevision, head: string, tracked: TrackedRef, git: GitFacts): boolean {
   if (seen.id === head || (git.authoritative && (git.readAt ?? 0) >= seen.seenAt)) return false;
   if (git.graph.contains(head, seen.id)) return false;
-  return (git.landedAt(track, head) ?? 0) <= seen.at + CLOCK_MARGIN_MS;
+  return (git.landedAt(tracked, head) ?? 0) <= seen.at + CLOCK_MARGIN_MS;
 }

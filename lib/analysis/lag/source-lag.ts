@@ -11,7 +11,7 @@ import { storedAtOf } from './fetch-log';
 import type { Newest, Position, RevisionOrder } from './revision-order';
 import { describeTrackedRef, isPinned, matchesTrackedRef, trackedRefOf } from './tracked-ref';
 
-/** How a source stands to the newest revision of its track. */
+/** How a source stands to the newest revision of its tracked ref. */
 export interface SourceGap {
   /** What everything that reads the source should come to run. */
   target: Position;
@@ -32,42 +32,43 @@ function spell(newest: Newest, held: string): string {
 export function sourceGap(
   source: FluxObject,
   held: string,
-  known: RevisionOrder,
+  revisionOrder: RevisionOrder,
   clusterContext: ClusterContext,
 ): SourceGap {
-  const track = trackedRefOf(source);
-  const git = known.git(track);
+  const tracked = trackedRefOf(source);
+  const git = revisionOrder.git(tracked);
   const own = { revision: held, origin: source.originRevision };
-  const newest = track.type === 'other' || track.follows === 'commit' ? null : known.newest(track);
+  const newest = tracked.type === 'other' || tracked.follows === 'commit' ? null : revisionOrder.newest(tracked);
   const current = newest?.id === revisionId(held);
   const waitFor = (target: Position, since: number | null): SourceGap => {
-    const wanted = target.revision ?? track.name;
+    const wanted = target.revision ?? tracked.name;
     const until = since === null ? null : Math.min(since, clusterContext.now);
     return { target, delay: fetchDelay(source, wanted, until, clusterContext), upToDate: upToDate(wanted, false) };
   };
 
-  if (!current && !matchesTrackedRef(track, held)) {
-    const pinned = track.follows === 'commit' ? `${track.type === 'git' ? 'sha1' : 'sha256'}:${track.name}` : null;
+  if (!current && !matchesTrackedRef(tracked, held)) {
+    const pinned =
+      tracked.follows === 'commit' ? `${tracked.type === 'git' ? 'sha1' : 'sha256'}:${tracked.name}` : null;
     return waitFor({ revision: newest?.revision ?? pinned, origin: newest?.origin ?? null }, msOrNull(source.editedAt));
   }
-  if (newest && !current && known.isOlder(source, held, newest)) {
+  if (newest && !current && revisionOrder.isOlder(source, held, newest)) {
     const target = { revision: spell(newest, held), origin: newest.origin };
-    const superseded = known.supersededAt(track, held, known.range(track, own, target));
-    const order = known.log.order(track.key);
-    const since = superseded ?? git?.landedAt(track, newest.id) ?? order?.get(newest.id)?.firstAt ?? null;
+    const superseded = revisionOrder.supersededAt(tracked, held, revisionOrder.range(tracked, own, target));
+    const order = revisionOrder.log.order(tracked.key);
+    const since = superseded ?? git?.landedAt(tracked, newest.id) ?? order?.get(newest.id)?.firstAt ?? null;
     // Whatever a commit's own date says, it was not there when the source last stored its artifact.
     return waitFor(target, since === null ? null : Math.max(since, storedAtOf(source) ?? 0));
   }
 
   const settled = (lag: LagDraft): SourceGap => ({ target: own, delay: null, upToDate: lag });
-  if (isPinned(track)) {
-    const summary = sentence`${source} is pinned to ${describeTrackedRef(track)}.`;
-    return settled({ ...upToDate(held, track.follows === 'commit' || (current && newest.basis === 'git')), summary });
+  if (isPinned(tracked)) {
+    const summary = sentence`${source} is pinned to ${describeTrackedRef(tracked)}.`;
+    return settled({ ...upToDate(held, tracked.follows === 'commit' || (current && newest.basis === 'git')), summary });
   }
   if (newest && (!current || newest.rivals.length > 0)) {
     const uncertainty =
       newest.basis === 'git'
-        ? `Git does not have ${shortRevision(held)}; the head of ${track.name} is ${shortRevision(newest.revision)}.`
+        ? `Git does not have ${shortRevision(held)}; the head of ${tracked.name} is ${shortRevision(newest.revision)}.`
         : 'Clusters hold different revisions, and nothing shows yet which is newer.';
     return settled(upToDate(null, false, uncertainty));
   }
@@ -82,20 +83,20 @@ export function countRange(
   source: FluxObject,
   range: Range | null,
   builds: Build[] | null,
-  known: RevisionOrder,
+  revisionOrder: RevisionOrder,
 ): Counts {
   if (!range) return UNCOUNTED;
   const commits = range.added.length;
   // A branch that only went back has no commit to count, and is a change all the same.
   if (commits === 0) return UNCOUNTED;
-  const git = known.git(trackedRefOf(source));
+  const git = revisionOrder.git(trackedRefOf(source));
   if (!git || !builds) return { commits, relevantCommits: null };
   // What another repository adds to the artifact may refer to anything in this one.
   return { commits, relevantCommits: source.source?.includes ? commits : git.relevant(range, builds) };
 }
 
 /** Counts from a git that cannot be read never make it calm. */
-export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, known: RevisionOrder): LagDraft {
-  if (!known.git(trackedRefOf(source))?.problem) return behind(delay, counts);
+export function lagBehind(source: FluxObject, delay: Delay, counts: Counts, revisionOrder: RevisionOrder): LagDraft {
+  if (!revisionOrder.git(trackedRefOf(source))?.problem) return behind(delay, counts);
   return { ...behind(delay, { ...counts, relevantCommits: counts.relevantCommits || null }), stale: true };
 }

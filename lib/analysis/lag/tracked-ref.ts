@@ -4,10 +4,10 @@ import { refKey } from '../../flux/ref';
 import { repositoryKey } from '../../flux/repository-url';
 import { parseRevision, shortRef, shortSha } from '../../flux/revision';
 
-/** What a source follows. Sources on one track want the same revision, however they spell it. */
+/** What a source follows. Sources on one tracked ref want the same revision, however they spell it. */
 export interface TrackedRef {
   key: string;
-  /** `other` is a source that cannot be told from its counterparts, such as a Bucket: it has a track to itself. */
+  /** `other` is a source that cannot be told from its counterparts, such as a Bucket: it has a tracked ref to itself. */
   type: 'git' | 'oci' | 'other';
   repository: string;
   follows: 'branch' | 'tag' | 'semver' | 'ref' | 'commit';
@@ -47,12 +47,12 @@ function readTrackedRef(object: FluxObject): TrackedRef {
   return { key: `${type} ${repository} ${follows} ${name}${filter}`, type, repository, follows, name };
 }
 
-const tracks = new WeakMap<FluxObject, TrackedRef>();
+const cache = new WeakMap<FluxObject, TrackedRef>();
 
 export function trackedRefOf(source: FluxObject): TrackedRef {
-  const track = tracks.get(source) ?? readTrackedRef(source);
-  tracks.set(source, track);
-  return track;
+  const tracked = cache.get(source) ?? readTrackedRef(source);
+  cache.set(source, tracked);
+  return tracked;
 }
 
 /** A registry's tag is moved by every push, and a git tag is meant to stay. */

@@ -53,13 +53,13 @@ const namings = fc.record({
 function answers(nodes, { namespaces, names }) {
   const idOf = (i: number) =>
     nodes[i].hidden ? { namespace: namespaces[i % 2], name: names[i] } : { namespace: 'shop', name: `app${i}` };
-  const known = new RevisionOrder(new FetchLog(), new Map());
+  const revisionOrder = new RevisionOrder(new FetchLog(), new Map());
   const peers = new HighestChartVersions(() => {});
   const { fleet, put } = testFleet({
     diagnose,
-    observeSource: (source, now) => void known.log.observe(source, now),
+    observeSource: (source, now) => void revisionOrder.log.observe(source, now),
     lag: (object, assessment, clusterContext, view) =>
-      lagOf(object, assessment, clusterContext, { known, peers, view }),
+      lagOf(object, assessment, clusterContext, { revisionOrder, peers, view }),
   });
   const objects = nodes.flatMap(({ state, revision, source, needs, owner }, i) => {
     if (state === 'absent') return [];

@@ -4,10 +4,10 @@ import type { FleetView } from './fleet-view';
 export function perCluster<T>(
   derive: (view: FleetView, cluster: string) => T,
 ): (view: FleetView, cluster: string) => T {
-  const known = new WeakMap<FleetView, Map<string, { version: number; value: T }>>();
+  const cache = new WeakMap<FleetView, Map<string, { version: number; value: T }>>();
   return (view, cluster) => {
-    const clusters = known.get(view) ?? new Map<string, { version: number; value: T }>();
-    known.set(view, clusters);
+    const clusters = cache.get(view) ?? new Map<string, { version: number; value: T }>();
+    cache.set(view, clusters);
     const version = view.versionOf(cluster);
     const kept = clusters.get(cluster);
     if (kept?.version === version) return kept.value;

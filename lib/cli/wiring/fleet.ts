@@ -26,12 +26,12 @@ export async function wireFleet(
     (error: unknown): void =>
       log.warn({ cause: messageOf(error) }, what);
   const mirrors = new Map<string, Mirror>();
-  const known = new RevisionOrder(new FetchLog(), mirrors);
+  const revisionOrder = new RevisionOrder(new FetchLog(), mirrors);
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
-  for (const fetch of await fetches.load()) known.log.add(fetch);
+  for (const fetch of await fetches.load()) revisionOrder.log.add(fetch);
   core.onStop(() => fetches.stop());
   const analyser = new LagAnalyser(
-    known,
+    revisionOrder,
     mirrors,
     (fetch) => fetches.add(fetch),
     (refs) => fleet.refresh(refs),
@@ -66,7 +66,7 @@ export async function wireFleet(
   core.onStop(() => spans.stop());
   return {
     fleet,
-    lag: { revisions: new Revisions(known, mirrors), spans, version: () => fleet.view.version + readings },
+    lag: { revisions: new Revisions(revisionOrder, mirrors), spans, version: () => fleet.view.version + readings },
   };
 }
 

@@ -36,7 +36,7 @@ export async function startServices(
   const clusters = wireCollectors(core);
   const facts: ClusterFacts = new ClusterFacts(clusters, fleet, core.log);
   core.onStop(() => facts.stop());
-  // In the same turn as the collectors, since history asks the sweeps about each cluster that appears.
+  // In the same turn as the collectors, since history asks the scans about each cluster that appears.
   const scans: Scans = wireScans(core, clusters);
   const access = await wireAccess(core, storage.db, clusters);
   const { revisions } = lag;

@@ -65,8 +65,8 @@ export function startCollectors(options: CollectorOptions, sink: FleetSink): Clu
   async function discovery(name: string, { maxAgeMs = DISCOVERY_MAX_AGE_MS } = {}): Promise<Discovery> {
     const collector = collectors.get(name);
     if (!collector) throw new KubeError(404, 'NotFound', `there is no cluster "${name}"`);
-    const known = discoveries.get(name);
-    if (known && performance.now() - known.at < maxAgeMs) return known.result;
+    const cached = discoveries.get(name);
+    if (cached && performance.now() - cached.at < maxAgeMs) return cached.result;
     const fresh = { at: performance.now(), result: discover(collector.connection.client) };
     discoveries.set(name, fresh);
     fresh.result.catch(() => discoveries.get(name) === fresh && discoveries.delete(name));

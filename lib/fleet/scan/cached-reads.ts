@@ -17,8 +17,8 @@ export class CachedReads {
   ) {}
 
   remember<T>(key: string, ttl: number, work: () => Promise<T>): Promise<T | undefined> {
-    const known = this.kept.get(key) as Promise<T | undefined> | undefined;
-    if (known) return known;
+    const cached = this.kept.get(key) as Promise<T | undefined> | undefined;
+    if (cached) return cached;
     const answer = work().catch(() => {
       this.kept.set(key, Promise.resolve(undefined), { ttl: Math.min(ttl, RETRY_MS) });
       return undefined;

@@ -116,11 +116,11 @@ export class LeftoverCandidates {
   }
 
   private checkOwner(cluster: Cluster, owner: Ref, now: number): void {
-    const known = this.candidates.get(localKey(owner));
+    const existing = this.candidates.get(localKey(owner));
     const { candidates, certain } = leftoverCandidatesOf(this.view, cluster, owner, this.scanned.appliedBy(owner));
     const next = new Map<Labelled, number>();
     for (const object of candidates) {
-      const since = known?.get(object);
+      const since = existing?.get(object);
       // Every run of a Kustomization passes through Progressing, which must not make its leftovers flicker.
       if (certain || (since !== undefined && this.isConfirmed(object, since))) next.set(object, since ?? now);
     }

@@ -72,9 +72,9 @@ export class ScannedObjects {
     kindStore.resource = resource;
     if (!scope.name) kindStore.size = scope.namespace ? Math.max(kindStore.size, read.count) : read.count;
     for (const object of found) {
-      const known = kindStore.objects.get(nameKey(object));
-      if (known && known.seenAt > read.startedAt) continue;
-      if (known && isUnchanged(known.object, object)) known.seenAt = read.startedAt;
+      const existing = kindStore.objects.get(nameKey(object));
+      if (existing && existing.seenAt > read.startedAt) continue;
+      if (existing && isUnchanged(existing.object, object)) existing.seenAt = read.startedAt;
       else this.put(kindStore, { object, seenAt: read.startedAt });
     }
     for (const { object, seenAt } of this.within(kindStore, scope))
@@ -103,8 +103,8 @@ export class ScannedObjects {
 
   private put(kindStore: KindStore, item: ScannedObject): void {
     const { object } = item;
-    const known = kindStore.objects.get(nameKey(object));
-    if (known) this.take(kindStore, known.object);
+    const existing = kindStore.objects.get(nameKey(object));
+    if (existing) this.take(kindStore, existing.object);
     kindStore.objects.set(nameKey(object), item);
     if (isDeleting(object)) return void this.deleting.add(object);
     const owner = this.owners.get(localKey(object.owner)) ?? { ref: object.owner, objects: new Set() };

@@ -9,7 +9,7 @@ export interface Scans extends ScanResults {
   stop(): void;
 }
 
-/** Keeps a sweeper for each cluster. What they find goes to the fleet. */
+/** Keeps a scanner for each cluster. What they find goes to the fleet. */
 export function startScans(host: ScanHost): Scans {
   const { fleet, clusters } = host;
   const queue = createScanQueue();

@@ -30,7 +30,10 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagRec
     async handle({ query, viewer }) {
       const view = await views.open(viewer, query.at);
       const page = pageOf(trackedRefsOf(view), query);
-      return { ...page, items: page.items.map((followed) => lineOf(view, followed, revisions.known, query.depth)) };
+      return {
+        ...page,
+        items: page.items.map((followed) => lineOf(view, followed, revisions.revisionOrder, query.depth)),
+      };
     },
   }),
   get('/api/v1/revisions/matrix', {
