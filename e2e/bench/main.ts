@@ -3,6 +3,7 @@ import type { Lab } from '../lab/lab';
 import { diagnosisRows, graphRows, historyRows, lagRows } from './area-goals';
 import { startAuditedLab } from './audited-lab';
 import { benchSync } from './collector';
+import { benchDeletionScan } from './deletion-scan';
 import { benchExtremes } from './extremes';
 import {
   benchBrowsers,
@@ -16,7 +17,6 @@ import {
 } from './on-lab';
 import { isMissed, lineOf, machine, type Row } from './report';
 import { benchScale, benchSoak } from './simulated';
-import { benchSweep } from './sweep';
 import { benchUpgrade } from './upgrade';
 
 type Part = { name: string; on: string; onRequest?: true } & (
@@ -39,7 +39,7 @@ const PARTS: Part[] = [
   { name: 'extremes', on: 'one real API server', run: benchExtremes },
   { name: 'scale', on: 'SIMULATED fleet of 100 clusters and 100,000 objects', run: benchScale },
   { name: 'soak', on: 'SIMULATED fleet of 10 clusters and 10,000 objects, for two minutes', run: benchSoak },
-  { name: 'sweep', on: 'one real API server', run: benchSweep },
+  { name: 'sweep', on: 'one real API server', run: benchDeletionScan },
   { name: 'graph', on: 'generated graphs in Chromium', run: graphRows },
   { name: 'lag', on: '1,000 objects over 10,000 commits', run: lagRows },
   { name: 'diagnosis', on: 'every rule', run: diagnosisRows },

@@ -1,6 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { ROOT } from '../../lib/cli/installation';
+import { ROOT } from '../../lib/cli/package-info';
 
 const FOR_CONTRIBUTORS = /(architecture|lab|performance)\.md$/;
 

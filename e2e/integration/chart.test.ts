@@ -3,7 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
 import { parse, parseAllDocuments } from 'yaml';
-import { VERSION } from '../../lib/cli/installation';
+import { VERSION } from '../../lib/cli/package-info';
 import { loadSettings } from '../../lib/cli/settings/load';
 import { FLUX_KINDS } from '../../lib/flux/kinds';
 import { tool } from '../lab/binaries';

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { type Bridge, REQUEST_ID_HEADER } from '../../lib/api/page-bridge';
-import { ROOT } from '../../lib/cli/installation';
+import { ROOT } from '../../lib/cli/package-info';
 import { startDemo } from '../../lib/demo/demo';
 import type { Pages } from '../../lib/server/next-pages';
 import { until } from '../lab/until';

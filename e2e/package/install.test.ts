@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, expect, onTestFinished, test } from 'vitest';
-import { ROOT, VERSION } from '../../lib/cli/installation';
+import { ROOT, VERSION } from '../../lib/cli/package-info';
 import { startDemo } from '../../lib/demo/demo';
 import { until } from '../lab/until';
 import { apiClient, scratchDir } from '../support/headway';

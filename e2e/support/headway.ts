@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { ROOT } from '../../lib/cli/installation';
+import { ROOT } from '../../lib/cli/package-info';
 import { loadSettings } from '../../lib/cli/settings/load';
 import { type StartOptions, startHeadway } from '../../lib/cli/wiring/headway';
 import { until } from '../lab/until';

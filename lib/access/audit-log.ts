@@ -5,7 +5,7 @@ import { storable as storableText } from '../db/storable-text';
 import type { Db, Transaction } from '../db/storage';
 import { redactText } from '../flux/redact';
 import { badParameter } from '../http/errors';
-import type { Audit, AuditEvent } from './audit';
+import type { Audit, AuditEvent } from './audit-event';
 import { ownerName, ownerOf } from './caller';
 import type { Viewer } from './viewer';
 

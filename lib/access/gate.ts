@@ -6,7 +6,7 @@ import type { FailedSignIns } from './failed-sign-ins';
 import { isRead } from './host-origin-check';
 import { noticePage } from './notice-page';
 import { isExempt, isStatusLink, mayPassAsExempt } from './public-paths';
-import { sameSecret } from './secret';
+import { sameSecret } from './random-secrets';
 import { pageHeaders, STATUS_LINK_HEADERS } from './security-headers';
 import type { SignIn } from './sign-in';
 import { TOKEN_PREFIX, type Tokens } from './tokens';

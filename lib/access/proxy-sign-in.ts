@@ -2,7 +2,7 @@ import { HttpError } from '../http/errors';
 import type { Incoming } from '../http/messages';
 import { identityOf } from './caller';
 import { inRanges } from './ip-addresses';
-import { sameSecret } from './secret';
+import { sameSecret } from './random-secrets';
 import type { SignIn } from './sign-in';
 
 export interface ProxyOptions {

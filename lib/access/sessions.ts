@@ -1,7 +1,7 @@
 import type { Db } from '../db/storage';
 import type { Identity } from './caller';
 import { OutageCache } from './outage-cache';
-import { hashSecret, looksLikeSecret, newSecret } from './secret';
+import { hashSecret, looksLikeSecret, newSecret } from './random-secrets';
 
 /** Looked up in the database each time, so that every replica knows of a sign-in, and of a sign-out, at once. */
 export class Sessions {

@@ -3,12 +3,12 @@ import { type ApiToken, type CreatedToken, type TokenRequest, TokenScope } from 
 import type { Db } from '../db/storage';
 import { DAY } from '../formats/time';
 import { HttpError, notFound } from '../http/errors';
-import type { Actor } from './audit';
+import type { Actor } from './audit-event';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
-import { expiryOf } from './lifetime';
 import { OutageCache } from './outage-cache';
-import { hashSecret, looksLikeSecret, newSecret } from './secret';
+import { expiryOf } from './parse-expiry';
+import { hashSecret, looksLikeSecret, newSecret } from './random-secrets';
 
 /** Tells Headway's tokens from a proxy's, and lets secret scanners find them. */
 export const TOKEN_PREFIX = 'headway_';

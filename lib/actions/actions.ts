@@ -1,6 +1,6 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { type Audit, type AuditEvent, actorOf } from '../access/audit';
+import { type Audit, type AuditEvent, actorOf } from '../access/audit-event';
 import { ownerOf } from '../access/caller';
 import type { Views } from '../access/filtered-fleet-views';
 import { RateLimit } from '../access/rate-limit';

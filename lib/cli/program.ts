@@ -9,7 +9,7 @@ import { addServeCommand } from './commands/serve';
 import { addStatusCommand } from './commands/status';
 import { addTokenCommand } from './commands/token';
 import { addWaitCommand } from './commands/wait';
-import { VERSION } from './installation';
+import { VERSION } from './package-info';
 import { plainLine } from './terminal-output';
 
 /** The command could not do its work at all, as opposed to finding that the fleet is not well. */

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { expiryOf } from '../access/lifetime';
+import { expiryOf } from '../access/parse-expiry';
 import { ShareScope } from '../api/share';
 import { badgeOf } from './badge';
 import { publicMessage } from './public-message';

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
-import { type Actor, actorOf } from '../access/audit';
+import { type Actor, actorOf } from '../access/audit-event';
 import { type AuditLog, storable } from '../access/audit-log';
 import { type Caller, ownerName, ownerOf } from '../access/caller';
-import { expiryOf } from '../access/lifetime';
-import { hashSecret, looksLikeSecret, newSecret } from '../access/secret';
+import { expiryOf } from '../access/parse-expiry';
+import { hashSecret, looksLikeSecret, newSecret } from '../access/random-secrets';
 import type { Viewer } from '../access/viewer';
 import type { Share, SharedStatus, ShareMode, ShareRequest } from '../api/share';
 import type { Db } from '../db/storage';

@@ -6,7 +6,7 @@ import { databaseFile } from '../../db/sqlite-file';
 import type { Storage } from '../../db/storage';
 import { UserError } from '../../errors/user-error';
 import { plural } from '../../formats/plural';
-import { ROOT } from '../installation';
+import { ROOT } from '../package-info';
 import { addSettingFlags, loadSettings } from '../settings/load';
 
 export function addDbCommand(program: Command): void {

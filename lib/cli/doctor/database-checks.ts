@@ -3,7 +3,7 @@ import path from 'node:path';
 import { type Applied, MIGRATIONS_TABLE, pendingMigrations, readMigrations } from '../../db/migrations';
 import { type DatabaseAddress, databaseAddress } from '../../db/open';
 import { codeOf, messageOf, UserError } from '../../errors/user-error';
-import { ROOT } from '../installation';
+import { ROOT } from '../package-info';
 import { type Check, passed } from './check';
 
 const TIMEOUT_MS = 5000;

@@ -1,4 +1,4 @@
-import type { Audit } from '../../access/audit';
+import type { Audit } from '../../access/audit-event';
 import type { Views } from '../../access/filtered-fleet-views';
 import { Actions, targetsOfRun } from '../../actions/actions';
 import { Runner } from '../../actions/runner';

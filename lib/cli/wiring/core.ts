@@ -3,7 +3,7 @@ import type { Logger } from 'pino';
 import type { Warning } from '../../api/cluster';
 import type { CollectorTimings } from '../../fleet/collector/timings';
 import type { Fleet } from '../../fleet/fleet';
-import type { Topics } from '../../fleet/topics';
+import type { Topics } from '../../fleet/refresh-topics';
 import type { Settings } from '../settings/all';
 
 /** What every service is started with. */

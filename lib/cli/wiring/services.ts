@@ -11,7 +11,7 @@ import { Streams } from '../../server/event-streams';
 import type { Route } from '../../server/route';
 import { allRoutes } from '../../server/routes';
 import { StatusPages } from '../../share/status-pages';
-import { VERSION } from '../installation';
+import { VERSION } from '../package-info';
 import { wireAccess } from './access';
 import { wireActions } from './actions';
 import { wireCollectors, wireScans } from './clusters';

@@ -1,7 +1,7 @@
 import { Topic } from '../../api/stream';
 import { databaseAddress, openStorage } from '../../db/open';
 import type { Peers, Storage } from '../../db/storage';
-import type { Topics } from '../../fleet/topics';
+import type { Topics } from '../../fleet/refresh-topics';
 import type { Core } from './core';
 
 /** Each replica watches the clusters for itself, so `fleet` is not among them. */

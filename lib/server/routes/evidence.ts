@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { type Audit, actorOf } from '../../access/audit';
+import { type Audit, actorOf } from '../../access/audit-event';
 import type { Views } from '../../access/filtered-fleet-views';
 import type { Viewer } from '../../access/viewer';
 import {

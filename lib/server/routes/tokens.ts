@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { actorOf } from '../../access/audit';
+import { actorOf } from '../../access/audit-event';
 import type { AuditLog } from '../../access/audit-log';
 import { ownerOf } from '../../access/caller';
 import type { Viewers } from '../../access/caller-to-viewer';

@@ -67,7 +67,7 @@ async function measure(plane: ControlPlane, configMaps: number, loopCount: numbe
 }
 
 /** The sweep beside the kubectl loop on one real API server: empty, then with many ConfigMaps. One object is stuck. */
-export async function benchSweep(): Promise<Row[]> {
+export async function benchDeletionScan(): Promise<Row[]> {
   const plane = await startControlPlane({ clusters: ['folly'] });
   try {
     const { request, plant } = plane.cluster('folly');
