@@ -1,4 +1,4 @@
-# docs/deployment.md explains these together; docs/settings.md has what `settings` takes.
+# docs/deploy/install.md explains these together; docs/reference/settings.md has what `settings` takes.
 
 image:
   # No image is published: build the Dockerfile, push it, and name it here.

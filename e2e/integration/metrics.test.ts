@@ -83,7 +83,7 @@ test('the rules and the manual name only metrics that exist, and the manual name
   const named = (file: string) => new Set(readFileSync(file, 'utf8').match(/\bheadway_\w+/g));
   const served = Array.from(text.matchAll(/^# TYPE (headway_\w+)/gm), ([, name]) => name);
   expect(served).toEqual(expect.arrayContaining([...named(RULES)]));
-  expect(named('docs/metrics.md')).toEqual(new Set(served));
+  expect(named('docs/automate/metrics.md')).toEqual(new Set(served));
 });
 
 test('promtool accepts the metrics and the rules, and the rules fire when they should', async () => {

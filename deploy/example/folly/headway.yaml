@@ -1,4 +1,4 @@
-# Headway runs on folly and reads offsite from there. docs/deployment.md lists the Secrets and ConfigMaps that it needs.
+# Headway runs on folly and reads offsite from there. docs/deploy/install.md lists the Secrets and ConfigMaps that it needs.
 apiVersion: v1
 kind: Namespace
 metadata:

@@ -49,7 +49,7 @@ export function waitsOf(object: FluxObject, { phase, failure }: StateWithFailure
   return others ? [] : flux.filter((ref) => !sameRef(ref, object)).map((ref) => ({ ref, via: 'health' }));
 }
 
-/** The status table of docs/architecture.md. All that the object waits on, outside its cycle, is assessed already. */
+/** The status table of docs/reference/status.md. What the object waits on, outside its cycle, is assessed already. */
 export function assess(
   object: FluxObject,
   state: StateWithFailure,
