@@ -80,7 +80,7 @@ export default {
       { path: ['^app/', inLib(['formats', 'flux'])] },
       {
         path: ['^lib/api/', ROUTE_TABLE, 'node_modules/zod/'],
-        pathNot: '^lib/api/bridge\\.ts$',
+        pathNot: '^lib/api/page-bridge\\.ts$',
         dependencyTypesNot: ['type-only'],
       },
     ),
