@@ -30,24 +30,25 @@ export function RevokeButton({ path, id, name, consequence }: RevokeProps): Reac
       <Button variant="danger" size="sm" aria-label={`Revoke ${name}`} onClick={() => setAsking(true)}>
         Revoke
       </Button>
-      <Dialog
-        open={asking}
-        onClose={() => setAsking(false)}
-        title={`Revoke “${name}”?`}
-        description={`${consequence} This cannot be undone.`}
-        footer={
-          <>
-            <Button data-autofocus onClick={() => setAsking(false)}>
-              Keep it
-            </Button>
-            <Button variant="danger" busy={revoke.isPending} onClick={() => revoke.mutate()}>
-              Revoke
-            </Button>
-          </>
-        }
-      >
-        {revoke.error && <Notice tone="bad">{revoke.error.message}</Notice>}
-      </Dialog>
+      {asking && (
+        <Dialog
+          onClose={() => setAsking(false)}
+          title={`Revoke “${name}”?`}
+          description={`${consequence} This cannot be undone.`}
+          footer={
+            <>
+              <Button data-autofocus onClick={() => setAsking(false)}>
+                Keep it
+              </Button>
+              <Button variant="danger" busy={revoke.isPending} onClick={() => revoke.mutate()}>
+                Revoke
+              </Button>
+            </>
+          }
+        >
+          {revoke.error && <Notice tone="bad">{revoke.error.message}</Notice>}
+        </Dialog>
+      )}
     </>
   );
 }

@@ -61,7 +61,6 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
 
   return (
     <Dialog
-      open
       wide
       onClose={onClose}
       title="Share a status link"
@@ -137,7 +136,6 @@ function CreatedLink({
 }): ReactNode {
   return (
     <Dialog
-      open
       onClose={onClose}
       title="Your link is ready"
       description={

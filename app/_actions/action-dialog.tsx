@@ -58,7 +58,6 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
   };
   return (
     <Dialog
-      open
       onClose={onClose}
       title={title}
       footer={
@@ -104,7 +103,6 @@ function RunDialog({ id, title, onClose }: { id: string; title: string; onClose(
   const query = useRun(id);
   return (
     <Dialog
-      open
       onClose={onClose}
       title={title}
       footer={

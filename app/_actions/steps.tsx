@@ -7,6 +7,7 @@ import { StateLabel } from '@/app/_ui/status';
 import { TONE_TEXT, type Tone } from '@/app/_ui/tone-classes';
 import type { RunSummary, Step } from '@/lib/api/action';
 import { refKey } from '@/lib/flux/ref';
+import { groupBy } from '@/lib/formats/collections';
 import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 
@@ -96,23 +97,13 @@ function Folded({ steps, title }: { steps: Step[]; title: string }): ReactNode {
   );
 }
 
-function group<K>(steps: Step[], keyOf: (step: Step) => K): [K, Step[]][] {
-  const groups = new Map<K, Step[]>();
-  for (const step of steps)
-    groups
-      .set(keyOf(step), groups.get(keyOf(step)) ?? [])
-      .get(keyOf(step))
-      ?.push(step);
-  return [...groups];
-}
-
 /** Each cluster's steps under its name. */
 export function Steps({ steps }: { steps: Step[] }): ReactNode {
-  return group(steps, ({ target }) => target.cluster).map(([cluster, own]) => (
+  return [...groupBy(steps, ({ target }) => [target.cluster])].map(([cluster, own]) => (
     <div key={cluster}>
       <p className="border-b pb-1 font-medium wrap-anywhere">On {cluster}</p>
       <ol aria-label={`Steps on ${cluster}`} className="pt-1">
-        {group(own, ({ operation }) => operation).map(([operation, alike]) => {
+        {[...groupBy(own, ({ operation }) => [operation])].map(([operation, alike]) => {
           const title = alike.length >= FOLD_FROM && FOLDED[operation]?.(alike.length);
           return title ? <Folded key={operation} steps={alike} title={title} /> : rows(alike);
         })}

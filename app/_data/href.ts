@@ -5,9 +5,9 @@ import { pastedCommit } from '@/lib/flux/revision';
 import { type Params, withQuery } from './url';
 
 /** The page that says most about an object; null for one that has none, such as a Pod. */
-export function refHref(ref: Ref, params?: Params): string | null {
+export function refHref(ref: Ref): string | null {
   if (isWholeCluster(ref)) return clusterHref(ref.cluster);
-  return fluxKind(ref.kind) ? resourceHref(ref, params) : null;
+  return fluxKind(ref.kind) ? resourceHref(ref) : null;
 }
 
 export const resourceHref = (ref: Ref, params?: Params): string => withQuery(`/resources/${refPath(ref)}`, params);

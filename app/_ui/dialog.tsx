@@ -44,7 +44,6 @@ export function Modal({ onClose, label, labelledBy, className, children }: Modal
 }
 
 interface DialogProps {
-  open: boolean;
   onClose(): void;
   title: ReactNode;
   description?: ReactNode;
@@ -54,9 +53,8 @@ interface DialogProps {
 }
 
 /** A sheet within the thumb's reach on a phone. The child with `data-autofocus` takes the focus. */
-export function Dialog({ open, onClose, title, description, footer, wide, children }: DialogProps): ReactNode {
+export function Dialog({ onClose, title, description, footer, wide, children }: DialogProps): ReactNode {
   const id = useId();
-  if (!open) return null;
   return (
     <Modal
       onClose={onClose}

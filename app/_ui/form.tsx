@@ -18,13 +18,12 @@ export function Select({ className, ...props }: ComponentProps<'select'>): React
   );
 }
 
-export function Field({ label, hint, children }: { label: string; hint?: ReactNode; children: ReactNode }): ReactNode {
+export function Field({ label, children }: { label: string; children: ReactNode }): ReactNode {
   return (
     // biome-ignore lint/a11y/noLabelWithoutControl: the control is the child
     <label className="grid grid-cols-1 gap-1.5">
       <span className="font-medium">{label}</span>
       {children}
-      {hint && <span className="text-muted text-xs">{hint}</span>}
     </label>
   );
 }

@@ -1,6 +1,8 @@
 import clsx from 'clsx';
 import { CircleCheck, CircleX, History, Info, type LucideIcon, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import type { Warning } from '@/lib/api/cluster';
+import { Prose } from './message';
 import { TONE_FILL, TONE_TEXT, type Tone } from './tone-classes';
 
 const ICONS: Record<Tone, LucideIcon> = {
@@ -34,4 +36,12 @@ export function Notice({ tone = 'neutral', actions, children }: NoticeProps): Re
       {actions}
     </div>
   );
+}
+
+export function WarningNotices({ warnings }: { warnings: Warning[] }): ReactNode {
+  return warnings.map(({ code, summary }) => (
+    <Notice key={code + summary} tone="warn">
+      <Prose>{summary}</Prose>
+    </Notice>
+  ));
 }

@@ -12,9 +12,9 @@ export interface Tab {
   content: ReactNode;
 }
 
-/** The chosen tab is in the URL, under `param`; the first is the default. */
-export function Tabs({ label, tabs, param = 'tab' }: { label: string; tabs: Tab[]; param?: string }): ReactNode {
-  const [chosen, choose] = useQueryState(param, { defaultValue: tabs[0]?.id ?? '' });
+/** The chosen tab is in the URL, under `tab`; the first is the default. */
+export function Tabs({ label, tabs }: { label: string; tabs: Tab[] }): ReactNode {
+  const [chosen, choose] = useQueryState('tab', { defaultValue: tabs[0]?.id ?? '' });
   const id = useId();
   const current = tabs.find((tab) => tab.id === chosen) ?? tabs[0];
   const move = (event: KeyboardEvent, index: number): void => {

@@ -26,7 +26,7 @@ type Part = { name: string; on: string; onRequest?: true } & (
 
 const LAB = '10,000 objects on two real API servers';
 
-/** Those that share the lab come first. */
+/** The parts that share the lab come first. */
 const PARTS: Part[] = [
   { name: 'queries', on: LAB, onLab: benchQueries },
   { name: 'sync', on: LAB, onLab: benchSync },

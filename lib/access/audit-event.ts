@@ -1,3 +1,4 @@
+import type { AuditOutcome } from '../api/audit';
 import type { Ref } from '../api/ref';
 import { ownerOf } from './caller';
 import type { Viewer } from './viewer';
@@ -15,7 +16,7 @@ export interface AuditEvent extends Actor {
   what: string;
   target: Partial<Ref>;
   why: string | null;
-  outcome: 'started' | 'succeeded' | 'failed' | 'timed-out' | 'refused';
+  outcome: AuditOutcome;
   detail: string | null;
   /** The id of the action, share or token. */
   subject: string | null;
@@ -25,5 +26,5 @@ export interface Audit {
   /** Resolves once it is stored, and rejects otherwise: what cannot be recorded is not run. */
   record(event: AuditEvent): Promise<void>;
   /** Sets the outcome of the `started` rows of this subject. */
-  conclude(subject: string, outcome: AuditEvent['outcome'], detail: string | null): Promise<void>;
+  conclude(subject: string, outcome: AuditOutcome, detail: string | null): Promise<void>;
 }

@@ -34,19 +34,15 @@ export const LaneQuery = HistoryFilter.extend({
   cursor: PageQuery.shape.cursor,
   limit: z.coerce.number().int().min(1).max(200).default(30),
 });
-export type LaneQuery = z.infer<typeof LaneQuery>;
 
 export const LaneList = listOf(Lane).extend(Period.shape);
-export type LaneList = z.infer<typeof LaneList>;
 
 export const Strip = Period.extend({ lane: Lane });
-export type Strip = z.infer<typeof Strip>;
 
 export const Flapping = Ref.extend({ failures: z.number().int(), lastAt: Time });
 export type Flapping = z.infer<typeof Flapping>;
 
 export const FlappingList = listOf(Flapping).extend(Period.shape);
-export type FlappingList = z.infer<typeof FlappingList>;
 
 const Side = Resource.pick({ uid: true, status: true, reason: true, message: true, revision: true, stale: true });
 
@@ -60,7 +56,6 @@ export const Difference = Ref.extend({
 export type Difference = z.infer<typeof Difference>;
 
 export const CompareQuery = HistoryFilter.extend({ from: Time, ...PageQuery.shape });
-export type CompareQuery = z.infer<typeof CompareQuery>;
 
 export const Comparison = listOf(Difference).extend({
   ...Period.shape,

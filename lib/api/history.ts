@@ -4,7 +4,6 @@ import { Ref, Time } from './ref';
 import { Status } from './resource';
 
 export const ObjectEvent = z.enum([...Status.options, 'deleted']);
-export type ObjectEvent = z.infer<typeof ObjectEvent>;
 
 export const HistoryType = z.enum(['change', 'action', 'warning', 'outage', 'deletion', 'incident']);
 export type HistoryType = z.infer<typeof HistoryType>;
@@ -92,7 +91,6 @@ export const RowFilter = HistoryFilter.extend({
 export type RowFilter = z.infer<typeof RowFilter>;
 
 export const HistoryQuery = RowFilter.extend(PageQuery.shape);
-export type HistoryQuery = z.infer<typeof HistoryQuery>;
 
 export const HistoryList = listOf(HistoryItem).extend(Gaps.shape);
 export type HistoryList = z.infer<typeof HistoryList>;
@@ -154,7 +152,6 @@ export const Feed = listOf(FeedLine).extend({
 export type Feed = z.infer<typeof Feed>;
 
 export const LineQuery = HistoryFilter.omit({ from: true, to: true }).extend(PageQuery.shape);
-export type LineQuery = z.infer<typeof LineQuery>;
 
 export const Period = z.object({
   from: Time,
@@ -169,4 +166,3 @@ export const HistorySpan = z.object({
   retentionSeconds: z.number(),
   ...Gaps.shape,
 });
-export type HistorySpan = z.infer<typeof HistorySpan>;

@@ -1,6 +1,6 @@
 /** An item is put in the group of each of its keys. */
-export function groupBy<T>(items: Iterable<T>, keysOf: (item: T) => string[]): Map<string, T[]> {
-  const groups = new Map<string, T[]>();
+export function groupBy<T, K>(items: Iterable<T>, keysOf: (item: T) => K[]): Map<K, [T, ...T[]]> {
+  const groups = new Map<K, [T, ...T[]]>();
   for (const item of items) {
     for (const key of keysOf(item)) {
       const group = groups.get(key);
@@ -15,3 +15,10 @@ export function groupBy<T>(items: Iterable<T>, keysOf: (item: T) => string[]): M
 export const uniqueBy = <T>(items: readonly T[], keyOf: (item: T) => unknown): T[] => [
   ...new Map(items.map((item) => [keyOf(item), item])).values(),
 ];
+
+/** The starts and all that can be reached from them, nearest first. A Set visits what is added while it is walked. */
+export function reachable<T>(starts: Iterable<T>, next: (item: T) => T[]): Set<T> {
+  const found = new Set(starts);
+  for (const item of found) for (const each of next(item)) found.add(each);
+  return found;
+}

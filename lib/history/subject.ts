@@ -3,7 +3,7 @@ import { type HistoryEvent, type HistoryType, ObjectEvent } from '../api/history
 import type { Ref } from '../api/ref';
 import { toRef } from '../flux/ref';
 
-/** The listed types, and two that only time travel reads: leftover objects and the sweep's own incidents. */
+/** The listed types, and two that only time travel reads: leftover objects and the scan's own incidents. */
 export type SubjectType = HistoryType | 'leftover' | 'removal';
 
 /** `detail` is a change that only time travel needs, and `unseen` the moment from which a subject could not be read. */

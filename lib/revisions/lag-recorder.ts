@@ -3,6 +3,7 @@ import { lagSamplesOn, type Span } from '../analysis/lag/lag-timeline';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Storage } from '../db/storage';
 import { refKey } from '../flux/ref';
+import { groupBy } from '../formats/collections';
 import { DAY } from '../formats/time';
 
 const SAMPLE_MS = 15_000;
@@ -71,8 +72,7 @@ export class LagRecorder {
   private async write(): Promise<void> {
     const { db, leadership } = this.storage;
     if (leadership.isFollower()) this.unwritten.clear();
-    const byEnd = new Map<number, Row[]>();
-    for (const row of this.unwritten.values()) byEnd.get(row.to)?.push(row) ?? byEnd.set(row.to, [row]);
+    const byEnd = groupBy(this.unwritten.values(), (row) => [row.to]);
     for (const [to, rows] of byEnd) {
       for (let at = 0; at < rows.length; at += BATCH) {
         const batch = rows.slice(at, at + BATCH);

@@ -7,8 +7,7 @@ import { useStore } from '@/app/_data/store';
 import { useMeta } from '@/app/_data/use-api';
 import { connection, isDisconnected } from '@/app/_live/connection';
 import { Button } from '@/app/_ui/button';
-import { Prose } from '@/app/_ui/message';
-import { Notice } from '@/app/_ui/notice';
+import { WarningNotices } from '@/app/_ui/notice';
 import { ExactTime, RelativeTime } from '@/app/_ui/time';
 
 const STEP_MS = 15 * 60_000;
@@ -103,11 +102,7 @@ export function Notices(): ReactNode {
   if (notices.length === 0) return null;
   return (
     <div className="mb-4 grid grid-cols-1 gap-2">
-      {notices.map(({ code, summary }) => (
-        <Notice key={code + summary} tone="warn">
-          <Prose>{summary}</Prose>
-        </Notice>
-      ))}
+      <WarningNotices warnings={notices} />
     </div>
   );
 }

@@ -27,7 +27,7 @@ const GROUPS: Record<string, [label: string, keys: string][]> = {
 export function HelpSheet(): ReactNode {
   const enabled = useStore(singleKeys);
   return (
-    <Dialog open onClose={closeOverlay} title="Keyboard shortcuts">
+    <Dialog onClose={closeOverlay} title="Keyboard shortcuts">
       <div className="grid gap-x-8 gap-y-4 sm:grid-cols-2">
         {Object.entries(GROUPS).map(([title, rows]) => (
           <section key={title}>

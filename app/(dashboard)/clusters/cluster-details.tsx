@@ -4,8 +4,8 @@ import { ShareButton } from '@/app/_access/share-button';
 import { withQuery } from '@/app/_data/url';
 import { ButtonLink } from '@/app/_ui/button';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
-import { Message, Prose } from '@/app/_ui/message';
-import { Notice } from '@/app/_ui/notice';
+import { Message } from '@/app/_ui/message';
+import { WarningNotices } from '@/app/_ui/notice';
 import { Fact, Facts, Panel } from '@/app/_ui/panel';
 import { type Appearance, StateLabel, StatusBadge } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
@@ -96,11 +96,7 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
       {(problem || warnings.length > 0) && (
         <div className="grid grid-cols-1 gap-2 border-b p-4">
           {problem && <DiagnosisCard diagnosis={problem} tone={stale ? 'bad' : 'warn'} />}
-          {warnings.map(({ code, summary }) => (
-            <Notice key={code + summary} tone="warn">
-              <Prose>{summary}</Prose>
-            </Notice>
-          ))}
+          <WarningNotices warnings={warnings} />
         </div>
       )}
       <div className="grid grid-cols-1 max-lg:divide-y lg:grid-cols-[4fr_3fr_3fr] lg:divide-x">

@@ -1,4 +1,5 @@
 import type { Graph, GraphEdge, GraphNode } from '@/lib/api/graph';
+import { groupBy, reachable } from '@/lib/formats/collections';
 
 /** A graph that can be walked both ways. */
 export interface GraphIndex extends Pick<Graph, 'nodes' | 'edges' | 'cycles'> {
@@ -9,9 +10,8 @@ export interface GraphIndex extends Pick<Graph, 'nodes' | 'edges' | 'cycles'> {
   outOf(id: string): GraphEdge[];
 }
 
-export function groupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): (key: K) => T[] {
-  const groups = new Map<K, T[]>();
-  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+export function lookupBy<T, K>(items: readonly T[], keyOf: (item: T) => K): (key: K) => T[] {
+  const groups = groupBy(items, (item) => [keyOf(item)]);
   return (key) => groups.get(key) ?? [];
 }
 
@@ -21,16 +21,9 @@ export const indexGraph = ({ nodes, edges, cycles }: Pick<Graph, 'nodes' | 'edge
   cycles,
   byId: new Map(nodes.map((node) => [node.id, node])),
   cycleOf: new Map(cycles.flatMap((members, index) => members.map((id) => [id, index]))),
-  into: groupBy(edges, ({ to }) => to),
-  outOf: groupBy(edges, ({ from }) => from),
+  into: lookupBy(edges, ({ to }) => to),
+  outOf: lookupBy(edges, ({ from }) => from),
 });
-
-/** The starts and all that can be reached from them, nearest first. */
-export function reachable(starts: Iterable<string>, next: (id: string) => string[]): Set<string> {
-  const found = new Set(starts);
-  for (const id of found) for (const each of next(id)) found.add(each);
-  return found;
-}
 
 /** What an object cannot do without: its sources and dependencies. */
 export const prerequisitesOf = (graphIndex: GraphIndex, id: string): string[] =>

@@ -1,11 +1,11 @@
 import { type Layout, type LayoutInput, type Link, PITCH } from './geometry';
-import { groupBy } from './graph-index';
+import { lookupBy } from './graph-index';
 
 const SWEEPS = 2;
 
 /** The links that shape the drawing: those that point forward, less the optional ones that a longer path implies. */
 export function essentialLinks({ size, links }: LayoutInput): Set<Link> {
-  const into = groupBy(
+  const into = lookupBy(
     links.filter(({ from, to }) => from < to),
     ({ to }) => to,
   );
@@ -26,7 +26,7 @@ export function essentialLinks({ size, links }: LayoutInput): Set<Link> {
 
 /** Each node stands right of all that leads to it; one with nothing before it stands next to what it leads to. */
 export function columnsOf(size: number, links: Link[]): number[] {
-  const [into, outOf] = [groupBy(links, ({ to }) => to), groupBy(links, ({ from }) => from)];
+  const [into, outOf] = [lookupBy(links, ({ to }) => to), lookupBy(links, ({ from }) => from)];
   const columns: number[] = [];
   const at = (node: number): number => columns[node] ?? 0;
   for (let node = 0; node < size; node++)
@@ -61,9 +61,9 @@ export const routesOf = ({ links }: LayoutInput, kept: Set<Link>): Layout['route
 /** Columns ordered by their neighbours' mean row, in O(n log n). Unlike dagre's, its long edges pass behind nodes. */
 export function layeredLayout(input: LayoutInput, kept = essentialLinks(input)): Layout {
   const links = [...kept];
-  const [into, outOf] = [groupBy(links, ({ to }) => to), groupBy(links, ({ from }) => from)];
+  const [into, outOf] = [lookupBy(links, ({ to }) => to), lookupBy(links, ({ from }) => from)];
   const columns = columnsOf(input.size, links);
-  const members = groupBy([...columns.keys()], (node) => columns[node]);
+  const members = lookupBy([...columns.keys()], (node) => columns[node]);
   const order = [...new Set(columns)].sort((a, b) => a - b);
   const rows = columns.map(() => 0);
   const sweep = (through: number[], neighboursOf: (node: number) => number[]): void => {

@@ -10,7 +10,7 @@ import { Remedy } from '@/app/_ui/diagnosis';
 import { LagTag } from '@/app/_ui/lag-tag';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
-import { Notice } from '@/app/_ui/notice';
+import { WarningNotices } from '@/app/_ui/notice';
 import { Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge, StatusIcon } from '@/app/_ui/status';
@@ -77,11 +77,7 @@ function Cause({ detail }: { detail: ResourceDetail }): ReactNode {
             <Prose>{diagnosis.summary}</Prose>
           </p>
         )}
-        {warnings.map(({ code, summary }) => (
-          <Notice key={code + summary} tone="warn">
-            <Prose>{summary}</Prose>
-          </Notice>
-        ))}
+        <WarningNotices warnings={warnings} />
         <div className="flex flex-wrap gap-2">
           <ActionButtons detail={detail} />
           {incidentId && <ButtonLink href={incidentHref(incidentId)}>Incident</ButtonLink>}

@@ -1,5 +1,6 @@
 import type { GraphEdge } from '@/lib/api/graph';
-import { forwardEdges, type GraphIndex, lineageOf, prerequisitesOf, reachable } from './graph-index';
+import { reachable } from '@/lib/formats/collections';
+import { forwardEdges, type GraphIndex, lineageOf, prerequisitesOf } from './graph-index';
 
 export const VIEWS = ['trouble', 'outline', 'all'] as const;
 export type View = (typeof VIEWS)[number];

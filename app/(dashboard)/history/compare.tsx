@@ -3,7 +3,6 @@ import { type ReactNode, useState } from 'react';
 import { refHref } from '@/app/_data/href';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
 import { Link, RefLink } from '@/app/_ui/link';
 import { Page, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
@@ -15,6 +14,7 @@ import { plural } from '@/lib/formats/plural';
 import { dateAndTime } from './axis-ticks';
 import type { Scope } from './params';
 import { PeriodNote } from './recording-gaps';
+import { ShowMore } from './show-more';
 
 const FIRST_ROWS = 100;
 const MAX_ROWS = 1000;
@@ -109,18 +109,12 @@ export function Compare({ scope }: { scope: Scope }): ReactNode {
                     </ul>
                   </>
                 )}
-                {total > items.length && (
-                  <p className="flex items-center gap-2 border-t px-4 py-2 text-muted text-xs">
-                    {items.length.toLocaleString('en')} of {total.toLocaleString('en')}
-                    {limit === MAX_ROWS ? (
-                      '. Filter to see the others.'
-                    ) : (
-                      <Button size="sm" onClick={() => setLimit(MAX_ROWS)}>
-                        Show more
-                      </Button>
-                    )}
-                  </p>
-                )}
+                <ShowMore
+                  shown={items.length}
+                  total={total}
+                  hint={limit === MAX_ROWS && 'Filter to see the others.'}
+                  onClick={() => setLimit(MAX_ROWS)}
+                />
               </Panel>
             </>
           );

@@ -3,12 +3,12 @@ import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
 import { Query } from '@/app/_ui/query-states';
 import type { FeedLine } from '@/lib/api/history';
 import { clockTime } from './axis-ticks';
 import { LineTitle } from './feed-line-title';
 import { ItemRows, TimeLink } from './history-row';
+import { ShowMore } from './show-more';
 
 const FIRST_ROWS = 20;
 const MAX_ROWS = 500;
@@ -25,18 +25,12 @@ function Rows({ id, filter }: { id: string; filter: Params }): ReactNode {
         {({ items, total }) => (
           <>
             <ItemRows items={items} named />
-            {total > items.length && (
-              <p className="flex items-center gap-2 border-t px-4 py-2 text-muted text-xs">
-                {items.length} of {total.toLocaleString('en')}
-                {limit === MAX_ROWS ? (
-                  '. The export has them all.'
-                ) : (
-                  <Button size="sm" onClick={() => setLimit(MAX_ROWS)}>
-                    Show more
-                  </Button>
-                )}
-              </p>
-            )}
+            <ShowMore
+              shown={items.length}
+              total={total}
+              hint={limit === MAX_ROWS && 'The export has them all.'}
+              onClick={() => setLimit(MAX_ROWS)}
+            />
           </>
         )}
       </Query>

@@ -4,7 +4,7 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { SearchInput } from '@/app/_ui/search';
-import { FilterMenu } from '../resources/_list/filter-menu';
+import { FacetMenus } from '../resources/_list/filter-menu';
 import { DateTimeInput } from './date-time-input';
 import { type Scope, useHistoryParams } from './params';
 import { PRESET_NAMES, type Preset } from './time-span';
@@ -26,24 +26,7 @@ export function HistoryFilterBar({ scope, exact }: { scope: Scope; exact: boolea
     <div className="grid grid-cols-1 gap-2">
       <div className="flex flex-wrap items-center gap-2">
         <SearchInput label="Filter by name" value={params.q} onChange={(q) => set({ q })} className="w-full md:w-56" />
-        <FilterMenu
-          label="Cluster"
-          options={facets?.clusters ?? []}
-          chosen={params.cluster}
-          onChange={(cluster) => set({ cluster })}
-        />
-        <FilterMenu
-          label="Kind"
-          options={facets?.kinds ?? []}
-          chosen={params.kind}
-          onChange={(kind) => set({ kind })}
-        />
-        <FilterMenu
-          label="Namespace"
-          options={facets?.namespaces ?? []}
-          chosen={params.namespace}
-          onChange={(namespace) => set({ namespace })}
-        />
+        <FacetMenus facets={facets} chosen={params} onChange={set} />
         {params.name && (
           <Chip
             pressed

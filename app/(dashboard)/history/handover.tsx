@@ -2,7 +2,7 @@ import { Download } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button, buttonClass } from '@/app/_ui/button';
+import { buttonClass } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
@@ -18,6 +18,7 @@ import { LineTitle } from './feed-line-title';
 import { ItemRows, TimeLink } from './history-row';
 import type { Scope } from './params';
 import { PeriodNote } from './recording-gaps';
+import { ShowMore } from './show-more';
 
 const FIRST_ROWS = 6;
 
@@ -33,18 +34,12 @@ function Part<T>({ title, part: { items, total }, children }: PartProps<T>): Rea
   return (
     <Panel title={title} count={total} flush className={total === 0 ? 'text-muted *:border-b-0' : undefined}>
       {total > 0 && children(shown)}
-      {total > shown.length && (
-        <p className="flex items-center gap-2 border-t px-4 py-2 text-muted text-xs">
-          {shown.length} of {total.toLocaleString('en')}
-          {all ? (
-            '. Choose a shorter period for the others.'
-          ) : (
-            <Button size="sm" onClick={() => setAll(true)}>
-              Show more
-            </Button>
-          )}
-        </p>
-      )}
+      <ShowMore
+        shown={shown.length}
+        total={total}
+        hint={all && 'Choose a shorter period for the others.'}
+        onClick={() => setAll(true)}
+      />
     </Panel>
   );
 }

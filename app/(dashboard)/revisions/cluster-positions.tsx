@@ -14,20 +14,16 @@ import { RefLink } from '@/app/_ui/link';
 import { Duration, RelativeTime } from '@/app/_ui/time';
 import { TONE_TEXT, type Tone } from '@/app/_ui/tone-classes';
 import type { Position } from '@/lib/api/revisions';
+import { groupBy } from '@/lib/formats/collections';
 import { plural } from '@/lib/formats/plural';
 import { ClusterLinks } from './cluster-links';
 import { MissingCommits } from './missing-commits';
 
 /** Clusters that stand at one revision for the same reason share a box. */
 export function Positions({ positions }: { positions: Position[] }): ReactNode {
-  const groups = new Map<string, [Position, ...Position[]]>();
-  for (const position of positions) {
-    const { stage, stale, lag, objects, of } = position;
-    const key = JSON.stringify([stage, stale, lag?.overdue, lag?.summary, objects === of]);
-    const group = groups.get(key);
-    if (group) group.push(position);
-    else groups.set(key, [position]);
-  }
+  const groups = groupBy(positions, ({ stage, stale, lag, objects, of }) => [
+    JSON.stringify([stage, stale, lag?.overdue, lag?.summary, objects === of]),
+  ]);
   return [...groups].map(([key, group]) => <Box key={key} group={group} />);
 }
 

@@ -24,8 +24,8 @@ import { deletionUrls, MAX_SHOWN, STEP } from './urls';
 const COVERAGE_MS = 20_000;
 
 function NothingFound({ coverage }: { coverage: Coverage[] }): ReactNode {
-  const swept = coverage.some(({ sweptAt }) => sweptAt);
-  const complete = swept && !coverage.some(hasGaps);
+  const scanned = coverage.some(({ sweptAt }) => sweptAt);
+  const complete = scanned && !coverage.some(hasGaps);
   return (
     <Panel flush>
       {complete ? (
@@ -34,7 +34,7 @@ function NothingFound({ coverage }: { coverage: Coverage[] }): ReactNode {
         </Empty>
       ) : (
         <Empty
-          title={swept ? 'Nothing found in what could be checked' : 'Nothing is known to be Terminating'}
+          title={scanned ? 'Nothing found in what could be checked' : 'Nothing is known to be Terminating'}
           icon={CircleQuestionMark}
         >
           {coverage.length > 0

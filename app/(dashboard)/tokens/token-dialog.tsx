@@ -36,7 +36,6 @@ export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated
   if (create.data) {
     return (
       <Dialog
-        open
         onClose={onClose}
         title="Your token is ready"
         description="Copy it now: it cannot be shown again."
@@ -49,7 +48,6 @@ export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated
   }
   return (
     <Dialog
-      open
       onClose={onClose}
       title="New token"
       description="It can never do more than you can."

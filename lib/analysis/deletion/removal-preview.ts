@@ -4,6 +4,7 @@ import type { Fate, RemovalPreview } from '../../api/removal';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
+import { uniqueBy } from '../../formats/collections';
 import { ownershipOf } from '../graph/ownership';
 import { teardownWaves } from '../graph/teardown-order';
 import { components, isCycle } from '../graph/topological-order';
@@ -28,7 +29,7 @@ function accountIn(view: FleetView, owner: FluxObject): Ref | null {
 /** The ServiceAccounts on which this removal depends. */
 export function accountsOfRemoval(view: FleetView, scan: ScanResults, targets: FluxObject[]): Ref[] {
   const accounts = [...cascade(view, scan, targets).going].flatMap((owner) => accountIn(view, owner) ?? []);
-  return [...new Map(accounts.map((ref) => [refKey(ref), ref])).values()];
+  return uniqueBy(accounts, refKey);
 }
 
 function caveats(

@@ -3,7 +3,7 @@ import type { Diagnosis } from '../../api/diagnosis';
 import type { Incident } from '../../api/incident';
 import type { Ref } from '../../api/ref';
 import { describeRef, refKey, sameRef, toRef } from '../../flux/ref';
-import { groupBy, uniqueBy } from '../../formats/collections';
+import { groupBy, reachable, uniqueBy } from '../../formats/collections';
 import { incident, incidentId } from '../incidents/create-incident';
 import { type Blocker, blockedHere, nameSome } from './blocker';
 import { type Blockers, blockersIn } from './direct-blockers';
@@ -46,13 +46,6 @@ const cycleBlocker = (object: Deleting): Blocker =>
     commands: [kubectlOn(object, 'describe')],
   });
 
-/** Everything that can be reached, the start included. A Set visits what is added while it is walked. */
-function reach<T>(start: T, next: (item: T) => T[]): T[] {
-  const seen = new Set([start]);
-  for (const item of seen) for (const other of next(item)) seen.add(other);
-  return [...seen];
-}
-
 /** The end's diagnosis, told from the top of the chain. */
 function seenFrom(tops: Deleting[], { blocker, object }: End): Diagnosis {
   const above = tops.filter((top) => top !== object);
@@ -71,9 +64,9 @@ export function analyseTerminating(context: DeletionContext): { terminating: Ter
     steps.set(object, { object, since, stuck: context.now >= deadline + context.stuckAfterMs, ...blockersOf(object) });
   }
   const below = (step: Step): Step[] => step.waitsFor.flatMap(({ object }) => steps.get(object) ?? []);
-  const endsOf = (step: Step): End[] => reach(step, below).filter(isEnd).sort(mostSpecificFirst);
+  const endsOf = (step: Step): End[] => [...reachable([step], below)].filter(isEnd).sort(mostSpecificFirst);
   for (const step of steps.values()) {
-    const inCycle = (): boolean => below(step).some((next) => reach(next, below).includes(step));
+    const inCycle = (): boolean => below(step).some((next) => reachable([next], below).has(step));
     if (!step.blocker && endsOf(step).length === 0 && inCycle()) step.blocker = cycleBlocker(step.object);
   }
 
@@ -86,16 +79,16 @@ export function analyseTerminating(context: DeletionContext): { terminating: Ter
   const placed = new Set<Step>();
   const terminating: Terminating[] = [];
   const incidents: Incident[] = [];
+  const takeLinked = (step: Step): Step[] =>
+    linkKeys(step).flatMap((key) => {
+      const others = byLinkKey.get(key) ?? [];
+      byLinkKey.delete(key);
+      return others;
+    });
 
   for (const first of steps.values()) {
     if (placed.has(first)) continue;
-    const members = reach(first, (step) =>
-      linkKeys(step).flatMap((key) => {
-        const others = byLinkKey.get(key) ?? [];
-        byLinkKey.delete(key);
-        return others;
-      }),
-    );
+    const members = [...reachable([first], takeLinked)];
     for (const member of members) placed.add(member);
     const [end] = members.filter(isEnd).sort(mostSpecificFirst);
     if (!end) continue;

@@ -76,14 +76,14 @@ export const isFailing = (source: FluxObject): boolean =>
 
 const NOT_HEARD = 'The cluster is not being heard from, so this is the last known position.';
 
-/** Why a source has not fetched `wanted`. `seconds` is how long its polling can take. */
+/** Why a source has not fetched `wanted`. */
 export function fetchDelay(
   source: FluxObject,
   wanted: string,
   since: number | null,
   clusterContext: ClusterContext,
-  seconds = intervalOf(source),
 ): Delay {
+  const seconds = intervalOf(source);
   const overdue = since !== null && knownUntil(clusterContext) > since + allowance(seconds);
   const delay = (reason: LagReason, summary: Text): Delay => ({
     stage: 'fetch',

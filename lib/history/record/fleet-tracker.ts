@@ -83,8 +83,8 @@ export class FleetTracker {
     this.watchStarts.set(name, { at, deletionsGap: gapFrom, incidentsGap: gapFrom });
   }
 
-  /** Records what is derived from a whole cluster. Until it has been `swept`, no deletion is known to have ended. */
-  review(cluster: Cluster, view: FleetView, swept: boolean, at: number): void {
+  /** Records what is derived from a whole cluster. Until it has been `scanned`, no deletion is known to have ended. */
+  review(cluster: Cluster, view: FleetView, scanned: boolean, at: number): void {
     const { name, state } = cluster;
     const { deletion, leftover, removal, incident } = this.episodes;
     const found = clusterIncidents(view, name);
@@ -96,8 +96,8 @@ export class FleetTracker {
       return;
     }
     const { terminating, leftovers, incidents } = view.deletions(name);
-    // A stale finding is only the last known, and its cluster's return has not reached the sweep yet.
-    const certain = swept && !terminating.some(({ stale }) => stale);
+    // A stale finding is only the last known, and its cluster's return has not reached the scan yet.
+    const certain = scanned && !terminating.some(({ stale }) => stale);
     if (certain) {
       deletion.sync(name, terminating, at, () => watchStart.deletionsGap);
       leftover.sync(name, leftovers, at);

@@ -18,10 +18,10 @@ const DAY = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });
 
 const dayOf = (at: string | null | undefined): string => (at ? DAY.format(new Date(at)) : '');
 
-function LogLines({ label, log: { lines }, empty }: { label: string; log: Log; empty: string }): ReactNode {
+function LogLines({ log: { lines }, empty }: { log: Log; empty: string }): ReactNode {
   if (lines.length === 0) return <Empty title={empty} />;
   return (
-    <TextBox label={label} fromEnd>
+    <TextBox label="Log lines" fromEnd>
       {lines.map(({ at, level, text }, index) => (
         // biome-ignore lint/suspicious/noArrayIndexKey: lines have no other identity
         <div key={index} className="px-4">
@@ -49,7 +49,7 @@ export function ControllerLog({ detail }: PanelProps): ReactNode {
   const query = useEvidence(apiUrl(`${RESOURCE}/controller-log`, detail));
   return (
     <EvidencePanel<Log> title={`Log of ${fluxKind(detail.kind)?.controller}`} query={query}>
-      {(log) => <LogLines label="Log lines" log={log} empty="The recent log says nothing of this object" />}
+      {(log) => <LogLines log={log} empty="The recent log says nothing of this object" />}
     </EvidencePanel>
   );
 }
@@ -76,7 +76,7 @@ export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }
   return (
     <div className="grid grid-cols-1 gap-3 bg-sunken p-3">
       <EvidencePanel<Log> title="Pod log" query={query} controls={controls}>
-        {(log) => <LogLines label="Log lines" log={log} empty="The container has printed nothing" />}
+        {(log) => <LogLines log={log} empty="The container has printed nothing" />}
       </EvidencePanel>
       <EventList title="Pod events" url={apiUrl(`${POD}/events`, params)} />
     </div>

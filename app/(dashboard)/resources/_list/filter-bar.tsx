@@ -7,14 +7,8 @@ import { SearchInput } from '@/app/_ui/search';
 import { STATUS_APPEARANCE, STATUSES } from '@/app/_ui/status';
 import { TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { Facets } from '@/lib/api/resource';
-import { FilterMenu } from './filter-menu';
+import { FacetMenus } from './filter-menu';
 import { type FILTERS, type Filters, isFiltered, NO_FILTERS } from './filters';
-
-const MENUS = [
-  { label: 'Cluster', filter: 'cluster', facet: 'clusters' },
-  { label: 'Kind', filter: 'kind', facet: 'kinds' },
-  { label: 'Namespace', filter: 'namespace', facet: 'namespaces' },
-] as const;
 
 const ONLY = [
   { value: 'behind', label: 'Behind', icon: ClockArrowDown },
@@ -39,15 +33,7 @@ export function FilterBar({ filters, facets, onChange }: FilterBarProps): ReactN
           onChange={(q) => onChange({ q })}
           className="flex-1 basis-80"
         />
-        {MENUS.map(({ label, filter, facet }) => (
-          <FilterMenu
-            key={filter}
-            label={label}
-            options={facets?.[facet] ?? []}
-            chosen={filters[filter]}
-            onChange={(chosen) => onChange({ [filter]: chosen })}
-          />
-        ))}
+        <FacetMenus facets={facets} chosen={filters} onChange={onChange} />
       </div>
       <div className="-mx-4 -my-1 flex items-center gap-1.5 overflow-x-auto px-4 py-1 [scrollbar-width:none] md:flex-wrap">
         {STATUSES.map((status) => {

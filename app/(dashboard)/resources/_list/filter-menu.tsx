@@ -4,6 +4,7 @@ import { Popover } from 'radix-ui';
 import { type ReactNode, useState } from 'react';
 import { Button } from '@/app/_ui/button';
 import { Checkbox, Input } from '@/app/_ui/form';
+import type { Facets } from '@/lib/api/resource';
 
 const LISTED = 100;
 const SEARCH_FROM = 12;
@@ -54,7 +55,7 @@ function Options({ label, options, chosen, onChange }: FilterMenuProps): ReactNo
   );
 }
 
-export function FilterMenu(props: FilterMenuProps): ReactNode {
+function FilterMenu(props: FilterMenuProps): ReactNode {
   const { label, chosen } = props;
   return (
     <Popover.Root>
@@ -78,4 +79,30 @@ export function FilterMenu(props: FilterMenuProps): ReactNode {
       </Popover.Content>
     </Popover.Root>
   );
+}
+
+const MENUS = [
+  { label: 'Cluster', filter: 'cluster', facet: 'clusters' },
+  { label: 'Kind', filter: 'kind', facet: 'kinds' },
+  { label: 'Namespace', filter: 'namespace', facet: 'namespaces' },
+] as const;
+
+type Chosen = Record<(typeof MENUS)[number]['filter'], string[]>;
+
+interface FacetMenusProps {
+  facets: Facets | undefined;
+  chosen: Chosen;
+  onChange(change: Partial<Chosen>): void;
+}
+
+export function FacetMenus({ facets, chosen, onChange }: FacetMenusProps): ReactNode {
+  return MENUS.map(({ label, filter, facet }) => (
+    <FilterMenu
+      key={filter}
+      label={label}
+      options={facets?.[facet] ?? []}
+      chosen={chosen[filter]}
+      onChange={(values) => onChange({ [filter]: values })}
+    />
+  ));
 }

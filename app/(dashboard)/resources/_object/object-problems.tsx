@@ -4,7 +4,7 @@ import { ButtonLink } from '@/app/_ui/button';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
-import { Notice } from '@/app/_ui/notice';
+import { Notice, WarningNotices } from '@/app/_ui/notice';
 import { STATUS_APPEARANCE } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ResourceDetail, Suspension } from '@/lib/api/resource';
@@ -79,11 +79,7 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
       )}
       {blockedBy.length > 0 && <RootCauses detail={detail} />}
       {status === 'suspended' && <SuspensionNotice suspension={detail.suspension} />}
-      {warnings.map(({ code, summary }) => (
-        <Notice key={code + summary} tone="warn">
-          <Prose>{summary}</Prose>
-        </Notice>
-      ))}
+      <WarningNotices warnings={warnings} />
       {lag?.summary && (lag.behind || lag.reason === 'unknown') && status === 'ready' && (
         <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
           <Prose>{lag.summary}</Prose>
