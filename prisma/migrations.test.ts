@@ -1,7 +1,7 @@
 import { createClient } from '@libsql/client';
 import { expect, it } from 'vitest';
 import { connectFile } from '../lib/db/sqlite-file';
-import { temporaryStorage } from '../lib/db/temporary';
+import { temporaryStorage } from '../lib/db/temporary-storage';
 import { schemaDiff } from './schema-diff';
 import { readSchema } from './schema-files';
 

@@ -5,7 +5,7 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { ALL_PERMISSIONS } from '../../lib/access/viewer';
 import { databaseAddress, openStorage } from '../../lib/db/open';
 import type { Db } from '../../lib/db/storage';
-import { CHECKOUT } from '../../lib/db/temporary';
+import { CHECKOUT } from '../../lib/db/temporary-storage';
 import type { FluxObject } from '../../lib/flux/object';
 import { DAY, iso } from '../../lib/formats/time';
 import { readFeed } from '../../lib/history/read/feed';

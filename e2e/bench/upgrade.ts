@@ -1,5 +1,5 @@
 import { databaseAddress, openStorage } from '../../lib/db/open';
-import { CHECKOUT } from '../../lib/db/temporary';
+import { CHECKOUT } from '../../lib/db/temporary-storage';
 import { enlarge, restore } from '../integration/history/formats/restore';
 import { startPostgres } from '../lab/postgres';
 import { atMost, type Row } from './report';

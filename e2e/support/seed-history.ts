@@ -3,7 +3,7 @@
 import { pino } from 'pino';
 import { diagnose } from '../../lib/analysis/diagnosis/diagnose';
 import { databaseAddress, openStorage } from '../../lib/db/open';
-import { CHECKOUT } from '../../lib/db/temporary';
+import { CHECKOUT } from '../../lib/db/temporary-storage';
 import { connected, type Draft, objectOf, refTo, testFleet } from '../../lib/fleet/test-fleet';
 import { DAY, HOUR } from '../../lib/formats/time';
 import { History } from '../../lib/history/history';

@@ -1,7 +1,7 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
 import { AuditQuery } from '../api/audit';
 import type { Storage } from '../db/storage';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { actorOf } from './audit-event';
 import { AuditLog } from './audit-log';
 import { ANONYMOUS } from './caller';

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { deleteExpired, KEPT_REFUSALS } from './delete-expired';
 
 it("trims one user's flood of refusals, and leaves what they did and what others were refused", async () => {

@@ -1,5 +1,5 @@
 import { expect, it, onTestFinished } from 'vitest';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { HttpError } from '../http/errors';
 import { AuditLog } from './audit-log';
 import { FailedSignIns } from './failed-sign-ins';

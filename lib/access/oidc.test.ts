@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { Cookies } from './cookies';
 import { deleteExpired } from './delete-expired';
 import { identityFromClaims } from './oidc-client';

@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
 import type { Db, Storage } from '../db/storage';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { HOUR } from '../formats/time';
 import { AuditLog } from './audit-log';
 import { Sessions } from './sessions';

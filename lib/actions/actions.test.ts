@@ -2,11 +2,11 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import { ANONYMOUS } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { Ref } from '../api/ref';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { objectOf, refTo, testFleet } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
-import { RunStore } from './store';
+import { RunStore } from './run-store';
 
 it('joins a double click, but starts again when asked again while the first still waits', async () => {
   const storage = await temporaryStorage();

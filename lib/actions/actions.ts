@@ -13,9 +13,9 @@ import { HttpError, notFound } from '../http/errors';
 import { planObjects } from './plan-objects';
 import { planRollout, seesEveryApplier } from './plan-rollout';
 import { conflict, forbidden } from './refusal';
+import type { RunStore } from './run-store';
 import type { Runner } from './runner';
 import type { ActionServices } from './step-context';
-import type { RunStore } from './store';
 
 const LISTED_RUNS = 200;
 /** A rollout with nothing to do can end between the two clicks of a double click. */

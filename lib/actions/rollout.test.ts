@@ -2,15 +2,15 @@ import { afterEach, beforeEach, expect, it, onTestFinished } from 'vitest';
 import { type LagFleet, lagFleet, main, REPOSITORY_URL } from '../../e2e/support/lag-fleet';
 import { ANONYMOUS } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { connected } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
 import { newPods } from './check-pods';
 import { planRollout } from './plan-rollout';
 import { checkReady } from './rollout-steps';
+import { RunStore } from './run-store';
 import type { StepContext } from './step-context';
-import { RunStore } from './store';
 
 const [A, B] = ['a'.repeat(40), 'b'.repeat(40)];
 const viewer = { ...ALL_PERMISSIONS, name: 'oncall', caller: ANONYMOUS, may: async () => ALLOWED, impersonate: null };

@@ -6,8 +6,8 @@ import type { Logger } from 'pino';
 import type { Run } from '../api/action';
 import type { Leadership } from '../db/storage';
 import { conclude, execute } from './execute-run';
+import type { OpenRun, RunStore } from './run-store';
 import type { ActionServices } from './step-context';
-import type { OpenRun, RunStore } from './store';
 
 const SAVE_EVERY_MS = 100;
 const RETRY_MS = 2000;

@@ -6,7 +6,7 @@ import { UserError } from '../errors/user-error';
 import { backUp } from './backup';
 import { databaseAddress, openStorage } from './open';
 import { connectFile, inspect } from './sqlite-file';
-import { CHECKOUT } from './temporary';
+import { CHECKOUT } from './temporary-storage';
 
 let dir: string;
 let file: string;

@@ -3,7 +3,7 @@ import { ago, type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet'
 import { timelineOf } from '../analysis/lag/lag-timeline';
 import { lineOf, trackedRefsOf } from '../analysis/lag/revision-line';
 import { counterpartsOf, rowOf } from '../analysis/lag/revision-matrix';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { DAY, MINUTE } from '../formats/time';
 import { FetchStore } from './fetch-store';
 import { LagRecorder } from './lag-recorder';

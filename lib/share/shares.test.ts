@@ -3,7 +3,7 @@ import { AuditLog } from '../access/audit-log';
 import { ANONYMOUS, type Caller } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { SharedStatus } from '../api/share';
-import { temporaryStorage } from '../db/temporary';
+import { temporaryStorage } from '../db/temporary-storage';
 import { Shares } from './shares';
 
 const PIPELINE: Caller = { identity: { user: 'ci', groups: [] }, token: { name: 'ci', scopes: [], clusters: null } };

@@ -10,7 +10,7 @@ import { ResourceDetail } from '../../../lib/api/resource';
 import { SharedStatus } from '../../../lib/api/share';
 import { migrationNames } from '../../../lib/db/migrations';
 import { databaseAddress, openStorage } from '../../../lib/db/open';
-import { CHECKOUT } from '../../../lib/db/temporary';
+import { CHECKOUT } from '../../../lib/db/temporary-storage';
 import { type Postgres, startPostgres } from '../../lab/postgres';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
 import { restrictedAnswers } from './formats/answers';

@@ -1,6 +1,6 @@
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { databaseAddress, openStorage } from '../../../lib/db/open';
-import { CHECKOUT } from '../../../lib/db/temporary';
+import { CHECKOUT } from '../../../lib/db/temporary-storage';
 import { startDemo } from '../../../lib/demo/demo';
 import { schemaDiff } from '../../../prisma/schema-diff';
 import { readSchema } from '../../../prisma/schema-files';

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import { connectFile } from '../../../lib/db/sqlite-file';
-import { temporaryStorage } from '../../../lib/db/temporary';
+import { temporaryStorage } from '../../../lib/db/temporary-storage';
 import { MINUTE } from '../../../lib/formats/time';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
 import { readingTests } from './reading-tests';

@@ -1,8 +1,8 @@
 import type { Audit } from '../../access/audit-event';
 import type { Views } from '../../access/filtered-fleet-views';
 import { Actions, targetsOfRun } from '../../actions/actions';
+import { RunStore } from '../../actions/run-store';
 import { Runner } from '../../actions/runner';
-import { RunStore } from '../../actions/store';
 import type { Run } from '../../api/action';
 import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';

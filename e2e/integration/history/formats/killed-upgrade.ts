@@ -1,6 +1,6 @@
 // `killed-upgrade.ts DATA_DIR [DATABASE_URL]` opens a database, and dies within the transaction after its second report.
 import { databaseAddress, openStorage } from '../../../../lib/db/open';
-import { CHECKOUT } from '../../../../lib/db/temporary';
+import { CHECKOUT } from '../../../../lib/db/temporary-storage';
 
 const [dataDir = '', databaseUrl] = process.argv.slice(2);
 let reports = 0;

@@ -15,7 +15,7 @@ import { HistoryType } from '../../../../lib/api/history';
 import { backUp } from '../../../../lib/db/backup';
 import { migrationNames } from '../../../../lib/db/migrations';
 import { databaseAddress, openStorage } from '../../../../lib/db/open';
-import { CHECKOUT } from '../../../../lib/db/temporary';
+import { CHECKOUT } from '../../../../lib/db/temporary-storage';
 import { startDemo } from '../../../../lib/demo/demo';
 import { linkTargetOf } from '../../../../lib/share/link-target';
 import { StatusPages } from '../../../../lib/share/status-pages';

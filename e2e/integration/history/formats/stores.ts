@@ -2,7 +2,7 @@ import { AuditLog } from '../../../../lib/access/audit-log';
 import { Sessions } from '../../../../lib/access/sessions';
 import { Tokens } from '../../../../lib/access/tokens';
 import { ALL_PERMISSIONS, ALLOWED, type Viewer } from '../../../../lib/access/viewer';
-import { RunStore } from '../../../../lib/actions/store';
+import { RunStore } from '../../../../lib/actions/run-store';
 import type { Db } from '../../../../lib/db/storage';
 import { Shares } from '../../../../lib/share/shares';
 
