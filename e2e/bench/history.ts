@@ -9,7 +9,7 @@ import { CHECKOUT } from '../../lib/db/temporary-storage';
 import type { FluxObject } from '../../lib/flux/object';
 import { DAY, iso } from '../../lib/formats/time';
 import { readFeed } from '../../lib/history/read/feed';
-import { kustomization, source, startRig } from '../support/history-rig';
+import { kustomization, source, startRig } from '../support/history-fleet';
 import { p95, sample, timed } from './timing';
 
 export interface HistoryMeasurements {

@@ -12,7 +12,7 @@ import { migrationNames } from '../../../lib/db/migrations';
 import { databaseAddress, openStorage } from '../../../lib/db/open';
 import { CHECKOUT } from '../../../lib/db/temporary-storage';
 import { type Postgres, startPostgres } from '../../lab/postgres';
-import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
+import { kustomization, ref, revision, source, startRig } from '../../support/history-fleet';
 import { restrictedAnswers } from './formats/answers';
 import { answersOf, enlarge, execute, restore, STORED, serve } from './formats/restore';
 import { MAKER, ONCALL, secretOf, storesOf } from './formats/stores';

@@ -7,7 +7,7 @@ import { readSchema } from '../../../prisma/schema-files';
 import { type Postgres, query, startPostgres } from '../../lab/postgres';
 import { until } from '../../lab/until';
 import { runHeadway, scratchDir, serveInProcess, spawnHeadway } from '../../support/headway';
-import { kustomization, revision, source, startRig } from '../../support/history-rig';
+import { kustomization, revision, source, startRig } from '../../support/history-fleet';
 import { readingTests } from './reading-tests';
 import { recordingTests } from './recording-tests';
 import { storageTests } from './storage-tests';

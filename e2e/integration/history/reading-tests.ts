@@ -12,7 +12,7 @@ import { listRows } from '../../../lib/history/read/search-rows';
 import { statisticsOf } from '../../../lib/history/read/statistics';
 import { laneOf, rankObjects } from '../../../lib/history/read/timeline-lanes';
 import type { RowKey } from '../../../lib/history/store/queries';
-import { kustomization, type Look, ref, sha, source } from '../../support/history-rig';
+import { kustomization, type Look, ref, sha, source } from '../../support/history-fleet';
 import { now, START, seeing, type TestContext } from './test-context';
 
 export function readingTests(context: TestContext): void {

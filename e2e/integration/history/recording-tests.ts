@@ -2,7 +2,7 @@ import { expect, it, vi } from 'vitest';
 import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import type { Terminating } from '../../../lib/api/deletion';
 import { HOUR, MINUTE } from '../../../lib/formats/time';
-import { cluster, kustomization, ref, revision, sha, source, unreachable } from '../../support/history-rig';
+import { cluster, kustomization, ref, revision, sha, source, unreachable } from '../../support/history-fleet';
 import { now, type TestContext } from './test-context';
 
 export function recordingTests(context: TestContext): void {

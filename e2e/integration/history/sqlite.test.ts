@@ -4,7 +4,7 @@ import { ALL_PERMISSIONS } from '../../../lib/access/viewer';
 import { connectFile } from '../../../lib/db/sqlite-file';
 import { temporaryStorage } from '../../../lib/db/temporary-storage';
 import { MINUTE } from '../../../lib/formats/time';
-import { kustomization, ref, revision, source, startRig } from '../../support/history-rig';
+import { kustomization, ref, revision, source, startRig } from '../../support/history-fleet';
 import { readingTests } from './reading-tests';
 import { recordingTests } from './recording-tests';
 import { storageTests } from './storage-tests';

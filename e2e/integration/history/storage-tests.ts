@@ -9,7 +9,7 @@ import { historyBytes } from '../../../lib/history/store/disk-usage';
 import { Queries } from '../../../lib/history/store/queries';
 import { ReplacedError, Writer } from '../../../lib/history/store/writer';
 import { subjectOf } from '../../../lib/history/subject';
-import { kustomization, ref, source } from '../../support/history-rig';
+import { kustomization, ref, source } from '../../support/history-fleet';
 import { now, type TestContext } from './test-context';
 
 const summaryOf = (view: FleetView) =>

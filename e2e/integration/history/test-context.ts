@@ -2,7 +2,7 @@ import { afterEach, beforeEach, vi } from 'vitest';
 import type { Permissions } from '../../../lib/access/viewer';
 import type { Storage } from '../../../lib/db/storage';
 import type { HistoryOptions } from '../../../lib/history/history';
-import { type Rig, startRig } from '../../support/history-rig';
+import { type Rig, startRig } from '../../support/history-fleet';
 
 export const START = Date.parse('2026-03-02T00:00:00Z');
 

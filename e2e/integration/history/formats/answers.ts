@@ -4,7 +4,7 @@ import { Leftover, Terminating } from '../../../../lib/api/deletion';
 import { HistoryType } from '../../../../lib/api/history';
 import { Incident } from '../../../../lib/api/incident';
 import { Resource } from '../../../../lib/api/resource';
-import type { Rig } from '../../../support/history-rig';
+import type { Rig } from '../../../support/history-fleet';
 
 const VIEWERS = {
   apps: ['demo-folly', 'flux-system'],

@@ -22,7 +22,7 @@ import { StatusPages } from '../../../../lib/share/status-pages';
 import { tool } from '../../../lab/binaries';
 import { startPostgres } from '../../../lab/postgres';
 import { scratchDir } from '../../../support/headway';
-import { cluster, kustomization, type Rig, ref, source, startRig, unreachable } from '../../../support/history-rig';
+import { cluster, kustomization, type Rig, ref, source, startRig, unreachable } from '../../../support/history-fleet';
 import { restrictedAnswers } from './answers';
 import { type Database, serve } from './restore';
 import { MAKER, ONCALL, secretOf, storesOf } from './stores';
