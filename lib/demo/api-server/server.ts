@@ -22,6 +22,8 @@ export async function startApiServer(clusters: Hosted[]): Promise<ApiServer> {
   const pager = new Pager();
 
   const server = http.createServer({ keepAliveTimeout: 90_000, noDelay: true }, async (request, response) => {
+    // Node's own header ignores a clock that a test has set.
+    response.setHeader('date', new Date().toUTCString());
     try {
       const url = new URL(request.url ?? '/', `http://${LOOPBACK}`);
       const [prefix, name = '', ...segments] = url.pathname.split('/').filter(Boolean).map(decodeURIComponent);

@@ -3,7 +3,7 @@ import type { Resource } from './resources';
 
 export interface Change {
   version: number;
-  /** Its last state, if it was deleted. */
+  /** For a deletion, the last state. */
   object: KubeObject;
   previous: KubeObject | undefined;
   deleted: boolean;

@@ -24,3 +24,26 @@ export function unmetDependency(context: Context, object: FluxObject, revision?:
   }
   return null;
 }
+
+/** Whether some of these objects, all of one kind, depend on each other. */
+export function hasCycle(objects: FluxObject[]): boolean {
+  const waiters = new Map(
+    objects.map(({ metadata }) => [`${metadata.namespace}/${metadata.name}`, [] as FluxObject[]]),
+  );
+  const unmet = new Map<FluxObject, number>();
+  for (const object of objects) {
+    const lists = (object.spec.dependsOn ?? [])
+      .map(({ name, namespace = object.metadata.namespace }) => waiters.get(`${namespace}/${name}`))
+      .filter((list) => list !== undefined);
+    for (const list of lists) list.push(object);
+    unmet.set(object, lists.length);
+  }
+  const sorted = objects.filter((object) => unmet.get(object) === 0);
+  for (const { metadata } of sorted) {
+    for (const waiter of waiters.get(`${metadata.namespace}/${metadata.name}`) ?? []) {
+      unmet.set(waiter, (unmet.get(waiter) ?? 0) - 1);
+      if (unmet.get(waiter) === 0) sorted.push(waiter);
+    }
+  }
+  return sorted.length < objects.length;
+}

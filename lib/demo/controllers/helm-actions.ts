@@ -107,8 +107,8 @@ export async function release(
   const Action = action === 'install' ? 'Install' : 'Upgrade';
   status.lastAttemptedReleaseAction = action;
   if (action === 'install') status.history = undefined;
-  pass.drop('Remediated');
   await begin(pass, action);
+  pass.drop('Remediated');
   const snapshot = nextSnapshot(pass, action, wanted, registry.appVersion(wanted.chartName, wanted.chartVersion));
   const { name, namespace } = snapshot;
   const values = spec.values ?? {};

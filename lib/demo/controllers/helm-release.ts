@@ -147,6 +147,8 @@ async function converge(pass: ReleasePass, wanted: Wanted, scripted: Failure | n
     latest.configDigest === wanted.configDigest;
   if (forced || (!inSync && !attempts(pass).exhausted)) {
     await release(pass, !latest || latest.status === 'uninstalled' ? 'install' : 'upgrade', wanted, scripted);
+    summarize(pass);
+    await pass.save();
     if (pass.get('Released')?.status === 'False') await remediate(pass);
   } else if (inSync && pass.get('Released')?.status !== 'True') {
     // A rollback has brought back what is wanted again.

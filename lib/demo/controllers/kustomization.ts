@@ -76,6 +76,7 @@ async function checkHealth(
     : scripted;
   if (failure) pass.set('Healthy', 'False', failure.reason, failure.message);
   else pass.set('Healthy', 'True', 'Succeeded', `Health check passed in ${took}`);
+  if (!failure) await pass.save();
   return failure;
 }
 

@@ -1,7 +1,7 @@
 import { sha256 } from '../cluster';
 import type { Failure } from '../world/world';
 import type { Context, Requeue } from './context';
-import { conditionOf, type FluxObject, ORIGIN_REVISION, sourceOf } from './flux-api';
+import { type FluxObject, ORIGIN_REVISION, REQUESTED_AT, sourceOf } from './flux-api';
 import { Pass } from './pass';
 
 interface Fetched {
@@ -121,6 +121,19 @@ async function fail(pass: Pass, failure: Failure): Promise<Requeue> {
   return pass.retry();
 }
 
+/** A run shows from its start only if it is for a new generation or a request. */
+async function begin(pass: Pass): Promise<void> {
+  const { object, status, generation } = pass;
+  const isNew = status.observedGeneration !== generation;
+  if (!isNew && object.metadata.annotations?.[REQUESTED_AT] === status.lastHandledReconcileAt) return;
+  const doing = isNew
+    ? `processing object: new generation ${status.observedGeneration} -> ${generation}`
+    : 'reconciliation in progress';
+  pass.set('Reconciling', 'True', 'Progressing', doing);
+  if (!pass.get('Ready')) pass.set('Ready', 'Unknown', 'Progressing', doing);
+  await pass.save();
+}
+
 /** source-controller: GitRepository, OCIRepository, Bucket, HelmRepository and HelmChart. */
 export async function reconcileSource(context: Context, object: FluxObject): Promise<Requeue> {
   const pass = new Pass(context, object);
@@ -130,17 +143,11 @@ export async function reconcileSource(context: Context, object: FluxObject): Pro
   if (!held) return null;
   let requeue: Requeue = null;
   if (pass.spec.suspend) {
+    const ready = pass.get('Ready');
+    if (ready) pass.set('Ready', ready.status, ready.reason, ready.message);
     pass.status.observedGeneration = pass.generation;
   } else {
-    if (
-      conditionOf(object, 'Ready') &&
-      pass.status.observedGeneration !== pass.generation &&
-      !pass.get('FetchFailed')
-    ) {
-      const change = `processing object: new generation ${pass.status.observedGeneration} -> ${pass.generation}`;
-      pass.set('Reconciling', 'True', 'Progressing', change);
-      await pass.save();
-    }
+    await begin(pass);
     const result = await fetch(pass);
     if ('revision' in result) await store(pass, result);
     requeue = 'revision' in result ? pass.interval() : await fail(pass, result);

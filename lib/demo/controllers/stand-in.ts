@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiError, type Cluster, type KubeObject } from '../cluster';
 import type { World } from '../world/world';
 import type { Context, LogLine, Requeue, Timing } from './context';
+import { hasCycle } from './dependencies';
 import {
   type ControllerName,
   FINALIZER,
@@ -151,11 +152,15 @@ export class StandIn {
   private wakeConsumers(key: string, old: FluxObject | undefined, source: FluxObject): void {
     const newRevision = !old || old.status?.artifact?.revision !== source.status?.artifact?.revision;
     if (!newRevision) return;
-    for (const consumerKey of this.consumers.get(key) ?? []) {
+    const consumers = [...(this.consumers.get(key) ?? [])].flatMap((consumerKey) => {
       const consumer = this.objects.get(consumerKey);
       const ref = consumer && sourceOf(consumer);
-      if (ref && keyOf(ref) === key) this.enqueue(consumerKey);
-    }
+      return ref && keyOf(ref) === key ? consumer : [];
+    });
+    // kustomize-controller sorts them by their dependencies first, and wakes none if it cannot.
+    const sortable = !hasCycle(consumers.filter(({ kind }) => kind === 'Kustomization'));
+    for (const consumer of consumers)
+      if (sortable || consumer.kind !== 'Kustomization') this.enqueue(objectKey(consumer));
   }
 
   private schedule(key: string, delayMs: Requeue): void {
