@@ -16,6 +16,9 @@ const PACKAGES = {
   postgres: 'postgresql',
   initdb: 'postgresql',
   actionlint: 'actionlint',
+  sops: 'go-sops',
+  'age-keygen': 'age',
+  rclone: 'rclone',
 } as const;
 
 export type Tool = keyof typeof PACKAGES;
@@ -46,12 +49,12 @@ function isExecutable(file: string): boolean {
   }
 }
 
-const onPath = (program: string): string | undefined =>
-  (process.env.PATH ?? '')
-    .split(path.delimiter)
-    .filter(Boolean)
-    .map((folder) => path.resolve(folder, program))
-    .find(isExecutable);
+export const PATH_FOLDERS = (process.env.PATH ?? '').split(path.delimiter).filter(Boolean);
+
+export const findProgram = (program: string, folders: string[]): string | undefined =>
+  folders.map((folder) => path.resolve(folder, program)).find(isExecutable);
+
+const onPath = (program: string): string | undefined => findProgram(program, PATH_FOLDERS);
 
 const prefixOf = (name: Tool): string => path.join(CACHE, PACKAGES[name]);
 const markerOf = (name: Tool): string => path.join(prefixOf(name), '.installed');
@@ -112,4 +115,10 @@ export async function tool(name: Tool): Promise<string> {
   const installed = cached(name);
   if (!installed) throw new MissingToolError(name, `the package ${PACKAGES[name]} does not hold it`);
   return installed;
+}
+
+/** What the program printed. Rejects, with its error output, unless it succeeds. */
+export async function runTool(name: Tool, args: string[], env: Record<string, string> = {}): Promise<string> {
+  const options = { env: { ...process.env, ...env }, maxBuffer: 2 ** 30 };
+  return (await promisify(execFile)(await tool(name), args, options)).stdout;
 }

@@ -12,8 +12,8 @@ import { startEtcd } from './etcd';
 
 export interface ControlPlaneOptions {
   clusters?: string[];
-  /** Runs the namespace, garbage-collector and protection controllers, which deletion needs. */
-  controllerManager?: boolean;
+  /** Runs the controllers that deletion needs; with `workloads`, also those that make Pods. */
+  controllerManager?: boolean | 'workloads';
   /** Users with no permission until a test binds a role, each with its groups. */
   users?: Record<string, string[]>;
   /** Whether to install Flux's CRDs. */
@@ -53,6 +53,7 @@ export interface ControlPlane {
 
 const ADMIN = 'admin';
 const CONTROLLERS = 'namespace,garbagecollector,pvc-protection,pv-protection,clusterrole-aggregation';
+const WORKLOAD_CONTROLLERS = 'deployment,replicaset,statefulset,job,ttl-after-finished,resourcequota,serviceaccount';
 
 function lookUp<T>(entries: Map<string, T>, name: string): T {
   const entry = entries.get(name);
@@ -60,7 +61,7 @@ function lookUp<T>(entries: Map<string, T>, name: string): T {
   return entry;
 }
 
-const kubeconfigText = (clusters: LabCluster[], user: string, token: string): string =>
+export const kubeconfigText = (clusters: LabCluster[], user: string, token: string): string =>
   stringify({
     apiVersion: 'v1',
     kind: 'Config',
@@ -158,7 +159,8 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
       };
       if (options.controllerManager) {
         const kubeconfig = await write(`controllers-${index}.yaml`, kubeconfigText([cluster], ADMIN, endpoint.token));
-        const flags = [`--kubeconfig=${kubeconfig}`, `--controllers=${CONTROLLERS}`];
+        const controllers = options.controllerManager === true ? CONTROLLERS : `${CONTROLLERS},${WORKLOAD_CONTROLLERS}`;
+        const flags = [`--kubeconfig=${kubeconfig}`, `--controllers=${controllers}`];
         flags.push('--secure-port=0', '--leader-elect=false', '--kube-api-qps=200', '--kube-api-burst=400');
         start(await tool('kube-controller-manager'), flags, `controllers-${index}.log`);
       }

@@ -1,9 +1,7 @@
-import { execFile } from 'node:child_process';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { promisify } from 'node:util';
 import { FLUX_KINDS } from '../../lib/flux/kinds';
 import type { AdminRequest } from './admin-request';
-import { tool } from './binaries';
+import { runTool } from './binaries';
 
 export const CRDS_PATH = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 
@@ -35,13 +33,7 @@ export const openCrd = ({ group, kind, plural }: CrdNames, versions = ['v1']): o
 /** Flux's own CRDs, as YAML, and schemaless ones for Flux Operator, which no package ships. */
 export async function fluxCrds(): Promise<(string | object)[]> {
   const extra = 'image-reflector-controller,image-automation-controller,source-watcher';
-  const { stdout } = await promisify(execFile)(
-    await tool('flux'),
-    ['install', '--export', '--components-extra', extra],
-    {
-      maxBuffer: 32 * 2 ** 20,
-    },
-  );
+  const stdout = await runTool('flux', ['install', '--export', '--components-extra', extra]);
   return [
     ...stdout.split(/^---$/m).filter((document) => /^kind: CustomResourceDefinition$/m.test(document)),
     ...FLUX_KINDS.filter(({ role }) => role === 'operator').map((kind) => openCrd(kind)),

@@ -27,10 +27,10 @@ export function afterExit(script: string, argument: string): () => void {
   return () => guard.kill('SIGKILL');
 }
 
-/** Starts a server that cannot outlive this process. */
-export function startDaemon(program: string, args: string[], logFile: string): Daemon {
+/** Starts a server that cannot outlive this process. Given `env`, it inherits no variable. */
+export function startDaemon(program: string, args: string[], logFile: string, env?: Record<string, string>): Daemon {
   const log = openSync(logFile, 'a');
-  const child = spawn(program, args, { stdio: ['ignore', log, log] });
+  const child = spawn(program, args, { stdio: ['ignore', log, log], env: env as NodeJS.ProcessEnv });
   closeSync(log);
   const dismissGuard = afterExit('kill -9 "$1"', String(child.pid));
   let running = true;

@@ -2,6 +2,7 @@ import { execFile } from 'node:child_process';
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync } from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import { findProgram, PATH_FOLDERS } from './binaries';
 
 const run = promisify(execFile);
 const CACHE = path.resolve(import.meta.dirname, '../../.cache/tools');
@@ -33,20 +34,27 @@ async function unpack(name: string, file: string, to: string): Promise<void> {
   }
 }
 
-/** From PATH, else out of Debian's package, which is only unpacked: installing it would start a Prometheus. */
-export async function promtool(): Promise<string> {
-  const cached = path.join(CACHE, 'promtool');
-  const onPath = (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.resolve(folder, 'promtool'));
-  const found = [...onPath, cached].find(existsSync);
+/** From PATH, else out of the first of these Debian packages that has it. Installing one would start its server. */
+async function debianProgram(program: string, packages: string[]): Promise<string> {
+  const found = findProgram(program, [...PATH_FOLDERS, CACHE]);
   if (found) return found;
   mkdirSync(CACHE, { recursive: true });
-  // Since Debian 13 it has a package of its own.
-  await unpack('prometheus', 'usr/bin/promtool', cached)
-    .catch(() => unpack('promtool', 'usr/bin/promtool', cached))
-    .catch((cause: unknown) => {
-      throw new Error('promtool is not on PATH, and apt-get could not fetch it. Install Prometheus, which has it.', {
-        cause,
-      });
-    });
-  return cached;
+  const cached = path.join(CACHE, program);
+  let cause: unknown;
+  for (const name of packages) {
+    try {
+      await unpack(name, `usr/bin/${program}`, cached);
+      return cached;
+    } catch (error) {
+      cause = error;
+    }
+  }
+  throw new Error(`${program} is not on PATH, and apt-get could not fetch it from ${packages.join(' or ')}.`, {
+    cause,
+  });
 }
+
+/** Since Debian 13 promtool has a package of its own. */
+export const promtool = (): Promise<string> => debianProgram('promtool', ['prometheus', 'promtool']);
+
+export const dockerRegistry = (): Promise<string> => debianProgram('docker-registry', ['docker-registry']);

@@ -21,6 +21,8 @@ interface HttpEndpoint {
   server: string;
   token?: string;
   ca?: string;
+  cert?: string;
+  key?: string;
 }
 
 interface RequestOptions {
@@ -69,7 +71,9 @@ export class HttpCluster implements Cluster {
   constructor(private readonly endpoint: HttpEndpoint) {
     this.name = endpoint.name;
     this.transport = endpoint.server.startsWith('https:') ? https : http;
-    this.agent = new this.transport.Agent({ keepAlive: true, maxSockets: 24, ca: endpoint.ca });
+    const { ca, cert, key } = endpoint;
+    // Each watch holds a socket.
+    this.agent = new this.transport.Agent({ keepAlive: true, maxSockets: 48, ca, cert, key });
   }
 
   close(): void {
