@@ -53,6 +53,36 @@ jobs:
           cache: npm
       - run: npm run test:package
 
+  flux:
+    runs-on: ubuntu-24.04
+    timeout-minutes: 60
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: 20
+          cache: npm
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
+          micromamba-binary-path: ${{ runner.temp }}/bin/micromamba
+      - run: echo "$RUNNER_TEMP/bin" >> "$GITHUB_PATH" && sudo apt-get update
+      - uses: fluxcd/flux2/action@v2.8.8
+      - uses: helm/kind-action@v1
+        with:
+          install_only: true
+      - name: Start two clusters with Flux
+        run: |
+          for name in folly offsite; do
+            kind create cluster --name "$name" --kubeconfig "$RUNNER_TEMP/kubeconfig" --wait 2m
+            flux install --kubeconfig "$RUNNER_TEMP/kubeconfig" --context "kind-$name" \
+              --components-extra image-reflector-controller,image-automation-controller,source-watcher
+          done
+      - name: Run the suite, with its servers on the gateway of kind's network
+        run: |
+          gateway=$(docker inspect folly-control-plane --format '{{ .NetworkSettings.Networks.kind.Gateway }}')
+          npm run test:flux -- --kubeconfig "$RUNNER_TEMP/kubeconfig" --context kind-folly --context kind-offsite --listen "$gateway"
+
   release:
     if: github.ref_type == 'tag'
     needs: [test, package]

@@ -11,7 +11,7 @@ import { isFailing, type WaitResult, waitForCommit } from '../client/wait-for-co
 import { waitOnAllClusters } from '../client/wait-on-all-clusters';
 import { plainJson, plainLines } from '../terminal-output';
 
-const EXIT: Record<WaitResult['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
+export const EXIT: Record<WaitResult['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
 const MAX_CAUSES = 10;
 
 const EXIT_CODES = `

@@ -1,0 +1,21 @@
+import { CONTROLLER_CASES } from './controllers';
+import { DELETION_CASES } from './deletion';
+import { DELIVERY_CASES } from './delivery';
+import { HELM_FAILURE_CASES } from './helm-failures';
+import { HELM_INPUT_CASES } from './helm-inputs';
+import { KNOWN_FAULT_CASES } from './known-faults';
+import { RUNBOOK_CASES } from './runbook';
+import { SUSPEND_CASES } from './suspend';
+import { TENANT_CASES } from './tenant';
+
+export const CASES = [
+  ...DELIVERY_CASES,
+  ...RUNBOOK_CASES,
+  ...TENANT_CASES,
+  ...HELM_FAILURE_CASES,
+  ...HELM_INPUT_CASES,
+  ...SUSPEND_CASES,
+  ...DELETION_CASES,
+  ...CONTROLLER_CASES,
+  ...KNOWN_FAULT_CASES,
+];

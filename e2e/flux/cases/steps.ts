@@ -1,0 +1,40 @@
+/** Beginnings and ids that many cases share. */
+import type { Driver } from '../support/driver';
+import { deployment, helmRelease, image, yaml } from '../support/manifests';
+
+export const SOURCE = 'GitRepository/infra';
+export const APPS = 'Kustomization/apps';
+export const RELEASE = 'HelmRelease/web';
+export const WEB = 'Deployment/web';
+export const APPLIED = 'ReconciliationSucceeded';
+export const WITH_SOURCE = { withSource: true };
+/** Headway finds leftovers and opt-outs by scanning the cluster. */
+export const SCANNING = { sweepInterval: '1s' };
+
+export const web = (tag: string) => ({ 'apps/web.yaml': yaml(deployment('web', image(tag))) });
+export const release = (spec: Record<string, unknown> = {}) => ({ 'apps/web.yaml': yaml(helmRelease('web', spec)) });
+
+/** A first commit, applied by the Kustomization `apps`. Gives its SHA. */
+export async function deliver(t: Driver, files: Record<string, string>, spec: object = {}, source: object = {}) {
+  const sha = await t.push('Begin', files);
+  await t.addGitRepository(source);
+  await t.addKustomization('apps', spec);
+  return sha;
+}
+
+/** As `deliver`, of the release `web`, whose first run ends with this reason. */
+export async function deliverRelease(t: Driver, files: Record<string, string>, reason = 'InstallSucceeded') {
+  await t.addHelmRepository();
+  const sha = await deliver(t, files);
+  await t.onCluster(async ({ clusters }) => {
+    for (const cluster of clusters) await cluster.reaches(RELEASE, reason);
+  });
+  return sha;
+}
+
+/** Pushes a commit, has folly fetch it, and waits for `apps` to apply it. Gives its SHA. */
+export async function change(t: Driver, subject: string, files: Record<string, string | null>) {
+  const sha = await t.push(subject, files);
+  await t.fetch(({ folly }) => folly.reaches(APPS, APPLIED, sha));
+  return sha;
+}
