@@ -138,4 +138,7 @@ export const convert: Conversion['convert'] = async ({ provider, transaction }: 
   }
 };
 
-export const cleanUp = 'DROP TABLE "OldHistoryRow"; DROP TABLE "OldHistoryBase"; DROP TABLE "OldBaseWithSentences";';
+/** An index is far quicker to build at the end than to keep while the rows arrive. */
+export const cleanUp = `DROP TABLE "OldHistoryRow"; DROP TABLE "OldHistoryBase"; DROP TABLE "OldBaseWithSentences";
+CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
+CREATE INDEX "HistoryRow_lineId_subjectId_idx" ON "HistoryRow"("lineId", "subjectId");`;
