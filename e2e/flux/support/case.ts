@@ -16,7 +16,7 @@ export interface Case {
   controllers?: ControllerName[];
   /** The range of Flux versions that behave so. */
   flux?: string;
-  /** It stops a controller, which the suite does only in its own lab. */
+  /** Whether it stops a controller, which the suite does only in its own lab. */
   stopsController?: boolean;
   /** The stand-in can play it, and must then go through the recorded states. */
   standIn?: boolean;

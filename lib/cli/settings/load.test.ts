@@ -74,7 +74,7 @@ test.for([
 
 test('the manual names every setting, and no other', () => {
   const manual = readFileSync(join(import.meta.dirname, '../../../docs/reference/settings.md'), 'utf8');
-  const named = Array.from(manual.matchAll(/^\|`(--[a-z-]+)/gm), ([, flag]) => flag);
+  const named = Array.from(manual.matchAll(/^\| *`(--[a-z-]+)/gm), ([, flag]) => flag);
   expect(named.sort()).toEqual(
     addSettingFlags(new Command())
       .options.map(({ long }) => long)
