@@ -6,7 +6,7 @@ import { redactText } from '../flux/redact';
 import { isWholeCluster } from '../flux/ref';
 import { commitOf, shortSha } from '../flux/revision';
 import { plural } from '../formats/plural';
-import { checkPods } from './check-pods';
+import { checkPods } from './await-workloads';
 import { reconcile, resume, suspend } from './reconcile-suspend-resume';
 import { applyKustomization, checkReady, fetchCommit, upgradeRelease } from './rollout-steps';
 import { failed, type Outcome, skipped } from './step';

@@ -9,8 +9,8 @@ import { describeRef, refKey } from '../flux/ref';
 import { uniqueBy } from '../formats/collections';
 import { nameClusters, plural } from '../formats/plural';
 import { badParameter, notFound } from '../http/errors';
+import { readObject } from './object-requests';
 import { controllerWarnings, parentWarnings, reconcileWarnings } from './plan-warnings';
-import { readObject } from './read-and-patch';
 import { refusalOf, sourcesOf } from './refusal';
 import { newStep } from './step';
 

@@ -6,7 +6,7 @@ import { normalise } from '../flux/normalise';
 import type { FluxObject } from '../flux/object';
 import { labelRevision } from '../flux/revision';
 import type { JsonObject } from '../formats/json';
-import { patchObject, readObject } from './read-and-patch';
+import { patchObject, readObject } from './object-requests';
 import { isHandled, progressOf, runInProgress, runsArtifactOf } from './reconcile-progress';
 import { failed, type Outcome, type StepProgress, succeeded } from './step';
 import { awaitOutcome, type StepContext } from './step-context';

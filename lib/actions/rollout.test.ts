@@ -6,7 +6,7 @@ import { temporaryStorage } from '../db/temporary-storage';
 import { connected } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
-import { newPods } from './check-pods';
+import { newPods } from './await-workloads';
 import { planRollout } from './plan-rollout';
 import { checkReady } from './rollout-steps';
 import { RunStore } from './run-store';

@@ -11,9 +11,9 @@ import type { Coverage } from '../api/deletion';
 import type { SharedStatus } from '../api/share';
 import type { History } from '../history/history';
 import { commitLinkView } from './commit-link-view';
+import { timelineOf } from './link-history';
 import { linkViewOf } from './link-view';
 import { publicMessage } from './public-message';
-import { timelineOf } from './recent-changes';
 import type { Link, StoredLink } from './shares';
 import { clusterRow, incidentRow, objectRows, type Wording } from './status-page-rows';
 

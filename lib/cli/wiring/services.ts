@@ -16,7 +16,7 @@ import { wireAccess } from './access';
 import { wireActions } from './actions';
 import { wireCollectors, wireScans } from './clusters';
 import type { Core } from './core';
-import { wireFleet } from './fleet';
+import { wireFleet } from './fleet-and-lag';
 import { wireHistory } from './history';
 import { wireStorage } from './storage';
 

@@ -9,7 +9,7 @@ import {
 } from '../../api/history';
 import type { List } from '../../api/list';
 import { iso } from '../../formats/time';
-import { MAX_LINE_MS } from '../record/feed-lines';
+import { MAX_LINE_MS } from '../record/assign-feed-line';
 import { all, type Columns, join, oneOf, type Sql, sql } from '../store/queries';
 import { titleOf } from './feed-title';
 import { fetchRows, toItem } from './fetch-rows';

@@ -1,7 +1,7 @@
 import type { LatestRow } from '../store/load-checkpoint';
 import type { States } from '../store/state-formats';
 import { type RowEvent, type Subject, type SubjectType, subjectKey } from '../subject';
-import type { FeedGroup } from './feed-lines';
+import type { FeedGroup } from './assign-feed-line';
 import type { NewRow, RowDetails, WriteQueue } from './write-queue';
 
 /** How one type of subject turns its items into rows. */

@@ -2,7 +2,7 @@ import type { Entry } from '../../analysis/view/entry';
 import type { Status } from '../../api/resource';
 import { localKey } from '../../flux/ref';
 import { commitOf, originCommitOf } from '../../flux/revision';
-import type { FeedGroup } from './feed-lines';
+import type { FeedGroup } from './assign-feed-line';
 
 export interface ChangeContext {
   /** How an object that was not known before appeared. */

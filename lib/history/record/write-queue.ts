@@ -2,7 +2,7 @@ import type { Gap } from '../../api/history';
 import type { RowColumns } from '../store/queries';
 import type { States } from '../store/state-formats';
 import { type Subject, type SubjectType, subjectKey } from '../subject';
-import { type FeedGroup, FeedLines, type OpenLine } from './feed-lines';
+import { type FeedGroup, FeedLines, type OpenLine } from './assign-feed-line';
 
 /** The columns that say what happened. */
 export type RowDetails = Partial<Omit<RowColumns, 'subjectId' | 'at' | 'event' | 'lineId' | 'formatVersion' | 'patch'>>;

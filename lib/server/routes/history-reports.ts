@@ -8,7 +8,7 @@ import { boundedRange } from '../../history/read/period';
 import { type CommitTime, statisticsOf } from '../../history/read/statistics';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
-import { readHistory } from './history-input';
+import { readHistory } from './read-history';
 
 export const reportRoutes = (history: History, views: Views, commitTime: CommitTime) => [
   get('/api/v1/history/handover', {

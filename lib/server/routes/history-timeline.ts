@@ -13,7 +13,7 @@ import { laneOf, lanesOf, rankObjects } from '../../history/read/timeline-lanes'
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get } from '../route';
-import { readHistory } from './history-input';
+import { readHistory } from './read-history';
 
 export const timelineRoutes = (history: History, views: Views) => [
   get('/api/v1/history/lanes', {

@@ -22,7 +22,7 @@ import { allRowsByPage, eventsOf, listRows, searchFor } from '../../history/read
 import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { get } from '../route';
-import { readCursor, readHistory } from './history-input';
+import { readCursor, readHistory } from './read-history';
 
 const EXPORTS = {
   json: { type: 'application/json', write: jsonExport },

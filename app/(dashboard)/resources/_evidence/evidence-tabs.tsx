@@ -15,7 +15,9 @@ const loading = (): ReactNode => <Loading />;
 
 const InventoryPanel = dynamic(() => import('./inventory').then((module) => module.InventoryPanel), { loading });
 const EventsPanel = dynamic(() => import('./events').then((module) => module.EventsPanel), { loading });
-const ControllerLog = dynamic(() => import('./logs').then((module) => module.ControllerLog), { loading });
+const ControllerLog = dynamic(() => import('./controller-and-pod-logs').then((module) => module.ControllerLog), {
+  loading,
+});
 const HelmPanels = dynamic(() => import('./helm').then((module) => module.HelmPanels), { loading });
 const YamlPanel = dynamic(() => import('./yaml').then((module) => module.YamlPanel), { loading });
 const SpecDiff = dynamic(() => import('./spec-diff').then((module) => module.SpecDiff), { loading });

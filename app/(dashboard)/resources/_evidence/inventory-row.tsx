@@ -6,8 +6,8 @@ import { RefLink } from '@/app/_ui/link';
 import { StateLabel, StatusBadge } from '@/app/_ui/status';
 import type { InventoryNode } from '@/lib/api/evidence';
 import { fluxKind } from '@/lib/flux/kinds';
+import { POD_PARAMS, PodEvidence } from './controller-and-pod-logs';
 import type { PanelProps } from './evidence-panel';
-import { POD_PARAMS, PodEvidence } from './logs';
 
 interface RowProps extends PanelProps {
   node: InventoryNode;

@@ -9,7 +9,7 @@ import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page, PageHeader } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
-import { Preview } from './preview';
+import { Preview } from './prune-preview';
 import { TargetPicker } from './target-picker';
 
 export function RemovalView(): ReactNode {

@@ -2,10 +2,10 @@ import type { FluxObject } from '../../../flux/object';
 import { sameRef } from '../../../flux/ref';
 import { sentence, type Text } from '../../permissions/mentions';
 import type { Failure } from '../failure-messages';
-import { waitsFor } from '../indirect-dependency';
 import { capture, rejectedObject } from '../parse-message';
 import { onTarget, retryFromGit } from '../remedy-commands';
 import type { Rule } from '../rule';
+import { waitsFor } from '../waits-for';
 
 const CRD_SUFFIX = '_apiextensions.k8s.io_CustomResourceDefinition';
 const UNSERVED =

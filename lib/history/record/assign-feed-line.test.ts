@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { MINUTE } from '../../formats/time';
-import { FeedLines } from './feed-lines';
+import { FeedLines } from './assign-feed-line';
 
 it.each([
   ['rows that keep coming', 'failed', 'abc', 2, [8, 8, 8]],
