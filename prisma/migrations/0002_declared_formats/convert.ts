@@ -138,7 +138,4 @@ export const convert: Conversion['convert'] = async ({ provider, transaction }: 
   }
 };
 
-/** An index is far quicker to build at the end than to keep while the rows arrive. */
-export const cleanUp = `DROP TABLE "OldHistoryRow"; DROP TABLE "OldHistoryBase"; DROP TABLE "OldBaseWithSentences";
-CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
-CREATE INDEX "HistoryRow_lineId_subjectId_idx" ON "HistoryRow"("lineId", "subjectId");`;
+export const cleanUp = 'DROP TABLE "OldHistoryRow"; DROP TABLE "OldHistoryBase"; DROP TABLE "OldBaseWithSentences";';
