@@ -5,7 +5,7 @@ import type { HttpCluster } from '../lab/http-cluster';
 import { startServers } from '../lab/real/servers';
 import { scratchDir } from '../support/headway';
 import { CASES } from './cases';
-import type { Case } from './support/case';
+import { CASE_OPTIONS, type Case } from './support/case';
 import { CaseCluster } from './support/case-cluster';
 import { KnownFault, startDriver } from './support/driver';
 import { FLUX_TYPES, typeOf } from './support/kinds';
@@ -47,7 +47,7 @@ function whyNotRun({ twoClusters, controllers = [], flux, stopsController }: Cas
 }
 
 for (const which of CASES) {
-  test(`${which.name}: ${which.title}`, async ({ skip, onTestFinished }) => {
+  test(`${which.name}: ${which.title}`, CASE_OPTIONS, async ({ skip, onTestFinished }) => {
     const why = whyNotRun(which);
     if (why) skip(`Not run: ${why}.`);
     const real = await startRealEnvironment(which, kubeconfig, apis, servers);

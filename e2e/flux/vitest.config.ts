@@ -7,7 +7,6 @@ export default defineConfig({
     include: ['e2e/flux/suite.test.ts'],
     globalSetup: 'e2e/support/bundle-server.ts',
     reporters: ['verbose'],
-    testTimeout: 900_000,
     hookTimeout: 900_000,
   },
 });

@@ -2,6 +2,7 @@
 import { readdirSync } from 'node:fs';
 import { expect, test, vi } from 'vitest';
 import { CASES } from '../flux/cases';
+import { CASE_OPTIONS } from '../flux/support/case';
 import { startDriver } from '../flux/support/driver';
 import { startInMemory } from '../flux/support/in-memory';
 import { isEvent, RECORDINGS, readRecording, START } from '../flux/support/recording';
@@ -20,7 +21,7 @@ test('each recording belongs to a case, and holds no secret and nothing of the m
 });
 
 for (const which of RECORDED) {
-  test(`${which.name}: ${which.title}`, async ({ onTestFinished }) => {
+  test(`${which.name}: ${which.title}`, CASE_OPTIONS, async ({ onTestFinished }) => {
     vi.useFakeTimers({ toFake: ['Date'], now: START });
     onTestFinished(() => void vi.useRealTimers());
     const memory = await startInMemory(which);

@@ -26,3 +26,6 @@ export interface Case {
 }
 
 export const clustersOf = ({ twoClusters }: Case): string[] => (twoClusters ? ['folly', 'offsite'] : ['folly']);
+
+/** A case may wait for several scans, and on a busy machine Headway rests for minutes between them. */
+export const CASE_OPTIONS = { timeout: 900_000 };

@@ -12,9 +12,6 @@ import { eventually } from './eventually';
 import { FLUX_TYPES, isFluxType } from './kinds';
 import { isEvent, type Line, replaceSha, type StepEnd, type WatchEvent } from './recording';
 
-/** How long a rollout gets to make a recorded request, before it is taken to have found the object current. */
-const ROLLOUT_PATIENCE_MS = 2000;
-
 const idOf = (cluster: string, { kind, metadata }: KubeObject) => `${cluster}/${kind}/${metadata.name}`;
 const tokenOf = (object: KubeObject | undefined) => object?.metadata.annotations?.[REQUESTED_AT];
 const requestOf = (object: KubeObject) => [tokenOf(object), object.spec?.suspend ?? false];
@@ -120,11 +117,22 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
   }
 
   private async awaitRequest(id: string, recordedToken: string | undefined, action: string) {
-    const made = () => expect(this.requests.has(id), `Headway's request to ${id}`).toBe(true);
-    await (action === 'rollout' ? eventually(made, ROLLOUT_PATIENCE_MS).catch(() => {}) : eventually(made));
+    await eventually(async () => {
+      if (action === 'rollout' && !this.requests.has(id) && (await this.hasPassedOver(id))) return;
+      expect(this.requests.has(id), `Headway's request to ${id}`).toBe(true);
+    });
     const token = tokenOf(this.requests.get(id)?.object);
     this.requests.delete(id);
     if (recordedToken && token) this.translations.push((text) => text.replaceAll(recordedToken, token));
+  }
+
+  /** A rollout may find an object current in a replay, where it was a moment too early for that when it was recorded. */
+  private async hasPassedOver(id: string) {
+    const { headway } = this.driver;
+    const [run] = (await headway.get('actions')).items.filter(({ action }) => action === 'rollout');
+    const { steps } = run ? await headway.get(`actions/${run.id}`) : { steps: [] };
+    const step = steps.find(({ target }) => `${target.cluster}/${target.kind}/${target.name}` === id);
+    return step?.state === 'succeeded';
   }
 
   /** Headway judges every recorded state, however briefly it stood. */

@@ -10,7 +10,7 @@ import type { PodRunner } from './kubelet';
 const TOKEN_SECONDS = 7 * 86_400;
 const WAITS_FOR_DEPENDENCIES = ['source-controller', 'kustomize-controller', 'helm-controller'];
 
-/** Go sends all but loopback to the proxy, where nothing listens. A manifest can thus make no controller call out. */
+/** Go sends all but loopback to the proxy, where nothing listens, so that a manifest's URL does not lead outside. */
 const NO_NETWORK = {
   HTTP_PROXY: 'http://127.0.0.1:1',
   HTTPS_PROXY: 'http://127.0.0.1:1',
