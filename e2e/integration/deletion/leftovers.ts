@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { conditionOf } from '../../../lib/demo/controllers/flux-api';
 import { configMap, manifest, namespace, service } from '../../../lib/demo/world/manifests';
 import { clusterScoped, type DeletionLab, idOf, withMetadata } from '../../support/deletion-lab';
@@ -99,7 +99,7 @@ export function leftoverCases(rig: () => DeletionLab): void {
       folly.server.request('DELETE', '/api/v1/namespaces/policed/configmaps/guarded?dryRun=All').catch(String);
     // The API server loads a policy a moment after it is stored, and only the policy's own refusal shows that it has.
     const refusal = expect.stringContaining("with binding 'guard' denied request");
-    await expect.poll(dryRun, { timeout: 60_000, interval: 300 }).toEqual(refusal);
+    await vi.waitFor(async () => expect(await dryRun()).toEqual(refusal), { timeout: 60_000, interval: 300 });
 
     const pruning = await deliver('policed', [namespace('policed')]);
     expect(conditionOf(pruning, 'Ready')).toMatchObject({ reason: 'PruneFailed', message: refusal });
