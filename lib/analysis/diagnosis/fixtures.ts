@@ -98,6 +98,7 @@ export function stage(given: Case): Required<Parameters<typeof diagnose>> {
       now: 0,
       get: (ref) => all.find((each) => sameRef(each, ref)),
       all: () => all,
+      workloadsOf: () => null,
     },
     { accountExists: () => given.accountExists ?? null, failingPod: () => pod },
   ];

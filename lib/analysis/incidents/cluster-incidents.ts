@@ -128,6 +128,7 @@ function diagnoseAlone(
       now: Date.parse(view.at ?? cluster.lastSeenAt ?? ''),
       get: (each) => view.get(each)?.object,
       all: () => [...view.entries(cluster.name)].map((entry) => entry.object),
+      workloadsOf: (each) => view.get(each)?.workloads ?? null,
     },
   );
   // The rules were shown only what this view holds, so no mention needs filtering.

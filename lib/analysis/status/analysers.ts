@@ -3,6 +3,7 @@ import type { Ref } from '../../api/ref';
 import type { Status } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
 import type { DiagnosisDraft, LagDraft } from '../permissions/mentions';
+import type { Workloads } from '../workloads/workloads';
 
 /** What stands at the end of the chain that an object waits on. */
 export interface Obstacle {
@@ -30,6 +31,8 @@ export interface ClusterContext {
   get(ref: Ref): FluxObject | undefined;
   /** Every object of the cluster: for the rare question, not for each object. */
   all(): Iterable<FluxObject>;
+  /** What `Entry.workloads` holds once this assessment ends. */
+  workloadsOf(object: FluxObject): Workloads | null;
 }
 
 /** Analysers run for each changed object, and for all that reads from it or depends on it, so they must be quick. */

@@ -60,7 +60,17 @@ export function buildEntry(
       estimateFailingRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
   const others = mentions.filter(({ refs }) => refs.some((ref) => !sameRef(ref, object)));
   const fault = faultOf(object, assessment);
-  return { key, object, resource, mentions: others.length > 0 ? others : NONE, fault, settled, troubleRevision };
+  const workloads = context.workloadsOf(object);
+  return {
+    key,
+    object,
+    resource,
+    mentions: others.length > 0 ? others : NONE,
+    fault,
+    settled,
+    troubleRevision,
+    workloads,
+  };
 }
 
 function sinceOf(

@@ -9,6 +9,7 @@ import { components, isCycle } from '../graph/topological-order';
 import { Backlinks, Links, upstreamOf } from '../view/backlinks';
 import type { Entry } from '../view/entry';
 import { isCovered, isLoading } from '../view/kind-coverage';
+import { withoutReading } from '../workloads/workloads';
 import type { Analysers, Assessment, ClusterContext, Obstacle } from './analysers';
 import { assess, type StateWithFailure, type Wait, waitsOf, withFailure } from './assess-status';
 import { buildEntry } from './build-entry';
@@ -213,6 +214,7 @@ export class ClusterState {
       now,
       get: (ref) => this.objects.get(refKey(ref)),
       all: () => this.objects.values(),
+      workloadsOf: withoutReading,
       isMissing: (ref) => this.isMissing(ref),
       isInCycle: (ref) => this.cycles.has(ref),
       withSameName: (ref) => this.refs(this.withSameName.of(kindAndName(ref))),

@@ -1,6 +1,7 @@
 import type { Resource } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
 import type { Mention } from '../permissions/mentions';
+import type { Workloads } from '../workloads/workloads';
 
 /** An object with the verdict on it. Never changed in place. */
 export interface Entry {
@@ -15,4 +16,6 @@ export interface Entry {
   settled: Pick<Resource, 'status' | 'reason' | 'message' | 'since'> | null;
   /** The revision that its source held when its present failure began. */
   troubleRevision: string | null;
+  /** Null for a kind that applies none, and in history from before workloads were followed. */
+  workloads: Workloads | null;
 }

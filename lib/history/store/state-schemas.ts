@@ -3,6 +3,8 @@
  * Only enums come from the API, which never drops a value. Text is not checked, so that no cluster can stop recording.
  */
 import { z } from 'zod';
+import { POD_PROBLEMS } from '../../analysis/diagnosis/pod-problem';
+import { WORKLOAD_CHECKS, WORKLOAD_FAULTS } from '../../analysis/workloads/workloads';
 import { ClusterState, KindCoverage } from '../../api/cluster';
 import { ControllerState } from '../../api/deletion';
 import { BestAction, Incident } from '../../api/incident';
@@ -118,6 +120,25 @@ const lag = z.object({
   summary: maybeText,
 });
 
+const podProblem = z.object({
+  type: z.enum(POD_PROBLEMS),
+  namespace: text,
+  pod: text,
+  container: maybeText,
+  image: maybeText,
+  detail: maybeText,
+});
+const unreadyWorkload = Ref.omit({ cluster: true }).extend({
+  state: z.enum(['progressing', 'failed']),
+  fault: z.enum(WORKLOAD_FAULTS).nullable(),
+  reason: podProblem.nullable(),
+  message: maybeText,
+  since: text,
+  appliedAt: maybeText,
+  newSpec: flag,
+});
+const workloads = z.object({ check: z.enum(WORKLOAD_CHECKS), unready: z.array(unreadyWorkload).readonly() });
+
 export const entry = z.object({
   object,
   resource: Ref.extend({
@@ -133,6 +154,7 @@ export const entry = z.object({
   fault: z.enum(['failure', 'cycle']).nullable(),
   settled: verdict.nullable(),
   troubleRevision: maybeText,
+  workloads: workloads.nullable().default(null),
   mentions: z.array(z.object({ text, refs, fallback: maybeText })).readonly(),
 });
 
