@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
+import { RELEASE_TIMEOUT_SECONDS } from '../flux/kind-fields';
 import { fetchesOci } from '../flux/kinds';
 import { deployedSnapshot, type FluxObject, retriesExhausted, trueCondition } from '../flux/object';
 import { messageWithCause, ownState } from '../flux/own-state';
@@ -17,9 +18,6 @@ export function isHandled(now: FluxObject, patched: FluxObject, before: FluxObje
   const replaced = now.requestedAt !== patched.requestedAt && now.requestedAt !== before.requestedAt;
   return replaced && handled === now.requestedAt && handled !== patched.lastHandledReconcileAt;
 }
-
-/** Flux's default for a release; a Kustomization's is its interval. */
-const RELEASE_TIMEOUT_SECONDS = 300;
 
 /** The step that its controller is at, if it is in a run. Flux tells a run's outcome only after its own timeout. */
 export function runInProgress({ object, resource }: Entry): StepProgress | null {

@@ -1,4 +1,5 @@
 import type { Viewer } from '../access/viewer';
+import { nameSome } from '../analysis/deletion/blocker';
 import { sourceChain } from '../analysis/resources/detail';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
@@ -23,8 +24,20 @@ export async function forbidden(
   return decision && !decision.allowed ? new HttpError(403, 'forbidden', decision.reason) : null;
 }
 
+/** A HelmChart reads an `oci` HelmRepository's registry itself, and never asks whether that is suspended. */
+function freezesNothing(view: FleetView, repository: FluxObject): string {
+  const charts = view.dependents(repository).map(({ object }) => object);
+  const readers = [
+    ...charts,
+    ...charts.flatMap((chart) => (chart.source ? view.dependents(chart) : [])).map(({ object }) => object),
+  ];
+  const releases = [...new Set(readers.filter(({ release }) => release))];
+  const instead = releases.length > 0 ? nameSome(releases) : 'the releases that use it';
+  return `Suspending ${describeRef(repository)} would freeze nothing: its type is oci, so its charts go on reading the registry. Suspend ${instead} instead.`;
+}
+
 /** Why Flux would do nothing with the request, or harm. */
-function conflictOf(action: ObjectRequest['action'], { object, resource }: Entry): HttpError | null {
+function conflictOf(view: FleetView, action: ObjectRequest['action'], { object, resource }: Entry): HttpError | null {
   const name = describeRef(object);
   if (resource.stale)
     return conflict('stale', `${object.cluster} is not being heard from, so the outcome could not be seen.`);
@@ -36,6 +49,8 @@ function conflictOf(action: ObjectRequest['action'], { object, resource }: Entry
     return hasController(object) ? null : conflict('static', `${name} is static: no Flux controller reconciles it.`);
   }
   if (!fluxKind(object.kind)?.suspend) return conflict('not-suspendable', `A ${object.kind} cannot be suspended.`);
+  if (action === 'suspend' && object.static && object.source)
+    return conflict('not-suspendable', freezesNothing(view, object));
   return action === 'suspend' && object.suspended ? conflict('suspended', `${name} is suspended already.`) : null;
 }
 
@@ -52,7 +67,7 @@ export async function refusalOf(
   entry: Entry,
   { action, withSource }: Pick<ObjectRequest, 'action' | 'withSource'>,
 ): Promise<HttpError | null> {
-  const own = (await forbidden(viewer, entry.object)) ?? conflictOf(action, entry);
+  const own = (await forbidden(viewer, entry.object)) ?? conflictOf(view, action, entry);
   if (own || action !== 'reconcile' || !withSource) return own;
 
   const [first] = sourceChain(view, entry);
@@ -60,7 +75,7 @@ export async function refusalOf(
     return conflict('source-missing', `Its source, ${describeRef(first)}, does not exist, or you may not see it.`);
   }
   for (const source of sourcesOf(view, entry)) {
-    const refusal = (await forbidden(viewer, source.object)) ?? conflictOf(action, source);
+    const refusal = (await forbidden(viewer, source.object)) ?? conflictOf(view, action, source);
     if (refusal) return refusal;
   }
   return null;

@@ -34,6 +34,8 @@ export const Controller = z.object({
   message: z.string().nullable(),
   defaultServiceAccount: z.string().nullable(),
   noCrossNamespaceRefs: z.boolean(),
+  watchLabelSelector: z.string().nullable().describe('The objects that it serves; null for all.'),
+  featureGates: z.record(z.string(), z.boolean()).describe('Those that its flags set.'),
 });
 export type Controller = z.infer<typeof Controller>;
 

@@ -8,6 +8,12 @@ import { Ref, Time } from './ref';
 export const Status = z.enum(['failed', 'blocked', 'terminating', 'unknown', 'reconciling', 'suspended', 'ready']);
 export type Status = z.infer<typeof Status>;
 
+/** The other fields are there where the cause is known. */
+export const ObjectWarning = Warning.extend(
+  Diagnosis.pick({ title: true, remedy: true, commands: true }).partial().shape,
+);
+export type ObjectWarning = z.infer<typeof ObjectWarning>;
+
 export const Resource = Ref.extend({
   uid: z.string(),
   status: Status,
@@ -16,7 +22,7 @@ export const Resource = Ref.extend({
   since: Time.nullable().describe('When this status began; retries and idle runs do not move it.'),
   revision: z.string().nullable().describe('Fetched by a source, applied by a Kustomization, deployed by a release.'),
   stale: z.boolean().describe('Its cluster is not being heard from; the rest is the last known.'),
-  warnings: z.array(Warning).describe('Reasons not to trust a green status.'),
+  warnings: z.array(ObjectWarning).describe('Reasons not to trust a green status.'),
   lag: Lag.nullable(),
   diagnosis: Diagnosis.nullable(),
   blockedBy: z.array(Ref).describe('The root causes, not the next link.'),

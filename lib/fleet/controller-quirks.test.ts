@@ -171,7 +171,7 @@ describe('the overview', () => {
 describe('a controller', () => {
   const running = (name: string, ready = true) => ({
     ...{ name, ready, namespace: 'flux-system', version: null, message: null },
-    ...{ defaultServiceAccount: null, noCrossNamespaceRefs: false },
+    ...{ defaultServiceAccount: null, noCrossNamespaceRefs: false, watchLabelSelector: null, featureGates: {} },
   });
   const main = [running('source-controller'), running('kustomize-controller')];
 

@@ -251,6 +251,8 @@ describe('green that cannot be trusted', () => {
       message: null,
       defaultServiceAccount: null,
       noCrossNamespaceRefs: false,
+      watchLabelSelector: null,
+      featureGates: {},
     };
     fleet.setCluster(
       connected('folly', { controllers: [controller, { ...controller, name: 'source-controller', ready: true }] }),

@@ -49,6 +49,7 @@ export class Fleet implements FleetSink {
       observeSource: (...args) => void this.catching(() => analysers.observeSource?.(...args)),
       lag: (...args) => this.catching(() => analysers.lag?.(...args, this.view) ?? null),
       diagnose: (...args) => this.catching(() => analysers.diagnose?.(...args) ?? null),
+      observations: analysers.observations,
     };
   }
 

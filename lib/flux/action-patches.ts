@@ -5,11 +5,13 @@ export const ANNOTATIONS = {
   requestedAt: 'reconcile.fluxcd.io/requestedAt',
   forceAt: 'reconcile.fluxcd.io/forceAt',
   resetAt: 'reconcile.fluxcd.io/resetAt',
-  operatorReconcile: 'fluxcd.controlplane.io/reconcile',
   suspendedBy: 'headway/suspended-by',
   suspendedAt: 'headway/suspended-at',
   suspendReason: 'headway/suspend-reason',
 } as const;
+
+/** For the kinds that are suspended by an annotation: its value `disabled`, in any letter case, does that. */
+export const reconcileAnnotation = (kind: string): string => `${fluxKind(kind)?.group}/reconcile`;
 
 /** The merge patch of `flux reconcile`. Force and reset count only when they equal `requestedAt`. */
 export function reconcilePatch(token: string, options: { force?: boolean; reset?: boolean }): JsonObject {
@@ -37,7 +39,7 @@ export function suspendPatch(
   if (fluxKind(kind)?.suspend === 'annotation') {
     return {
       metadata: {
-        annotations: { ...annotations, [ANNOTATIONS.operatorReconcile]: suspension ? 'disabled' : 'enabled' },
+        annotations: { ...annotations, [reconcileAnnotation(kind)]: suspension ? 'disabled' : 'enabled' },
       },
     };
   }

@@ -1,8 +1,16 @@
 import { createHash } from 'node:crypto';
 import type { Ref } from '../api/ref';
-import { type JsonObject, number, record, records, text, texts, time } from '../formats/json';
-import type { KustomizationFields, ReleaseFields, SourceFields } from './object';
-import { redactUrls } from './redact';
+import { parseDuration } from '../formats/duration';
+import { isRecord, type JsonObject, number, record, records, text, texts, time } from '../formats/json';
+import {
+  deployedSnapshot,
+  type FluxObject,
+  type KustomizationFields,
+  type NotificationFields,
+  type ReleaseFields,
+  type SourceFields,
+} from './object';
+import { redactText, redactUrls } from './redact';
 
 export interface Sections {
   name: string;
@@ -44,6 +52,8 @@ export function kustomizationFields({ spec, status }: Sections): KustomizationFi
     deletionPolicy: text(spec.deletionPolicy) ?? 'MirrorPrune',
     force: spec.force === true,
     checksHealth: spec.wait === true || records(spec.healthChecks).length > 0,
+    substitutes: isRecord(spec.postBuild),
+    buildDigest: text(records(status.history)[0]?.digest),
     history: records(status.history).map((entry) => ({
       revision: text(record(entry.metadata).revision),
       status: text(entry.lastReconciledStatus) ?? '',
@@ -74,7 +84,41 @@ export function releaseFields({ name, namespace, spec, status, refer }: Sections
     releaseName: shorten(text(spec.releaseName) ?? (target ? `${target}-${name}` : name)),
     storageNamespace: text(status.storageNamespace) ?? text(spec.storageNamespace) ?? namespace,
     valuesFrom: records(spec.valuesFrom).length > 0,
+    driftDetection: text(record(spec.driftDetection).mode) ?? 'disabled',
+    attemptedDigests: texts([status.lastAttemptedConfigDigest, status.lastAttemptedRevisionDigest]),
+    lastHandledForceAt: text(status.lastHandledForceAt),
     history,
+  };
+}
+
+/** Flux's default for a release. */
+export const RELEASE_TIMEOUT_SECONDS = 300;
+
+/** Each Helm action may have a timeout of its own, which overrides `spec.timeout`. */
+export function releaseTimeout(spec: JsonObject, { history }: ReleaseFields): number | null {
+  const usual = parseDuration(spec.timeout);
+  // What follows a failed install is an upgrade, unless the release is uninstalled first.
+  const actions = deployedSnapshot(history) ? [spec.upgrade, spec.rollback] : [spec.install, spec.upgrade];
+  if (record(spec.test).enable === true) actions.push(spec.test);
+  const own = actions.map((action) => parseDuration(record(action).timeout));
+  if (own.every((seconds) => seconds === null)) return usual;
+  return Math.max(...own.map((seconds) => seconds ?? usual ?? RELEASE_TIMEOUT_SECONDS));
+}
+
+const MAX_EXPRESSION = 500;
+
+export const readyExprs = (kind: string, { spec, refer }: Sections): FluxObject['readyExprs'] =>
+  records(spec.dependsOn).flatMap((each) => {
+    const expression = text(each.readyExpr);
+    const dependency = expression && refer(each, kind);
+    return dependency ? { dependency, expression: redactText(expression.trim().slice(0, MAX_EXPRESSION)) } : [];
+  });
+
+export function notificationFields({ spec, refer }: Sections): NotificationFields {
+  const resources = records(spec.resources ?? spec.eventSources);
+  return {
+    resources: resources.flatMap((each) => refer(each, null) ?? []),
+    filtered: Boolean(text(spec.resourceFilter)) || resources.some(({ filter }) => text(filter)),
   };
 }
 

@@ -47,7 +47,7 @@ export const FLUX_KINDS: readonly FluxKind[] = [
     ['ExternalArtifact', 'externalartifacts', null, { controller: null, suspend: null }],
   ]),
   ...group('source.extensions.fluxcd.io', 'source', 'source-watcher', [
-    ['ArtifactGenerator', 'artifactgenerators', null, { suspend: null }],
+    ['ArtifactGenerator', 'artifactgenerators', null, { suspend: 'annotation' }],
   ]),
   ...group('kustomize.toolkit.fluxcd.io', 'applier', 'kustomize-controller', [
     ['Kustomization', 'kustomizations', 'kustomization', { ownerLabel: ['kustomize.toolkit.fluxcd.io', 2] }],

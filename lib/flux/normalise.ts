@@ -2,8 +2,16 @@ import type { Ref } from '../api/ref';
 import type { Condition, Suspension } from '../api/resource';
 import { parseDuration } from '../formats/duration';
 import { isRecord, type JsonObject, number, record, records, text, texts, time } from '../formats/json';
-import { ANNOTATIONS } from './action-patches';
-import { kustomizationFields, releaseFields, type Sections, sourceFields } from './kind-fields';
+import { ANNOTATIONS, reconcileAnnotation } from './action-patches';
+import {
+  kustomizationFields,
+  notificationFields,
+  readyExprs,
+  releaseFields,
+  releaseTimeout,
+  type Sections,
+  sourceFields,
+} from './kind-fields';
 import { fluxKind } from './kinds';
 import { deployedSnapshot, type FluxObject, type ReleaseSnapshot } from './object';
 import { ownerOf } from './owner-labels';
@@ -41,7 +49,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
   const release = kind === 'HelmRelease' ? releaseFields(sections) : null;
   const suspended =
     traits?.suspend === 'annotation'
-      ? annotations[ANNOTATIONS.operatorReconcile] === 'disabled'
+      ? text(annotations[reconcileAnnotation(kind)])?.toLowerCase() === 'disabled'
       : spec.suspend === true;
   const artifact = record(status.artifact);
 
@@ -58,20 +66,21 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     deletedAt: time(metadata.deletionTimestamp),
     finalizers: texts(metadata.finalizers),
     suspended,
-    suspension: suspended ? suspensionOf(metadata) : null,
+    suspension: suspended ? suspensionOf(kind, metadata) : null,
     static: isStatic(kind, apiVersion, spec, status),
     malformed: malformation(document, status),
     conditions: records(status.conditions).map(condition),
     observedGeneration: number(status.observedGeneration),
     intervalSeconds: parseDuration(spec.interval),
     retryIntervalSeconds: parseDuration(spec.retryInterval),
-    timeoutSeconds: parseDuration(spec.timeout),
+    timeoutSeconds: release ? releaseTimeout(spec, release) : parseDuration(spec.timeout),
     requestedAt: text(annotations[ANNOTATIONS.requestedAt]),
     lastHandledReconcileAt: text(status.lastHandledReconcileAt),
     sourceRef: release?.chartSource
       ? { cluster, kind: 'HelmChart', namespace: release.chartSource.namespace, name: `${namespace}-${name}` }
       : (refer(spec.sourceRef ?? spec.chartRef, null) ?? refer(spec.imageRepositoryRef, 'ImageRepository')),
     dependsOn: records(spec.dependsOn).flatMap((dependency) => refer(dependency, kind) ?? []),
+    readyExprs: readyExprs(kind, sections),
     owner: ownerOf(cluster, record(metadata.labels)),
     shard: text(record(metadata.labels)['sharding.fluxcd.io/key']),
     revision: release
@@ -89,6 +98,7 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     source: traits?.role === 'source' ? sourceFields(sections) : null,
     kustomization: kind === 'Kustomization' ? kustomizationFields(sections) : null,
     release,
+    notification: traits?.role === 'notification' ? notificationFields(sections) : null,
   };
 }
 
@@ -135,12 +145,12 @@ function deployedVersion(history: ReleaseSnapshot[], status: JsonObject): string
 }
 
 /** Headway's annotations say who and why; for any other suspension, only the field's manager and time are known. */
-function suspensionOf(metadata: JsonObject): Suspension {
+function suspensionOf(kind: string, metadata: JsonObject): Suspension {
   const annotations = record(metadata.annotations);
   const manager = records(metadata.managedFields).find((entry) => {
     const fields = record(entry.fieldsV1);
     const annotated = record(record(fields['f:metadata'])['f:annotations']);
-    return 'f:suspend' in record(fields['f:spec']) || `f:${ANNOTATIONS.operatorReconcile}` in annotated;
+    return 'f:suspend' in record(fields['f:spec']) || `f:${reconcileAnnotation(kind)}` in annotated;
   });
   const managerName = text(manager?.manager);
   // A resume by another tool leaves the annotations behind, and they say nothing of a later suspension.

@@ -1,5 +1,6 @@
 import type { Ref } from '../api/ref';
 import type { Condition, Suspension } from '../api/resource';
+import { sameRef } from './ref';
 
 /**
  * What Headway keeps of a Flux object: plain JSON, redacted, the same shape for every API version.
@@ -25,12 +26,15 @@ export interface FluxObject extends Ref {
   observedGeneration: number | null;
   intervalSeconds: number | null;
   retryIntervalSeconds: number | null;
+  /** For a release, the longest that applies to one of the Helm actions of its next run. */
   timeoutSeconds: number | null;
   requestedAt: string | null;
   lastHandledReconcileAt: string | null;
   /** What it reads: `sourceRef`, `chartRef`, a release's generated HelmChart, or a policy's ImageRepository. */
   sourceRef: Ref | null;
   dependsOn: Ref[];
+  /** The dependencies whose readiness a CEL expression decides, in place of their Ready condition. */
+  readyExprs: { dependency: Ref; expression: string }[];
   /** The Flux object that applied it, by its labels. */
   owner: Ref | null;
   /** The sharding key, which gives the object to another controller than the main one. */
@@ -49,6 +53,14 @@ export interface FluxObject extends Ref {
   source: SourceFields | null;
   kustomization: KustomizationFields | null;
   release: ReleaseFields | null;
+  notification: NotificationFields | null;
+}
+
+export interface NotificationFields {
+  /** A Receiver's `resources`, or an Alert's `eventSources`. The name `*` stands for several. */
+  resources: Ref[];
+  /** With a `resourceFilter`, a Receiver passes over some requests on purpose. */
+  filtered: boolean;
 }
 
 export interface SourceFields {
@@ -77,6 +89,10 @@ export interface KustomizationFields {
   force: boolean;
   /** With `wait` or `healthChecks`, Ready means running and not only applied. */
   checksHealth: boolean;
+  /** Whether it has `spec.postBuild`. */
+  substitutes: boolean;
+  /** Of the manifests that its last run built. Flux tells it from 2.7 on. */
+  buildDigest: string | null;
   history: { revision: string | null; status: string; firstReconciled: string | null; lastReconciled: string | null }[];
 }
 
@@ -90,6 +106,12 @@ export interface ReleaseFields {
   storageNamespace: string;
   /** With `spec.valuesFrom`, the values can change while the release does not. */
   valuesFrom: boolean;
+  /** `enabled`, `warn` or `disabled`. */
+  driftDetection: string;
+  /** Of the values, and of an OCI chart, with which it last tried to release. */
+  attemptedDigests: string[];
+  /** The last request for a release whether or not one is needed. */
+  lastHandledForceAt: string | null;
   /** Highest version first. */
   history: ReleaseSnapshot[];
 }
@@ -110,6 +132,9 @@ export function deployedSnapshot(history: ReleaseSnapshot[]): ReleaseSnapshot | 
   return history.find(({ status }) => status === 'deployed') ?? history.find(({ status }) => status === 'superseded');
 }
 
+export const hasReadyExpr = ({ readyExprs }: FluxObject, ref: Ref): boolean =>
+  readyExprs.some(({ dependency }) => sameRef(dependency, ref));
+
 export const conditionOf = (object: FluxObject, type: string): Condition | undefined =>
   object.conditions.find((condition) => condition.type === type);
 
@@ -125,7 +150,13 @@ export const isObserved = (object: FluxObject): boolean => {
   return observed === null ? object.conditions.length > 0 : observed >= object.generation;
 };
 
+/** A failed upgrade is to be rolled back, and no earlier release ever succeeded. */
+export const lacksRollbackTarget = (object: FluxObject): boolean =>
+  trueCondition(object, 'Stalled')?.reason === 'MissingRollbackTarget';
+
+/** Whether helm-controller has given up on a release until its failures are reset. */
 export const retriesExhausted = (object: FluxObject): boolean =>
   object.release !== null &&
   (trueCondition(object, 'Stalled')?.reason === 'RetriesExceeded' ||
+    lacksRollbackTarget(object) ||
     (conditionOf(object, 'Ready')?.message.endsWith('retries exhausted') ?? false));

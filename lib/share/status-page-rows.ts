@@ -34,7 +34,7 @@ const lagOf = (lag: Lag | null): SharedObject['lag'] =>
 
 function causeOf(resource: Resource, { makerView }: Wording): string | null {
   const { diagnosis, warnings } = makerView.get(resource)?.resource ?? resource;
-  const warning = warnings[0] && (WARNINGS[warnings[0].code] ?? 'Changes may not be reaching it');
+  const warning = warnings[0] && (warnings[0].title ?? WARNINGS[warnings[0].code] ?? 'Changes may not be reaching it');
   return diagnosis?.title ?? warning ?? null;
 }
 

@@ -5,7 +5,9 @@ import { resourceHref } from '@/app/_data/href';
 import { Link, RefLink } from '@/app/_ui/link';
 import { STATUS_APPEARANCE, StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
+import type { Diagnosis } from '@/lib/api/diagnosis';
 import type { Overview } from '@/lib/api/overview';
+import type { Resource } from '@/lib/api/resource';
 import { describeRef, refKey, toRef } from '@/lib/flux/ref';
 import { terminatingHref } from '../terminating/hrefs';
 import { Finding, Section } from './finding-row';
@@ -74,6 +76,11 @@ export function Suspended(suspended: Overview['suspended']): ReactNode {
   );
 }
 
+function remedyOf({ diagnosis, warnings }: Resource): Pick<Diagnosis, 'remedy' | 'commands'> | null {
+  const remedy = warnings.flatMap((warning) => warning.remedy ?? []).join(' ');
+  return remedy ? { remedy, commands: warnings.flatMap(({ commands = [] }) => commands) } : diagnosis;
+}
+
 export function WithWarnings(warned: Overview['warned']): ReactNode {
   return (
     <Section title="Warnings" href="/resources?only=warnings" {...warned}>
@@ -86,7 +93,7 @@ export function WithWarnings(warned: Overview['warned']): ReactNode {
           clusters={[item.cluster]}
           since={item.since}
           stale={item.stale}
-          fix={item.diagnosis}
+          fix={remedyOf(item)}
         >
           <RefLink to={item} />
         </Finding>

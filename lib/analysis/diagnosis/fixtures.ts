@@ -76,6 +76,8 @@ export function stage(given: Case): Required<Parameters<typeof diagnose>> {
   const flags = {
     defaultServiceAccount: given.multiTenant ? 'flux-applier' : null,
     noCrossNamespaceRefs: Boolean(given.multiTenant),
+    watchLabelSelector: null,
+    featureGates: {},
   };
   const controllers = ['kustomize-controller', 'helm-controller'].map((name) => ({
     name,

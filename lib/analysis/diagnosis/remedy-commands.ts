@@ -1,5 +1,5 @@
 import type { Ref } from '../../api/ref';
-import { ANNOTATIONS } from '../../flux/action-patches';
+import { reconcileAnnotation } from '../../flux/action-patches';
 import { fluxKind } from '../../flux/kinds';
 import { command } from '../../formats/shell';
 import { naming, type Text } from '../permissions/mentions';
@@ -38,7 +38,7 @@ export function flux(verb: 'reconcile' | 'resume', ref: Ref, ...flags: string[])
   const { cli, suspend, static: isStatic } = fluxKind(ref.kind) ?? {};
   const target = [ref.name, ...within(ref.namespace)];
   if (verb === 'resume' && suspend === 'annotation') {
-    const args = [resourceWord(ref.kind), ...target, `${ANNOTATIONS.operatorReconcile}=enabled`];
+    const args = [resourceWord(ref.kind), ...target, `${reconcileAnnotation(ref.kind)}=enabled`];
     return [naming([ref], command('kubectl', ref.cluster, 'annotate', '--overwrite', ...args))];
   }
   if (!cli || (verb === 'reconcile' && isStatic)) return [];

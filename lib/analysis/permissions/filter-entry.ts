@@ -1,6 +1,6 @@
-import type { Warning } from '../../api/cluster';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Ref } from '../../api/ref';
+import type { ObjectWarning } from '../../api/resource';
 import { describeRef, sameRef } from '../../flux/ref';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
@@ -18,7 +18,7 @@ const heldByHidden = (ref: Ref): Diagnosis => ({
 });
 
 /** The object must still warn: no incident that this viewer can see will. */
-const HIDDEN_UPSTREAM: Warning = {
+const HIDDEN_UPSTREAM: ObjectWarning = {
   code: 'upstream-hidden',
   summary:
     'Something that it reads or depends on, and that you may not see, is in trouble, so changes may not reach it.',
@@ -57,8 +57,12 @@ export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) =>
     };
   }
 
-  function filterWarning(warning: Warning): Warning[] {
+  function filterWarning(warning: ObjectWarning): ObjectWarning[] {
     const summary = allowed(warning.summary);
+    if (warning.title) {
+      const commands = warning.commands?.flatMap((command) => allowed(command) ?? []);
+      return [{ ...warning, summary: summary ?? `${warning.title}.`, commands }];
+    }
     if (warning.code !== 'children-failing') return [summary === null ? HIDDEN_UPSTREAM : { ...warning, summary }];
     // Hidden children are not even counted.
     const failing = view.children(object).filter(({ resource }) => ['failed', 'blocked'].includes(resource.status));

@@ -1,7 +1,7 @@
-import type { Warning } from '../../api/cluster';
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Lag } from '../../api/lag';
 import type { Ref } from '../../api/ref';
+import type { ObjectWarning } from '../../api/resource';
 import { describeRef, toRef } from '../../flux/ref';
 
 /**
@@ -25,7 +25,8 @@ type Draft<T, Field extends keyof T> = Omit<T, Field> & {
 
 export type DiagnosisDraft = Draft<Diagnosis, 'summary' | 'remedy' | 'commands'>;
 export type LagDraft = Draft<Lag, 'summary'>;
-export type WarningDraft = Draft<Warning, 'summary'>;
+/** The title and the remedy name no other object. */
+export type WarningDraft = Omit<Draft<ObjectWarning, 'summary'>, 'commands'> & { commands?: Text[] };
 
 export const plain = (text: Text): string => (typeof text === 'string' ? text : text.text);
 
@@ -60,6 +61,12 @@ export function render(text: Text, mentions: Mention[]): string {
   mentions.push({ text: text.text, refs: text.refs.map(toRef), fallback });
   return text.text;
 }
+
+export const renderWarning = ({ summary, commands, ...rest }: WarningDraft, mentions: Mention[]): ObjectWarning => ({
+  ...rest,
+  summary: render(summary, mentions),
+  ...(commands && { commands: commands.map((command) => render(command, mentions)) }),
+});
 
 export const renderDiagnosis = (draft: DiagnosisDraft, mentions: Mention[] = []): Diagnosis => ({
   ...draft,

@@ -1,5 +1,5 @@
 import type { Ref } from '../../api/ref';
-import { conditionOf, type FluxObject } from '../../flux/object';
+import { conditionOf, type FluxObject, hasReadyExpr } from '../../flux/object';
 import {
   earlierFailure,
   type OwnState,
@@ -8,7 +8,7 @@ import {
   unhealthyTargets,
 } from '../../flux/own-state';
 import { refKey, sameRef } from '../../flux/ref';
-import { uniqueBy } from '../../formats/collections';
+import { reachable, uniqueBy } from '../../formats/collections';
 import type { Entry } from '../view/entry';
 import type { Assessment, Obstacle } from './analysers';
 
@@ -40,13 +40,31 @@ export interface Wait {
 }
 
 /** What it is waiting on just now. */
-export function waitsOf(object: FluxObject, { phase, failure }: StateWithFailure): Wait[] {
-  if (phase === 'awaits-dependency') return object.dependsOn.map((ref) => ({ ref, via: 'dependsOn' }));
+export function waitsOf(
+  object: FluxObject,
+  { phase, message, failure }: StateWithFailure,
+  get: Neighbours['get'],
+): Wait[] {
+  if (phase === 'awaits-dependency') {
+    return object.dependsOn
+      .filter((ref) => holdsUp(object, ref, message ?? '', get))
+      .map((ref) => ({ ref, via: 'dependsOn' }));
+  }
   if (phase === 'awaits-source') return object.sourceRef ? [{ ref: object.sourceRef, via: 'source' }] : [];
   if ((phase !== 'failed' && phase !== 'progressing') || failure?.reason !== 'HealthCheckFailed') return [];
   // With a workload of its own unhealthy too, it is a cause itself.
   const { flux, others } = unhealthyTargets(object, failure.message ?? '');
   return others ? [] : flux.filter((ref) => !sameRef(ref, object)).map((ref) => ({ ref, via: 'health' }));
+}
+
+/** A `readyExpr` replaces Flux's test of a dependency, so that one may fail, or wait in turn, and hold up nothing. */
+function holdsUp(object: FluxObject, ref: Ref, message: string, get: Neighbours['get']): boolean {
+  const target = hasReadyExpr(object, ref) && get(ref);
+  if (!target) return true;
+  if (!message.includes(`'${ref.namespace}/${ref.name}'`)) return false;
+  // The feature gate AdditiveCELDependencyCheck makes Flux use both.
+  if (!message.includes('readyExpr')) return true;
+  return !reachable([target], ({ dependsOn }) => dependsOn.flatMap((each) => get(each) ?? [])).has(object);
 }
 
 /** The status table of docs/reference/status.md. What the object waits on, outside its cycle, is assessed already. */

@@ -2,7 +2,7 @@ import type { Resource } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
 import { bringsChange } from '../../flux/own-state';
 import { sameRef, toRef } from '../../flux/ref';
-import { type Mention, render, renderDiagnosis } from '../permissions/mentions';
+import { type Mention, render, renderDiagnosis, renderWarning } from '../permissions/mentions';
 import type { Entry } from '../view/entry';
 import { isStale } from '../view/kind-coverage';
 import type { Analysers, Assessment, ClusterContext } from './analysers';
@@ -40,10 +40,9 @@ export function buildEntry(
     since,
     revision: object.revision,
     stale: isStale(context.cluster, object.kind),
-    warnings: warningsOf(object, status, since, context).map(({ code, summary }) => ({
-      code,
-      summary: render(summary, mentions),
-    })),
+    warnings: warningsOf(object, status, since, context, analysers.observations).map((each) =>
+      renderWarning(each, mentions),
+    ),
     lag: lag && { ...lag, summary: lag.summary && render(lag.summary, mentions) },
     diagnosis: diagnosis && renderDiagnosis(diagnosis, mentions),
     blockedBy: failing

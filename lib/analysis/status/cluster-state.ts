@@ -144,7 +144,7 @@ export class ClusterState {
       const object = this.objects.get(key);
       const own = object && this.cycles.stateOf(object, ownState(object));
       const state = object && own && withFailure(object, own, this.previous(key, object)?.settled ?? null);
-      const waits = object && state ? waitsOf(object, state) : [];
+      const waits = object && state ? waitsOf(object, state, (ref) => this.objects.get(refKey(ref))) : [];
       this.noteHealthWaits(key, waits);
       if (!object || !state) {
         this.obstacles.delete(key);

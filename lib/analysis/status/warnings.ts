@@ -4,7 +4,10 @@ import type { Status } from '../../api/resource';
 import { fluxKind } from '../../flux/kinds';
 import { type FluxObject, isObserved } from '../../flux/object';
 import { naming, sentence, type WarningDraft } from '../permissions/mentions';
+import type { ClusterContext } from './analysers';
 import type { Neighbours } from './assess-status';
+import { EXPLAINS_DELAY, runChecks } from './checks/registry';
+import { NO_OBSERVATIONS, type Observations } from './observations';
 
 const UNOBSERVED_AFTER_MS = 5 * 60_000;
 const SLOW_AFTER_MS = 15 * 60_000;
@@ -25,10 +28,12 @@ export function warningsOf(
   object: FluxObject,
   status: Status,
   since: string | null,
-  context: WarningContext,
+  context: WarningContext & ClusterContext,
+  observations: Observations = NO_OBSERVATIONS,
 ): WarningDraft[] {
-  if (status === 'suspended' || object.static) return [];
-  const warnings: WarningDraft[] = [];
+  if (status === 'suspended') return [];
+  const warnings = runChecks({ object, status, since, context, observations });
+  if (object.static) return warnings;
   const controller = downController(object, context.cluster);
   if (controller) {
     warnings.push({
@@ -58,7 +63,7 @@ export function warningsOf(
     const rest = more.length > 0 ? ` and ${more.length} more that it applied are` : ', which it applied, is';
     warnings.push({ code: 'children-failing', summary: sentence`${child}${rest} not ready.` });
   }
-  if (status === 'reconciling' && since) {
+  if (status === 'reconciling' && since && !warnings.some(({ code }) => EXPLAINS_DELAY.has(code))) {
     const age = context.now - Date.parse(since);
     if (!isObserved(object) && age > UNOBSERVED_AFTER_MS) {
       warnings.push({

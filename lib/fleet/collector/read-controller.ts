@@ -25,6 +25,15 @@ function booleanFlag(args: string[], name: string): boolean {
   return last === name || /=(1|t|true)$/i.test(last ?? '');
 }
 
+/** The flag may be repeated, and each may set several gates. */
+function featureGates(args: string[]): Record<string, boolean> {
+  const lists = args.flatMap((_, at) => stringFlag(args.slice(at, at + 2), '--feature-gates') ?? []);
+  const gates = lists.flatMap((list) => list.split(',')).map((gate) => gate.split('=').map((part) => part.trim()));
+  return Object.fromEntries(
+    gates.flatMap(([name, value]) => (name && value ? [[name, /^(1|t|true)$/i.test(value)]] : [])),
+  );
+}
+
 function problemOf(deployment: JsonObject): string | null {
   const status = record(deployment.status);
   const wanted = number(record(deployment.spec).replicas) ?? 1;
@@ -58,6 +67,8 @@ export function readController(deployment: JsonObject): FoundController | null {
       message,
       defaultServiceAccount: stringFlag(args, '--default-service-account'),
       noCrossNamespaceRefs: booleanFlag(args, '--no-cross-namespace-refs'),
+      watchLabelSelector: stringFlag(args, '--watch-label-selector'),
+      featureGates: featureGates(args),
     },
     fluxVersion: name.startsWith(OPERATOR) ? null : fluxVersionOf(record(metadata.labels)[VERSION_LABEL]),
   };

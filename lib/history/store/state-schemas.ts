@@ -50,6 +50,8 @@ const kustomization = z.object({
   deletionPolicy: text,
   force: flag,
   checksHealth: flag,
+  substitutes: flag.default(false),
+  buildDigest: maybeText.default(null),
   history: z.array(run),
 });
 
@@ -69,6 +71,9 @@ const release = z.object({
   releaseName: text,
   storageNamespace: text,
   valuesFrom: flag,
+  driftDetection: text.default('disabled'),
+  attemptedDigests: texts.default([]),
+  lastHandledForceAt: maybeText.default(null),
   history: z.array(snapshot),
 });
 
@@ -93,6 +98,7 @@ const object = Ref.extend({
   lastHandledReconcileAt: maybeText,
   sourceRef: Ref.nullable(),
   dependsOn: refs,
+  readyExprs: z.array(z.object({ dependency: Ref, expression: text })).default([]),
   owner: Ref.nullable(),
   shard: maybeText,
   revision: maybeText,
@@ -104,6 +110,7 @@ const object = Ref.extend({
   source: source.nullable(),
   kustomization: kustomization.nullable(),
   release: release.nullable(),
+  notification: z.object({ resources: refs, filtered: flag }).nullable().default(null),
 });
 
 const lag = z.object({
@@ -146,7 +153,7 @@ export const entry = z.object({
     ...verdict.shape,
     revision: maybeText,
     stale: flag,
-    warnings,
+    warnings: z.array(z.object(explanation).partial().extend({ code: text, summary: text })),
     lag: lag.nullable(),
     diagnosis: diagnosis.nullable(),
     blockedBy: refs,
@@ -173,6 +180,8 @@ const controller = z.object({
   message: maybeText,
   defaultServiceAccount: maybeText,
   noCrossNamespaceRefs: flag,
+  watchLabelSelector: maybeText.default(null),
+  featureGates: z.record(text, flag).default({}),
 });
 
 export const cluster = z.object({

@@ -79,7 +79,11 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
       )}
       {blockedBy.length > 0 && <RootCauses detail={detail} />}
       {status === 'suspended' && <SuspensionNotice suspension={detail.suspension} />}
-      <WarningNotices warnings={warnings} />
+      {warnings.map(
+        ({ code, title, summary, remedy, commands = [] }) =>
+          title && remedy && <DiagnosisCard key={code} diagnosis={{ title, summary, remedy, commands }} tone="warn" />,
+      )}
+      <WarningNotices warnings={warnings.filter(({ title, remedy }) => !(title && remedy))} />
       {lag?.summary && (lag.behind || lag.reason === 'unknown') && status === 'ready' && (
         <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
           <Prose>{lag.summary}</Prose>

@@ -1,0 +1,31 @@
+import { describeRef } from '../../../flux/ref';
+import { describe } from '../../diagnosis/remedy-commands';
+import { controllersOf } from '../serving-controllers';
+import { type Check, listSome } from './check';
+
+const CONSEQUENCE: Record<string, string> = {
+  Receiver: 'so its webhook cannot reach',
+  Alert: 'so it drops every event of',
+};
+
+export const crossNamespaceRef: Check = {
+  code: 'cross-namespace-ref',
+  title: 'A reference to another namespace is refused',
+  find({ object, context }) {
+    const { namespace, sourceRef, release, notification } = object;
+    const source = release?.chartSource ?? sourceRef;
+    const foreign = (notification?.resources ?? (source ? [source] : [])).filter((ref) => ref.namespace !== namespace);
+    if (foreign.length === 0) return null;
+    const controllers = controllersOf(object, context.cluster.controllers ?? []);
+    const [controller] = controllers;
+    if (!controller || !controllers.every(({ noCrossNamespaceRefs }) => noCrossNamespaceRefs)) return null;
+    const consequence = CONSEQUENCE[object.kind] ?? 'so its next run will be refused';
+    return {
+      summary: `${controller.name} runs with --no-cross-namespace-refs, ${consequence} ${listSome(foreign.map(describeRef))}.`,
+      remedy: notification
+        ? `Create one ${object.kind} in each namespace, naming only that namespace's objects.`
+        : `Keep the two in one namespace: move the ${object.kind} to the namespace of its source, or create the source in ${namespace}.`,
+      commands: [describe(object)],
+    };
+  },
+};
