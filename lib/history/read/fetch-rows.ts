@@ -1,5 +1,4 @@
 import type { HistoryItem } from '../../api/history';
-import { toRef } from '../../flux/ref';
 import { iso, isoOrNull } from '../../formats/time';
 import { ROW_COLUMNS, type RowColumns, type RowKey, type Sql, SUBJECT_COLUMNS, sql } from '../store/queries';
 import type { Subject } from '../subject';
@@ -29,8 +28,12 @@ function withoutOtherObjects(row: Row): Row {
   return row.type === 'incident' || row.type === 'warning' ? { ...row, message: null } : row;
 }
 
+/** The Ref is spelt out: V8 builds a literal that opens with a spread slowly, which doubled the time of a page. */
 export const toItem = (row: Row): HistoryItem => ({
-  ...toRef(row),
+  cluster: row.cluster,
+  kind: row.kind,
+  namespace: row.namespace,
+  name: row.name,
   type: row.type,
   at: iso(row.at),
   status: row.event,
