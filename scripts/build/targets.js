@@ -60,6 +60,21 @@ const client = madeByNode({
   stamp: 'lib/db/generated/.stamp',
 });
 
+const configBanner = () => `// Compiled from next.config.ts, ${fingerprint(ROOT, ['next.config.ts'])}`;
+
+/**
+ * Next reads its config at each start, and prefers this file. For TypeScript it would load its compiler, which the
+ * image leaves out.
+ * @type {Target}
+ */
+const nextConfig = {
+  isCurrent: () => read('next.config.js')?.startsWith(configBanner()) ?? false,
+  async make() {
+    const { build } = await import('esbuild');
+    await build({ entryPoints: [join(ROOT, 'next.config.ts')], outdir: ROOT, banner: { js: configBanner() } });
+  },
+};
+
 const server = madeByNode({
   title: 'Building the server',
   args: ['scripts/build/bundle.js'],
@@ -77,7 +92,7 @@ const pages = madeByNode({
     'lib/flux',
     'lib/formats',
     'lib/share/level-colours.ts',
-    'next.config.js',
+    'next.config.ts',
     'postcss.config.mjs',
     'tsconfig.json',
   ],
@@ -85,7 +100,7 @@ const pages = madeByNode({
 });
 
 /** What running the TypeScript sources needs. */
-export const SOURCES = [dependencies, client];
+export const SOURCES = [dependencies, client, nextConfig];
 export const EVERYTHING = [...SOURCES, server, pages];
 
 /**

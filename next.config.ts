@@ -1,7 +1,6 @@
-// JavaScript, because Next reads this at each start and would load its compiler for TypeScript.
+import type { NextConfig } from 'next';
 
-/** @type {import('next').NextConfig} */
-const config = {
+const config: NextConfig = {
   poweredByHeader: false,
   devIndicators: false,
   images: { unoptimized: true },
