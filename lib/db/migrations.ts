@@ -24,7 +24,7 @@ export interface Migration {
 export type OnProgress = (message: string) => void;
 
 /** By the name of their migration. */
-const CONVERSIONS: Record<string, () => Promise<Conversion>> = {
+const CONVERSIONS: Record<string, () => Promise<{ convert: Conversion }>> = {
   '0002_declared_formats': () => import('../../prisma/migrations/0002_declared_formats/convert'),
 };
 
@@ -60,23 +60,24 @@ export function pendingMigrations(known: Migration[], applied: Applied[], databa
   return known.filter(({ name }) => !applied.some((each) => each.name === name && each.appliedAt));
 }
 
-/** Each migration's SQL is one transaction. A conversion that was killed carries on at the next call. */
+/** The SQL on each side of a conversion is one transaction. A conversion that was killed carries on at the next call. */
 export async function migrate(connection: Connection, pending: Migration[], onProgress?: OnProgress): Promise<void> {
   const table = `"${MIGRATIONS_TABLE}"`;
   for (const { name, checksum, sql } of pending) {
+    const [before = '', after] = sql.split('\n-- After the conversion\n');
     const conversion = await CONVERSIONS[name]?.();
     await connection.transaction(async ({ script, value }) => {
       await script(
         `CREATE TABLE IF NOT EXISTS ${table} ("name" TEXT PRIMARY KEY, "checksum" TEXT NOT NULL, "appliedAt" TEXT NOT NULL)`,
       );
       const insert = `INSERT INTO ${table} VALUES ($1, $2, '') ON CONFLICT DO NOTHING RETURNING "name"`;
-      if (await value(insert, name, checksum)) await script(sql);
+      if (await value(insert, name, checksum)) await script(before);
     });
     await conversion?.convert(connection, (rows, total) =>
       onProgress?.(`Upgrading the database (${name}): ${rows} of ${total} rows converted.`),
     );
     await connection.transaction(async ({ script, value }) => {
-      if (conversion) await script(conversion.cleanUp);
+      if (after) await script(after);
       await value(`UPDATE ${table} SET "appliedAt" = $1 WHERE "name" = $2`, new Date().toISOString(), name);
     });
   }

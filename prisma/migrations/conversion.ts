@@ -11,10 +11,8 @@ export interface Connection {
   transaction<T>(work: (statements: Statements) => Promise<T>): Promise<T>;
 }
 
-/** The part of a migration that SQL cannot do. It runs after the migration's SQL, and imports nothing from lib. */
-export interface Conversion {
-  /** Must carry on from where an earlier call was killed. */
-  convert(connection: Connection, onProgress: (rows: number, total: number) => void): Promise<void>;
-  /** Runs in the transaction that marks the migration as applied. */
-  cleanUp: string;
-}
+/**
+ * The part of a migration that SQL cannot do. It runs where the migration's SQL says `-- After the conversion`, must
+ * carry on from where an earlier call was killed, and imports nothing from lib.
+ */
+export type Conversion = (connection: Connection, onProgress: (rows: number, total: number) => void) => Promise<void>;

@@ -1,25 +1,37 @@
 /** Moves the first release's rows and bases, which the migration's SQL has set aside, into the new tables. */
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
-import type { Connection, Conversion, Statements } from '../conversion';
+import type { Conversion, Statements } from '../conversion';
 import { type Entry, MentionFinder } from './mentions';
-import { DIALECTS, type Dialect, insertRows, mayHaveSentences, newPatch } from './row-sql';
+import { DIALECTS, type Dialect, insertRows, mayHaveSentences, withConverted } from './row-sql';
 
 /** Transactions start small, so that progress shows at once, and grow, since each rewrites much of an index. */
 const MAX_CHUNKS_PER_TRANSACTION = 100;
 
 type Members = Record<string, unknown>;
-type Patch = [] | [unknown] | 'message' | 'revision' | { [member: string]: Patch };
-type Row = [rowId: string | number, subjectId: number, at: number, patch: string, message: unknown, revision: unknown];
+type Patch = [] | [unknown] | { [member: string]: Patch };
+type Column = string | null;
+type Row = [rowId: string | number, subjectId: number, at: number, state: string, message: Column, revision: Column];
 
-/** A copy of history's own, so that later changes to lib cannot alter this migration. */
-function applyPatch(base: unknown, patch: Patch, row: Members): unknown {
-  if (typeof patch === 'string') return row[patch];
+const escaped = (text: Column): string => JSON.stringify(text ?? '').slice(1, -1);
+
+/** These two are the first release's, for the old rows. */
+const parsePatch = (state: string, message: Column, revision: Column) =>
+  JSON.parse(state.split('\u0002').join(escaped(revision)).split('\u0001').join(escaped(message)));
+
+function applyPatch(base: unknown, patch: Patch): unknown {
   if (Array.isArray(patch)) return patch[0];
   const members = (Array.isArray(base) ? [...base] : { ...(base as Members) }) as Members;
-  for (const name in patch) members[name] = applyPatch(members[name], patch[name] as Patch, row);
+  for (const name in patch) members[name] = applyPatch(members[name], patch[name] as Patch);
   return members;
 }
+
+/** A base's one sentence is most often its lag's, which is also the only `summary` that can become null. */
+const endsOnlySentence = ({ resource }: Entry, state: string): boolean =>
+  !resource.diagnosis &&
+  resource.warnings.length === 0 &&
+  state.includes('"summary":[null]') &&
+  !/summary":\[?"/.test(state);
 
 /** Copies one chunk of an old table into the new one. */
 class Converter {
@@ -34,7 +46,7 @@ class Converter {
   /** SQL converts every patch. Only those with sentences pass through here, to get their mentions. */
   async copyRows(statements: Statements, chunk: string): Promise<void> {
     const { dialect } = this;
-    const columns = `${dialect.rowId}, o."subjectId", o."at", ${newPatch(dialect)}, o."message", o."revision"`;
+    const columns = `${dialect.rowId}, o."subjectId", o."at", o."state", o."message", o."revision"`;
     const rows = await this.select<Row>(
       statements,
       columns,
@@ -44,29 +56,24 @@ class Converter {
       statements,
       rows.map(([, subjectId]) => subjectId),
     );
-    const patches = rows.flatMap(([id, subjectId, at, text, message, revision]) => {
+    const openings = rows.flatMap(([id, subjectId, at, state, message, revision]) => {
       const base = this.bases.get(subjectId)?.entry;
-      if (!base) return [];
-      const patch = JSON.parse(text);
-      const row = { message, revision };
+      if (!base || endsOnlySentence(base, state)) return [];
+      const patch = parsePatch(state, message, revision);
+      const resource = applyPatch(base.resource, patch.resource ?? {}) as Entry['resource'];
+      // Only a diagnosis is compared with the object's own words.
       const { conditions = {}, targetNamespace = [base.object.targetNamespace] } = patch.object ?? {};
-      const entry = applyPatch(base, { resource: patch.resource ?? {}, object: { conditions, targetNamespace } }, row);
-      const mentions = this.mentions.of(entry as Entry, at);
-      if (mentions.length === 0) return [];
-      return [[id, `${text.slice(0, -1)}${text === '{}' ? '' : ','}"mentions":${JSON.stringify([mentions])}}`]];
+      const object = resource.diagnosis ? applyPatch(base.object, { conditions, targetNamespace }) : base.object;
+      const mentions = this.mentions.of({ resource, object } as Entry, at);
+      return mentions.length === 0
+        ? []
+        : [[id, `{"mentions":${JSON.stringify([mentions])}${state === '{}' ? '' : ','}`]];
     });
-    const json = JSON.stringify(Object.fromEntries(patches));
-    if (patches.length > 0)
-      await statements.value(insertRows('j.value', `${dialect.withConverted('"OldHistoryRow"')} AND ${chunk}`), json);
-    const ids = JSON.stringify(Object.fromEntries(patches.map(([id]) => [id, 0])));
-    await statements.value(
-      insertRows(newPatch(dialect), `"OldHistoryRow" o WHERE ${chunk} AND ${dialect.notConverted}`),
-      ids,
-    );
+    await statements.value(insertRows(dialect, chunk), JSON.stringify(Object.fromEntries(openings)));
   }
 
   async copyBases(statements: Statements, chunk: string): Promise<void> {
-    const { rowId, withConverted } = this.dialect;
+    const { rowId } = this.dialect;
     const bases = await this.select<[string, string]>(
       statements,
       `${rowId}, o."state"`,
@@ -78,7 +85,7 @@ class Converter {
       return [id, JSON.stringify({ ...state, ...ofEntry, affectedSample: witnesses })];
     });
     await statements.value(
-      `INSERT INTO "HistoryBase" ("subjectId", "state") SELECT o."subjectId", j.value FROM ${withConverted('"OldHistoryBase"')} AND ${chunk}`,
+      `INSERT INTO "HistoryBase" ("subjectId", "state") SELECT o."subjectId", j.value FROM ${withConverted(this.dialect, 'OldHistoryBase', chunk)}`,
       JSON.stringify(Object.fromEntries(states)),
     );
   }
@@ -104,7 +111,7 @@ class Converter {
   }
 }
 
-export const convert: Conversion['convert'] = async ({ provider, transaction }: Connection, onProgress) => {
+export const convert: Conversion = async ({ provider, transaction }, onProgress) => {
   const dialect = DIALECTS[provider];
   const read = (sql: string): Promise<string> => transaction(async ({ value }) => String((await value(sql)) ?? '[]'));
   const count = async (table: string): Promise<number> => Number(await read(`SELECT COUNT(*) FROM "${table}"`));
@@ -137,5 +144,3 @@ export const convert: Conversion['convert'] = async ({ provider, transaction }: 
       throw new Error(`${table} was rewritten during the upgrade; start Headway again`);
   }
 };
-
-export const cleanUp = 'DROP TABLE "OldHistoryRow"; DROP TABLE "OldHistoryBase"; DROP TABLE "OldBaseWithSentences";';

@@ -8,8 +8,7 @@ export const DIALECTS = {
       `SELECT json_array(MIN(rowid) / 1000, (SELECT MAX(rowid) FROM ${table}) / 1000) FROM ${table}`,
     chunk: (n: number) => `o.rowid >= ${n * 1000} AND o.rowid < ${(n + 1) * 1000}`,
     asJson: (columns: string) => `json_group_array(json_array(${columns}))`,
-    withConverted: (table: string) => `json_each($1) j CROSS JOIN ${table} o WHERE o.rowid = CAST(j.key AS INTEGER)`,
-    notConverted: 'o.rowid NOT IN (SELECT CAST(key AS INTEGER) FROM json_each($1))',
+    converted: 'SELECT CAST(key AS INTEGER) AS id, value FROM json_each($1)',
     quoted: (text: string) => `json_quote(${text})`,
     contains: (text: string, part: string) => `instr(${text}, ${part}) > 0`,
   },
@@ -19,8 +18,7 @@ export const DIALECTS = {
       `SELECT json_build_array(0, pg_relation_size('${table}') / current_setting('block_size')::int / 100)::text`,
     chunk: (n: number) => `o.ctid >= '(${n * 100},0)' AND o.ctid < '(${(n + 1) * 100},0)'`,
     asJson: (columns: string) => `json_agg(json_build_array(${columns}))::text`,
-    withConverted: (table: string) => `json_each_text($1::json) j CROSS JOIN ${table} o WHERE o.ctid = j.key::tid`,
-    notConverted: 'o.ctid NOT IN (SELECT json_object_keys($1::json)::tid)',
+    converted: 'SELECT key::tid AS id, value FROM json_each_text($1::json)',
     quoted: (text: string) => `to_json(${text})::text`,
     contains: (text: string, part: string) => `strpos(${text}, ${part}) > 0`,
   },
@@ -28,8 +26,12 @@ export const DIALECTS = {
 
 export type Dialect = (typeof DIALECTS)[keyof typeof DIALECTS];
 
+/** A chunk of an old table, each row with the text `j.value` that the JSON object `$1` has under its id, if any. */
+export const withConverted = ({ converted, rowId }: Dialect, table: string, chunk: string): string =>
+  `"${table}" o LEFT JOIN (WITH c AS MATERIALIZED (${converted}) SELECT * FROM c) j ON j.id = ${rowId} WHERE ${chunk}`;
+
 /** In an old patch's text, U+0001 stood for the row's message and U+0002 for its revision, escaped as in JSON. */
-export function newPatch({ quoted }: Dialect): string {
+function newPatch({ quoted }: Dialect): string {
   const escaped = (column: string): string => {
     const json = quoted(`COALESCE(o."${column}", '')`);
     return `substr(${json}, 2, length(${json}) - 2)`;
@@ -42,13 +44,15 @@ export function newPatch({ quoted }: Dialect): string {
     [`'\u0002'`, escaped('revision')],
   ];
   const patch = replacements.reduce((text, [from, to]) => `replace(${text}, ${from}, ${to})`, 'o."state"');
-  return `CASE WHEN o."event" IN ('opened', 'detail') THEN replace(${patch}, '"witnesses":', '"affectedSample":') ELSE ${patch} END`;
+  return `CASE WHEN j.value IS NOT NULL THEN j.value || substr(${patch}, 2)
+    WHEN o."event" IN ('opened', 'detail') THEN replace(${patch}, '"witnesses":', '"affectedSample":') ELSE ${patch} END`;
 }
 
-/** Every sentence comes with a `summary`, in the base or the patch. A short column may stand for letters of that name. */
+/** Every sentence is a `summary`, in the base or the patch. A short column may stand for a part of that member's name. */
 export const mayHaveSentences = ({ contains }: Dialect): string =>
   `o."state" IS NOT NULL AND (EXISTS (SELECT 1 FROM "OldBaseWithSentences" s WHERE s."subjectId" = o."subjectId")
-    OR ${contains('o."state"', "'summary'")} OR ${contains("'summary'", 'o."message"')} OR ${contains("'summary'", 'o."revision"')})`;
+    OR o."state" LIKE '%summary":"%' OR o."state" LIKE '%summary":["%'
+    OR ${contains(`'summary":["'`, 'o."message"')} OR ${contains(`'summary":["'`, 'o."revision"')})`;
 
 /** An action kept its id in `uid`, its verb in `reason`, its reason in `message` and its outcome in `cause`. */
 const ofAction = (column: string): string => `CASE WHEN o."event" = 'action' THEN o."${column}" END`;
@@ -69,7 +73,8 @@ const KEPT = [
   'lastAt',
 ];
 
-export function insertRows(patch: string, from: string): string {
+/** Where `$1` has a text for a row, that takes the place of its patch's opening brace. */
+export function insertRows(dialect: Dialect, chunk: string): string {
   const columns = {
     ...Object.fromEntries(KEPT.map((name) => [name, `o."${name}"`])),
     ...Object.fromEntries(['uid', 'reason', 'message', 'cause'].map((name) => [name, ofOthers(name)])),
@@ -78,7 +83,8 @@ export function insertRows(patch: string, from: string): string {
     actionOutcome: ofAction('cause'),
     lineId: 'CAST(o."line" AS BIGINT)',
     formatVersion: '1',
-    patch,
+    patch: newPatch(dialect),
   };
-  return `INSERT INTO "HistoryRow" ("${Object.keys(columns).join('", "')}") SELECT ${Object.values(columns)} FROM ${from}`;
+  return `INSERT INTO "HistoryRow" ("${Object.keys(columns).join('", "')}") SELECT ${Object.values(columns)}
+    FROM ${withConverted(dialect, 'OldHistoryRow', chunk)}`;
 }

@@ -66,7 +66,14 @@ SELECT CAST("line" AS BIGINT), "cluster", "category", CAST("line" AS BIGINT) / 1
 FROM "OldHistoryLine";
 DROP TABLE "OldHistoryLine";
 
-CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
-CREATE INDEX "HistoryRow_lineId_subjectId_idx" ON "HistoryRow"("lineId", "subjectId");
 CREATE INDEX "HistoryLine_startedAt_lineId_idx" ON "HistoryLine"("startedAt", "lineId");
 CREATE INDEX "HistoryLine_category_startedAt_lineId_idx" ON "HistoryLine"("category", "startedAt", "lineId");
+
+-- After the conversion
+DROP TABLE "OldHistoryRow";
+DROP TABLE "OldHistoryBase";
+DROP TABLE "OldBaseWithSentences";
+
+-- An index is built several times faster at once than row by row.
+CREATE INDEX "HistoryRow_event_at_subjectId_idx" ON "HistoryRow"("event", "at", "subjectId");
+CREATE INDEX "HistoryRow_lineId_subjectId_idx" ON "HistoryRow"("lineId", "subjectId");
