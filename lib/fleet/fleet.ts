@@ -2,6 +2,7 @@ import { isDeepStrictEqual } from 'node:util';
 import type { Logger } from 'pino';
 import type { Analysers } from '../analysis/status/analysers';
 import { ClusterState } from '../analysis/status/cluster-state';
+import { withNoController } from '../analysis/status/no-controller';
 import { nextWarningAt } from '../analysis/status/warnings';
 import type { Entry } from '../analysis/view/entry';
 import type { Deletions, FleetView } from '../analysis/view/fleet-view';
@@ -10,6 +11,7 @@ import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
 import { refKey } from '../flux/ref';
+import type { RunEvent } from '../flux/run-event';
 import type { FleetBatch } from './change-batch';
 import type { FleetSink } from './collector-sink';
 import { LiveView } from './live-view';
@@ -49,7 +51,7 @@ export class Fleet implements FleetSink {
       observeSource: (...args) => void this.catching(() => analysers.observeSource?.(...args)),
       lag: (...args) => this.catching(() => analysers.lag?.(...args, this.view) ?? null),
       diagnose: (...args) => this.catching(() => analysers.diagnose?.(...args) ?? null),
-      observations: analysers.observations,
+      lookups: analysers.lookups,
     };
   }
 
@@ -71,6 +73,11 @@ export class Fleet implements FleetSink {
     }
   }
 
+  /** `listed` is for an Event from before the watch began. */
+  noteEvent(event: RunEvent, listed: boolean): void {
+    if (this.live.states.get(event.ref.cluster)?.observed.repeats.noteEvent(event, listed)) this.refresh([event.ref]);
+  }
+
   setDeletions(cluster: string, deletions: Deletions): void {
     if (!this.live.states.has(cluster)) return;
     this.live.deletionsByCluster.set(cluster, deletions);
@@ -83,7 +90,8 @@ export class Fleet implements FleetSink {
     const before = existing?.cluster;
     const memory = this.remembered.get(given.name);
     this.remembered.delete(given.name);
-    const cluster = { ...given, lastSeenAt: given.lastSeenAt ?? before?.lastSeenAt ?? memory?.lastSeenAt ?? null };
+    const lastSeenAt = given.lastSeenAt ?? before?.lastSeenAt ?? memory?.lastSeenAt ?? null;
+    const cluster = withNoController({ ...given, lastSeenAt }, existing, Date.now());
     const state = existing ?? new ClusterState(cluster);
     state.cluster = cluster;
     this.live.states.set(cluster.name, state);
@@ -199,6 +207,10 @@ export class Fleet implements FleetSink {
       if (due > now) continue;
       this.refresh([entry.resource]);
       this.scheduleRecheck(key, entry, now);
+    }
+    for (const state of this.live.states.values()) {
+      const { cluster } = state;
+      if (withNoController(cluster, state, now).warnings.length !== cluster.warnings.length) this.setCluster(cluster);
     }
   }
 

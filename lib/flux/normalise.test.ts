@@ -113,3 +113,26 @@ it('believes the failure of an oci HelmRepository only where Flux still reconcil
 it('reads no duration that Go refuses, since no date lies that far ahead', () => {
   expect([parseDuration('2562047h'), parseDuration('99999999999999h')]).toEqual([2_562_047 * 3600, null]);
 });
+
+it.each([
+  [{}, [], null],
+  [{ timeout: '2m' }, [], 120],
+  [{ timeout: '2m', install: { timeout: '20m' } }, [], 1200],
+  [{ timeout: '2m', install: { timeout: '20m' } }, ['deployed'], 120],
+  [{ timeout: '2m', upgrade: { timeout: '30m' } }, ['deployed'], 1800],
+  [{ upgrade: { timeout: '1m' }, test: { enable: true } }, ['deployed'], 300],
+])('gives a release with %j and the history %j the timeout %s', (spec, statuses, seconds) => {
+  const status = { history: statuses.map((each) => ({ version: 1, status: each })) };
+  expect(normalise('folly', 'HelmRelease', { metadata, spec, status })?.timeoutSeconds).toBe(seconds);
+});
+
+it.each([
+  ['Disabled', true],
+  ['disabled', true],
+  ['enabled', false],
+])("reads an ArtifactGenerator's annotation %s", (value, suspended) => {
+  const annotations = { 'source.extensions.fluxcd.io/reconcile': value };
+  expect(normalise('folly', 'ArtifactGenerator', { metadata: { ...metadata, annotations } })?.suspended).toBe(
+    suspended,
+  );
+});

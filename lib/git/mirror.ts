@@ -11,6 +11,7 @@ import { Contents } from './changed-paths';
 import type { GitLocation } from './parse-location';
 import { readCommits } from './read-objects';
 import { openStore, type RepositoryStore } from './repository-store';
+import type { Git } from './run-git';
 
 /** A folder's refs are watched with a few stat calls, which cost next to nothing. */
 const WATCH_MS = 250;
@@ -59,6 +60,10 @@ export class Mirror implements GitFacts {
 
   get authoritative(): boolean {
     return this.store.authoritative;
+  }
+
+  get git(): Git {
+    return this.store.git;
   }
 
   start(): void {

@@ -1,4 +1,4 @@
-import type { FluxObject } from '../../flux/object';
+import { type FluxObject, lacksRollbackTarget } from '../../flux/object';
 import { describeRef } from '../../flux/ref';
 import type { DiagnosisDraft } from '../permissions/mentions';
 import { append } from '../permissions/mentions';
@@ -19,12 +19,12 @@ function fromFinding(rule: Rule, finding: Finding, failure: Failure): DiagnosisD
     reconcileHelps: finding.reconcileHelps ?? false,
   };
   if (!failure.exhausted || rule.layer === 'symptom') return diagnosis;
+  const stopped = lacksRollbackTarget(failure.object)
+    ? 'Flux has stopped, because no earlier release succeeded and so there is none to roll back to: once the fault is fixed, reset the release'
+    : 'The release has exhausted its retries: once the fault is fixed, reset them';
   return {
     ...diagnosis,
-    remedy: append(
-      finding.remedy,
-      'The release has exhausted its retries: once the fault is fixed, reset them, as a plain reconcile does nothing.',
-    ),
+    remedy: append(finding.remedy, `${stopped}, as a plain reconcile does nothing.`),
     commands: [...finding.commands, ...retry(failure)],
     reconcileHelps: false,
   };

@@ -64,7 +64,7 @@ export function failuresOf(
 }
 
 export const controllerOf = (
-  { object, clusterContext }: Failure,
+  { object, clusterContext }: Pick<Failure, 'object' | 'clusterContext'>,
   name = fluxKind(object.kind)?.controller,
 ): Controller | undefined => clusterContext.cluster.controllers?.find((controller) => controller.name === name);
 

@@ -13,6 +13,7 @@ import { rule as dependencyNotReady } from './rules/dependency-not-ready';
 import { rule as dependencySuspended } from './rules/dependency-suspended';
 import { rule as healthCheckFailed } from './rules/health-check-failed';
 import { rule as helmHookFailed } from './rules/helm-hook-failed';
+import { rule as helmNoRollbackTarget } from './rules/helm-no-rollback-target';
 import { rule as helmOperationInProgress } from './rules/helm-operation-in-progress';
 import { rule as helmOwnershipConflict } from './rules/helm-ownership-conflict';
 import { rule as helmRenderFailed } from './rules/helm-render-failed';
@@ -51,6 +52,7 @@ export const RULES: Rule[] = [
   dependencySuspended,
   healthCheckFailed,
   helmHookFailed,
+  helmNoRollbackTarget,
   helmOperationInProgress,
   helmOwnershipConflict,
   helmRenderFailed,

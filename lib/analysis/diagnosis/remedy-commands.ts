@@ -57,9 +57,11 @@ export function retryFromGit(failure: Failure): Text[] {
   return [...owner, ...retry(failure)];
 }
 
-export const fluxNamespace = (failure: Failure): string => controllerOf(failure)?.namespace ?? 'flux-system';
+type Situated = Pick<Failure, 'object' | 'clusterContext'>;
 
-export function controllerLog(failure: Failure): string[] {
+export const fluxNamespace = (failure: Situated): string => controllerOf(failure)?.namespace ?? 'flux-system';
+
+export function controllerLog(failure: Situated): string[] {
   const { cluster, kind, namespace, name } = failure.object;
   if (!fluxKind(kind)?.cli) return [];
   const filters = [
@@ -74,7 +76,7 @@ export function controllerLog(failure: Failure): string[] {
 /** The namespace of a release's workloads, or of what a Kustomization applies without one. */
 export const targetNamespace = ({ object }: Failure): string => object.targetNamespace ?? object.namespace;
 
-export function helmHistory({ object }: Failure): string[] {
+export function helmHistory({ object }: Pick<Failure, 'object'>): string[] {
   if (!object.release || object.remote) return [];
   return [
     command('helm', object.cluster, 'history', object.release.releaseName, '-n', object.release.storageNamespace),

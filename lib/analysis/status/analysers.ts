@@ -4,7 +4,7 @@ import type { Status } from '../../api/resource';
 import type { FluxObject } from '../../flux/object';
 import type { DiagnosisDraft, LagDraft } from '../permissions/mentions';
 import type { Workloads } from '../workloads/workloads';
-import type { Observations } from './observations';
+import type { Lookups } from './lookups';
 
 /** What stands at the end of the chain that an object waits on. */
 export interface Obstacle {
@@ -43,5 +43,5 @@ export interface Analysers {
   lag(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): LagDraft | null;
   /** Asked only of failed and blocked objects. */
   diagnose(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): DiagnosisDraft | null;
-  observations?: Observations;
+  lookups?: Lookups;
 }

@@ -40,7 +40,7 @@ export function buildEntry(
     since,
     revision: object.revision,
     stale: isStale(context.cluster, object.kind),
-    warnings: warningsOf(object, status, since, context, analysers.observations).map((each) =>
+    warnings: warningsOf(object, status, since, context, analysers.lookups).map((each) =>
       renderWarning(each, mentions),
     ),
     lag: lag && { ...lag, summary: lag.summary && render(lag.summary, mentions) },

@@ -14,6 +14,7 @@ import type { Analysers, Assessment, ClusterContext, Obstacle } from './analyser
 import { assess, type StateWithFailure, type Wait, waitsOf, withFailure } from './assess-status';
 import { buildEntry } from './build-entry';
 import { DependencyCycles } from './dependency-cycles';
+import { Observed } from './observed/observed';
 import type { WarningContext } from './warnings';
 
 interface Pending {
@@ -40,6 +41,7 @@ export class ClusterState {
   readonly objects = new Map<string, FluxObject>();
   readonly entries = new Map<string, Entry>();
   readonly links = new Links();
+  readonly observed = new Observed();
   private readonly obstacles = new Map<string, Obstacle[]>();
   private readonly healthWaits = new Map<string, string[]>();
   private readonly healthWaiters = new Backlinks();
@@ -69,6 +71,7 @@ export class ClusterState {
     else this.objects.delete(key);
     this.cycles.noteChange(old, object);
     this.touch(key);
+    for (const other of this.observed.noteChange(key, old, object, this.cluster)) this.touch(other);
     const cameOrWent = old && object ? undefined : (old ?? object);
     if (cameOrWent) for (const referrer of this.missingReferrers.of(kindAndName(cameOrWent))) this.touch(referrer);
   }
@@ -76,6 +79,7 @@ export class ClusterState {
   /** Takes up a verdict from before a restart, for its times and its standing failure. */
   remember(entry: Entry): void {
     this.set(entry.key, entry.object);
+    this.observed.remember(entry);
     this.store(entry.key, { ...entry, resource: { ...entry.resource, stale: true } });
   }
 
@@ -216,6 +220,10 @@ export class ClusterState {
       all: () => this.objects.values(),
       workloadsOf: withoutReading,
       isMissing: (ref) => this.isMissing(ref),
+      observed: this.observed,
+      byKey: (key) => this.objects.get(key),
+      hadWarning: (ref, code) =>
+        this.entries.get(refKey(ref))?.resource.warnings.some((each) => each.code === code) ?? false,
       isInCycle: (ref) => this.cycles.has(ref),
       withSameName: (ref) => this.refs(this.withSameName.of(kindAndName(ref))),
       failingChildren: (ref) => this.refs([...this.failingChildren.of(refKey(ref))].sort()),

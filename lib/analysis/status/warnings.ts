@@ -4,19 +4,17 @@ import type { Status } from '../../api/resource';
 import { fluxKind } from '../../flux/kinds';
 import { type FluxObject, isObserved } from '../../flux/object';
 import { naming, sentence, type WarningDraft } from '../permissions/mentions';
-import type { ClusterContext } from './analysers';
-import type { Neighbours } from './assess-status';
+import type { CheckContext } from './checks/check';
 import { EXPLAINS_DELAY, runChecks } from './checks/registry';
-import { NO_OBSERVATIONS, type Observations } from './observations';
+import { type Lookups, NO_LOOKUPS } from './lookups';
+import { controllersOf } from './serving-controllers';
 
 const UNOBSERVED_AFTER_MS = 5 * 60_000;
 const SLOW_AFTER_MS = 15 * 60_000;
 /** A release reads a chart, which reads a repository. */
 const MAX_SOURCE_DEPTH = 3;
 
-export interface WarningContext extends Neighbours {
-  cluster: Cluster;
-  now: number;
+export interface WarningContext extends CheckContext {
   /** Sources of the same kind and name, in any namespace. */
   withSameName(ref: Ref): Ref[];
   failingChildren(ref: Ref): Ref[];
@@ -28,11 +26,11 @@ export function warningsOf(
   object: FluxObject,
   status: Status,
   since: string | null,
-  context: WarningContext & ClusterContext,
-  observations: Observations = NO_OBSERVATIONS,
+  context: WarningContext,
+  lookups: Lookups = NO_LOOKUPS,
 ): WarningDraft[] {
   if (status === 'suspended') return [];
-  const warnings = runChecks({ object, status, since, context, observations });
+  const warnings = runChecks({ object, status, since, context, lookups });
   if (object.static) return warnings;
   const controller = downController(object, context.cluster);
   if (controller) {
@@ -87,9 +85,13 @@ export function nextWarningAt(object: FluxObject, since: string, now: number): n
 }
 
 /** The Deployment that reconciles an object: its shard's, if there is one. */
-export function controllerName({ kind, shard }: FluxObject, controllers: Controller[]): string | null {
-  const main = fluxKind(kind)?.controller ?? null;
-  return shard && controllers.some((each) => each.name === `${main}-${shard}`) ? `${main}-${shard}` : main;
+export function controllerName(object: FluxObject, controllers: Controller[]): string | null {
+  const main = fluxKind(object.kind)?.controller ?? null;
+  if (!object.shard) return main;
+  const own =
+    controllers.find(({ name }) => name === `${main}-${object.shard}`) ??
+    controllersOf(object, controllers).find(({ watchLabelSelector }) => watchLabelSelector);
+  return own?.name ?? main;
 }
 
 /** The name of the object's controller, if it is known not to run. */

@@ -18,8 +18,12 @@ import type { Core } from './core';
 export async function wireFleet(
   core: Omit<Core, 'fleet'>,
   storage: Storage,
-  diagnose: FleetAnalysers['diagnose'],
-): Promise<{ fleet: Fleet; lag: { revisions: Revisions; spans: LagRecorder; version(): number } }> {
+  analysers: Pick<FleetAnalysers, 'diagnose' | 'lookups'>,
+): Promise<{
+  fleet: Fleet;
+  mirrors: ReadonlyMap<string, Mirror>;
+  lag: { revisions: Revisions; spans: LagRecorder; version(): number };
+}> {
   const { settings, log } = core;
   const warn =
     (what: string) =>
@@ -39,7 +43,7 @@ export async function wireFleet(
   const fleet: Fleet = new Fleet(log, {
     observeSource: (...args) => analyser.observeSource(...args),
     lag: (...args) => analyser.lag(...args),
-    diagnose,
+    ...analysers,
   });
   fleet.subscribe((batch) => analyser.afterBatch(batch, fleet.view));
 
@@ -66,6 +70,7 @@ export async function wireFleet(
   core.onStop(() => spans.stop());
   return {
     fleet,
+    mirrors,
     lag: { revisions: new Revisions(revisionOrder, mirrors), spans, version: () => fleet.view.version + readings },
   };
 }

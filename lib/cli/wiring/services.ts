@@ -1,6 +1,7 @@
 import { Views } from '../../access/filtered-fleet-views';
 import type { Gate } from '../../access/gate';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
+import type { Lookups } from '../../analysis/status/lookups';
 import { UserError } from '../../errors/user-error';
 import { ClusterFacts } from '../../evidence/diagnosis-lookups';
 import type { Fleet } from '../../fleet/fleet';
@@ -14,6 +15,7 @@ import { StatusPages } from '../../share/status-pages';
 import { VERSION } from '../package-info';
 import { wireAccess } from './access';
 import { wireActions } from './actions';
+import { wireChecks } from './checks';
 import { wireCollectors, wireScans } from './clusters';
 import type { Core } from './core';
 import { wireFleet } from './fleet-and-lag';
@@ -27,8 +29,14 @@ export async function startServices(
 ): Promise<{ fleet: Fleet; routes: Route[]; gate: Gate }> {
   const { settings, topics, notices, url } = base;
   const storage = await wireStorage(base);
-  // Nothing is diagnosed before the collectors run, and `facts` reads through those.
-  const { fleet, lag } = await wireFleet(base, storage, (...args) => diagnose(...args, facts));
+  // Nothing is assessed before the collectors run, and `facts` and `lookups` read through those.
+  const { fleet, mirrors, lag } = await wireFleet(base, storage, {
+    diagnose: (...args) => diagnose(...args, facts),
+    lookups: {
+      rival: (...args) => lookups.rival(...args),
+      unsetVariables: (object) => lookups.unsetVariables(object),
+    },
+  });
   const core = { ...base, fleet };
   // History restores the last known state, so it comes before the collectors.
   const { history, version: historyVersion } = await wireHistory(core, storage, (name) => scans.isScanned(name));
@@ -36,6 +44,7 @@ export async function startServices(
   const clusters = wireCollectors(core);
   const facts: ClusterFacts = new ClusterFacts(clusters, fleet, core.log);
   core.onStop(() => facts.stop());
+  const lookups: Lookups = wireChecks(core, clusters, history, mirrors);
   // In the same turn as the collectors, since history asks the scans about each cluster that appears.
   const scans: Scans = wireScans(core, clusters);
   const access = await wireAccess(core, storage.db, clusters);

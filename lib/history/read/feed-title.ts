@@ -3,6 +3,7 @@ import { isSource } from '../../flux/kinds';
 import { describeRef } from '../../flux/ref';
 import { labelRevision } from '../../flux/revision';
 import { plural } from '../../formats/plural';
+import { RECREATED_BY_MOVE } from '../record/recreated-by-move';
 
 const HAPPENED: Partial<Record<FeedCategory, [one: string, many?: string]>> = {
   failed: ['failed'],
@@ -41,6 +42,7 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
   const who = size === 1 ? one : plural(size, outage ? 'cluster' : 'object');
   if (first.action?.verb === 'rollout') return `${first.actor} asked for a rollout`;
   if (category === 'action') return `${first.actor} asked for a ${first.action?.verb} of ${who}`;
+  if (first.reason === RECREATED_BY_MOVE) return `Objects were pruned and recreated by a move, in ${who}`;
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
   if (category === 'delivery') {
     const revision = labelRevision(first.revision ?? '');

@@ -1,3 +1,4 @@
+import { lacksRollbackTarget } from '../../../flux/object';
 import { sentence } from '../../permissions/mentions';
 import { innermost } from '../parse-message';
 import { helmHistory, retry } from '../remedy-commands';
@@ -10,7 +11,7 @@ export const rule: Rule = {
   layer: 'symptom',
   match(failure) {
     const { object, message, exhausted } = failure;
-    if (!exhausted) return null;
+    if (!exhausted || lacksRollbackTarget(object)) return null;
     const pod = podFinding(failure);
     const silent =
       /^(?:\w{1,10} retries exhausted|Failed to \w{1,10} after \d{1,9} attempt\(s\))$|Helm (?:rollback|uninstall remediation) .{1,700} succeeded/.test(

@@ -1,18 +1,29 @@
+import type { Ref } from '../../../api/ref';
 import type { Status } from '../../../api/resource';
 import type { FluxObject } from '../../../flux/object';
-import { describeRef } from '../../../flux/ref';
-import type { Text } from '../../permissions/mentions';
+import { command } from '../../../formats/shell';
+import { nameSome } from '../../deletion/blocker';
+import { resourceWord } from '../../diagnosis/remedy-commands';
+import { naming, type Text } from '../../permissions/mentions';
 import type { ClusterContext } from '../analysers';
 import type { Neighbours } from '../assess-status';
-import type { Applied, Observations } from '../observations';
+import type { Lookups } from '../lookups';
+import type { Observed } from '../observed/observed';
+
+export interface CheckContext extends ClusterContext, Neighbours {
+  observed: Observed;
+  byKey(key: string): FluxObject | undefined;
+  /** Whether the last verdict on the object had this warning. */
+  hadWarning(ref: Ref, code: string): boolean;
+}
 
 /** What a check is shown. */
 export interface Subject {
   object: FluxObject;
   status: Status;
   since: string | null;
-  context: ClusterContext & Neighbours;
-  observations: Observations;
+  context: CheckContext;
+  lookups: Lookups;
 }
 
 export interface Finding {
@@ -33,15 +44,13 @@ export interface Check {
   find(subject: Subject): Finding | null;
 }
 
-/** Something done this often in a row is no coincidence. */
-export const IN_A_ROW = 3;
+/** Names a few and counts the rest. */
+export const some = (refs: Ref[]): Text => naming(refs.slice(0, 2), nameSome(refs));
 
-const NAMED = 3;
-
-/** `a`, `a and b`, or `a, b, c and 4 more`. */
-export function listSome(words: readonly string[]): string {
-  const rest = words.length > NAMED ? [`${words.length - NAMED} more`] : [];
-  return new Intl.ListFormat('en-GB').format([...words.slice(0, NAMED), ...rest]);
+/** Shows which manager wrote each field of an applied object. Nothing for a Secret, or for another cluster's object. */
+export function showManagers({ remote }: FluxObject, target: Ref | undefined): Text[] {
+  if (remote || !target || target.kind === 'Secret') return [];
+  const { cluster, kind, namespace, name } = target;
+  const args = [`${resourceWord(kind)}/${name}`, ...(namespace ? ['-n', namespace] : [])];
+  return [naming([target], command('kubectl', cluster, 'get', ...args, '-o', 'yaml', '--show-managed-fields'))];
 }
-
-export const listApplied = (items: readonly Applied[]): string => listSome(items.map(describeRef));

@@ -1,7 +1,7 @@
 import { conditionOf } from '../../../flux/object';
-import { describeRef } from '../../../flux/ref';
 import { MINUTE } from '../../../formats/time';
 import { describe } from '../../diagnosis/remedy-commands';
+import { sentence } from '../../permissions/mentions';
 import type { Check } from './check';
 
 /** A dependency may well take this long to roll out. */
@@ -20,7 +20,7 @@ export const readyExprFalse: Check = {
     );
     if (!unmet || context.now - began <= PATIENCE_MS) return null;
     return {
-      summary: `It has waited for more than 15 minutes for ${describeRef(unmet.dependency)} to meet \`${unmet.expression.replace(/\s+/g, ' ')}\`, and applies nothing meanwhile.`,
+      summary: sentence`It has waited for more than 15 minutes for ${unmet.dependency} to meet \`${unmet.expression.replace(/\s+/g, ' ')}\`, and applies nothing meanwhile.`,
       remedy:
         'Compare the `readyExpr` with the present state of the dependency, and correct whichever is wrong. Flux waits for ever, and never reports the wait as a failure.',
       commands: [describe(unmet.dependency), describe(object)],
