@@ -31,7 +31,7 @@ const SUBJECTS: { id: string; label: string; category: FeedCategory[]; rows: His
     rows: ['terminating', 'deleted', 'deleting', 'stuck', 'released'],
   },
   { id: 'outages', label: 'Outages', category: ['unreachable', 'reconnected'], rows: ['unreachable', 'reconnected'] },
-  { id: 'warnings', label: "Flux's warnings", category: ['warning'], rows: ['warning'] },
+  { id: 'warnings', label: 'Warnings', category: ['warning'], rows: ['warning'] },
 ];
 const EVERY_TYPE = 'change,action,warning,outage,deletion,incident';
 

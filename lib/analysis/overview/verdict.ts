@@ -90,6 +90,12 @@ function describeAttention(sections: Sections, clusters: ClusterSummary[], now: 
   if (overdue?.lag?.stage === 'fetch')
     return describeUnfetched(sections) ?? `${overdue.name} is overdue on ${overdue.cluster}.`;
   if (overdue) return `${overdue.name} is overdue on ${overdue.cluster}.`;
+  const [first] = warned.items;
+  const title = first?.warnings[0]?.title;
+  if (first && title) {
+    const more = warned.total > 1 ? `; ${plural(warned.total - 1, 'more object')} with warnings` : '';
+    return `${title}: ${first.name} on ${first.cluster}${more}.`;
+  }
   if (warned.total > 0) return `The status of ${plural(warned.total, 'object')} cannot be trusted.`;
   if (stuck.total > 0) return `${plural(stuck.total, 'object')} ${be(stuck.total)} stuck Terminating.`;
   const [paused] = suspended.items;

@@ -8,6 +8,7 @@ import { type RunEvent, runEventOf } from '../../flux/run-event';
 import { filesAt } from '../../git/commit-files';
 import type { Mirror } from '../../git/mirror';
 import type { History } from '../../history/history';
+import { newFindings } from '../../history/record/check-findings';
 import { Moves } from '../../history/record/recreated-by-move';
 import type { Core } from './core';
 
@@ -18,6 +19,9 @@ export function wireChecks(
   history: History,
   mirrors: ReadonlyMap<string, Mirror>,
 ): CheckLookups {
+  fleet.subscribe((batch) => {
+    for (const row of newFindings(batch)) history.recordWarning(row);
+  });
   const moves = new Moves();
   const onEvent = (event: RunEvent, listed: boolean): void => {
     fleet.noteEvent(event, listed);

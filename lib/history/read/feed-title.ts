@@ -1,3 +1,4 @@
+import { CHECK_TITLES } from '../../analysis/status/checks/registry';
 import type { FeedCategory, HistoryItem } from '../../api/history';
 import { isSource } from '../../flux/kinds';
 import { describeRef } from '../../flux/ref';
@@ -42,7 +43,9 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
   const who = size === 1 ? one : plural(size, outage ? 'cluster' : 'object');
   if (first.action?.verb === 'rollout') return `${first.actor} asked for a rollout`;
   if (category === 'action') return `${first.actor} asked for a ${first.action?.verb} of ${who}`;
-  if (first.reason === RECREATED_BY_MOVE) return `Objects were pruned and recreated by a move, in ${who}`;
+  if (first.reason === RECREATED_BY_MOVE) return `A move pruned and recreated objects: ${who}`;
+  const finding = category === 'warning' && CHECK_TITLES.get(first.reason ?? '');
+  if (finding) return `${finding}: ${who}`;
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
   if (category === 'delivery') {
     const revision = labelRevision(first.revision ?? '');

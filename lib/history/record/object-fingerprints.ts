@@ -1,3 +1,4 @@
+import { CHECK_TITLES } from '../../analysis/status/checks/registry';
 import type { Entry } from '../../analysis/view/entry';
 import { conditionOf } from '../../flux/object';
 import { fingerprint } from '../subject';
@@ -21,7 +22,7 @@ export function changeFingerprint({ resource, object }: Entry): number {
   }
 }
 
-/** Differs when a past view would: a row that only time travel reads. Sentences are left out, as they hold ages. */
+/** Differs when a past view would: a row that only time travel reads. Only the checks' sentences hold no ages. */
 export function detailFingerprint({ resource, object, fault }: Entry): number {
   const { lag } = resource;
   return fingerprint(
@@ -31,7 +32,7 @@ export function detailFingerprint({ resource, object, fault }: Entry): number {
       fault,
       resource.blockedBy,
       resource.diagnosis?.cause,
-      resource.warnings.map(({ code }) => code),
+      resource.warnings.map(({ code, summary }) => (CHECK_TITLES.has(code) ? summary : code)),
     ],
     lag && [lag.behind, lag.overdue, lag.wanted, lag.stage, lag.reason, lag.commits, lag.relevantCommits],
   );

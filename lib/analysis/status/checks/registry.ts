@@ -25,6 +25,8 @@ const CHECKS: Check[] = [
   webhookSilent,
 ];
 
+export const CHECK_TITLES: ReadonlyMap<string, string> = new Map(CHECKS.map(({ code, title }) => [code, title]));
+
 export const EXPLAINS_DELAY = new Set(CHECKS.flatMap(({ code, explainsDelay }) => (explainsDelay ? code : [])));
 
 /** An object that fails or is blocked has a diagnosis already, which holds only while some controller serves it. */
