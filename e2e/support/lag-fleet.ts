@@ -9,6 +9,8 @@ import type { FluxObject } from '../../lib/flux/object';
 import { MINUTE } from '../../lib/formats/time';
 import { locationsOf } from '../../lib/git/git-option';
 import { Mirror } from '../../lib/git/mirror';
+import { Deliveries } from '../../lib/revisions/deliveries';
+import { DeliveryRecorder } from '../../lib/revisions/delivery-recorder';
 import { LagAnalyser } from '../../lib/revisions/lag-analyser';
 import { Revisions } from '../../lib/revisions/revisions';
 
@@ -32,23 +34,35 @@ interface RigOptions {
   /** The place after `=` in --git, and a folder for mirrors. */
   git?: { place: string; folder: string };
   remembered?: Fetch[];
+  /** Whether deliveries are recorded, as they are while Headway runs. */
+  records?: boolean;
 }
 
 /** The real fleet and all of lag, given objects by hand instead of by a collector. */
-export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
+export async function lagFleet({ git, remembered = [], records }: RigOptions = {}) {
   const errors: unknown[] = [];
   const mirrors = new Map<string, Mirror>();
   const revisionOrder = new RevisionOrder(new FetchLog(), mirrors);
   for (const fetch of remembered) revisionOrder.log.add(fetch);
   const fetches: Fetch[] = [];
-  const analyser = new LagAnalyser(
-    revisionOrder,
-    mirrors,
-    (fetch) => fetches.push(fetch),
-    (refs) => fleet.refresh(refs),
+  const configs = new Map<string, object>();
+  const analyser = new LagAnalyser(revisionOrder, mirrors, {
+    view: () => fleet.view,
+    refresh: (refs) => fleet.refresh(refs),
+    readMetadata: async ({ name }) => ({ metadata: configs.get(name) }),
+    fetched(fetch) {
+      fetches.push(fetch);
+      if (records) recorder.fetched(fetch);
+    },
+  });
+  const fleet: Fleet = new Fleet(
+    { error: (error: unknown) => void errors.push(error) },
+    { observe: (...args) => analyser.observe(...args), lag: (...args) => analyser.lag(...args) },
   );
-  const fleet: Fleet = new Fleet({ error: (error: unknown) => void errors.push(error) }, analyser);
-  fleet.subscribe((batch) => analyser.afterBatch(batch, fleet.view));
+  fleet.subscribe((batch) => analyser.afterBatch(batch));
+  const deliveries = new Deliveries({ read: async () => [], write() {} }, () => {});
+  const revisions = new Revisions(revisionOrder, mirrors, fleet.view, analyser.inputs, deliveries);
+  const recorder = new DeliveryRecorder(fleet.view, revisions, deliveries, (error) => errors.push(error));
   for (const location of locationsOf(git ? [`${REPOSITORY_URL}=${git.place}`] : [])) {
     const changed = (moved: boolean): void => void (moved && analyser.gitChanged(location.repository));
     const mirror = new Mirror({
@@ -100,7 +114,9 @@ export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
     fleet,
     revisionOrder,
     fetches,
-    revisions: new Revisions(revisionOrder, mirrors),
+    revisions,
+    /** The metadata of ConfigMaps and Secrets, by name. */
+    configs,
     sync,
     put,
     entry,
@@ -125,6 +141,7 @@ export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
       fleet.setCluster({ ...clusterNamed(name), ...fields }),
     async stop(): Promise<void> {
       fleet.stop();
+      await recorder.stop();
       await Promise.all([...mirrors.values()].map((mirror) => mirror.stop()));
     },
   };

@@ -30,6 +30,10 @@ export const CommitObject = Step.extend({
   affected: z.boolean().nullable().describe('The commit touches what it builds; null where that is unknown.'),
   message: z.string().nullable().describe("Flux's own words, where it is failed or blocked."),
   blockedBy: z.array(Ref),
+  waitsFor: z
+    .enum(['next-run', 'workloads'])
+    .nullable()
+    .describe('Its own next run, since nothing wakes it; or workloads that have not rolled out.'),
 });
 export type CommitObject = z.infer<typeof CommitObject>;
 
@@ -39,10 +43,15 @@ export const ClusterProgress = z.object({
   summary: z.string(),
   stale: z.boolean(),
   concerned: z.boolean().describe('It deploys from the repository, or that cannot be ruled out.'),
+  untouched: z.boolean().describe('The commit touches nothing here, and so is `applied`, fetched or not.'),
+  offBranch: z.boolean().describe('The commit is not on any branch or tag that its sources follow.'),
+  unchecked: z.boolean().describe('Some workloads are remote, or Headway may not read them.'),
   fetchedAt: Time.nullable(),
   appliedAt: Time.nullable(),
+  appliedWith: z.string().nullable().describe('The later commit with which it was applied.'),
+  failure: z.object({ from: Time, until: Time.nullable() }).nullable().describe('When it was seen to fail here.'),
   sources: z.array(CommitSource).describe('Empty where the cluster does not deploy from the repository.'),
-  objects: z.array(CommitObject).describe('Those that the commit affects or may affect, worst first; all if none.'),
+  objects: z.array(CommitObject).describe('Those that the commit affects or may affect, worst first.'),
   counts: countsBy(CommitState).describe('Of those objects, before the list was cut.'),
   unaffected: z.number().int().describe('Objects that read the repository and that the commit does not touch.'),
 });

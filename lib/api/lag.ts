@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { Time } from './ref';
+import { Ref, Time } from './ref';
 
 export const LagReason = z.enum([
   'next-poll',
@@ -9,6 +9,8 @@ export const LagReason = z.enum([
   'applying',
   'apply-failing',
   'unhealthy',
+  'next-run',
+  'same-chart-version',
   'unknown',
 ]);
 export type LagReason = z.infer<typeof LagReason>;
@@ -27,7 +29,8 @@ export const Lag = z.object({
   stage: z.enum(['fetch', 'apply']).nullable().describe('Where the delay is.'),
   reason: LagReason.nullable().describe('`unknown` while not behind means that it cannot be told to be current.'),
   summary: z.string().nullable().describe('The reason as a sentence.'),
-  dueAt: Time.optional().describe('For `next-poll`: when the source will have polled, at the latest.'),
+  dueAt: Time.optional().describe('For `next-poll` and `next-run`: when that will have happened, at the latest.'),
+  heldBy: Ref.optional().describe('Where the change waits, if that is neither this object nor its own source.'),
   stale: z.boolean().optional().describe('Git cannot be read just now, so the counts may be too low.'),
 });
 export type Lag = z.infer<typeof Lag>;

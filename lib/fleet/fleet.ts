@@ -21,10 +21,7 @@ const TICK_MS = 5000;
 /** Under a storm of changes, assessing takes at most half of the time, and waits at most this long. */
 const MAX_PAUSE_MS = 50;
 
-/** `lag` is also given the fleet as it was before the batch. */
-export interface FleetAnalysers extends Partial<Omit<Analysers, 'lag'>> {
-  lag?(...args: [...Parameters<Analysers['lag']>, FleetView]): ReturnType<Analysers['lag']>;
-}
+export type FleetAnalysers = Partial<Analysers>;
 
 /** The fleet in memory. Collectors write to it; changes are assessed in batches and announced to subscribers. */
 export class Fleet implements FleetSink {
@@ -36,7 +33,7 @@ export class Fleet implements FleetSink {
   private readonly forgotten = new Set<string>();
   /** Entries whose verdict can change with time alone, and when to look again. */
   private readonly timed = new Map<string, { entry: Entry; due: number }>();
-  private changedSources: FluxObject[] = [];
+  private changed: FluxObject[] = [];
   private batch = emptyBatch();
   private timer: NodeJS.Timeout | undefined;
   private pause = 0;
@@ -48,8 +45,8 @@ export class Fleet implements FleetSink {
     analysers: FleetAnalysers = {},
   ) {
     this.analysers = {
-      observeSource: (...args) => void this.catching(() => analysers.observeSource?.(...args)),
-      lag: (...args) => this.catching(() => analysers.lag?.(...args, this.view) ?? null),
+      observe: (...args) => void this.catching(() => analysers.observe?.(...args)),
+      lag: (...args) => this.catching(() => analysers.lag?.(...args) ?? null),
       diagnose: (...args) => this.catching(() => analysers.diagnose?.(...args) ?? null),
       lookups: analysers.lookups,
     };
@@ -131,7 +128,7 @@ export class Fleet implements FleetSink {
     if (!state) return;
     state.set(key, object);
     this.forgotten.delete(key);
-    if (object.source) this.changedSources.push(object);
+    this.changed.push(object);
     this.schedule();
   }
 
@@ -163,7 +160,7 @@ export class Fleet implements FleetSink {
     clearTimeout(this.timer);
     this.timer = undefined;
     const now = Date.now();
-    for (const source of this.changedSources.splice(0)) this.analysers.observeSource(source, now);
+    for (const object of this.changed.splice(0)) this.analysers.observe(object, now);
     for (const state of this.live.states.values()) if (state.isDirty) this.settle(state, now);
     const batch = { ...this.batch, at: now, deletions: [...new Set(this.batch.deletions)] };
     this.batch = emptyBatch();

@@ -3,6 +3,7 @@ import type { Ref } from '../api/ref';
 import { parseDuration } from '../formats/duration';
 import { isRecord, type JsonObject, number, record, records, text, texts, time } from '../formats/json';
 import {
+  type CopiedSource,
   deployedSnapshot,
   type FluxObject,
   type KustomizationFields,
@@ -23,7 +24,9 @@ export interface Sections {
 
 const REF_FIELDS = ['branch', 'tag', 'semver', 'semverFilter', 'name', 'commit', 'digest'] as const;
 
-export function sourceFields({ spec, status }: Sections): SourceFields {
+export function sourceFields(sections: Sections): SourceFields {
+  const { spec, status } = sections;
+  const sourcesDigest = text(status.observedSourcesDigest);
   const artifact = record(status.artifact);
   const url = text(spec.url) ?? text(spec.endpoint);
   const ref: SourceFields['ref'] = {};
@@ -37,12 +40,39 @@ export function sourceFields({ spec, status }: Sections): SourceFields {
     storedAt: time(artifact.lastUpdateTime),
     digest: text(artifact.digest),
     includes: records(spec.include).length > 0,
+    copies: [...includedSources(sections), ...generatorSources(sections)],
+    artifactUrl: text(artifact.url),
+    generated: sourcesDigest
+      ? { from: sourcesDigest, digests: texts(records(status.inventory).map(({ digest }) => digest)) }
+      : null,
     chart: text(spec.chart),
     version: text(spec.version),
     valuesFiles: texts(spec.valuesFiles),
     observedSourceRevision: text(status.observedSourceArtifactRevision),
   };
 }
+
+const includedSources = ({ spec, status, refer }: Sections): CopiedSource[] =>
+  records(spec.include).flatMap(({ repository, fromPath }, at) => {
+    const ref = refer(repository, 'GitRepository');
+    const revision = text(records(status.includedArtifacts)[at]?.revision);
+    return ref ? { ref, alias: null, revision, paths: [{ path: text(fromPath) ?? '', artifact: null }] } : [];
+  });
+
+/** A glob or a placeholder stands for all of the folder that it is in. */
+const generatorSources = ({ spec, refer }: Sections): CopiedSource[] =>
+  records(spec.sources).flatMap((source) => {
+    const [ref, alias] = [refer(source, null), text(source.alias)];
+    const paths = records(spec.artifacts).flatMap(({ name, copy }) =>
+      texts(records(copy).map(({ from }) => from))
+        .filter((from) => from.startsWith(`@${alias}/`))
+        .map((from) => ({
+          path: from.slice(from.indexOf('/') + 1).replace(/[^/]{0,255}[*?[{].*/s, ''),
+          artifact: text(name)?.includes('{') ? null : text(name),
+        })),
+    );
+    return ref ? { ref, alias, revision: null, paths } : [];
+  });
 
 export function kustomizationFields({ spec, status }: Sections): KustomizationFields {
   return {
@@ -59,6 +89,7 @@ export function kustomizationFields({ spec, status }: Sections): KustomizationFi
       status: text(entry.lastReconciledStatus) ?? '',
       firstReconciled: time(entry.firstReconciled),
       lastReconciled: time(entry.lastReconciled),
+      seconds: parseDuration(entry.lastReconciledDuration),
     })),
   };
 }

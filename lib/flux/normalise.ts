@@ -52,6 +52,8 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
       ? text(annotations[reconcileAnnotation(kind)])?.toLowerCase() === 'disabled'
       : spec.suspend === true;
   const artifact = record(status.artifact);
+  const owner = ownerOf(cluster, record(metadata.labels));
+  const applier = owner && fluxKind(owner.kind)?.controller;
 
   return {
     cluster,
@@ -62,7 +64,13 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     apiVersion,
     generation: number(metadata.generation) ?? 0,
     createdAt: time(metadata.creationTimestamp),
-    editedAt: editedAt(metadata),
+    editedAt: lastWrite(metadata, ({ subresource }) => !subresource),
+    // A controller also updates finalizers and status under its own name.
+    appliedAt: lastWrite(
+      metadata,
+      ({ manager, operation }) => manager === applier && (operation === 'Apply' || applier !== traits?.controller),
+    ),
+    statusAt: lastWrite(metadata, ({ subresource }) => subresource === 'status'),
     deletedAt: time(metadata.deletionTimestamp),
     finalizers: texts(metadata.finalizers),
     suspended,
@@ -79,9 +87,12 @@ export function normalise(cluster: string, kind: string, raw: unknown): FluxObje
     sourceRef: release?.chartSource
       ? { cluster, kind: 'HelmChart', namespace: release.chartSource.namespace, name: `${namespace}-${name}` }
       : (refer(spec.sourceRef ?? spec.chartRef, null) ?? refer(spec.imageRepositoryRef, 'ImageRepository')),
+    configs: records(spec.valuesFrom ?? record(spec.postBuild).substituteFrom).flatMap(
+      (each) => refer(each, null) ?? [],
+    ),
     dependsOn: records(spec.dependsOn).flatMap((dependency) => refer(dependency, kind) ?? []),
     readyExprs: readyExprs(kind, sections),
-    owner: ownerOf(cluster, record(metadata.labels)),
+    owner,
     shard: text(record(metadata.labels)['sharding.fluxcd.io/key']),
     revision: release
       ? deployedVersion(release.history, status)
@@ -114,8 +125,8 @@ function condition(raw: JsonObject): Condition {
   };
 }
 
-function editedAt(metadata: JsonObject): string | null {
-  const times = records(metadata.managedFields).flatMap((entry) => (entry.subresource ? [] : (time(entry.time) ?? [])));
+function lastWrite(metadata: JsonObject, counts: (entry: JsonObject) => boolean): string | null {
+  const times = records(metadata.managedFields).flatMap((entry) => (counts(entry) && time(entry.time)) || []);
   return times.sort().at(-1) ?? null;
 }
 

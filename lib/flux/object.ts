@@ -13,6 +13,10 @@ export interface FluxObject extends Ref {
   createdAt: string | null;
   /** The last write to anything but its status, by `managedFields`. */
   editedAt: string | null;
+  /** When its owner last changed it, by `managedFields`. */
+  appliedAt: string | null;
+  /** The last write to its status. */
+  statusAt: string | null;
   deletedAt: string | null;
   finalizers: string[];
   suspended: boolean;
@@ -32,6 +36,8 @@ export interface FluxObject extends Ref {
   lastHandledReconcileAt: string | null;
   /** What it reads: `sourceRef`, `chartRef`, a release's generated HelmChart, or a policy's ImageRepository. */
   sourceRef: Ref | null;
+  /** The ConfigMaps and Secrets in `postBuild.substituteFrom` or `valuesFrom`. */
+  configs: Ref[];
   dependsOn: Ref[];
   /** The dependencies whose readiness a CEL expression decides, in place of their Ready condition. */
   readyExprs: { dependency: Ref; expression: string }[];
@@ -73,12 +79,27 @@ export interface SourceFields {
   digest: string | null;
   /** With `spec.include`, the artifact holds more than its own repository. */
   includes: boolean;
+  /** The sources that it copies files from: `spec.include`, or an ArtifactGenerator's `spec.sources`. */
+  copies: CopiedSource[];
+  artifactUrl: string | null;
+  /** For an ArtifactGenerator: a hash of the artifacts that it last read, and the digests of those that it made. */
+  generated: { from: string; digests: string[] } | null;
   /** For a HelmChart: its name or its path in git, and the version or range asked for. */
   chart: string | null;
   version: string | null;
   valuesFiles: string[];
   /** For a HelmChart: the revision of the source that it was built from. */
   observedSourceRevision: string | null;
+}
+
+export interface CopiedSource {
+  ref: Ref;
+  /** A generator's name for it. */
+  alias: string | null;
+  /** The revision that a GitRepository's artifact includes. */
+  revision: string | null;
+  /** Each file or folder that is copied, with the generated artifact that gets it; null stands for any. */
+  paths: { path: string; artifact: string | null }[];
 }
 
 export interface KustomizationFields {
@@ -93,7 +114,16 @@ export interface KustomizationFields {
   substitutes: boolean;
   /** Of the manifests that its last run built. Flux tells it from 2.7 on. */
   buildDigest: string | null;
-  history: { revision: string | null; status: string; firstReconciled: string | null; lastReconciled: string | null }[];
+  history: KustomizationRun[];
+}
+
+export interface KustomizationRun {
+  revision: string | null;
+  status: string;
+  firstReconciled: string | null;
+  lastReconciled: string | null;
+  /** How long the run took that ended at `lastReconciled`. */
+  seconds: number | null;
 }
 
 export interface ReleaseFields {

@@ -181,13 +181,14 @@ it('gives no time of arrival for a commit that came before the first artifact se
   expect((await progress(second)).clusters[0]?.fetchedAt).toBe(source?.storedAt);
 });
 
-it('tells nothing of a commit to a viewer who sees no source of its repository', async () => {
+it('tells of a commit only how far it has come to a viewer who sees no source of its repository', async () => {
   await start();
-  const view = filterForViewer(rig.fleet.view, {
-    canSeeCluster: () => true,
-    canSee: ({ kind }) => kind === 'Kustomization',
-  });
-  expect(await rig.revisions.progress(view, first)).toMatchObject({ commit: null, repositories: [] });
+  const seeing = (seen: string) =>
+    filterForViewer(rig.fleet.view, { canSeeCluster: () => true, canSee: ({ kind }) => kind === seen });
+  const followed = await rig.revisions.progress(seeing('Kustomization'), first);
+  expect(followed).toMatchObject({ commit: { subject: null, author: null, url: null }, state: 'applied' });
+  expect(JSON.stringify(followed)).not.toContain('infra');
+  expect(await rig.revisions.progress(seeing('Alert'), first)).toMatchObject({ commit: null, repositories: [] });
 });
 
 it('mirrors a server, marks its counts stale while it is down, and fetches nothing else', async () => {

@@ -7,7 +7,8 @@ import type { CommitChange, GitFacts } from '../analysis/lag/git-facts';
 import type { TrackedRef } from '../analysis/lag/tracked-ref';
 import { messageOf } from '../errors/user-error';
 import { shortRef } from '../flux/revision';
-import { Contents } from './changed-paths';
+import { formatDuration } from '../formats/duration';
+import { Contents } from './contents';
 import type { GitLocation } from './parse-location';
 import { readCommits } from './read-objects';
 import { openStore, type RepositoryStore } from './repository-store';
@@ -17,6 +18,7 @@ import type { Git } from './run-git';
 const WATCH_MS = 250;
 /** However often a fetch is asked for, the git server gets this much rest between two. */
 const MIN_PAUSE_MS = 1000;
+const SLOW_FETCH_MS = 10_000;
 
 export interface MirrorOptions {
   location: GitLocation;
@@ -44,6 +46,7 @@ export class Mirror implements GitFacts {
   private readonly sought = new Set<string>();
   private fingerprint: string | null = null;
   private endedAt = 0;
+  private lastFetchMs = 0;
   private running: Promise<void> | null = null;
   private queued: Promise<void> | null = null;
   private timers: NodeJS.Timeout[] = [];
@@ -66,12 +69,16 @@ export class Mirror implements GitFacts {
     return this.store.git;
   }
 
+  get shallow(): boolean {
+    return this.store.shallow;
+  }
+
   start(): void {
     void this.sync();
     const watch = (): void => {
       if (this.running || this.queued) return;
       if (this.store.fingerprint(this.followed) !== this.fingerprint) void this.sync();
-      else if (!this.problem) this.readAt = Date.now();
+      else if (!this.problem && this.authoritative) this.readAt = Date.now();
     };
     this.timers = [setInterval(() => void this.sync(), this.options.intervalMs).unref()];
     if (this.location.local) this.timers.push(setInterval(watch, WATCH_MS).unref());
@@ -80,7 +87,7 @@ export class Mirror implements GitFacts {
   async stop(): Promise<void> {
     for (const timer of this.timers) clearInterval(timer);
     this.stopped.abort();
-    await (this.queued ?? this.running);
+    await this.finishReading();
   }
 
   /** Resolves after a reading that began after this call, whether or not it worked. Calls share one. */
@@ -95,6 +102,16 @@ export class Mirror implements GitFacts {
       this.running = null;
     })();
     return this.queued;
+  }
+
+  /** Resolves once the readings that have been asked for have ended. */
+  async finishReading(): Promise<void> {
+    await (this.queued ?? this.running);
+  }
+
+  /** Waits for what `relevant` could not answer yet, and tells whether there was any. */
+  finishLoading(): Promise<boolean> {
+    return this.contents.finishLoading();
   }
 
   /** Looks for a commit that a cluster holds: it may be new, or left over from a force-push. */
@@ -115,37 +132,54 @@ export class Mirror implements GitFacts {
     return this.arrivals.get(`${this.refOf(follows, name)} ${sha}`) ?? this.graph.get(sha)?.time ?? null;
   }
 
-  relevant(range: Range, builds: Build[]): number | null {
+  relevant(range: Range, builds: Build[]): ReadonlySet<number> | null {
     return this.contents.relevant(range, builds);
   }
 
-  touching(range: Range, builds: Build[]): Promise<ReadonlySet<number>> {
-    return this.contents.touching(range, builds);
+  readRelevant(range: Range, builds: Build[]): Promise<ReadonlySet<number> | null> {
+    return this.contents.readRelevant(range, builds);
   }
 
-  change(sha: string): Promise<CommitChange | null> {
-    return this.contents.change(sha);
+  change(sha: string, base?: string): Promise<CommitChange | null> {
+    return this.contents.change(sha, base);
   }
 
   /** A name from a cluster is only ever looked up among the refs that were read; git never sees it. */
   private refOf(follows: TrackedRef['follows'], name: string): string | null {
     if (follows === 'branch') return `refs/heads/${name}`;
     if (follows === 'tag') return `refs/tags/${name}`;
-    if (follows !== 'semver') return null;
-    const { tag } = this.tagsByRange.get(name) ?? {
-      tag: semver.maxSatisfying(
-        [...this.refs.keys()].filter((ref) => ref.startsWith('refs/tags/')).map(shortRef),
-        name.replaceAll(',', ' '),
-        // For Flux, a range that names any prerelease admits them all.
-        { includePrerelease: /\d-\w/.test(name) },
-      ),
-    };
+    // A clone does not know which of its tags were pushed.
+    if (follows !== 'semver' || this.store.hasWorkTree) return null;
+    const { tag } = this.tagsByRange.get(name) ?? { tag: this.highestTag(name) };
     this.tagsByRange.set(name, { tag });
     return tag && `refs/tags/${tag}`;
   }
 
+  /** Of versions that differ only in build metadata, Flux takes the newest commit's, and `maxSatisfying` the first. */
+  private highestTag(range: string): string | null {
+    const timeOf = (sha: string): number => this.graph.get(sha)?.time ?? 0;
+    const tags = [...this.refs]
+      .filter(([ref]) => ref.startsWith('refs/tags/'))
+      .sort(([, a], [, b]) => timeOf(b) - timeOf(a))
+      .map(([ref]) => shortRef(ref));
+    // For Flux, a range that names any prerelease admits them all.
+    return semver.maxSatisfying(tags, range.replaceAll(',', ' '), { includePrerelease: /\d-\w/.test(range) });
+  }
+
+  /** A server that hangs gives no error until the fetch's own timeout, and meanwhile commits may be pushed. */
+  private async update(): Promise<void> {
+    const startedAt = Date.now();
+    const limit = Math.max(SLOW_FETCH_MS, 3 * this.lastFetchMs);
+    const slow = setTimeout(() => {
+      this.problem ??= `git has been fetching for more than ${formatDuration(limit / 1000)}`;
+      this.options.changed(true);
+    }, limit);
+    await this.store.update().finally(() => clearTimeout(slow));
+    if (this.readAt !== null) this.lastFetchMs = Date.now() - startedAt;
+  }
+
   private async read(): Promise<void> {
-    const before = { problem: this.problem, unread: this.readAt === null, size: this.graph.size };
+    const before = { problem: this.problem, unread: this.readAt === null, readAt: this.readAt };
     const sought = [...this.sought];
     this.sought.clear();
     let moved = false;
@@ -155,8 +189,9 @@ export class Mirror implements GitFacts {
       if (keptAt !== null && (await this.load([], keptAt))) this.options.changed(true);
       const startedAt = Date.now();
       this.fingerprint = this.store.fingerprint(this.followed);
-      await this.store.update();
+      await this.update();
       moved = await this.load(sought, startedAt);
+      moved ||= this.problem !== null || (!this.authoritative && this.readAt !== before.readAt);
       this.problem = null;
     } catch (error) {
       if (this.stopped.signal.aborted) return;
@@ -190,7 +225,7 @@ export class Mirror implements GitFacts {
     }
     await this.contents.load(ranges).catch((error) => this.stopped.signal.aborted || this.options.warn(error));
     this.refs = refs;
-    this.readAt = readAt;
+    this.readAt = this.store.fetchedAt(this.followed) ?? readAt;
     if (moves.length > 0) this.tagsByRange.clear();
     return moves.some((ref) => this.followed.has(ref) || ref.startsWith('refs/tags/') || this.followed.size === 0);
   }

@@ -47,21 +47,32 @@ export async function readCommits(git: Git, tips: string[], known: string[]): Pr
   return commits;
 }
 
-/** The paths that each commit changed against its first parent, from one process. A rename is both of its paths. */
-export async function readChanges(git: Git, commits: Commit[]): Promise<Map<string, string[]>> {
+export interface FileChange {
+  path: string;
+  /** The ids of its blobs; zeros where it did not exist. */
+  before: string;
+  after: string;
+}
+
+/** The files that each commit changed against its first parent, from one process. A rename is both of its paths. */
+export async function readChanges(
+  git: Git,
+  commits: Pick<Commit, 'sha' | 'parents'>[],
+): Promise<Map<string, FileChange[]>> {
   const output = await git(
     ['diff-tree', '--stdin', '-r', '-z', '--raw', '--root', '--always', '--no-renames', '--ignore-submodules=none'],
     { input: commits.map(({ sha, parents }) => [sha, ...parents.slice(0, 1)].join(' ')) },
   );
-  const changes = new Map<string, string[]>();
+  const changes = new Map<string, FileChange[]>();
   const fields = output.toString().split('\0');
-  let paths: string[] = [];
+  let files: FileChange[] = [];
   for (let at = 0; at < fields.length - 1; at++) {
     const field = fields[at] ?? '';
-    if (field.startsWith(':')) paths.push(fields[++at] ?? '');
-    else {
-      paths = [];
-      changes.set(field, paths);
+    if (field.startsWith(':')) {
+      files.push({ path: fields[++at] ?? '', before: field.slice(15, 55), after: field.slice(56, 96) });
+    } else {
+      files = [];
+      changes.set(field, files);
     }
   }
   return changes;

@@ -15,6 +15,11 @@ export interface RepositoryStore {
   git: Git;
   /** False for somebody's clone, which may be older than what the clusters fetch. */
   authoritative: boolean;
+  /** Whether it is a clone that somebody works in, whose own branches and tags may not have been pushed. */
+  hasWorkTree: boolean;
+  shallow: boolean;
+  /** For a clone: when it last heard from its remote, as far as these refs go. */
+  fetchedAt(refs: Iterable<string>): number | null;
   /** When what is on disk was last brought up to date, by an earlier run. */
   keptAt(): number | null;
   update(): Promise<void>;
@@ -41,6 +46,9 @@ function mirrored({ repository, place }: GitLocation, mirrorsFolder: string, sig
   return {
     git,
     authoritative: true,
+    hasWorkTree: false,
+    shallow: false,
+    fetchedAt: () => null,
     keptAt: () => modifiedAt(stamp),
     refs: () => readRefs(git),
     fingerprint: () => null,
@@ -63,28 +71,44 @@ function mirrored({ repository, place }: GitLocation, mirrorsFolder: string, sig
 /** In a clone of the source, branches are taken from its remote: a commit that is not pushed is no lag. */
 function inPlace({ repository, place }: GitLocation, signal: AbortSignal): RepositoryStore {
   const git = gitIn(place, signal);
-  let gitFolder: string | null = null;
+  const ask = async (...args: string[]): Promise<string> => (await git(args)).toString().trim();
+  let gitFolder = place;
   let branches = 'refs/heads/';
-  let remotes: string[] = [];
+  /** Where branches may be, the best first. */
+  let prefixes: string[] | null = null;
+  const filesOf = (refs: Iterable<string>): string[] =>
+    [...refs].map((ref) =>
+      join(
+        gitFolder,
+        ref.replace('refs/heads/', () => branches),
+      ),
+    );
   const store: RepositoryStore = {
     git,
     authoritative: true,
+    hasWorkTree: false,
+    shallow: false,
     keptAt: () => null,
     async update() {
       if (!existsSync(place)) throw new Error(`${place} does not exist`);
-      if (gitFolder) return;
-      const folder = resolve(place, (await git(['rev-parse', '--git-common-dir'])).toString().trim());
-      const listed = [...(await git(['remote', '--verbose'])).toString().matchAll(/^(\S+)\t(\S+) \(fetch\)/gm)];
-      remotes = listed
-        .filter(([, , url = '']) => repositoryKey(url) === repository)
-        .map(([, name]) => `refs/remotes/${name}/`);
-      // Whatever its remote is called, a clone has only what was last fetched.
-      store.authoritative = listed.length === 0;
-      gitFolder = folder;
+      if (!prefixes) {
+        gitFolder = resolve(place, await ask('rev-parse', '--git-common-dir'));
+        const remotes = [...(await ask('remote', '--verbose')).matchAll(/^(\S+)\t(\S+) \(fetch\)/gm)];
+        // The source's URL may be spelt through an ssh alias, so without a match any other remote will do.
+        const matching = remotes.filter(([, , url = '']) => repositoryKey(url) === repository);
+        const names = (matching.length > 0 ? matching : remotes).map(([, name]) => name);
+        store.authoritative = remotes.length === 0;
+        store.hasWorkTree = remotes.length > 0 && (await ask('rev-parse', '--is-bare-repository')) === 'false';
+        prefixes = names
+          .sort((a, b) => Number(b === 'origin') - Number(a === 'origin'))
+          .map((name) => `refs/remotes/${name}/`);
+      }
+      store.shallow = existsSync(join(gitFolder, 'shallow'));
     },
     async refs() {
       const all = [...(await readRefs(git))];
-      branches = remotes.find((prefix) => all.some(([name]) => name.startsWith(prefix))) ?? 'refs/heads/';
+      const otherwise = (store.hasWorkTree && prefixes?.[0]) || 'refs/heads/';
+      branches = prefixes?.find((prefix) => all.some(([name]) => name.startsWith(prefix))) ?? otherwise;
       return new Map([
         ...all.filter(([name]) => name.startsWith('refs/tags/')),
         ...all.flatMap(([name, sha]): [string, string][] =>
@@ -92,11 +116,18 @@ function inPlace({ repository, place }: GitLocation, signal: AbortSignal): Repos
         ),
       ]);
     },
-    fingerprint(refs) {
-      const loose = [...refs].map((ref) => ref.replace('refs/heads/', () => branches));
-      const paths = ['packed-refs', 'reftable', 'refs/tags', branches, ...loose];
-      return paths.map((path) => modifiedAt(join(gitFolder ?? place, path))).join();
+    fetchedAt(refs) {
+      if (store.authoritative) return null;
+      // A fetch that fails leaves FETCH_HEAD empty. A clone writes none, and a push moves only the branch.
+      const fetched = statSync(join(gitFolder, 'FETCH_HEAD'), { throwIfNoEntry: false });
+      const moved = filesOf([...refs].filter((ref) => ref.startsWith('refs/heads/'))).map(modifiedAt);
+      const cloned = modifiedAt(join(gitFolder, store.hasWorkTree ? `${branches}HEAD` : 'HEAD'));
+      return Math.max(fetched?.size ? fetched.mtimeMs : 0, cloned ?? 0, ...moved.map((time) => time ?? 0));
     },
+    fingerprint: (refs) =>
+      filesOf(['FETCH_HEAD', 'packed-refs', 'reftable', 'refs/tags', 'refs/heads/', ...refs])
+        .map(modifiedAt)
+        .join(),
   };
   return store;
 }

@@ -15,7 +15,7 @@ const [FOLDER, SUBMODULE, SYMLINK] = ['040000', '160000', '120000'];
 const REFERRING = new Set([...KUSTOMIZATION_FILES, ...CHART_FILES]);
 
 const isFile = ({ mode }: TreeEntry): boolean => mode.startsWith('100');
-export const isYaml = (entry: TreeEntry): boolean => isFile(entry) && /\.ya?ml$/.test(entry.path);
+const isYaml = (entry: TreeEntry): boolean => isFile(entry) && /\.ya?ml$/.test(entry.path);
 
 /** Reads the files of a commit that refer to other files. Only blobs that no earlier commit had are asked of git. */
 export class TreeReader {

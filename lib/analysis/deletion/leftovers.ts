@@ -48,7 +48,9 @@ function outsideInventory(owner: FluxObject, objects: Labelled[]): Labelled[] {
 }
 
 /** The objects with an owner's labels that the owner does not account for. */
-export function leftoverCandidatesOf(view: FleetView, cluster: Cluster, owner: Ref, objects: Labelled[]): Candidates {
+export function leftoverCandidatesOf(view: FleetView, cluster: Cluster, owner: Ref, labelled: Labelled[]): Candidates {
+  // A release's HelmChart has its labels and is in no inventory. `isUnusedChart` judges those.
+  const objects = owner.kind === 'HelmRelease' ? labelled.filter(({ kind }) => kind !== 'HelmChart') : labelled;
   if (objects.length === 0) return NONE;
   const object = view.get(owner)?.object;
   const state = object ? inventoryState(object) : 'settled';

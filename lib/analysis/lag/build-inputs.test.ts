@@ -51,8 +51,11 @@ it("follows a chart's values files and local dependencies", () => {
   ]);
 });
 
-it('knows no inputs for a missing path and about a file that is not YAML', () => {
-  expect(scope({ 'base/kustomization.yaml': '' }, {})).toBeNull();
+it('has only its own path as an input where that is missing, so that other commits are not blamed', () => {
+  expect(scope({ 'base/kustomization.yaml': '' }, {})).toEqual(['apps/folly']);
+});
+
+it('knows no inputs where a file is not YAML', () => {
   expect(scope({ [HERE]: 'resources: [unclosed' }, {})).toBeNull();
 });
 

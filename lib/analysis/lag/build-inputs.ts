@@ -6,10 +6,13 @@ import { isRecord, record, records, text, texts } from '../../formats/json';
 /** What an object builds from its repository. */
 export interface Build {
   key: string;
-  tool: 'kustomize' | 'helm';
+  /** `copy` takes files as they are, as `spec.include` and an ArtifactGenerator do. */
+  tool: 'kustomize' | 'helm' | 'copy';
   path: string;
-  /** Components, or values files. */
+  /** Components, values files, or further paths to copy. */
   more: string[];
+  /** Narrows the build to one of the objects that it makes. */
+  manifest?: { kind: string; name: string };
 }
 
 /** As much of one commit's files as says what refers to what. Paths have no leading slash; the root is ''. */
@@ -63,16 +66,22 @@ export const joinPath = (folder: string, path: string): string => posix.join('/'
 export const isWithin = (path: string, folder: string): boolean =>
   folder === '' || path === folder || path.startsWith(`${folder}/`);
 
+export const newBuild = (tool: Build['tool'], path: string, more: string[]): Build => ({
+  key: [tool, path, ...more].join('\0'),
+  tool,
+  path,
+  more,
+});
+
 export function buildOf({ kind, kustomization, source }: FluxObject): Build | null {
-  const build = (tool: Build['tool'], path: string, more: string[]): Build => ({
-    key: [tool, path, ...more].join('\0'),
-    tool,
-    path,
-    more,
-  });
-  if (kustomization) return build('kustomize', kustomization.path, kustomization.components);
-  return kind === 'HelmChart' && source?.chart ? build('helm', source.chart, source.valuesFiles) : null;
+  if (kustomization) return newBuild('kustomize', kustomization.path, kustomization.components);
+  return kind === 'HelmChart' && source?.chart ? newBuild('helm', source.chart, source.valuesFiles) : null;
 }
+
+export const narrowedTo = (build: Build, { kind, name }: { kind: string; name: string }): Build => ({
+  ...build,
+  manifest: { kind, name },
+});
 
 /** Every string that could be a relative path, whatever its field: kustomize has too many to list, and adds more. */
 function* pathsIn(value: unknown, seen = new Set<unknown>()): Generator<string> {
@@ -109,8 +118,7 @@ function referencesOf(tree: Tree, folder: string, tool: Build['tool']): string[]
 /** All that a build can read: its folder, and what that refers to, transitively. It errs towards too much. */
 export function scopeOf(tree: Tree, { tool, path, more }: Build): Scope {
   const root = joinPath('', path);
-  const packaged = tool === 'helm' && root.endsWith('.tgz');
-  if (!packaged && !tree.folders.has(root)) return null;
+  if (tool === 'copy') return new Set([root, ...more.map((each) => joinPath('', each))]);
   const reached = new Set([root, ...more.map((each) => joinPath(tool === 'helm' ? '' : root, each))]);
   // Without a kustomization file, Flux generates one from all that it finds below the path.
   if (tool === 'kustomize' && !KUSTOMIZATION_FILES.some((name) => tree.documents.has(joinPath(root, name)))) {

@@ -20,6 +20,10 @@ export function touches(paths: string[]): (scope: Scope) => boolean {
   return (scope) => scope === null || [...keysOf(scope)].some((key) => changed.has(key));
 }
 
+/** A chart's README is packaged with it, and changes nothing that runs. */
+export const withoutProse = (paths: string[]): string[] =>
+  paths.filter((path) => !/(?:^|\/)(?:README|CHANGELOG)\.md(?:\.gotmpl)?$/.test(path));
+
 function includes(descending: Uint32Array, place: number): boolean {
   let [low, high] = [0, descending.length];
   while (low < high) {
@@ -36,6 +40,8 @@ export class ChangeIndex {
   private indexed = new Uint8Array(0);
   private readonly commitsByKey = new Map<string, number[]>();
   private readonly complete = new WeakSet<Range>();
+  /** The other paths of the commits that change prose. */
+  private readonly besideProse = new Map<number, string[]>();
 
   constructor(private readonly graph: CommitGraph) {}
 
@@ -47,11 +53,19 @@ export class ChangeIndex {
       this.indexed = grown;
     }
     this.indexed[place] = 1;
+    const others = withoutProse(paths);
+    if (others.length < paths.length) this.besideProse.set(place, others);
     for (const key of keysOfChange(paths)) {
       const commits = this.commitsByKey.get(key);
       if (commits) commits.push(place);
       else this.commitsByKey.set(key, [place]);
     }
+  }
+
+  /** Whether a commit that touches the scope changes nothing there but prose. */
+  isOnlyProse(place: number, scope: Scope): boolean {
+    const others = this.besideProse.get(place);
+    return others !== undefined && !touches(others)(scope);
   }
 
   /** The commits that must be added before `touching` can be asked. */

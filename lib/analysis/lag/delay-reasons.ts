@@ -1,4 +1,5 @@
 import type { Lag, LagReason } from '../../api/lag';
+import type { Ref } from '../../api/ref';
 import { conditionOf, type FluxObject, trueCondition } from '../../flux/object';
 import { sameRevision, shortRevision } from '../../flux/revision';
 import { formatDuration } from '../../formats/duration';
@@ -17,6 +18,7 @@ export interface Delay {
   since: number | null;
   overdue: boolean;
   dueAt?: number;
+  heldBy?: Ref;
 }
 
 export type Counts = Pick<Lag, 'commits' | 'relevantCommits'>;
@@ -35,7 +37,8 @@ export const allowance = (seconds: number): number => (seconds * 1.1 + Math.min(
 const knownUntil = ({ cluster, now }: ClusterContext): number =>
   cluster.state === 'unreachable' ? (msOrNull(cluster.lastSeenAt) ?? 0) : now;
 
-export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }: Delay, counts: Counts): LagDraft {
+export function behind(delay: Delay, counts: Counts): LagDraft {
+  const { stage, reason, summary, wanted, since, overdue, dueAt, heldBy } = delay;
   const irrelevant = counts.relevantCommits === 0;
   return {
     behind: true,
@@ -47,6 +50,7 @@ export function behind({ stage, reason, summary, wanted, since, overdue, dueAt }
     reason,
     summary: irrelevant ? append(summary, 'No missing commit touches what is built here.') : summary,
     ...(dueAt !== undefined && { dueAt: iso(dueAt) }),
+    ...(heldBy && { heldBy }),
   };
 }
 

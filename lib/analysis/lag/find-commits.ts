@@ -32,13 +32,18 @@ export interface FoundCommit {
   repositories: string[];
 }
 
-/** The commits with this prefix, in the repositories that the view has a source of. Several make it ambiguous. */
-export function findCommits(view: FleetView, prefix: string, revisionOrder: RevisionOrder): FoundCommit[] {
+/** The commits with this prefix, in the repositories of these sources. Several make it ambiguous. */
+export function findCommits(
+  view: FleetView,
+  sources: Entry[],
+  prefix: string,
+  revisionOrder: RevisionOrder,
+): FoundCommit[] {
   const found = new Map<string, Set<string>>();
   const searched = new Set<object>();
   const once = <T extends object>(place: T | undefined): T | undefined =>
     place && !searched.has(place) && searched.add(place) ? place : undefined;
-  for (const source of sourcesOf(view)) {
+  for (const source of sources) {
     const { object } = source;
     const tracked = trackedRefOf(object);
     const positions = [

@@ -1,33 +1,36 @@
 import { fetchesOci, fluxKind } from '../../flux/kinds';
-import { conditionOf, deployedSnapshot, type FluxObject } from '../../flux/object';
-import { parseChartVersion, revisionId, sameChartVersion, sameRevision } from '../../flux/revision';
+import { conditionOf, type FluxObject } from '../../flux/object';
+import { sameChartVersion, sameRevision } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
 import type { LagDraft } from '../permissions/mentions';
 import type { Assessment, ClusterContext } from '../status/analysers';
 import type { FleetView } from '../view/fleet-view';
 import { buildOf } from './build-inputs';
 import { allowance, applyDelay, behind, fetchDelay, intervalOf, isFailing, UNCOUNTED, upToDate } from './delay-reasons';
+import { builtFrom, deployedArtifact } from './deployed-chart';
 import { storedAtOf } from './fetch-log';
 import { compareVersions, type HighestChartVersions, satisfies } from './highest-chart-versions';
+import type { Inputs } from './inputs';
 import { earliest, type Position, type RevisionOrder } from './revision-order';
+import { SUCCEEDED } from './runs';
 import { countRange, lagBehind, sourceGap } from './source-lag';
 import { trackedRefOf } from './tracked-ref';
 
 export interface LagContext {
   revisionOrder: RevisionOrder;
   peers: HighestChartVersions;
+  inputs: Inputs;
   /** Holds the entries that are about to be replaced. */
   view: Pick<FleetView, 'get' | 'dependents'>;
 }
 
-/** The lag of any object; null for a kind that has none, and where its source is unknown. */
-export function lagOf(
+/** How an object stands to the source that it reads; null for a kind that has none, and where that is unknown. */
+export function artifactLag(
   object: FluxObject,
   assessment: Assessment,
   clusterContext: ClusterContext,
   context: LagContext,
 ): LagDraft | null {
-  if (object.malformed || object.deletedAt) return null;
   if (fluxKind(object.kind)?.revisions) return sourceLag(object, clusterContext, context);
   const source = object.sourceRef && clusterContext.get(object.sourceRef);
   if (!source) return null;
@@ -49,7 +52,7 @@ export function lagOf(
 function sourceLag(
   source: FluxObject,
   clusterContext: ClusterContext,
-  { revisionOrder, view }: LagContext,
+  { revisionOrder, inputs, view }: LagContext,
 ): LagDraft | null {
   if (!source.revision) return null;
   const gap = sourceGap(source, source.revision, revisionOrder, clusterContext);
@@ -59,7 +62,7 @@ function sourceLag(
     { revision: source.revision, origin: source.originRevision },
     gap.target,
   );
-  const builds = range ? view.dependents(source).flatMap(({ object }) => buildOf(object) ?? []) : [];
+  const builds = range ? inputs.buildsFrom(source, view) : [];
   return lagBehind(
     source,
     gap.delay,
@@ -105,8 +108,6 @@ function consumerLag(
   return lagBehind(source, { ...delay, wanted: gap.delay?.wanted ?? held, overdue }, counts, revisionOrder);
 }
 
-const SUCCEEDED = 'ReconciliationSucceeded';
-
 /** A Kustomization that succeeded at this time had all that its source then held. */
 const lastSuccessOf = ({ kustomization }: FluxObject): number | null =>
   msOrNull(kustomization?.history.find(({ status }) => status === SUCCEEDED)?.lastReconciled);
@@ -147,26 +148,6 @@ function chartLag(
   const poller = source.static || chart.suspended || (isFailing(chart) && !isFailing(source)) ? chart : source;
   const since = highest.storedAt && Math.min(Math.max(highest.storedAt, storedAtOf(chart) ?? 0), clusterContext.now);
   return behind(fetchDelay(poller, highest.version, since, clusterContext), UNCOUNTED);
-}
-
-/** The source revision in a chart's version, which it has with `reconcileStrategy: Revision`. */
-function builtFrom(chart: FluxObject, source: FluxObject, revisionOrder: RevisionOrder): string | null {
-  const { hash } = parseChartVersion(chart.revision ?? '');
-  if (!hash) return null;
-  const fetched = revisionOrder.log.fetchesOf(source).findLast(({ revision }) => revisionId(revision).startsWith(hash));
-  return fetched?.revision ?? revisionOrder.git(trackedRefOf(source))?.graph.withPrefix(hash)[0] ?? null;
-}
-
-/** The revision of its OCIRepository that a release runs, as far as its history or its version tells. */
-export function deployedArtifact(release: FluxObject, source: FluxObject, revisionOrder: RevisionOrder): string | null {
-  if (!release.revision) return null;
-  const snapshot = deployedSnapshot(release.release?.history ?? []);
-  if (snapshot?.ociDigest) return snapshot.ociDigest;
-  const { version, hash } = parseChartVersion(release.revision);
-  const candidates = [source.revision ?? '', ...revisionOrder.log.fetchesOf(source).map(({ revision }) => revision)];
-  const matches = (revision: string): boolean =>
-    hash ? revisionId(revision).startsWith(hash) : parseChartVersion(revision.split('@')[0] ?? '').version === version;
-  return candidates.find(matches) ?? release.revision;
 }
 
 function releaseLag(

@@ -3,7 +3,7 @@ import { commitOf, originCommitOf, parseRevision, revisionId } from '../../flux/
 import type { Range } from './commit-graph';
 import { type FetchLog, storedAtOf } from './fetch-log';
 import type { GitFacts } from './git-facts';
-import { CLOCK_MARGIN_MS, type ObservedRevision } from './observed-revision-order';
+import { CLOCK_MARGIN_MS, type ObservedOrder, type ObservedRevision } from './observed-revision-order';
 import { type TrackedRef, trackedRefOf } from './tracked-ref';
 
 /** The newest revision known on a tracked ref. */
@@ -32,7 +32,8 @@ export class RevisionOrder {
   newest(tracked: TrackedRef): Newest | null {
     const git = this.git(tracked);
     const head = git?.head(tracked);
-    let seen = this.log.order(tracked.key)?.heads ?? [];
+    const order = this.log.order(tracked.key);
+    let seen = order?.heads ?? [];
     if (git && head) {
       seen = seen.filter((each) => mayBeAhead(each, head.sha, tracked, git));
       const revision = `${head.ref}@sha1:${head.sha}`;
@@ -49,7 +50,10 @@ export class RevisionOrder {
       revision,
       origin,
       basis: 'observed',
-      rivals: others.map((each) => each.id),
+      rivals: [
+        ...others.map((each) => each.id),
+        ...(head && git && mayBeAfter(head.sha, first, git, order) ? [head.sha] : []),
+      ],
     };
   }
 
@@ -63,8 +67,12 @@ export class RevisionOrder {
     if (git?.graph.get(id) && (newest.basis === 'git' || git.graph.contains(newest.id, id))) return true;
     if (order?.heads.some((head) => order.isNewer(head.id, id))) return true;
     const storedAt = source.revision === held ? storedAtOf(source) : null;
+    // A shallow clone lacks older commits, but what it fetched later than the source did is the newer.
+    const fetchedAt = git?.shallow ? (git.readAt ?? 0) - CLOCK_MARGIN_MS : 0;
     const laterAt =
-      newest.basis === 'git' ? git?.landedAt(tracked, newest.id) : (order?.get(newest.id)?.at ?? 0) - CLOCK_MARGIN_MS;
+      newest.basis === 'git'
+        ? Math.max(git?.landedAt(tracked, newest.id) ?? 0, fetchedAt)
+        : (order?.get(newest.id)?.at ?? 0) - CLOCK_MARGIN_MS;
     return (storedAt !== null && (laterAt ?? 0) > storedAt) || null;
   }
 
@@ -96,7 +104,8 @@ export class RevisionOrder {
     const commit = commitAt(tracked, { revision, origin });
     if (commit === sha) return true;
     const git = tracked.type === 'git' ? this.git(tracked) : this.mirrorWith(sha);
-    if (git && commit && git.graph.get(commit)) {
+    const isCutOff = git?.shallow && (git.graph.get(sha)?.time ?? 0) < (git.graph.get(commit ?? '')?.time ?? 0);
+    if (git && commit && git.graph.get(commit) && !(isCutOff && !git.graph.contains(commit, sha))) {
       // Git has every ancestor of a commit that it has, so one that it lacks is none of them.
       return git.graph.contains(commit, sha) ?? (order?.get(sha) ? (order.contains(id, sha) ?? false) : null);
     }
@@ -122,7 +131,14 @@ export function earliest(...times: (number | null | undefined)[]): number | null
 
 /** Whether a cluster may have fetched something that git, as last read, does not have at its head yet. */
 function mayBeAhead(seen: ObservedRevision, head: string, tracked: TrackedRef, git: GitFacts): boolean {
-  if (seen.id === head || (git.authoritative && (git.readAt ?? 0) >= seen.seenAt)) return false;
+  const readSince = git.authoritative ? seen.seenAt : seen.at + CLOCK_MARGIN_MS;
+  if (seen.id === head || (git.readAt ?? 0) >= readSince) return false;
   if (git.graph.contains(head, seen.id)) return false;
   return (git.landedAt(tracked, head) ?? 0) <= seen.at + CLOCK_MARGIN_MS;
+}
+
+/** Whether a shallow clone's head may be newer than what a cluster fetched at about the same time. */
+function mayBeAfter(head: string, seen: ObservedRevision, git: GitFacts, order: ObservedOrder | undefined): boolean {
+  const isKnownOlder = order?.isNewer(seen.id, head) || git.graph.contains(seen.id, head);
+  return git.shallow && !isKnownOlder && (git.readAt ?? 0) > seen.at - CLOCK_MARGIN_MS;
 }

@@ -69,7 +69,7 @@ export function sourceGap(
     const uncertainty =
       newest.basis === 'git'
         ? `Git does not have ${shortRevision(held)}; the head of ${tracked.name} is ${shortRevision(newest.revision)}.`
-        : 'Clusters hold different revisions, and nothing shows yet which is newer.';
+        : `${git?.shallow ? 'The clusters and git' : 'Clusters'} hold different revisions, and nothing shows yet which is newer.`;
     return settled(upToDate(null, false, uncertainty));
   }
   if (git?.problem) {
@@ -92,7 +92,7 @@ export function countRange(
   const git = revisionOrder.git(trackedRefOf(source));
   if (!git || !builds) return { commits, relevantCommits: null };
   // What another repository adds to the artifact may refer to anything in this one.
-  return { commits, relevantCommits: source.source?.includes ? commits : git.relevant(range, builds) };
+  return { commits, relevantCommits: source.source?.includes ? commits : (git.relevant(range, builds)?.size ?? null) };
 }
 
 /** Counts from a git that cannot be read never make it calm. */

@@ -77,14 +77,17 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     }
     if (lag?.behind) counted.behind++;
     const quiet = status === 'ready' || status === 'reconciling';
-    if (status === 'reconciling' && !isOnIdleRun(entry)) counted.delivering++;
-    else if (quiet && lagMatters(resource) && lag?.stage !== 'fetch') counted.delivering++;
-    if (!quiet || !lagMatters(resource) || resource.stale) continue;
-
+    // A rollout that fails has its incident.
+    const waits = lagMatters(resource) && lag?.reason !== 'unhealthy';
     // Sixty objects behind one source are one row.
-    const source = lag?.stage === 'fetch' ? firstSource(view, entry) : entry;
-    if (source !== entry) followers.set(source, (followers.get(source) ?? 0) + 1);
-    else if (lag?.overdue && !followers.has(entry)) followers.set(entry, 0);
+    const holder = waits ? holderOf(view, entry) : entry;
+    const isOnItsWay = quiet && waits && (lag?.stage !== 'fetch' || (holder === entry && !object.source));
+    if (isOnItsWay || (status === 'reconciling' && !isOnIdleRun(entry))) counted.delivering++;
+    if (!(quiet || status === 'suspended') || !waits || resource.stale) continue;
+
+    const isLate = holder.resource.lag?.overdue || holder.resource.lag?.stage === 'fetch';
+    if (holder !== entry && isLate) followers.set(holder, (followers.get(holder) ?? 0) + 1);
+    else if (holder === entry && lag?.overdue && !followers.has(entry)) followers.set(entry, 0);
   }
 
   for (const [{ resource }, n] of followers) {
@@ -98,11 +101,14 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
   return counted;
 });
 
-function firstSource(view: FleetView, entry: Entry): Entry {
+/** The first object on a change's way that has not passed it on. */
+function holderOf(view: FleetView, entry: Entry): Entry {
   const seen = new Set([entry]);
   let first = entry;
   for (;;) {
-    const next = first.object.sourceRef && view.get(first.object.sourceRef);
+    const { lag } = first.resource;
+    const ref = lag?.heldBy ?? (lag?.stage === 'fetch' ? first.object.sourceRef : null);
+    const next = ref && view.get(ref);
     if (!next?.resource.lag?.behind || seen.has(next)) return first;
     seen.add(next);
     first = next;

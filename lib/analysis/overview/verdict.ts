@@ -87,6 +87,10 @@ function describeUnfetched({ lagging }: Sections): string | null {
 function describeAttention(sections: Sections, clusters: ClusterSummary[], now: number): string {
   const { lagging, warned, suspended, leftovers, stuck } = sections;
   const overdue = lagging.items.find(({ lag }) => lag?.overdue);
+  if (overdue?.status === 'suspended')
+    return `${overdue.name} is suspended on ${overdue.cluster}, and a change waits for it.`;
+  if (overdue?.lag?.reason === 'same-chart-version')
+    return `The chart of ${overdue.name} changed without a new version, so ${overdue.cluster} does not run the change.`;
   if (overdue?.lag?.stage === 'fetch')
     return describeUnfetched(sections) ?? `${overdue.name} is overdue on ${overdue.cluster}.`;
   if (overdue) return `${overdue.name} is overdue on ${overdue.cluster}.`;

@@ -1,7 +1,9 @@
 import type { Diagnosis } from '../../api/diagnosis';
 import type { Ref } from '../../api/ref';
 import type { ObjectWarning } from '../../api/resource';
+import type { FluxObject } from '../../flux/object';
 import { describeRef, sameRef } from '../../flux/ref';
+import { reachable } from '../../formats/collections';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
@@ -24,11 +26,28 @@ const HIDDEN_UPSTREAM: ObjectWarning = {
     'Something that it reads or depends on, and that you may not see, is in trouble, so changes may not reach it.',
 };
 
+/** Of what applies the object, directly or not: whether one that is hidden is in trouble. */
+function deliveryWarnings({ object }: Entry, view: FleetView, canSee: (ref: Ref) => boolean): ObjectWarning[] {
+  const ownerOf = ({ owner }: FluxObject): FluxObject[] =>
+    [(owner && !canSee(owner) && view.get(owner)?.object) || []].flat();
+  for (const owner of object.owner ? reachable(ownerOf(object), ownerOf) : []) {
+    const resource = view.get(owner)?.resource;
+    const isFailing = resource?.status === 'failed' || resource?.status === 'blocked';
+    if (!isFailing && !(resource?.lag?.overdue && resource.lag.reason !== 'unhealthy')) continue;
+    const summary = `What delivers it from git, which you may not see, is ${isFailing ? 'failing' : 'behind'}, so changes may not reach it.`;
+    return [{ code: 'delivery-hidden', summary }];
+  }
+  return [];
+}
+
 /** A visible object's entry, without what it says of hidden ones. The spec and messages stay, as with kubectl. */
 export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) => boolean): Entry {
   const { object, resource } = entry;
   const { diagnosis, warnings, lag } = resource;
-  if (entry.mentions.length + warnings.length + resource.blockedBy.length === 0) return entry;
+  const delivery = deliveryWarnings(entry, view, canSee);
+  const isHeldByHidden = lag?.heldBy !== undefined && !canSee(lag.heldBy);
+  if (!isHeldByHidden && entry.mentions.length + warnings.length + delivery.length + resource.blockedBy.length === 0)
+    return entry;
 
   const hidden = entry.mentions.filter(({ refs }) => !refs.every(canSee));
   const hiddenRoots = resource.blockedBy.filter((ref) => !canSee(ref));
@@ -81,8 +100,12 @@ export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) =>
       // A cycle is listed from its smallest name, which may be a hidden one.
       blockedBy: isHeld ? blockedBy.sort(compareRefs) : blockedBy,
       diagnosis: filterDiagnosis(),
-      warnings: [...new Set(warnings.flatMap(filterWarning))],
-      lag: lag?.summary ? { ...lag, summary: isHeld ? null : allowed(lag.summary) } : lag,
+      warnings: [...new Set(warnings.flatMap(filterWarning)), ...delivery],
+      lag: lag && {
+        ...lag,
+        summary: isHeld ? null : allowed(lag.summary),
+        ...(isHeldByHidden && { heldBy: undefined }),
+      },
     },
   };
 }

@@ -7,7 +7,8 @@ import { graphOf } from '../graph/dependency-graph';
 import { incidentsOf } from '../incidents/fleet-incidents';
 import { FetchLog } from '../lag/fetch-log';
 import { HighestChartVersions } from '../lag/highest-chart-versions';
-import { lagOf } from '../lag/object-lag';
+import { lagOf } from '../lag/input-lag';
+import { Inputs } from '../lag/inputs';
 import { RevisionOrder } from '../lag/revision-order';
 import { overviewOf } from '../overview/overview';
 import { filterForViewer } from './filter-for-viewer';
@@ -55,12 +56,15 @@ function answers(nodes, { namespaces, names }) {
     nodes[i].hidden ? { namespace: namespaces[i % 2], name: names[i] } : { namespace: 'shop', name: `app${i}` };
   const revisionOrder = new RevisionOrder(new FetchLog(), new Map());
   const peers = new HighestChartVersions(() => {});
+  const inputs = new Inputs(revisionOrder, { ownerOf: () => undefined, metadata: () => null });
+  let whole = { get: () => undefined, dependents: () => [] };
   const { fleet, put } = testFleet({
     diagnose,
-    observeSource: (source, now) => void revisionOrder.log.observe(source, now),
-    lag: (object, assessment, clusterContext, view) =>
-      lagOf(object, assessment, clusterContext, { revisionOrder, peers, view }),
+    observe: (object, now) => void (object.source && revisionOrder.log.observe(object, now)),
+    lag: (object, assessment, clusterContext) =>
+      lagOf(object, assessment, clusterContext, { revisionOrder, peers, inputs, view: whole }),
   });
+  whole = fleet.view;
   const objects = nodes.flatMap(({ state, revision, source, needs, owner }, i) => {
     if (state === 'absent') return [];
     const { namespace, name } = idOf(i);

@@ -1,6 +1,6 @@
 import type { Ref } from '../../api/ref';
 import { type Related, type ResourceDetail, Status } from '../../api/resource';
-import { retriesExhausted } from '../../flux/object';
+import { type FluxObject, retriesExhausted } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
 import { incidentAbout } from '../incidents/fleet-incidents';
 import type { Entry } from '../view/entry';
@@ -15,16 +15,18 @@ function related(view: FleetView, ref: Ref): Related {
   return { ...toRef(ref), status, revision: resource?.revision ?? null };
 }
 
-/** From the first source down to the one that the object reads. */
+/** From the first source down to the one that the object reads. Sources that are copied from come before the copy. */
 export function sourceChain(view: FleetView, { key, object }: Entry): Ref[] {
-  const chain = new Map<string, Ref>();
-  let ref = object.sourceRef;
-  while (ref && refKey(ref) !== key && !chain.has(refKey(ref))) {
-    chain.set(refKey(ref), ref);
-    // A release names its chart's source even while the HelmChart is not there.
-    ref = view.get(ref)?.object.sourceRef ?? (chain.size === 1 ? (object.release?.chartSource ?? null) : null);
-  }
-  return [...chain.values()].reverse();
+  const seen = new Set([key]);
+  const before = ({ sourceRef, source, release }: FluxObject): Ref[] =>
+    [sourceRef, ...(source?.copies.map(({ ref }) => ref) ?? [])].flatMap((ref) => {
+      if (!ref || seen.has(refKey(ref))) return [];
+      seen.add(refKey(ref));
+      const upstream = view.get(ref)?.object;
+      // A release names its chart's source even while the HelmChart is not there.
+      return [...(upstream ? before(upstream) : release?.chartSource ? [release.chartSource] : []), ref];
+    });
+  return before(object);
 }
 
 export function detailOf(view: FleetView, entry: Entry): ResourceDetail {

@@ -30,6 +30,8 @@ export interface ClusterContext {
   cluster: Cluster;
   now: number;
   get(ref: Ref): FluxObject | undefined;
+  /** As this assessment has judged it, or else the last one. */
+  assessmentOf?(ref: Ref): Assessment | undefined;
   /** Every object of the cluster: for the rare question, not for each object. */
   all(): Iterable<FluxObject>;
   /** What `Entry.workloads` holds once this assessment ends. */
@@ -38,8 +40,8 @@ export interface ClusterContext {
 
 /** Analysers run for each changed object, and for all that reads from it or depends on it, so they must be quick. */
 export interface Analysers {
-  /** Told of each changed source before any lag of that batch is asked for. */
-  observeSource(source: FluxObject, now: number): void;
+  /** Told of each changed object before any lag of that batch is asked for. */
+  observe(object: FluxObject, now: number): void;
   lag(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): LagDraft | null;
   /** Asked only of failed and blocked objects. */
   diagnose(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): DiagnosisDraft | null;

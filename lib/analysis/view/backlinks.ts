@@ -23,8 +23,10 @@ export class Backlinks {
 }
 
 /** All that an object reads from or depends on. */
-export const upstreamOf = ({ sourceRef, release, dependsOn }: FluxObject): Ref[] =>
-  [sourceRef, release?.chartSource, ...dependsOn].filter((ref) => ref != null);
+export const upstreamOf = ({ sourceRef, source, release, dependsOn }: FluxObject): Ref[] =>
+  [sourceRef, release?.chartSource, ...(source?.copies.map(({ ref }) => ref) ?? []), ...dependsOn].filter(
+    (ref) => ref != null,
+  );
 
 /** The edges of one cluster's graph, read backwards. */
 export class Links {
@@ -32,7 +34,7 @@ export class Links {
   readonly children = new Backlinks();
 
   update(operation: 'add' | 'delete', key: string, object: FluxObject): void {
-    for (const ref of upstreamOf(object)) this.dependents[operation](refKey(ref), key);
+    for (const ref of [...upstreamOf(object), ...object.configs]) this.dependents[operation](refKey(ref), key);
     if (object.owner) this.children[operation](refKey(object.owner), key);
   }
 }

@@ -1,7 +1,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { Resource } from '../../api/resource';
 import { UserError } from '../../errors/user-error';
-import { refKey, refPath } from '../../flux/ref';
+import { describeRef, refKey, refPath } from '../../flux/ref';
 import { pastedCommit, shortSha } from '../../flux/revision';
 import { formatDuration, parseDuration } from '../../formats/duration';
 import { nameClusters } from '../../formats/plural';
@@ -16,7 +16,7 @@ const MAX_CAUSES = 10;
 
 const EXIT_CODES = `
 Exit codes:
-  0  applied and ready on each chosen cluster
+  0  applied and rolled out on each chosen cluster that it touches
   1  failed or blocked on one; the cause is printed
   2  a wrong flag, or the server cannot be reached or refuses
   3  still on its way, or unknown, at --timeout`;
@@ -49,7 +49,7 @@ async function causesOf(server: ApiClient, { clusters }: WaitResult): Promise<Re
     if (causes.has(refKey(root)) || causes.size === MAX_CAUSES) continue;
     const own = await read(root);
     const speaker = own?.diagnosis ? own : await read(object);
-    if (speaker) causes.set(refKey(root), speaker);
+    if (speaker && speaker.status !== 'ready') causes.set(refKey(root), speaker);
   }
   return [...causes.values()];
 }
@@ -57,12 +57,30 @@ async function causesOf(server: ApiClient, { clusters }: WaitResult): Promise<Re
 function endingLines({ result, sha, clusters }: WaitResult, causes: Resource[], url: string): string[] {
   const pending = clusters.filter(({ state, stale }) => state !== 'applied' || stale);
   const on = (chosen: WaitResult['clusters']): string => nameClusters(chosen.map(({ name }) => name));
-  if (result === 'applied') return [`${shortSha(sha)} is applied and ready on ${on(clusters)}.`];
+  const [touched, untouched, unchecked] = [
+    clusters.filter((cluster) => !cluster.untouched),
+    clusters.filter((cluster) => cluster.untouched),
+    clusters.filter((cluster) => cluster.unchecked),
+  ];
+  if (result === 'applied') {
+    return [
+      ...(touched.length > 0 ? [`${shortSha(sha)} is applied and ready on ${on(touched)}.`] : []),
+      ...(untouched.length > 0 ? [`${shortSha(sha)} touches nothing on ${on(untouched)}.`] : []),
+      ...(unchecked.length > 0 ? [`Workloads were not checked on ${on(unchecked)}.`] : []),
+    ];
+  }
   return [
     result === 'failed'
       ? `${shortSha(sha)} is held up on ${on(clusters.filter(isFailing))}.`
       : `Time is up, and ${shortSha(sha)} is not known to be applied on ${on(pending)}.`,
-    ...pending.map(({ name, summary }) => `  ${name}: ${summary}`),
+    ...pending.flatMap(({ name, summary, objects }) => [
+      `  ${name}: ${summary}`,
+      // These are Ready, so no diagnosis below explains them.
+      ...objects
+        .filter((object) => isFailing(object) && !object.message && object.blockedBy.length === 0)
+        .slice(0, MAX_CAUSES)
+        .map((object) => `    ${describeRef(object)}: ${object.summary}`),
+    ]),
     ...causes.flatMap((cause) => [
       `  ${placeOf(cause)} is ${cause.status}.`,
       ...(cause.diagnosis ? diagnosisLines(cause.diagnosis, cause.message) : []),

@@ -7,11 +7,16 @@ import { Installation } from '../../fleet/collector/flux-installation';
 import { heartbeat } from '../../fleet/collector/heartbeat';
 import { COLLECTOR_TIMINGS } from '../../fleet/collector/timings';
 import { discoverFlux } from '../../fleet/collector/watched-kinds';
+import { fetchesGit } from '../../flux/kinds';
+import { repositoryKey } from '../../flux/repository-url';
+import { record, text } from '../../formats/json';
 import { command } from '../../formats/shell';
 import type { KubeClient } from '../../kube/client';
 import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';
+import type { ApiResource } from '../../kube/discovery';
 import { asKubeError } from '../../kube/error';
+import { resourcePath } from '../../kube/paths';
 import type { TransportOptions } from '../../kube/transport';
 import { type Check, passed } from './check';
 import { checkPermissions, whoAmI } from './permission-checks';
@@ -41,6 +46,13 @@ async function readInstallation(client: KubeClient, namespaces: string[]): Promi
   return installation;
 }
 
+async function listRepositories(client: KubeClient, resource: ApiResource): Promise<string[]> {
+  const repositories: string[] = [];
+  for await (const { items } of client.list(resourcePath(resource)))
+    repositories.push(...items.map(({ spec }) => repositoryKey(text(record(spec).url) ?? '')));
+  return repositories;
+}
+
 function checkControllers(context: string, controllers: Controller[] | null): Check[] {
   if (controllers === null) return [];
   const name = 'controllers';
@@ -65,6 +77,7 @@ async function runChecks(
   connection: Connection,
   options: ContextOptions,
   identities: Identities,
+  found: (repositories: string[]) => void,
 ): Promise<Check[]> {
   const { client, link } = connection;
   const beat = await heartbeat(connection, COLLECTOR_TIMINGS.heartbeatTimeoutMs, new AbortController().signal);
@@ -87,6 +100,10 @@ async function runChecks(
   const problem = coverageProblem(context, { kinds, failedGroups, error: null });
   if (problem) return [...checks, failed('flux', problem)];
 
+  const gitRepositories = resources.find(({ kind }) => fetchesGit(kind));
+  // Permissions are reported below.
+  if (gitRepositories) await listRepositories(client, gitRepositories).then(found, () => {});
+
   const subject = { client, user, namespaces };
   const permissions = await checkPermissions(subject, requirementsOf(resources, options)).catch((error): Check[] => [
     { name: 'permissions', level: 'warning', code: 'unchecked', summary: `not checked: ${asKubeError(error).message}` },
@@ -99,15 +116,16 @@ async function runChecks(
   ];
 }
 
-/** The connection, Flux and the permissions of one context. It changes nothing on the cluster. */
+/** The connection, Flux and the permissions of one context. `found` gets its git repositories, if all can be listed. */
 export async function checkContext(
   context: KubeContext,
   options: ContextOptions,
   identities: Identities,
+  found: (repositories: string[]) => void,
 ): Promise<Check[]> {
   const connection = connect(context, options);
   try {
-    return await runChecks(context, connection, options, identities);
+    return await runChecks(context, connection, options, identities, found);
   } catch (error) {
     return [failed('connection', connectionProblem(context, asKubeError(error)))];
   } finally {

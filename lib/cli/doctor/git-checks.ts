@@ -45,3 +45,18 @@ export async function checkGit(locations: GitLocation[]): Promise<Check[]> {
   if (locations.length > 0) return Promise.all(locations.map(checkRepository));
   return [{ name: 'commits', level: 'note', summary: 'not read. With --git, lag is also counted in commits.' }];
 }
+
+/** `used` are the keys of the repositories that the clusters' sources fetch. */
+export const checkUsed = (locations: GitLocation[], used: string[]): Check[] =>
+  locations
+    .filter(({ repository }) => !used.includes(repository))
+    .map(({ sourceUrl }) => ({
+      name: redactUrls(sourceUrl),
+      level: 'warning',
+      code: 'git-unused',
+      summary: "matches no GitRepository's spec.url, so it has no effect.",
+      remedy:
+        used.length > 0
+          ? `Begin --git with the URL of one of these: ${[...new Set(used)].slice(0, 5).join(', ')}.`
+          : 'No cluster has a GitRepository.',
+    }));

@@ -7,7 +7,7 @@ import type { Settings } from '../settings/all';
 import type { Check, Section } from './check';
 import { checkContext } from './context-checks';
 import { checkDatabase } from './database-checks';
-import { checkGit } from './git-checks';
+import { checkGit, checkUsed } from './git-checks';
 
 const CONTEXTS_AT_ONCE = 16;
 
@@ -17,7 +17,8 @@ const kubeconfigError = (code: string, summary: string): Section => ({
   checks: [{ name: 'contexts', level: 'error', code, summary }],
 });
 
-async function checkContexts(settings: Settings): Promise<Section[]> {
+/** `repositories` gets those of each context whose GitRepositories can all be listed. */
+async function checkContexts(settings: Settings, repositories: Map<string | null, string[]>): Promise<Section[]> {
   let found: ContextWatcher;
   try {
     found = new ContextWatcher(settings);
@@ -28,7 +29,7 @@ async function checkContexts(settings: Settings): Promise<Section[]> {
   const identities = new Identities(identityFile(settings.dataDir), { readOnly: true });
   const examined = await pLimit(CONTEXTS_AT_ONCE).map(found.contexts, async (context) => ({
     name: context.name,
-    checks: await checkContext(context, settings, identities),
+    checks: await checkContext(context, settings, identities, (listed) => repositories.set(context.name, listed)),
   }));
   // Duplicate clusters are known only once every context has answered.
   const identity = (name: string): Check[] =>
@@ -43,14 +44,19 @@ async function checkContexts(settings: Settings): Promise<Section[]> {
 
 /** One part's failure hides nothing about the others. */
 export async function runChecks(settings: Settings): Promise<Section[]> {
+  const locations = settings.git.map(parseLocation).filter((each) => typeof each !== 'string');
+  const repositories = new Map<string | null, string[]>();
   const [contexts, git, database] = await Promise.all([
-    checkContexts(settings),
-    checkGit(settings.git.map(parseLocation).filter((each) => typeof each !== 'string')),
+    checkContexts(settings, repositories),
+    checkGit(locations),
     checkDatabase(settings),
   ]);
+  const unused = contexts.every(({ name }) => repositories.has(name))
+    ? checkUsed(locations, [...repositories.values()].flat())
+    : [];
   return [
     ...contexts,
-    { subject: 'git', name: null, checks: git },
+    { subject: 'git', name: null, checks: [...git, ...unused] },
     { subject: 'database', name: null, checks: database },
   ];
 }

@@ -8,8 +8,11 @@ import { messageOf } from '../../errors/user-error';
 import { Fleet, type FleetAnalysers } from '../../fleet/fleet';
 import { gitNotices, locationsOf, mirrorsFolder } from '../../git/git-option';
 import { Mirror } from '../../git/mirror';
+import { Deliveries } from '../../revisions/deliveries';
+import { DeliveryRecorder } from '../../revisions/delivery-recorder';
+import { DeliveryTable } from '../../revisions/delivery-table';
 import { FetchStore } from '../../revisions/fetch-store';
-import { LagAnalyser } from '../../revisions/lag-analyser';
+import { LagAnalyser, type LagHost } from '../../revisions/lag-analyser';
 import { LagRecorder } from '../../revisions/lag-recorder';
 import { Revisions } from '../../revisions/revisions';
 import type { Core } from './core';
@@ -19,6 +22,7 @@ export async function wireFleet(
   core: Omit<Core, 'fleet'>,
   storage: Storage,
   analysers: Pick<FleetAnalysers, 'diagnose' | 'lookups'>,
+  readMetadata: LagHost['readMetadata'],
 ): Promise<{
   fleet: Fleet;
   mirrors: ReadonlyMap<string, Mirror>;
@@ -34,20 +38,35 @@ export async function wireFleet(
   const fetches = new FetchStore(storage, settings.retention, warn('the order of revisions cannot be stored'));
   for (const fetch of await fetches.load()) revisionOrder.log.add(fetch);
   core.onStop(() => fetches.stop());
-  const analyser = new LagAnalyser(
-    revisionOrder,
-    mirrors,
-    (fetch) => fetches.add(fetch),
-    (refs) => fleet.refresh(refs),
-  );
+  const analyser = new LagAnalyser(revisionOrder, mirrors, {
+    view: () => fleet.view,
+    refresh: (refs) => fleet.refresh(refs),
+    readMetadata,
+    fetched(fetch) {
+      fetches.add(fetch);
+      recorder.fetched(fetch);
+    },
+  });
   const fleet: Fleet = new Fleet(log, {
-    observeSource: (...args) => analyser.observeSource(...args),
+    observe: (...args) => analyser.observe(...args),
     lag: (...args) => analyser.lag(...args),
     ...analysers,
   });
-  fleet.subscribe((batch) => analyser.afterBatch(batch, fleet.view));
+  fleet.subscribe((batch) => analyser.afterBatch(batch));
 
   let readings = 0;
+  const table = new DeliveryTable(storage, settings.retention, warn("commits' deliveries cannot be stored"));
+  const deliveries = new Deliveries(table, () => {
+    readings++;
+    core.topics.publish('fleet');
+  });
+  await deliveries.load();
+  core.onStop(() => table.flush());
+  const revisions = new Revisions(revisionOrder, mirrors, fleet.view, analyser.inputs, deliveries);
+  const recorder = new DeliveryRecorder(fleet.view, revisions, deliveries, warn('a commit cannot be followed'));
+  fleet.subscribe((batch) => recorder.afterBatch(batch));
+  core.onStop(() => recorder.stop());
+
   for (const location of locationsOf(settings.git)) {
     const mirror = new Mirror({
       location,
@@ -65,13 +84,21 @@ export async function wireFleet(
     mirror.start();
   }
   core.addNotices(() => gitNotices([...mirrors.values()], (repository) => isUsed(fleet.view, repository)));
+  const unchecked = new Set(mirrors.keys());
+  fleet.subscribe(() => {
+    for (const repository of unchecked) {
+      const used = isUsed(fleet.view, repository);
+      if (used === false) log.warn({ code: 'git-unused' }, `--git ${repository} matches no GitRepository's spec.url`);
+      if (used !== null) unchecked.delete(repository);
+    }
+  });
 
   const spans = new LagRecorder(fleet.view, storage, settings.retention, warn('lag over time cannot be stored'));
   core.onStop(() => spans.stop());
   return {
     fleet,
     mirrors,
-    lag: { revisions: new Revisions(revisionOrder, mirrors), spans, version: () => fleet.view.version + readings },
+    lag: { revisions, spans, version: () => fleet.view.version + readings },
   };
 }
 

@@ -3,7 +3,9 @@ import type { Gate } from '../../access/gate';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
 import type { Lookups } from '../../analysis/status/lookups';
 import { UserError } from '../../errors/user-error';
+import { readConfigMetadata } from '../../evidence/config-metadata';
 import { ClusterFacts } from '../../evidence/diagnosis-lookups';
+import type { Clusters } from '../../fleet/collector/clusters';
 import type { Fleet } from '../../fleet/fleet';
 import type { Scans } from '../../fleet/scan/start-scans';
 import { watchWarnings } from '../../history/watch-warning-events';
@@ -30,18 +32,23 @@ export async function startServices(
   const { settings, topics, notices, url } = base;
   const storage = await wireStorage(base);
   // Nothing is assessed before the collectors run, and `facts` and `lookups` read through those.
-  const { fleet, mirrors, lag } = await wireFleet(base, storage, {
-    diagnose: (...args) => diagnose(...args, facts),
-    lookups: {
-      rival: (...args) => lookups.rival(...args),
-      unsetVariables: (object) => lookups.unsetVariables(object),
+  const { fleet, mirrors, lag } = await wireFleet(
+    base,
+    storage,
+    {
+      diagnose: (...args) => diagnose(...args, facts),
+      lookups: {
+        rival: (...args) => lookups.rival(...args),
+        unsetVariables: (object) => lookups.unsetVariables(object),
+      },
     },
-  });
+    (config) => readConfigMetadata(clusters, config),
+  );
   const core = { ...base, fleet };
   // History restores the last known state, so it comes before the collectors.
   const { history, version: historyVersion } = await wireHistory(core, storage, (name) => scans.isScanned(name));
   const views = new Views(fleet.view, history);
-  const clusters = wireCollectors(core);
+  const clusters: Clusters = wireCollectors(core);
   const facts: ClusterFacts = new ClusterFacts(clusters, fleet, core.log);
   core.onStop(() => facts.stop());
   const lookups: Lookups = wireChecks(core, clusters, history, mirrors);

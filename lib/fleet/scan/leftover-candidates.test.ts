@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { fleetOf, flux, healthyCluster, labelled } from '../../../e2e/support/deletion-fixtures';
+import { leftoverCandidatesOf } from '../../analysis/deletion/leftovers';
 import type { FluxObject } from '../../flux/object';
 import { LeftoverCandidates } from './leftover-candidates';
 import { ScannedObjects } from './scanned-objects';
@@ -34,6 +35,13 @@ test('an object that was pruned after the scan saw it is never reported as a lef
   expect(leftoverCandidates.due(60_000)).toHaveLength(1);
   read(60_000, false);
   expect([at(60_001), leftoverCandidates.isEmpty]).toEqual([[], true]);
+});
+
+test("a release's own HelmChart, which has its labels and is in no inventory, is no leftover", () => {
+  const release = flux('HelmRelease/shop/web', { inventory: [] });
+  const objects = ['HelmChart/shop/shop-web', 'Service/shop/old'].map((id) => labelled(id, 'HelmRelease/shop/web'));
+  const { candidates } = leftoverCandidatesOf(fleetOf([release]).view, healthyCluster(), release, objects);
+  expect(candidates.map(({ name }) => name)).toEqual(['old']);
 });
 
 test('a leftover is confirmed by a later read, outlasts an idle run, and clears when it is adopted', () => {

@@ -30,19 +30,35 @@ const condition = z.object({
   observedGeneration: maybeNumber,
 });
 
+const copiedSource = z.object({
+  ref: Ref,
+  alias: maybeText,
+  revision: maybeText,
+  paths: z.array(z.object({ path: text, artifact: maybeText })),
+});
+
 const source = z.object({
   ref: z.partialRecord(z.enum(['branch', 'tag', 'semver', 'semverFilter', 'name', 'commit', 'digest']), text),
   url: maybeText,
   storedAt: maybeText,
   digest: maybeText,
   includes: flag,
+  copies: z.array(copiedSource).default([]),
+  artifactUrl: maybeText.default(null),
+  generated: z.object({ from: text, digests: texts }).nullable().default(null),
   chart: maybeText,
   version: maybeText,
   valuesFiles: texts,
   observedSourceRevision: maybeText,
 });
 
-const run = z.object({ revision: maybeText, status: text, firstReconciled: maybeText, lastReconciled: maybeText });
+const run = z.object({
+  revision: maybeText,
+  status: text,
+  firstReconciled: maybeText,
+  lastReconciled: maybeText,
+  seconds: seconds.default(null),
+});
 const kustomization = z.object({
   path: text,
   components: texts,
@@ -84,6 +100,8 @@ const object = Ref.extend({
   finalizers: texts,
   createdAt: maybeText,
   editedAt: maybeText,
+  appliedAt: maybeText.default(null),
+  statusAt: maybeText.default(null),
   deletedAt: maybeText,
   suspended: flag,
   suspension: z.object({ by: maybeText, reason: maybeText, at: maybeText }).nullable(),
@@ -97,6 +115,7 @@ const object = Ref.extend({
   requestedAt: maybeText,
   lastHandledReconcileAt: maybeText,
   sourceRef: Ref.nullable(),
+  configs: refs.default([]),
   dependsOn: refs,
   readyExprs: z.array(z.object({ dependency: Ref, expression: text })).default([]),
   owner: Ref.nullable(),
@@ -118,6 +137,7 @@ const lag = z.object({
   overdue: flag,
   since: maybeText,
   dueAt: text.optional(),
+  heldBy: Ref.optional(),
   stale: flag.optional(),
   commits: maybeNumber,
   relevantCommits: maybeNumber,

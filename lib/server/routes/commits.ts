@@ -13,7 +13,8 @@ export const commitRoutes = (views: Views, revisions: Revisions, version: () => 
     params: CommitParams,
     query: CommitQuery,
     response: CommitProgress,
-    version,
+    // Some of a commit's waits end with time alone.
+    version: () => version() * 1000 + (Math.floor(Date.now() / 1000) % 1000),
     async handle({ params, query, viewer }) {
       const progress = await revisions.progress(views.live(viewer), params.sha).catch((error: unknown) => {
         throw error instanceof UserError ? badParameter('sha', error.message) : error;
