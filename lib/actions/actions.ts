@@ -62,12 +62,12 @@ export class Actions {
 
   constructor(private readonly dependencies: Dependencies) {}
 
-  plan(request: ActionRequest, viewer: Viewer): Promise<Plan> {
+  async plan(request: ActionRequest, viewer: Viewer): Promise<Plan> {
     const { views, tools } = this.dependencies;
     const view = views.live(viewer);
-    return request.action === 'rollout'
-      ? planRollout(request, { view, fleet: tools.fleet.view, viewer, revisions: tools.revisions })
-      : planObjects(request, view, viewer, tools.clusters);
+    if (request.action !== 'rollout') return planObjects(request, view, viewer, tools);
+    const continued = request.continues ? await this.get(request.continues, viewer) : null;
+    return planRollout(request, { view, fleet: tools.fleet.view, viewer, revisions: tools.revisions, continued });
   }
 
   /** Gives the run's id; for a repeat of a request that is running, that run's. */

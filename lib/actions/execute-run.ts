@@ -4,11 +4,11 @@ import { messageOf } from '../errors/user-error';
 import { fetchesGit } from '../flux/kinds';
 import { redactText } from '../flux/redact';
 import { isWholeCluster } from '../flux/ref';
-import { commitOf, shortSha } from '../flux/revision';
+import { shortSha } from '../flux/revision';
 import { plural } from '../formats/plural';
-import { checkPods } from './await-workloads';
 import { reconcile, resume, suspend } from './reconcile-suspend-resume';
-import { applyKustomization, checkReady, fetchCommit, upgradeRelease } from './rollout-steps';
+import { checkPods, checkReady } from './rollout-checks';
+import { applyKustomization, fetchCommit, fetchHead, upgradeRelease } from './rollout-steps';
 import { failed, type Outcome, skipped } from './step';
 import type { StepContext } from './step-context';
 
@@ -24,13 +24,8 @@ async function perform(context: StepContext, step: Step): Promise<Outcome> {
       if (!object || !fetchesGit(object.kind)) return reconcile(context, target, step);
       return fetchCommit(context, target, await context.revisions.head(object), false);
     }
-    case 'fetch': {
-      const outcome = await fetchCommit(context, target, context.run.commit, true);
-      // With no git access, the head is what the first cluster fetches.
-      const fetched = commitOf(outcome.revision ?? null);
-      if (fetched?.startsWith(context.run.commit ?? '')) context.run.commit = fetched;
-      return outcome;
-    }
+    case 'fetch':
+      return fetchHead(context, target);
     case 'suspend':
       return suspend(context, target);
     case 'resume':
@@ -105,14 +100,21 @@ function describeFailure({ action, steps }: Run, { target, message }: Step, fail
     : `${failures > 1 ? `${failures} steps failed. ` : ''}${where}: ${message}`;
 }
 
-function describeSuccess({ action, steps, commit, clusters, warnings }: Run): string {
+function describeSuccess({ action, steps, commit, rollout, clusters, warnings }: Run): string {
   if (action === 'rollout') {
-    const unchecked = steps.some(({ operation, state }) => operation === 'check-pods' && state === 'skipped');
+    const wasSkipped = (check: Step['operation']): boolean =>
+      steps.some(({ operation, state }) => operation === check && state === 'skipped');
     const where = clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(' and ');
+    const asked = rollout?.requested && !commit?.startsWith(rollout.requested) ? rollout.requested : null;
+    const what = `${commit ? shortSha(commit) : 'The head'}${asked ? `, which contains ${shortSha(asked)},` : ''}`;
     return [
-      `${commit ? shortSha(commit) : 'The head'} is applied and ready on ${where}.`,
-      ...(unchecked ? ['Pods could not be checked.'] : []),
-      ...warnings.flatMap(({ code, summary }) => (code === 'suspended' ? summary : [])).slice(0, 3),
+      wasSkipped('check-ready')
+        ? `${what} is applied on ${where}, except by what is suspended.`
+        : `${what} is applied and ready on ${where}.`,
+      ...(wasSkipped('check-pods') ? ['Not all Pods could be checked.'] : []),
+      ...warnings
+        .flatMap(({ code, summary }) => (['suspended', 'failing-before'].includes(code) ? summary : []))
+        .slice(0, 3),
     ].join(' ');
   }
   const needed = new Set(steps.map(({ needs }) => needs));

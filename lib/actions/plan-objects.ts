@@ -4,15 +4,16 @@ import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { ObjectRequest, Plan, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
-import type { Clusters } from '../fleet/collector/clusters';
 import { describeRef, refKey } from '../flux/ref';
 import { uniqueBy } from '../formats/collections';
 import { nameClusters, plural } from '../formats/plural';
 import { badParameter, notFound } from '../http/errors';
+import { failuresElsewhere } from './failures-elsewhere';
 import { readObject } from './object-requests';
 import { controllerWarnings, parentWarnings, reconcileWarnings } from './plan-warnings';
 import { refusalOf, sourcesOf } from './refusal';
 import { newStep } from './step';
+import type { ActionServices } from './step-context';
 
 const VERBS = { reconcile: 'Reconcile', suspend: 'Suspend', resume: 'Resume' };
 const READS_AT_ONCE = 8;
@@ -22,7 +23,7 @@ export async function planObjects(
   request: ObjectRequest,
   view: FleetView,
   viewer: Viewer,
-  clusters: Clusters,
+  { clusters, revisions }: ActionServices,
 ): Promise<Plan> {
   const { action, withSource = false, force = false, reset = false } = request;
   const entries = targetsOf(request, view);
@@ -59,6 +60,13 @@ export async function planObjects(
         : [];
     warnings.push(...(await pLimit(READS_AT_ONCE).map(accepted, warningsOf)).flat());
   }
+  if (action !== 'suspend') {
+    // A reconcile brings something new only through a source; a resume, through whatever it wakes.
+    const bringing = steps
+      .flatMap(({ target }) => view.get(target) ?? [])
+      .filter(({ object }) => object.source || action === 'resume');
+    warnings.unshift(...(await failuresElsewhere(view, revisions, bringing)));
+  }
   for (const [i, { object }] of entries.entries()) {
     const message = refusals[i]?.message;
     if (message)
@@ -78,6 +86,7 @@ export async function planObjects(
     title: `${verb} ${what} on ${nameClusters(names)}`,
     clusters: names,
     commit: null,
+    rollout: null,
     warnings: uniqueBy(warnings, ({ summary }) => summary),
     steps,
   };

@@ -1,44 +1,33 @@
 import type { Viewer } from '../access/viewer';
 import { waves } from '../analysis/graph/topological-order';
-import { isPinned, trackedRefOf } from '../analysis/lag/tracked-ref';
+import { trackedRefOf } from '../analysis/lag/tracked-ref';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import { compareRefs } from '../analysis/view/name-order';
 import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
-import type { Resource } from '../api/resource';
-import { UserError } from '../errors/user-error';
-import { fetchesGit, isApplier } from '../flux/kinds';
-import type { FluxObject } from '../flux/object';
+import { isApplier } from '../flux/kinds';
 import { clusterRef, describeRef } from '../flux/ref';
-import { repositoryKey } from '../flux/repository-url';
-import { pastedCommit, shortSha } from '../flux/revision';
+import { commitOf, shortSha } from '../flux/revision';
 import { uniqueBy } from '../formats/collections';
 import { plural } from '../formats/plural';
-import { badParameter, HttpError, notFound } from '../http/errors';
+import { HttpError, notFound } from '../http/errors';
+import { configsOf } from '../revisions/applied-configs';
+import { chooseCommit, type Planning, sourcesLike } from './choose-commit';
+import { failuresElsewhere } from './failures-elsewhere';
 import { controllerWarnings } from './plan-warnings';
 import { conflict, forbidden, refusalOf } from './refusal';
+import { applierWarnings, headWarnings } from './rollout-warnings';
 import { newStep } from './step';
-import type { ActionServices } from './step-context';
 
-interface Planning {
-  view: FleetView;
-  /** The whole fleet: a rollout checks every object, so its maker must see every one. */
-  fleet: FleetView;
-  viewer: Viewer;
-  revisions: ActionServices['revisions'];
-}
-
-/** Flux leaves it Ready, though no change can reach it. */
-export const hasBrokenSource = ({ warnings }: Resource): boolean =>
-  warnings.some(({ code }) => code === 'source-missing' || code === 'source-failing');
+const LISTED_COMMITS = 10;
 
 export const seesEveryApplier = (viewer: Viewer, fleet: FleetView, cluster: string): boolean =>
   [...fleet.entries(cluster)].every((entry) => !isApplier(entry.object.kind) || viewer.canSee(entry.object));
 
 /** A rollout's steps, for each cluster in turn: fetch, apply in dependency order, releases, readiness, Pods. */
 export async function planRollout(request: RolloutRequest, planning: Planning): Promise<Plan> {
-  const { view, fleet, viewer } = planning;
+  const { view, fleet, viewer, revisions } = planning;
   const clusters = [...new Set(request.clusters)];
   for (const name of clusters) {
     if (!view.clusters().some((cluster) => cluster.name === name)) throw notFound(`The cluster ${name}`);
@@ -50,7 +39,9 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
       );
     }
   }
-  const { source: lead, commit } = await chooseCommit(request, clusters[0] ?? '', planning);
+  const { source: lead, head, requested } = await chooseCommit(request, clusters[0] ?? '', planning);
+  const from = { ...planning.continued?.rollout?.from };
+  const fetching: Entry[] = [];
 
   const steps: Step[] = [];
   const warnings: Warning[] = [];
@@ -71,7 +62,14 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     const active = appliers.filter(({ object }) => !object.suspended && !object.deletedAt);
     const kustomizations = active.filter((entry) => entry.object.kustomization && readers.has(entry));
     const releases = active.filter(({ object }) => object.release);
-    for (const { object } of [...kustomizations, ...releases]) {
+    // Whatever nothing wakes is asked to run by the check of readiness.
+    const asleep = [...view.entries(name)].filter(
+      ({ object }) =>
+        object.configs.length > 0 ||
+        object.source?.includes ||
+        (object.sourceRef && view.get(object.sourceRef)?.object.source?.includes),
+    );
+    for (const { object } of new Set([...kustomizations, ...releases, ...asleep])) {
       const refusal = await forbidden(viewer, object);
       if (refusal) throw refusal;
     }
@@ -84,61 +82,47 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     const cluster = clusterRef(name);
     addStage([newStep('check-ready', cluster, 'Check that every Kustomization and HelmRelease is ready', 0)]);
     addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
-    warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers));
+
+    fetching.push(...sources);
+    const held = sources.flatMap(({ object }) => commitOf(object.revision) ?? []).find((sha) => sha !== head);
+    if (held) from[name] ??= held;
+    const progress = head && (await revisions.progress(view, head, { clusters: [name], after: from[name] }));
+    const touched = progress ? progress.clusters.flatMap(({ objects }) => objects) : null;
+    warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers, touched));
   }
-  const title = `Roll out ${commit ? shortSha(commit) : 'the head'} to ${clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ')}`;
-  return { action: 'rollout', title, clusters, commit, warnings: uniqueBy(warnings, ({ summary }) => summary), steps };
+  const brought = head ? Object.values(from).map((held) => revisions.commitsBetween(held, head)) : [];
+  const commits = brought.reduce((a, b) => (b.length > a.length ? b : a), []);
+  const where = clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ');
+  warnings.unshift(
+    ...(await failuresElsewhere(view, revisions, fetching)),
+    ...headWarnings(lead, head, requested, revisions),
+  );
+  return {
+    action: 'rollout',
+    title: `Roll out ${head ? shortSha(head) : 'the head'} to ${where}`,
+    clusters,
+    commit: head,
+    rollout: {
+      repository: trackedRefOf(lead).repository,
+      requested,
+      from,
+      commits: commits.slice(0, LISTED_COMMITS).map(({ sha, subject }) => ({ sha, subject })),
+      commitCount: commits.length,
+    },
+    warnings: uniqueBy(warnings, ({ summary }) => summary),
+    steps,
+  };
 }
 
-/** The most read first. */
-function gitSources(view: FleetView, cluster: string): Entry[] {
-  return [...view.entries(cluster)]
-    .filter(({ object }) => fetchesGit(object.kind) && !isPinned(trackedRefOf(object)))
-    .map((entry) => ({ entry, readers: view.dependents(entry.object).length }))
-    .sort((a, b) => b.readers - a.readers || compareRefs(a.entry.object, b.entry.object))
-    .map(({ entry }) => entry);
-}
-
-const sourcesLike = (view: FleetView, cluster: string, lead: FluxObject): Entry[] =>
-  gitSources(view, cluster).filter(({ object }) => trackedRefOf(object).key === trackedRefOf(lead).key);
-
-async function chooseCommit(
-  request: RolloutRequest,
-  cluster: string,
-  { view, revisions }: Planning,
-): Promise<{ source: FluxObject; commit: string | null }> {
-  const wanted = request.repository && [request.repository, repositoryKey(request.repository)];
-  const candidates = gitSources(view, cluster)
-    .map(({ object }) => object)
-    .filter((object) => !wanted || wanted.includes(trackedRefOf(object).repository));
-  const [first] = candidates;
-  if (!first)
-    throw conflict(
-      'no-source',
-      `${cluster} has no GitRepository that follows a branch${wanted ? ' of that repository' : ''}.`,
-    );
-  const head = await revisions.head(first);
-  if (!request.commit || request.commit.toLowerCase() === 'head') return { source: first, commit: head };
-
-  const found = await revisions.resolve(view, request.commit).catch((error: unknown) => {
-    throw error instanceof UserError ? badParameter('commit', error.message) : error;
-  });
-  const alike = candidates.filter((object) => found?.repositories.includes(trackedRefOf(object).repository));
-  const onItsBranch = (object: FluxObject): boolean =>
-    revisions.contains(object, revisions.newest(object), found?.sha ?? '') === true;
-  const source = alike.find(onItsBranch) ?? alike[0];
-  if (found && source) return { source, commit: found.sha };
-  const prefix = pastedCommit(request.commit);
-  if (found || head) throw badParameter('commit', `${prefix} is not a commit of ${first.source?.url}.`);
-  // With no git access, a commit that no cluster has fetched yet cannot be known: the fetch will tell.
-  return { source: first, commit: prefix };
-}
-
-/** A parent comes before what it applied, since it may change that. */
+/** A parent comes before what it applied, and a ConfigMap's or Secret's owner before its readers, since it may change those. */
 function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
   const before = ({ object }: Entry): Entry[] => object.dependsOn.flatMap((ref) => view.get(ref) ?? []);
   const after = new Map<Entry, Entry[]>(entries.map((entry) => [entry, []]));
   for (const entry of entries) {
+    const readers = configsOf(entry.object).flatMap((config) => view.dependents(config));
+    after
+      .get(entry)
+      ?.push(...readers.filter((reader) => reader !== entry && after.has(reader) && !before(entry).includes(reader)));
     const parent = entry.object.owner && view.get(entry.object.owner);
     // A parent that waits for its children's health cannot end before they have run.
     const leads = parent && parent !== entry && !parent.object.kustomization?.checksHealth ? [parent] : [];
@@ -147,28 +131,4 @@ function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
   return waves(entries, (entry) => after.get(entry) ?? []).map((wave) =>
     wave.sort((a, b) => compareRefs(a.object, b.object)),
   );
-}
-
-function applierWarnings(cluster: string, appliers: Entry[]): Warning[] {
-  const warning = (code: string, applies: (resource: Resource) => boolean, consequence: string): Warning[] => {
-    const names = appliers
-      .filter(({ resource }) => applies(resource))
-      .map(({ object }) => object.name)
-      .sort();
-    const listed = names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
-    return names.length > 0 ? [{ code, summary: `${consequence} on ${cluster}: ${listed}.` }] : [];
-  };
-  return [
-    ...warning('suspended', ({ status }) => status === 'suspended', 'Suspended, and so left out'),
-    ...warning(
-      'failing',
-      ({ status }) => status === 'failed' || status === 'blocked',
-      'Unless this commit mends them, the rollout stops at what is failing',
-    ),
-    ...warning(
-      'cut-off',
-      hasBrokenSource,
-      'Ready, but out of reach of any change, as their source is missing or failing',
-    ),
-  ];
 }

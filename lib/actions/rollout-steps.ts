@@ -1,22 +1,18 @@
-import { largest } from '../analysis/incidents/create-incident';
-import { isOnIdleRun } from '../analysis/status/build-entry';
-import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
-import { isStale } from '../analysis/view/kind-coverage';
-import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
-import { FLUX_KINDS, fluxKind, isApplier } from '../flux/kinds';
+import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { ownState } from '../flux/own-state';
 import { describeRef } from '../flux/ref';
 import { commitOf, labelRevision, shortSha } from '../flux/revision';
-import { plural } from '../formats/plural';
 import { hasStatus } from '../kube/error';
-import { hasBrokenSource } from './plan-rollout';
-import { describeSuccess, progressOf, runInProgress, runsArtifactOf } from './reconcile-progress';
+import { describeSuccess, runsArtifactOf } from './reconcile-progress';
 import { read, reconcile, sourceOf } from './reconcile-suspend-resume';
-import { failed, type Outcome, type StepProgress, skipped, succeeded } from './step';
-import { awaitOutcome, type StepContext } from './step-context';
+import { arrivalOn, failedBefore, holdsUp } from './rollout-checks';
+import { failed, type Outcome, skipped, succeeded } from './step';
+import type { StepContext } from './step-context';
+
+const LEFT_OUT = 'Its failure is older than the rollout, and is in nothing that the rollout changes.';
 
 /** Reconciles a source, and fails unless what it fetched holds the commit: else the old one would be applied with success. */
 export async function fetchCommit(
@@ -43,6 +39,22 @@ export async function fetchCommit(
   };
 }
 
+/** A rollout deploys the head of its plan, and no other. With no git access, that is what the first cluster fetches. */
+export async function fetchHead(context: StepContext, ref: Ref): Promise<Outcome> {
+  const { run, revisions, fleet } = context;
+  const source = fleet.view.get(ref)?.object;
+  const head = run.commit && source && (await revisions.head(source));
+  if (head && head !== run.commit)
+    return failed(`The head has moved on to ${shortSha(head)} since the plan, so nothing was fetched.`);
+  const outcome = await fetchCommit(context, ref, run.commit ?? run.rollout?.requested ?? null, true);
+  const fetched = commitOf(outcome.revision ?? null);
+  if (outcome.state !== 'succeeded' || !fetched) return outcome;
+  run.commit ??= fetched;
+  if (fetched === run.commit) return outcome;
+  const why = `It fetched ${shortSha(fetched)}, which is later than the plan's ${shortSha(run.commit)}, and Flux applies that here.`;
+  return { ...failed(`${why} Nothing further was reconciled.`), revision: outcome.revision };
+}
+
 /** The commit may have removed or suspended what the plan named. */
 async function ifActive(
   context: StepContext,
@@ -53,7 +65,16 @@ async function ifActive(
     hasStatus(error, 404) ? null : Promise.reject(error),
   );
   if (!object || object.deletedAt) return skipped('It has been removed.');
-  return object.suspended ? skipped('It has been suspended.') : act(object);
+  if (object.suspended) return skipped('It has been suspended.');
+  const isLeftOut = async (): Promise<boolean> => {
+    const entry = context.fleet.view.get(ref);
+    return (
+      entry !== undefined && failedBefore(context, entry) && !holdsUp(await arrivalOn(context, ref.cluster), entry)
+    );
+  };
+  if (await isLeftOut()) return skipped(LEFT_OUT);
+  const outcome = await act(object);
+  return outcome.state !== 'succeeded' && (await isLeftOut()) ? skipped(LEFT_OUT) : outcome;
 }
 
 const isCurrent = (view: FleetView, object: FluxObject): boolean =>
@@ -89,48 +110,3 @@ export const upgradeRelease = (context: StepContext, ref: Ref): Promise<Outcome>
     }
     return reconcile(context, ref);
   });
-
-/** The check reads the cluster again, and so covers what the commit added. */
-export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outcome> {
-  return awaitOutcome(context, (view): StepProgress => {
-    const state = view.clusters().find(({ name }) => name === cluster);
-    if (!state || FLUX_KINDS.some(({ kind }) => isApplier(kind) && isStale(state, kind)))
-      return { waiting: `${cluster} is not being heard from.` };
-    const hidden = state.kinds.find(({ kind, mode }) => isApplier(kind) && mode === 'forbidden');
-    if (hidden) return failed(`Readiness cannot be checked: Headway may not list ${hidden.kind}s on ${cluster}.`);
-    const active = [...view.entries(cluster)].filter(
-      (entry) => isApplier(entry.object.kind) && !entry.object.suspended && !entry.object.deletedAt,
-    );
-    const open = active
-      .map((entry) => ({ entry, progress: readiness(view, entry) }))
-      .filter(({ progress }) => 'waiting' in progress || progress.state !== 'succeeded');
-    const ended = open.filter(({ progress }) => !('waiting' in progress));
-    const broken = ended.find(({ entry }) => entry.fault) ?? ended[0];
-    if (broken && !('waiting' in broken.progress))
-      return failed(`${describeRef(broken.entry.object)}: ${broken.progress.message}`);
-    const [first] = open;
-    if (!first) return succeeded(describeReady(state, active));
-    return {
-      graceMs: largest(open.map(({ progress }) => ('waiting' in progress ? progress.graceMs : null))) ?? 0,
-      waiting: `Waiting for ${describeRef(first.entry.object)}${open.length > 1 ? ` and ${open.length - 1} more` : ''}.`,
-    };
-  });
-}
-
-function describeReady({ kinds }: Cluster, ready: Entry[]): string {
-  const partial = kinds.find(({ kind, namespaces }) => isApplier(kind) && namespaces);
-  const cutOff = ready.filter(({ resource }) => hasBrokenSource(resource)).length;
-  return [
-    `${plural(ready.length, 'object is', 'objects are')} ready.`,
-    ...(cutOff > 0 ? [`No change can reach ${cutOff} of them, whose source is missing or failing.`] : []),
-    ...(partial ? [`${partial.kind}s were checked only in ${partial.namespaces?.join(', ')}.`] : []),
-  ].join(' ');
-}
-
-function readiness(view: FleetView, entry: Entry): StepProgress {
-  // Among many objects some are always on an idle run, so there would be no moment at which all are ready.
-  const progress = isOnIdleRun(entry) ? succeeded(describeSuccess(entry.object)) : progressOf(view, entry);
-  const outdated = !runsArtifactOf(entry.object, sourceOf(view, entry.object));
-  const early = 'state' in progress && progress.state === 'succeeded' && outdated;
-  return early ? (runInProgress(entry) ?? { waiting: 'outdated' }) : progress;
-}

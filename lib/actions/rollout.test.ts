@@ -6,9 +6,8 @@ import { temporaryStorage } from '../db/temporary-storage';
 import { connected } from '../fleet/test-fleet';
 import { clusterRef } from '../flux/ref';
 import { Actions } from './actions';
-import { newPods } from './await-workloads';
 import { planRollout } from './plan-rollout';
-import { checkReady } from './rollout-steps';
+import { checkReady } from './rollout-checks';
 import { RunStore } from './run-store';
 import type { StepContext } from './step-context';
 
@@ -66,27 +65,9 @@ it('says what its check of readiness cannot vouch for', async () => {
   const kinds = connected('folly').kinds.map((each) => ({ ...each, namespaces: ['flux-system'] }));
   rig.setCluster('folly', { state: 'degraded', kinds });
   expect((await plan()).warnings).toEqual([{ code: 'cut-off', summary: expect.stringContaining('on folly: moved.') }]);
-  const context = { fleet: rig.fleet, signal: new AbortController().signal, timeoutMs: 30_000, report() {} };
+  const run = { commit: A, startedAt: new Date().toISOString() };
+  const context = { ...rig, run, signal: new AbortController().signal, timeoutMs: 30_000, report() {} };
   expect((await checkReady(context as unknown as StepContext, clusterRef('folly'))).message).toBe(
     '2 objects are ready. No change can reach 1 of them, whose source is missing or failing. Kustomizations were checked only in flux-system.',
   );
-});
-
-it('tells new Pods from old ones of the same image', () => {
-  const spec = { containers: [{ image: 'web:1' }] };
-  const pod = (label: string, hash: string, year: number) => ({
-    metadata: { labels: { [label]: hash }, creationTimestamp: `${year}-01-01T00:00:00Z` },
-    spec,
-  });
-  const workload = (status: object) => ({
-    metadata: { generation: 2 },
-    spec: { template: { spec } },
-    status: { observedGeneration: 2, updatedReplicas: 1, ...status },
-  });
-  const replicas = [pod('pod-template-hash', 'old', 2020), pod('pod-template-hash', 'new', 2021)];
-  expect(newPods(workload({}), replicas)).toEqual([replicas[1]]);
-  expect(newPods(workload({ observedGeneration: 1 }), replicas)).toEqual([]);
-  expect(newPods(workload({ updatedReplicas: 0 }), replicas)).toEqual([]);
-  const members = [pod('controller-revision-hash', 'new', 2020), pod('controller-revision-hash', 'old', 2021)];
-  expect(newPods(workload({ updateRevision: 'new' }), members)).toEqual([members[0]]);
 });

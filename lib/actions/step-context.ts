@@ -10,7 +10,7 @@ import type { Outcome, StepProgress } from './step';
 export interface ActionServices {
   fleet: Pick<Fleet, 'view' | 'subscribe'>;
   clusters: Clusters;
-  revisions: Pick<Revisions, 'head' | 'newest' | 'contains' | 'resolve'>;
+  revisions: Pick<Revisions, 'head' | 'newest' | 'contains' | 'resolve' | 'progress' | 'commitsBetween'>;
   /** How long a step waits for Flux. */
   timeoutMs: number;
 }

@@ -22,12 +22,21 @@ const step = z.object({
   endedAt: maybeText,
 });
 
+const rollout = z.object({
+  repository: text,
+  requested: maybeText,
+  from: z.record(text, text),
+  commits: z.array(z.object({ sha: text, subject: text })),
+  commitCount: z.number(),
+});
+
 const run = z.object({
   id: text,
   action: Run.shape.action,
   title: text,
   clusters: texts,
   commit: maybeText,
+  rollout: rollout.nullable().default(null),
   warnings: z.array(z.object({ code: text, summary: text })),
   steps: z.array(step),
   state: Run.shape.state,

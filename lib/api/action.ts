@@ -22,7 +22,17 @@ export type ObjectRequest = z.infer<typeof ObjectRequest>;
 const RolloutRequest = z.object({
   action: z.literal('rollout'),
   clusters: z.array(z.string()).min(1).max(MAX_TARGETS).describe('In the order in which they are rolled out.'),
-  commit: z.string().max(500).nullish().describe("A SHA, a prefix or a commit's URL; the head if absent."),
+  commit: z
+    .string()
+    .max(500)
+    .nullish()
+    .describe("A SHA, a prefix or a commit's URL, which the head must contain. Flux deploys the head."),
+  head: z.string().max(64).optional().describe("The plan's `commit`. If the head has moved on since, it is refused."),
+  continues: z
+    .string()
+    .max(64)
+    .optional()
+    .describe('The id of a rollout that did not succeed, to go on with its commit.'),
   repository: z.string().max(500).optional().describe('Its URL; by default the one that most Kustomizations read.'),
   reason,
 });
@@ -47,11 +57,24 @@ export const Step = z.object({
 });
 export type Step = z.infer<typeof Step>;
 
+export const Rollout = z.object({
+  repository: z.string(),
+  requested: z.string().nullable().describe('The commit that was asked for.'),
+  from: z.record(z.string(), z.string()).describe('The commit that each cluster held, where that was an earlier one.'),
+  commits: z.array(z.object({ sha: z.string(), subject: z.string() })).describe('The newest of those that it brings.'),
+  commitCount: z.number().int(),
+});
+export type Rollout = z.infer<typeof Rollout>;
+
 export const Plan = z.object({
   action: z.enum(['reconcile', 'suspend', 'resume', 'rollout']),
   title: z.string(),
   clusters: z.array(z.string()),
-  commit: z.string().nullable().describe("A rollout's commit; without git access, null until the first fetch."),
+  commit: z
+    .string()
+    .nullable()
+    .describe('The head that a rollout deploys; without git access, null until the first fetch.'),
+  rollout: Rollout.nullable(),
   warnings: z.array(Warning),
   steps: z.array(Step),
 });

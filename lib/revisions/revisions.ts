@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { commitProgress } from '../analysis/commits/commit-progress';
 import type { CommitSearch } from '../analysis/commits/commit-search';
+import type { Commit } from '../analysis/lag/commit-graph';
 import { describeCommit, type FoundCommit, findCommits, sourcesOf } from '../analysis/lag/find-commits';
 import type { CommitChange } from '../analysis/lag/git-facts';
 import { type Inputs, neighboursIn } from '../analysis/lag/inputs';
@@ -62,6 +63,12 @@ export class Revisions {
   /** Time and subject, whoever asks. */
   commit(sha: string): { time: number; subject: string; author: string } | null {
     return this.revisionOrder.mirrorWith(sha)?.graph.get(sha) ?? null;
+  }
+
+  /** The commits after `from` and up to `to`, newest first; none where git cannot tell. */
+  commitsBetween(from: string, to: string): Commit[] {
+    const graph = this.revisionOrder.mirrorWith(to)?.graph;
+    return [...(graph?.range(from, to)?.added ?? [])].flatMap((place) => graph?.at(place) ?? []);
   }
 
   /** The commit that a SHA, prefix or URL names among the view's repositories. Bad or ambiguous text is a UserError. */

@@ -4,7 +4,7 @@ import { groupBy } from '../../formats/collections';
 import { HOUR } from '../../formats/time';
 import { all, type Columns, type Queries, sql } from '../store/queries';
 import { fetchesBy, fetchKey } from './commit-fetches';
-import { type Range, type Reader, type Scope, select, within } from './select-subjects';
+import { isNarrowed, type Range, type Reader, type Scope, select, within } from './select-subjects';
 
 const SLICE_ROWS = 5000;
 /** Most objects apply a commit sooner than this after its fetch, and are spared the search for an earlier time. */
@@ -104,5 +104,21 @@ export async function appliedCommitsIn(reader: Reader, scope: Scope, range: Rang
     for (const group of groupBy(rows, ({ cluster, revision }) => [`${revision} ${cluster}`]).values())
       await count(group[0]?.cluster ?? '', group[0]?.revision ?? '', group);
   }
-  return [...applied.values()];
+  const isWhole = reader.permissions.seesAll && !isNarrowed(scope);
+  return isWhole ? byDeliveries(queries, [...applied.values()], range) : [...applied.values()];
+}
+
+/** A Kustomization is Ready before its releases and workloads are. Where a commit was followed, that record decides. */
+async function byDeliveries(queries: Queries, applied: AppliedCommit[], range: Range): Promise<AppliedCommit[]> {
+  const from = applied.reduce((earliest, { fetchedAt }) => Math.min(earliest, fetchedAt ?? earliest), range.from);
+  const rows = await queries.db.commitDelivery.findMany({
+    where: { seenAt: { gte: from } },
+    select: { cluster: true, sha: true, applied: true, appliedAt: true },
+  });
+  const deliveries = new Map(rows.map((row) => [fetchKey(row.cluster, row.sha), row]));
+  return applied.flatMap((commit) => {
+    const delivery = commit.again ? undefined : deliveries.get(fetchKey(commit.cluster, commit.commit));
+    if (delivery && !delivery.applied) return [];
+    return { ...commit, appliedAt: delivery?.appliedAt ?? commit.appliedAt };
+  });
 }

@@ -1,0 +1,66 @@
+import { trackedRefOf } from '../analysis/lag/tracked-ref';
+import type { Entry } from '../analysis/view/entry';
+import type { Warning } from '../api/cluster';
+import type { CommitObject } from '../api/commit';
+import type { Resource } from '../api/resource';
+import type { FluxObject } from '../flux/object';
+import { refKey } from '../flux/ref';
+import { shortSha } from '../flux/revision';
+import { plural } from '../formats/plural';
+import type { ActionServices } from './step-context';
+
+/** Flux leaves it Ready, though no change can reach it. */
+export const hasBrokenSource = ({ warnings }: Resource): boolean =>
+  warnings.some(({ code }) => code === 'source-missing' || code === 'source-failing');
+
+/** Flux cannot be given a commit, only asked to fetch its branch. */
+export function headWarnings(
+  source: FluxObject,
+  head: string | null,
+  requested: string | null,
+  revisions: ActionServices['revisions'],
+): Warning[] {
+  if (!requested || requested === head) return [];
+  const deploys = `Flux deploys the head of ${trackedRefOf(source).name}`;
+  const later = head && plural(revisions.commitsBetween(requested, head).length, 'later commit');
+  const summary = head
+    ? `${deploys}, so this rolls out ${shortSha(head)}: ${shortSha(requested)} and ${later}. It cannot go back to ${shortSha(requested)}.`
+    : `${deploys}, which may be later than ${shortSha(requested)}. Headway cannot tell without reading git.`;
+  return [{ code: 'later-head', summary }];
+}
+
+/** `touched` is what the rollout affects or may affect; null where that is not known before the fetch. */
+export function applierWarnings(cluster: string, appliers: Entry[], touched: CommitObject[] | null): Warning[] {
+  const warning = (code: string, applies: (entry: Entry) => boolean, consequence: string): Warning[] => {
+    const names = appliers
+      .filter(applies)
+      .map(({ object }) => object.name)
+      .sort();
+    const listed = names.length > 4 ? `${names.slice(0, 3).join(', ')} and ${names.length - 3} more` : names.join(', ');
+    return names.length > 0 ? [{ code, summary: `${consequence} on ${cluster}: ${listed}.` }] : [];
+  };
+  const affected = new Map(touched?.map((object) => [refKey(object), object.affected]));
+  const isSuspended = ({ resource }: Entry): boolean => resource.status === 'suspended';
+  const isFailing = ({ resource, workloads }: Entry): boolean =>
+    ['failed', 'blocked'].includes(resource.status) || workloads?.unready[0]?.state === 'failed';
+  const mayTouch = ({ key }: Entry): boolean => touched === null || affected.has(key);
+  return [
+    ...warning(
+      'suspended-changed',
+      (entry) => isSuspended(entry) && affected.get(entry.key) === true,
+      'The rollout stops at what it changes and is suspended',
+    ),
+    ...warning('suspended', (entry) => isSuspended(entry) && !affected.get(entry.key), 'Suspended, and so left out'),
+    ...warning(
+      'failing',
+      (entry) => isFailing(entry) && mayTouch(entry),
+      'Unless this commit mends them, the rollout may stop at what is failing',
+    ),
+    ...warning('failing-before', (entry) => isFailing(entry) && !mayTouch(entry), 'Already failing, and not touched'),
+    ...warning(
+      'cut-off',
+      ({ resource }) => hasBrokenSource(resource),
+      'Ready, but out of reach of any change, as their source is missing or failing',
+    ),
+  ];
+}
