@@ -211,7 +211,7 @@ describe('roll out', () => {
     expect(again).toBe(id);
     const result = await ended(id);
     expect(result).toMatchObject({ state: 'succeeded', commit: sha });
-    expect(result.steps.at(-1).message).toBe('2 workloads run as applied.');
+    expect(result.steps.at(-1).message).toBe('The workloads that it changed have rolled out.');
     for (const cluster of clusters) expect(await applied(cluster)).toContain(sha);
     const asked = async (cluster: string) =>
       (await lab.cluster(cluster).get('HelmRelease/monitoring/prometheus')).status.lastHandledReconcileAt;
@@ -243,13 +243,28 @@ describe('roll out', () => {
     lab.world.build('Kustomization/web', [configMap('apps/web')], { from: commit('Take it back') });
   });
 
-  it('refuses an unknown commit, and applies nothing for one that main does not contain', async () => {
+  it('refuses an unknown commit, and one that main does not contain', async () => {
     expect((await headway.post('actions', { action: 'rollout', clusters, commit: 'f'.repeat(40) })).status).toBe(400);
     const unmerged = git('commit-tree', 'HEAD^{tree}', '-p', 'HEAD', '-m', 'Not merged');
     git('branch', 'feature', unmerged);
-    const { steps, message } = await run({ action: 'rollout', clusters, commit: unmerged });
-    expect(message).toContain(`does not contain ${unmerged.slice(0, 7)}`);
-    expect(steps.slice(1).every(({ state }: { state: string }) => state === 'skipped')).toBe(true);
+    expect((await headway.post('actions', { action: 'rollout', clusters, commit: unmerged })).body).toMatchObject({
+      code: 'not-on-branch',
+      detail: expect.stringContaining(`${unmerged.slice(0, 7)} is not on main`),
+    });
+  });
+
+  it('says that an older commit is rolled out as the head, and refuses a head that has moved since the plan', async () => {
+    const [older, head] = [commit('Older'), commit('Newer')];
+    const request = { action: 'rollout', clusters, commit: older };
+    const { body: plan } = await headway.post('actions/plan', request);
+    expect(plan).toMatchObject({ commit: head, title: expect.stringContaining(head.slice(0, 7)) });
+    expect(plan.rollout.commits.slice(0, 2).map(({ subject }) => subject)).toEqual(['Newer', 'Older']);
+    expect(plan.warnings).toContainEqual({ code: 'later-head', summary: expect.stringContaining('1 later commit') });
+
+    const unseen = commit('Pushed while the plan was open');
+    expect((await headway.post('actions', { ...request, head })).body.code).toBe('head-moved');
+    const { message } = await run({ ...request, head: unseen });
+    expect(message).toContain(`${unseen.slice(0, 7)}, which contains ${older.slice(0, 7)}, is applied and ready`);
   });
 
   it('with no git access takes the head from the first fetch; is cancelled, times out and is interrupted', async () => {
@@ -259,7 +274,7 @@ describe('roll out', () => {
     const sha = commit('No git here');
     const { message } = await run({ action: 'rollout', clusters }, server);
     expect(message).toBe(
-      `${sha.slice(0, 7)} is applied and ready on offsite and folly. Suspended, and so left out on folly: silent.`,
+      `${sha.slice(0, 7)} is applied on offsite and folly, except by what is suspended. Suspended, and so left out on folly: silent.`,
     );
 
     await lab.cluster('offsite').setController('source-controller', { replicas: 0 });

@@ -6,7 +6,7 @@ import { connected, type Draft, objectOf, refTo, revisionOf, testFleet } from '.
 import { clusterRef } from '../flux/ref';
 import { conclude } from './execute-run';
 import { isHandled, progressOf, runsArtifactOf } from './reconcile-progress';
-import { checkReady } from './rollout-steps';
+import { checkReady } from './rollout-checks';
 import { awaitOutcome, type StepContext } from './step-context';
 
 const ks = (name: string, draft?: Draft) => objectOf('Kustomization', name, draft);
@@ -19,7 +19,8 @@ const RUNNING: Draft = {
 function setUp() {
   const { fleet, put } = testFleet();
   const judged = (name: string) => progressOf(fleet.view, fleet.view.get(refTo(name)) as Entry);
-  const context = { fleet, signal: new AbortController().signal, timeoutMs: 300_000, report: () => {} };
+  const run = { commit: null, startedAt: new Date(0).toISOString() };
+  const context = { fleet, run, signal: new AbortController().signal, timeoutMs: 300_000, report: () => {} };
   const readyNow = () => checkReady({ ...context, timeoutMs: 0 } as unknown as StepContext, clusterRef('folly'));
   return {
     fleet,

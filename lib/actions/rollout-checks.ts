@@ -147,7 +147,7 @@ export function checkPods(context: StepContext, { cluster }: Ref): Promise<Outco
     const stopped = pending.find(hasFailed);
     if (stopped) return failed(describe(stopped));
     if (pending[0]) return { waiting: describe(pending[0]), graceMs: ROLLOUT_MS };
-    if (state === 'unknown' && objects.length > 0) return { waiting: summary };
+    if (state === 'unknown') return { waiting: summary };
     return unchecked
       ? skipped('Not checked: some workloads are on another cluster, or Headway may not read them.')
       : succeeded('The workloads that it changed have rolled out.');

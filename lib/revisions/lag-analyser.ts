@@ -8,7 +8,7 @@ import type { RevisionOrder } from '../analysis/lag/revision-order';
 import { type TrackedRef, trackedRefOf } from '../analysis/lag/tracked-ref';
 import { lagMatters } from '../analysis/overview/cluster-counts';
 import type { LagDraft } from '../analysis/permissions/mentions';
-import type { Assessment, ClusterContext } from '../analysis/status/analysers';
+import type { AssessedContext, Assessment } from '../analysis/status/analysers';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Ref } from '../api/ref';
@@ -109,7 +109,7 @@ export class LagAnalyser {
     this.host.fetched(fetch);
   }
 
-  lag(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): LagDraft | null {
+  lag(object: FluxObject, assessment: Assessment, clusterContext: AssessedContext): LagDraft | null {
     if (object.source && object.kind !== 'HelmChart') this.follow(object);
     if (object.kustomization) this.breakTie(object, clusterContext);
     const { revisionOrder, peers, inputs } = this;
@@ -124,7 +124,7 @@ export class LagAnalyser {
   }
 
   /** What a Kustomization has applied or tried, its source held before what it holds now. */
-  private breakTie({ sourceRef, revision, kustomization }: FluxObject, clusterContext: ClusterContext): void {
+  private breakTie({ sourceRef, revision, kustomization }: FluxObject, clusterContext: AssessedContext): void {
     const source = sourceRef && clusterContext.get(sourceRef);
     const order = source && this.revisionOrder.log.order(trackedRefOf(source).key);
     if (!source?.revision || !order || order.heads.length < 2) return;

@@ -5,7 +5,7 @@ import { sameRevision, shortRevision } from '../../flux/revision';
 import { formatDuration } from '../../formats/duration';
 import { msOrNull } from '../../formats/time';
 import { type LagDraft, naming, sentence, type Text } from '../permissions/mentions';
-import type { Assessment, ClusterContext } from '../status/analysers';
+import type { AssessedContext, Assessment } from '../status/analysers';
 import { applyDelay, behind, type Counts, type Delay, intervalOf, UNCOUNTED } from './delay-reasons';
 import { storedAtOf } from './fetch-log';
 import type { Input } from './inputs';
@@ -16,10 +16,10 @@ import { type SourceGap, sourceGap } from './source-lag';
 import { trackedRefOf } from './tracked-ref';
 
 const NONE: ReadonlySet<number> = new Set();
-const gaps = new WeakMap<ClusterContext, Map<FluxObject, SourceGap>>();
+const gaps = new WeakMap<AssessedContext, Map<FluxObject, SourceGap>>();
 
 /** Thousands of objects may ask about one source in one assessment. */
-function gapOf(source: FluxObject, held: string, revisionOrder: RevisionOrder, context: ClusterContext): SourceGap {
+function gapOf(source: FluxObject, held: string, revisionOrder: RevisionOrder, context: AssessedContext): SourceGap {
   const known = gaps.get(context) ?? new Map<FluxObject, SourceGap>();
   const gap = known.get(source) ?? sourceGap(source, held, revisionOrder, context);
   gaps.set(context, known.set(source, gap));
@@ -51,7 +51,7 @@ const mayLack = ({ via, current, needs }: Input, own: boolean): boolean =>
 interface Judging {
   object: FluxObject;
   assessment: Assessment;
-  context: ClusterContext;
+  context: AssessedContext;
   revisionOrder: RevisionOrder;
 }
 
@@ -126,8 +126,8 @@ const HOLDER_WORDS: Partial<Record<Assessment['status'], [LagReason, string]>> =
   terminating: ['blocked', 'is being deleted'],
 };
 
-function heldDelay(holder: FluxObject, context: ClusterContext, times: Times): Delay {
-  const assessment = context.assessmentOf?.(holder) ?? {
+function heldDelay(holder: FluxObject, context: AssessedContext, times: Times): Delay {
+  const assessment = context.assessmentOf(holder) ?? {
     status: 'unknown',
     reason: null,
     message: null,
@@ -168,7 +168,7 @@ function rolloutLag({ object, context }: Judging): LagDraft | null {
 export function lagOf(
   object: FluxObject,
   assessment: Assessment,
-  context: ClusterContext,
+  context: AssessedContext,
   lagContext: LagContext,
 ): LagDraft | null {
   if (object.malformed || object.deletedAt) return null;

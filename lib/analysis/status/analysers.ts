@@ -30,19 +30,22 @@ export interface ClusterContext {
   cluster: Cluster;
   now: number;
   get(ref: Ref): FluxObject | undefined;
-  /** As this assessment has judged it, or else the last one. */
-  assessmentOf?(ref: Ref): Assessment | undefined;
   /** Every object of the cluster: for the rare question, not for each object. */
   all(): Iterable<FluxObject>;
   /** What `Entry.workloads` holds once this assessment ends. */
   workloadsOf(object: FluxObject): Workloads | null;
 }
 
+export interface AssessedContext extends ClusterContext {
+  /** As this assessment has judged it, or else the last one. */
+  assessmentOf(ref: Ref): Assessment | undefined;
+}
+
 /** Analysers run for each changed object, and for all that reads from it or depends on it, so they must be quick. */
 export interface Analysers {
   /** Told of each changed object before any lag of that batch is asked for. */
   observe(object: FluxObject, now: number): void;
-  lag(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): LagDraft | null;
+  lag(object: FluxObject, assessment: Assessment, clusterContext: AssessedContext): LagDraft | null;
   /** Asked only of failed and blocked objects. */
   diagnose(object: FluxObject, assessment: Assessment, clusterContext: ClusterContext): DiagnosisDraft | null;
   lookups?: Lookups;
