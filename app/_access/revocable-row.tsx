@@ -1,6 +1,15 @@
-import type { ReactNode } from 'react';
+import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { type ReactNode, useState } from 'react';
+import type { ApiQuery } from '@/app/_data/use-api';
+import { ErrorNotice } from '@/app/_ui/notice';
+import { Panel, Rows } from '@/app/_ui/panel';
+import { Query } from '@/app/_ui/query-states';
+import type { List } from '@/lib/api/list';
+import { deleteApi } from '../_data/request';
+import { Button } from '../_ui/button';
+import { Dialog } from '../_ui/dialog';
 import { RelativeTime } from '../_ui/time';
-import { RevokeButton } from './revoke-button';
+import { toast } from '../_ui/toast';
 
 interface RevocableRowProps {
   path: 'tokens/{id}' | 'shares/{id}';
@@ -15,6 +24,17 @@ interface RevocableRowProps {
 
 /** A status link or a token in its list. */
 export function RevocableRow({ path, item, title, tags, consequence, children }: RevocableRowProps): ReactNode {
+  const [asking, setAsking] = useState(false);
+  const client = useQueryClient();
+  const revoke = useMutation({
+    mutationFn: () => deleteApi(path, { id: item.id }),
+    onSuccess: () => {
+      setAsking(false);
+      toast(`Revoked “${title}”.`);
+      return client.invalidateQueries();
+    },
+  });
+
   return (
     <li className="flex items-start gap-4 px-4 py-3">
       <div className="grid min-w-0 flex-1 grid-cols-1 gap-1">
@@ -32,16 +52,48 @@ export function RevocableRow({ path, item, title, tags, consequence, children }:
           {children}
         </div>
       </div>
-      <RevokeButton path={path} id={item.id} name={title} consequence={consequence} />
+      <Button variant="danger" size="sm" aria-label={`Revoke ${title}`} onClick={() => setAsking(true)}>
+        Revoke
+      </Button>
+      {asking && (
+        <Dialog
+          onClose={() => setAsking(false)}
+          title={`Revoke “${title}”?`}
+          description={`${consequence} This cannot be undone.`}
+          footer={
+            <>
+              <Button data-autofocus onClick={() => setAsking(false)}>
+                Keep it
+              </Button>
+              <Button variant="danger" busy={revoke.isPending} onClick={() => revoke.mutate()}>
+                Revoke
+              </Button>
+            </>
+          }
+        >
+          {revoke.error && <ErrorNotice error={revoke.error} />}
+        </Dialog>
+      )}
     </li>
   );
 }
 
-export function RevocableList({ total, children }: { total: number; children: ReactNode[] }): ReactNode {
+interface RevocableListProps<T> {
+  query: ApiQuery<List<T>>;
+  empty: ReactNode;
+  children(item: T): ReactNode;
+}
+
+export function RevocableList<T>({ query, empty, children }: RevocableListProps<T>): ReactNode {
   return (
-    <ul className="divide-y">
-      {children}
-      {total > children.length && <li className="px-4 py-3 text-muted">and {total - children.length} older ones</li>}
-    </ul>
+    <Panel flush>
+      <Query query={query}>
+        {({ items, total }) => (
+          <Rows items={items} empty={empty} more={total > items.length && `and ${total - items.length} older ones`}>
+            {children}
+          </Rows>
+        )}
+      </Query>
+    </Panel>
   );
 }

@@ -1,14 +1,15 @@
 import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
 import { ExternalLink, Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { ButtonAnchor } from '@/app/_ui/button';
+import { ErrorNotice } from '@/app/_ui/notice';
 import type { CreatedShare, SharedStatus, ShareMode, ShareScope } from '@/lib/api/share';
 import type { ApiError } from '../_data/request';
 import { postApi } from '../_data/request';
-import { Button, buttonClass } from '../_ui/button';
+import { Button } from '../_ui/button';
 import { CopyButton } from '../_ui/copy';
 import { Dialog } from '../_ui/dialog';
 import { Checkbox, Field, Input, Segmented, Select } from '../_ui/form';
-import { Notice } from '../_ui/notice';
 import { Query } from '../_ui/query-states';
 import { ExactTime } from '../_ui/time';
 import { CopyField } from './copy-field';
@@ -17,12 +18,12 @@ import { useMe } from './use-me';
 
 const HOUR = 3600;
 const DAY = 24 * HOUR;
-const LIFETIMES = [
-  { seconds: HOUR, label: '1 hour' },
-  { seconds: DAY, label: '1 day' },
-  { seconds: 7 * DAY, label: '7 days' },
-  { seconds: 30 * DAY, label: '30 days' },
-  { seconds: 365 * DAY, label: '1 year' },
+const LIFETIMES: [seconds: number, label: string][] = [
+  [HOUR, '1 hour'],
+  [DAY, '1 day'],
+  [7 * DAY, '7 days'],
+  [30 * DAY, '30 days'],
+  [365 * DAY, '1 year'],
 ];
 
 const MODES = [
@@ -42,13 +43,13 @@ interface ShareDialogProps {
 
 export default function ShareDialog({ scope, onClose }: ShareDialogProps): ReactNode {
   const longest = useMe()?.maxShareSeconds ?? 7 * DAY;
-  const allowed = LIFETIMES.filter(({ seconds }) => seconds <= longest);
-  const lifetimes = allowed.length > 0 ? allowed : [{ seconds: longest, label: 'The longest allowed' }];
+  const allowed = LIFETIMES.filter(([seconds]) => seconds <= longest);
+  const lifetimes = allowed.length > 0 ? allowed : [[longest, 'The longest allowed'] as const];
   const [mode, setMode] = useState<ShareMode>('live');
   const [chosen, choose] = useState<number>();
   const [messages, setMessages] = useState(false);
   const [note, setNote] = useState('');
-  const expiresIn = chosen ?? lifetimes.findLast(({ seconds }) => seconds <= 7 * DAY)?.seconds;
+  const expiresIn = chosen ?? lifetimes.findLast(([seconds]) => seconds <= 7 * DAY)?.[0];
   const request = { scope, mode, expiresIn, messages };
 
   const preview = useQuery<SharedStatus, ApiError>({
@@ -67,11 +68,7 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
       description="Anyone with the link sees the page below, without signing in."
       footer={
         <>
-          {create.error && (
-            <div role="alert" className="w-full">
-              <Notice tone="bad">{create.error.message}</Notice>
-            </div>
-          )}
+          <ErrorNotice error={create.error} />
           <CopyButton text={() => location.href} variant="ghost" className="mr-auto">
             Copy page URL
           </CopyButton>
@@ -94,13 +91,7 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
             <span className="text-muted text-xs">{MODE_HINTS[mode]}</span>
           </div>
           <Field label="Expires after">
-            <Select value={expiresIn} onChange={(event) => choose(Number(event.target.value))}>
-              {lifetimes.map(({ seconds, label }) => (
-                <option key={seconds} value={seconds}>
-                  {label}
-                </option>
-              ))}
-            </Select>
+            <Select value={expiresIn} options={lifetimes} onChange={(seconds) => choose(Number(seconds))} />
           </Field>
           <Field label="Note">
             <Input
@@ -146,10 +137,9 @@ function CreatedLink({
       }
       footer={
         <>
-          <a href={url} target="_blank" rel="noreferrer" className={buttonClass({})}>
-            <ExternalLink aria-hidden className="size-3.5" />
+          <ButtonAnchor href={url} target="_blank" rel="noreferrer" icon={ExternalLink}>
             Open
-          </a>
+          </ButtonAnchor>
           <CopyButton text={url} variant="primary">
             Copy link
           </CopyButton>

@@ -1,21 +1,27 @@
 import clsx from 'clsx';
 import { Radio, Snowflake } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { RowsPanel } from '@/app/_ui/panel';
 import type { Status } from '@/lib/api/resource';
 import type { SharedStatus } from '@/lib/api/share';
 import { refKey } from '@/lib/flux/ref';
-import { Panel } from '../_ui/panel';
 import { STATUS_APPEARANCE, Tag } from '../_ui/status';
 import { ExactTime } from '../_ui/time';
 import { TONE_FILL, TONE_TEXT } from '../_ui/tone-classes';
 import { LEVEL_APPEARANCE } from '../_ui/verdict-appearance';
 import { ChangeRow, ClusterRow, IncidentRow, ObjectRow } from './status-rows';
 
+const MODE_APPEARANCE = { live: { icon: Radio }, frozen: { icon: Snowflake, tone: 'past' } } as const;
+
 const describeCounts = (counts: SharedStatus['counts']): string =>
   (Object.entries(counts) as [Status, number][])
     .filter(([, count]) => count > 0)
     .map(([status, count]) => `${count.toLocaleString('en')} ${STATUS_APPEARANCE[status].label.toLowerCase()}`)
     .join(' · ');
+
+export const ModeTag = ({ mode }: Pick<SharedStatus, 'mode'>): ReactNode => (
+  <Tag {...MODE_APPEARANCE[mode]}>{mode === 'live' ? 'Live' : 'Frozen'}</Tag>
+);
 
 /** The status page itself, and its preview. `Heading` is `h1` on the page. */
 export function StatusReport({
@@ -33,13 +39,7 @@ export function StatusReport({
       <header className="flex items-start justify-between gap-3">
         <Heading className="font-semibold text-base tracking-tight wrap-anywhere">{title}</Heading>
         <span className="mt-0.5 flex shrink-0">
-          {mode === 'live' ? (
-            <Tag icon={Radio}>Live</Tag>
-          ) : (
-            <Tag tone="past" icon={Snowflake}>
-              Frozen
-            </Tag>
-          )}
+          <ModeTag mode={mode} />
         </span>
       </header>
       <section aria-label="Status" className={clsx('grid grid-cols-1 gap-1.5 rounded-lg p-4', TONE_FILL[tone])}>
@@ -53,43 +53,22 @@ export function StatusReport({
         </p>
       </section>
       {note && <p className="border-line-strong border-l-2 pl-3 wrap-anywhere">{note}</p>}
-      {incidents.length > 0 && (
-        <Panel title={incidents.length > 1 ? 'Causes' : 'Cause'} flush>
-          <ul className="divide-y">
-            {incidents.map((incident) => (
-              <IncidentRow key={refKey(incident.root) + incident.cause} incident={incident} />
-            ))}
-          </ul>
-        </Panel>
-      )}
-      {clusters.length > 0 && (
-        <Panel title={showCluster ? 'Clusters' : 'Cluster'} flush>
-          <ul className="divide-y">
-            {clusters.map((cluster) => (
-              <ClusterRow key={cluster.name} cluster={cluster} />
-            ))}
-          </ul>
-        </Panel>
-      )}
-      {total > 0 && (
-        <Panel title={total > 1 ? 'Objects' : 'Object'} flush>
-          <ul className="divide-y">
-            {objects.map((object) => (
-              <ObjectRow key={refKey(object)} object={object} showCluster={showCluster} />
-            ))}
-            {total > objects.length && <li className="px-4 py-2.5 text-muted">In all: {describeCounts(counts)}</li>}
-          </ul>
-        </Panel>
-      )}
-      {timeline?.length !== 0 && (
-        <Panel title="Timeline" flush>
-          <ul className="divide-y">
-            {timeline?.map((change) => (
-              <ChangeRow key={refKey(change) + change.at} change={change} showCluster={showCluster} />
-            )) ?? <li className="px-4 py-2.5 text-muted">History cannot be read just now.</li>}
-          </ul>
-        </Panel>
-      )}
+      <RowsPanel title={incidents.length > 1 ? 'Causes' : 'Cause'} items={incidents}>
+        {(incident) => <IncidentRow key={refKey(incident.root) + incident.cause} incident={incident} />}
+      </RowsPanel>
+      <RowsPanel title={showCluster ? 'Clusters' : 'Cluster'} items={clusters}>
+        {(cluster) => <ClusterRow key={cluster.name} cluster={cluster} />}
+      </RowsPanel>
+      <RowsPanel
+        title={total > 1 ? 'Objects' : 'Object'}
+        items={objects}
+        more={total > objects.length && `In all: ${describeCounts(counts)}`}
+      >
+        {(object) => <ObjectRow key={refKey(object)} object={object} showCluster={showCluster} />}
+      </RowsPanel>
+      <RowsPanel title="Timeline" items={timeline ?? []} more={!timeline && 'History cannot be read just now.'}>
+        {(change) => <ChangeRow key={refKey(change) + change.at} change={change} showCluster={showCluster} />}
+      </RowsPanel>
       <footer className="py-2 text-center text-muted text-xs">
         Shared from Headway until <ExactTime time={expiresAt} />
       </footer>

@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ClockAlert, ClockArrowDown } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { Lasting } from '@/app/_ui/time';
 import type { Ref } from '@/lib/api/ref';
 import type { SharedChange, SharedCluster, SharedIncident, SharedObject } from '@/lib/api/share';
 import { isWholeCluster } from '@/lib/flux/ref';
@@ -20,12 +21,7 @@ function Behind({ lag }: Pick<SharedObject, 'lag'>): ReactNode {
   return (
     <Tag tone={lag.overdue ? 'warn' : 'neutral'} icon={lag.overdue ? ClockAlert : ClockArrowDown}>
       {lag.commits ? `${plural(lag.commits, 'commit')} behind` : 'Behind'}
-      {lag.since && (
-        <>
-          {' for '}
-          <Duration since={lag.since} />
-        </>
-      )}
+      <Lasting since={lag.since} />
     </Tag>
   );
 }
@@ -97,11 +93,7 @@ export function ObjectRow({ object, showCluster }: ShowsCluster & { object: Shar
       <Name object={object} showCluster={showCluster} />
       <div className="grid justify-items-end">
         <StatusBadge status={status} stale={stale} />
-        {since && (
-          <span className="text-muted text-xs">
-            for <Duration since={since} />
-          </span>
-        )}
+        <Lasting since={since} className="text-muted text-xs" />
       </div>
       {cause && <p className="col-span-2">{cause}</p>}
       {(revision || lag) && (

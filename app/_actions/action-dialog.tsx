@@ -7,12 +7,12 @@ import { postApi } from '@/app/_data/request';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Dialog } from '@/app/_ui/dialog';
 import { Field, Input } from '@/app/_ui/form';
-import { Notice } from '@/app/_ui/notice';
+import { ErrorNotice, WarningNotices } from '@/app/_ui/notice';
 import { Loading, Query } from '@/app/_ui/query-states';
 import type { ActionRequest } from '@/lib/api/action';
 import { plural } from '@/lib/formats/plural';
 import { ReconcileChoices, RolloutChoices } from './action-options';
-import { CancelButton, Outcome, useRun, Warnings } from './run-progress';
+import { CancelButton, Outcome, useRun } from './run-progress';
 import { Steps } from './steps';
 
 const VERBS = { reconcile: 'Reconcile', suspend: 'Suspend', resume: 'Resume', rollout: 'Roll out' };
@@ -50,7 +50,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
 
   const clusters = plan.data?.clusters ?? [];
   const where = clusters.length > 2 ? plural(clusters.length, 'cluster') : clusters.join(' and ');
-  const refusal = (start.error ?? plan.error)?.message;
+
   const ready = plan.isSuccess && !plan.isPlaceholderData;
   const change = (next: ActionRequest): void => {
     start.reset();
@@ -77,12 +77,8 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
     >
       {request.action === 'rollout' && <RolloutChoices request={request} onChange={change} />}
       {request.action === 'reconcile' && <ReconcileChoices request={request} onChange={change} />}
-      {refusal && (
-        <div role="alert">
-          <Notice tone="bad">{refusal}</Notice>
-        </div>
-      )}
-      {plan.data && <Warnings warnings={plan.data.warnings} />}
+      <ErrorNotice error={start.error ?? plan.error} />
+      {plan.data && <WarningNotices warnings={plan.data.warnings} />}
       {plan.data ? <Steps steps={plan.data.steps} /> : !plan.error && <Loading rows={2} />}
       <Field
         label={request.action === 'suspend' ? 'Why? Whoever finds it suspended will read this.' : 'Why? (optional)'}

@@ -4,7 +4,7 @@ import { ArrowUp } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
+import { IconButton } from '@/app/_ui/button';
 import { Checkbox, Field, Input } from '@/app/_ui/form';
 import type { ObjectRequest, RolloutRequest } from '@/lib/api/action';
 
@@ -71,11 +71,9 @@ export function RolloutChoices({ request, onChange }: Props<RolloutRequest>): Re
                 <span className="wrap-anywhere">{name}</span>
               </Checkbox>
               {i > 0 && i < clusters.length && (
-                <Button
-                  variant="ghost"
-                  size="sm"
+                <IconButton
                   icon={ArrowUp}
-                  aria-label={`Move ${name} earlier`}
+                  label={`Move ${name} earlier`}
                   onClick={() => choose(clusters.toSpliced(i, 1).toSpliced(i - 1, 0, name))}
                 />
               )}

@@ -6,23 +6,15 @@ import { postApi } from '@/app/_data/request';
 import { apiUrl } from '@/app/_data/url';
 import { type ApiQuery, useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
-import { Notice } from '@/app/_ui/notice';
+import { Notice, WarningNotices } from '@/app/_ui/notice';
 import { toast } from '@/app/_ui/toast';
-import type { Plan, Run } from '@/lib/api/action';
+import type { Run } from '@/lib/api/action';
 import { toneOfRun } from './steps';
 
 const OUTCOME_CHARS = 400;
 
 export const useRun = (id: string): ApiQuery<Run> =>
   useApi(apiUrl('actions/{id}', { id }), { topic: 'actions', keepPrevious: false });
-
-export function Warnings({ warnings }: Pick<Plan, 'warnings'>): ReactNode {
-  return warnings.map(({ summary }) => (
-    <Notice key={summary} tone="warn">
-      {summary}
-    </Notice>
-  ));
-}
 
 /** What Flux did; a success that comes with a caveat is not shown as plain green. */
 export function Outcome({ run }: { run: Run }): ReactNode {
@@ -39,7 +31,7 @@ export function Outcome({ run }: { run: Run }): ReactNode {
               : message}
         </Notice>
       </div>
-      {run.state !== 'succeeded' && <Warnings warnings={warnings} />}
+      {run.state !== 'succeeded' && <WarningNotices warnings={warnings} />}
     </>
   );
 }

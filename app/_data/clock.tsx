@@ -2,24 +2,12 @@
 
 import { createContext, type ReactNode, useContext, useMemo, useSyncExternalStore } from 'react';
 import { serverNow } from './server-time';
+import { createStore } from './store';
 
 const ClockContext = createContext<{ renderedAt: number; at: string | null }>({ renderedAt: 0, at: null });
 
-const listeners = new Set<() => void>();
-let timer: ReturnType<typeof setInterval> | undefined;
-
-function subscribe(listener: () => void): () => void {
-  listeners.add(listener);
-  timer ??= setInterval(() => {
-    for (const each of listeners) each();
-  }, 1000);
-  return () => {
-    listeners.delete(listener);
-    if (listeners.size > 0) return;
-    clearInterval(timer);
-    timer = undefined;
-  };
-}
+const seconds = createStore(0);
+if (typeof window !== 'undefined') setInterval(() => seconds.set(seconds.get() + 1), 1000);
 
 interface ClockProps {
   /** When the server rendered the page: hydration has to give the same text. */
@@ -43,7 +31,7 @@ export function useClock<T extends string | number | boolean>(derive: (now: numb
   const past = at ? Date.parse(at) : Number.NaN;
   const read = (now: number): T => derive(Number.isNaN(past) ? now : past);
   return useSyncExternalStore(
-    subscribe,
+    seconds.subscribe,
     () => read(Math.floor(serverNow() / 1000) * 1000),
     () => read(renderedAt),
   );

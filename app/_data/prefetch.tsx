@@ -4,6 +4,7 @@ import { notFound } from 'next/navigation';
 import { cache, type ReactNode } from 'react';
 import { BRIDGE, type Bridge, REQUEST_ID_HEADER } from '@/lib/api/page-bridge';
 import type { ApiUrl } from './api-types';
+import type { SearchParams } from './url';
 
 const read = cache(async (url: string): Promise<{ status: number; data: unknown }> => {
   const requestId = (await headers()).get(REQUEST_ID_HEADER) ?? '';
@@ -37,3 +38,10 @@ export async function Prefetch({ urls = [], required, children }: PrefetchProps)
   );
   return <HydrationBoundary state={dehydrate(client)}>{children}</HydrationBoundary>;
 }
+
+/** A page whose view needs nothing but the answers to these URLs, which may follow from the page's own query. */
+export const prefetchedPage =
+  (view: ReactNode, urlsOf: (query: Awaited<SearchParams>) => ApiUrl[] | Promise<ApiUrl[]>) =>
+  async ({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> => (
+    <Prefetch urls={await urlsOf(await searchParams)}>{view}</Prefetch>
+  );

@@ -47,11 +47,32 @@ export function Button({ variant, size, icon, busy, className, children, ...prop
   );
 }
 
+/** A quiet button that is only an icon. */
+export const IconButton = ({ label, ...props }: ButtonProps & { label: string }): ReactNode => (
+  <Button variant="ghost" size="sm" aria-label={label} {...props} />
+);
+
 export function ButtonLink({ variant, size, icon: Icon, className, children, ...props }: LinkProps & Style): ReactNode {
   return (
     <Link title={props['aria-label']} {...props} className={buttonClass({ variant, size, className }, !children)}>
       {Icon && <Icon aria-hidden className="size-3.5" />}
       {children}
     </Link>
+  );
+}
+
+/** For what is no page of Headway's: a file to download, or another site. */
+export function ButtonAnchor({
+  variant,
+  size,
+  icon: Icon,
+  children,
+  ...props
+}: ComponentProps<'a'> & Style): ReactNode {
+  return (
+    <a {...props} className={buttonClass({ variant, size })}>
+      {Icon && <Icon aria-hidden className="size-3.5" />}
+      {children}
+    </a>
   );
 }

@@ -3,7 +3,7 @@
 import clsx from 'clsx';
 import { X } from 'lucide-react';
 import { type ReactNode, useId, useLayoutEffect, useRef } from 'react';
-import { Button } from './button';
+import { IconButton } from './button';
 
 interface ModalProps {
   onClose(): void;
@@ -72,7 +72,7 @@ export function Dialog({ onClose, title, description, footer, wide, children }: 
           </h2>
           {description && <div className="text-muted wrap-anywhere">{description}</div>}
         </div>
-        <Button variant="ghost" size="sm" icon={X} aria-label="Close" onClick={onClose} />
+        <IconButton icon={X} label="Close" onClick={onClose} />
       </div>
       {children && <div className="grid min-h-0 grid-cols-1 gap-4 overflow-y-auto px-4 pt-1 pb-4">{children}</div>}
       {footer && <div className="flex flex-wrap justify-end gap-2 border-t px-4 py-3">{footer}</div>}

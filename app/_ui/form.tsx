@@ -9,10 +9,28 @@ export function Input({ className, ...props }: ComponentProps<'input'>): ReactNo
   return <input {...props} className={clsx(CONTROL, 'px-2.5', className)} />;
 }
 
-export function Select({ className, ...props }: ComponentProps<'select'>): ReactNode {
+interface SelectProps extends Omit<ComponentProps<'select'>, 'onChange' | 'children'> {
+  /** A plain string is its own label. */
+  options: readonly (string | readonly [value: string | number, label: string])[];
+  onChange?(value: string): void;
+}
+
+export function Select({ options, onChange, className, ...props }: SelectProps): ReactNode {
   return (
     <span className={clsx('relative inline-flex min-w-0 max-w-full', className)}>
-      <select {...props} className={clsx(CONTROL, 'w-full appearance-none truncate pr-7 pl-2.5')} />
+      <select
+        {...props}
+        onChange={(event) => onChange?.(event.target.value)}
+        className={clsx(CONTROL, 'w-full appearance-none truncate pr-7 pl-2.5')}
+      >
+        {options
+          .map((option) => (typeof option === 'string' ? [option, option] : option))
+          .map(([value, label]) => (
+            <option key={value} value={value}>
+              {label}
+            </option>
+          ))}
+      </select>
       <ChevronDown aria-hidden className="pointer-events-none absolute inset-y-0 right-2 my-auto size-3.5 text-muted" />
     </span>
   );

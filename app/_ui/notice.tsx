@@ -45,3 +45,11 @@ export function WarningNotices({ warnings }: { warnings: Warning[] }): ReactNode
     </Notice>
   ));
 }
+
+/** Why what the user just asked for was refused. */
+export const ErrorNotice = ({ error }: { error: Error | null }): ReactNode =>
+  error && (
+    <div role="alert" className="w-full">
+      <Notice tone="bad">{error.message}</Notice>
+    </div>
+  );

@@ -61,12 +61,76 @@ export function Panel({ title, count, actions, flush, className, children }: Pan
   );
 }
 
+interface RowsProps<T> {
+  items: readonly T[];
+  /** Takes the place of a list with no rows. */
+  empty?: ReactNode;
+  /** A last line, on what is left out. */
+  more?: ReactNode;
+  /** An `<li>`, with its key. */
+  children(item: T, index: number): ReactNode;
+}
+
+export function Rows<T>({ items, empty, more, children }: RowsProps<T>): ReactNode {
+  if (items.length === 0 && !more) return empty;
+  return (
+    <ul className="divide-y">
+      {items.map(children)}
+      {more && <li className="px-4 py-2 text-muted">{more}</li>}
+    </ul>
+  );
+}
+
+type RowsPanelProps<T> = RowsProps<T> & Pick<PanelProps, 'title' | 'count' | 'actions'> & { footer?: ReactNode };
+
+/** With nothing to list and no `empty`, the panel is not there at all. */
+export function RowsPanel<T>({ title, count, actions, footer, ...rows }: RowsPanelProps<T>): ReactNode {
+  if (rows.items.length === 0 && !rows.more && !rows.empty) return null;
+  return (
+    <Panel title={title} count={count} actions={actions} flush>
+      <Rows {...rows} />
+      {footer}
+    </Panel>
+  );
+}
+
+/** A titled part of a panel. */
+export function Part({
+  title,
+  className = 'gap-2 p-4',
+  children,
+}: Pick<PanelProps, 'title' | 'className' | 'children'>): ReactNode {
+  return (
+    <div className={clsx('grid grid-cols-1 content-start', className)}>
+      <h3 className="font-medium text-muted text-xs">{title}</h3>
+      {children}
+    </div>
+  );
+}
+
 /** Scrolls sideways within its own box, never the page. */
-export function Table({ label, children }: { label: string; children: ReactNode }): ReactNode {
+export function Table({
+  label,
+  columns,
+  children,
+}: {
+  label: string;
+  columns?: string[];
+  children: ReactNode;
+}): ReactNode {
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: a box that scrolls must be reachable by keyboard
     <section aria-label={`${label} table`} tabIndex={0} className="relative overflow-x-auto -outline-offset-2">
       <table aria-label={label} className="data-table">
+        {columns && (
+          <thead>
+            <tr>
+              {columns.map((name) => (
+                <th key={name}>{name}</th>
+              ))}
+            </tr>
+          </thead>
+        )}
         {children}
       </table>
     </section>

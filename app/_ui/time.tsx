@@ -32,12 +32,13 @@ interface TimeProps {
   className?: string;
 }
 
-function TimeElement({ time, className, children }: TimeProps & { children: ReactNode }): ReactNode {
+/** Shows `text`, or else the exact time. */
+export function ExactTime({ time, className, text }: TimeProps & { text?: string }): ReactNode {
   const exact = useExact(time);
   if (!time) return <span className={clsx('text-muted', className)}>–</span>;
   return (
     <time dateTime={time} title={exact} className={clsx('whitespace-nowrap tabular-nums', className)}>
-      {children}
+      {text ?? exact}
     </time>
   );
 }
@@ -49,27 +50,20 @@ export function RelativeTime({ time, className }: TimeProps): ReactNode {
     if (Math.abs(seconds) < 5) return 'just now';
     return seconds > 0 ? `${formatDuration(seconds)} ago` : `in ${formatDuration(-seconds)}`;
   });
-  return (
-    <TimeElement time={time} className={className}>
-      {text}
-    </TimeElement>
-  );
+  return <ExactTime time={time} className={className} text={text} />;
 }
 
 /** How long since a moment, as in "for 4d". */
 export function Duration({ since, className }: { since: string | null; className?: string }): ReactNode {
   const text = useClock((now) => formatDuration((now - Date.parse(since ?? '')) / 1000));
-  return (
-    <TimeElement time={since} className={className}>
-      {text}
-    </TimeElement>
-  );
+  return <ExactTime time={since} className={className} text={text} />;
 }
 
-export function ExactTime({ time, className }: TimeProps): ReactNode {
-  return (
-    <TimeElement time={time} className={className}>
-      {useExact(time)}
-    </TimeElement>
+/** Follows a state, as in "Failed for 4d". Nothing where its start is unknown. */
+export const Lasting = ({ since, className }: { since: string | null; className?: string }): ReactNode =>
+  since && (
+    <span className={className}>
+      {' '}
+      for <Duration since={since} />
+    </span>
   );
-}

@@ -3,7 +3,7 @@
 import { X } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { createStore, useStore } from '../_data/store';
-import { Button } from './button';
+import { IconButton } from './button';
 import { ToneIcon } from './notice';
 import type { Tone } from './tone-classes';
 
@@ -27,7 +27,7 @@ export function Toaster(): ReactNode {
         <div key={id} className="flex items-start gap-2 rounded-lg border bg-surface py-1.5 pr-1.5 pl-3 shadow-float">
           <ToneIcon tone={tone} className="mt-1.5 size-4" />
           <div className="min-w-0 flex-1 py-1 wrap-anywhere">{content}</div>
-          <Button variant="ghost" size="sm" icon={X} aria-label="Dismiss" onClick={() => dismiss(id)} />
+          <IconButton icon={X} label="Dismiss" onClick={() => dismiss(id)} />
         </div>
       ))}
     </div>

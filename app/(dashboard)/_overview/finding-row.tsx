@@ -5,9 +5,9 @@ import { Button } from '@/app/_ui/button';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { Link } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
-import { Panel } from '@/app/_ui/panel';
+import { RowsPanel } from '@/app/_ui/panel';
 import { type Appearance, StateLabel, Tag } from '@/app/_ui/status';
-import { Duration } from '@/app/_ui/time';
+import { Lasting } from '@/app/_ui/time';
 import type { Diagnosis } from '@/lib/api/diagnosis';
 
 export interface FirstOf<T> {
@@ -26,17 +26,15 @@ const FOLDED_ROWS = 5;
 
 /** A part of the overview. With nothing to report, it is not there at all. */
 export function Section<T>({ title, items, total, href, children }: SectionProps<T>): ReactNode {
-  if (total === 0) return null;
-  const shown = items.slice(0, FOLDED_ROWS);
+  const all = total > FOLDED_ROWS && (
+    <Link href={href} className="block border-t px-4 py-2.5 text-muted -outline-offset-2 hover:text-ink">
+      See all {total.toLocaleString('en')}
+    </Link>
+  );
   return (
-    <Panel title={title} count={total} flush>
-      <ul className="divide-y">{shown.map(children)}</ul>
-      {total > shown.length && (
-        <Link href={href} className="block border-t px-4 py-2.5 text-muted -outline-offset-2 hover:text-ink">
-          See all {total.toLocaleString('en')}
-        </Link>
-      )}
-    </Panel>
+    <RowsPanel title={title} count={total} items={items.slice(0, FOLDED_ROWS)} footer={all}>
+      {children}
+    </RowsPanel>
   );
 }
 
@@ -72,12 +70,7 @@ export function Finding(props: FindingProps): ReactNode {
           <StateLabel {...appearance} tone={stale ? 'neutral' : appearance.tone} className="whitespace-normal!" />
           <span className="wrap-anywhere">
             on {nameClusters(clusters)}
-            {since && (
-              <>
-                {' '}
-                for <Duration since={since} />
-              </>
-            )}
+            <Lasting since={since} />
           </span>
           {stale && <Tag title="Its cluster is not being heard from.">Last known</Tag>}
         </p>

@@ -5,10 +5,10 @@ import { pins, togglePin } from '@/app/_data/pinned-objects';
 import { useStore } from '@/app/_data/store';
 import { resourceUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
+import { IconButton } from '@/app/_ui/button';
 import { LagTag } from '@/app/_ui/lag-tag';
 import { RefLink } from '@/app/_ui/link';
-import { Panel } from '@/app/_ui/panel';
+import { RowsPanel } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
 import type { Ref } from '@/lib/api/ref';
@@ -26,21 +26,15 @@ function PinRow({ pin }: { pin: Ref }): ReactNode {
         {resource && <LagTag lag={resource.lag} />}
         {resource && <Revision value={resource.revision} plain />}
       </div>
-      <Button variant="ghost" size="sm" icon={PinOff} aria-label={`Unpin ${pin.name}`} onClick={() => togglePin(pin)} />
+      <IconButton icon={PinOff} label={`Unpin ${pin.name}`} onClick={() => togglePin(pin)} />
     </li>
   );
 }
 
 export function Pinned(): ReactNode {
-  const pinned = useStore(pins);
-  if (pinned.length === 0) return null;
   return (
-    <Panel title="Pinned" flush>
-      <ul className="divide-y">
-        {pinned.map((pin) => (
-          <PinRow key={refKey(pin)} pin={pin} />
-        ))}
-      </ul>
-    </Panel>
+    <RowsPanel title="Pinned" items={useStore(pins)}>
+      {(pin) => <PinRow key={refKey(pin)} pin={pin} />}
+    </RowsPanel>
   );
 }

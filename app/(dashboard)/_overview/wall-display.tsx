@@ -1,7 +1,7 @@
 import { Maximize } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import { useClock, useHydrated } from '@/app/_data/clock';
-import { Button, ButtonLink } from '@/app/_ui/button';
+import { ButtonLink, IconButton } from '@/app/_ui/button';
 
 function useWakeLock(): void {
   useEffect(() => {
@@ -29,11 +29,9 @@ export function WallDisplay(): ReactNode {
   return (
     <div data-wall className="fixed right-3 bottom-3 flex items-center gap-1 rounded-lg border bg-surface p-1 pl-3">
       <span className="text-muted tabular-nums">{time}</span>
-      <Button
-        variant="ghost"
-        size="sm"
+      <IconButton
         icon={Maximize}
-        aria-label="Full screen"
+        label="Full screen"
         onClick={() => document.documentElement.requestFullscreen?.().catch(() => {})}
       />
       <ButtonLink href="/" variant="ghost" size="sm">

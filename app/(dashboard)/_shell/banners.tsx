@@ -1,6 +1,7 @@
 import clsx from 'clsx';
 import { ChevronLeft, ChevronRight, History, type LucideIcon, WifiOff } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useMe } from '@/app/_access/use-me';
 import { useAt } from '@/app/_data/clock';
 import { serverNow } from '@/app/_data/server-time';
 import { useStore } from '@/app/_data/store';
@@ -96,9 +97,11 @@ export function Banners(): ReactNode {
   );
 }
 
-/** Headway's own problems. */
+/** Headway's own problems, and why what this viewer sees may be incomplete. */
 export function Notices(): ReactNode {
-  const notices = useMeta()?.notices.filter(({ code }) => code !== 'no-kubeconfig') ?? [];
+  const notices = [...(useMeta()?.notices ?? []), ...(useMe()?.notices ?? [])].filter(
+    ({ code }) => code !== 'no-kubeconfig',
+  );
   if (notices.length === 0) return null;
   return (
     <div className="mb-4 grid grid-cols-1 gap-2">

@@ -7,11 +7,17 @@ import { RunState } from '@/app/_actions/steps';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, PageHeader, Panel, Rows } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { RunSummary } from '@/lib/api/action';
 import type { List } from '@/lib/api/list';
+
+const NO_RUNS = (
+  <Empty title="Nothing has been run yet" icon={Rocket}>
+    A rollout fetches a commit, applies it and checks its Pods, one cluster after the other.
+  </Empty>
+);
 
 function RunRow({ run }: { run: RunSummary }): ReactNode {
   return (
@@ -43,19 +49,11 @@ export function RunsView({ url }: { url: ApiUrl<List<RunSummary>> }): ReactNode 
       />
       <Panel flush>
         <Query query={query}>
-          {({ items }) =>
-            items.length === 0 ? (
-              <Empty title="Nothing has been run yet" icon={Rocket}>
-                A rollout fetches a commit, applies it and checks its Pods, one cluster after the other.
-              </Empty>
-            ) : (
-              <ul className="divide-y">
-                {items.map((run) => (
-                  <RunRow key={run.id} run={run} />
-                ))}
-              </ul>
-            )
-          }
+          {({ items }) => (
+            <Rows items={items} empty={NO_RUNS}>
+              {(run) => <RunRow key={run.id} run={run} />}
+            </Rows>
+          )}
         </Query>
       </Panel>
     </Page>

@@ -12,6 +12,7 @@ import { plural } from '@/lib/formats/plural';
 import { AuditRow, COLUMNS, OUTCOME_APPEARANCE } from './audit-row';
 import { auditUrl } from './url';
 
+const OUTCOMES = Object.entries(OUTCOME_APPEARANCE).map(([outcome, { label }]) => [outcome, label] as const);
 const text = parseAsString.withDefault('');
 
 export function AuditView(): ReactNode {
@@ -38,15 +39,9 @@ export function AuditView(): ReactNode {
         <Select
           aria-label="Outcome"
           value={filter.outcome}
-          onChange={(event) => setFilter({ outcome: event.target.value, cursor: null })}
-        >
-          <option value="">Any outcome</option>
-          {Object.entries(OUTCOME_APPEARANCE).map(([outcome, { label }]) => (
-            <option key={outcome} value={outcome}>
-              {label}
-            </option>
-          ))}
-        </Select>
+          options={[['', 'Any outcome'], ...OUTCOMES]}
+          onChange={(outcome) => setFilter({ outcome, cursor: null })}
+        />
       </div>
       <Panel flush>
         <Query query={audit}>

@@ -6,7 +6,7 @@ import { ButtonLink } from '@/app/_ui/button';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { Message } from '@/app/_ui/message';
 import { WarningNotices } from '@/app/_ui/notice';
-import { Fact, Facts, Panel } from '@/app/_ui/panel';
+import { Fact, Facts, Panel, Part } from '@/app/_ui/panel';
 import { type Appearance, StateLabel, StatusBadge } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster, KindCoverage } from '@/lib/api/cluster';
@@ -21,15 +21,6 @@ const MODE_APPEARANCE: Record<KindCoverage['mode'], Appearance> = {
   poll: { label: 'Polled', tone: 'neutral', icon: RefreshCw },
   watch: { label: 'Watched', tone: 'good', icon: CircleCheck },
 };
-
-function Column({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="grid grid-cols-1 content-start gap-2 p-4">
-      <h3 className="font-medium text-muted text-xs">{title}</h3>
-      {children}
-    </div>
-  );
-}
 
 function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): ReactNode {
   if (kinds.length === 0) return <p className="text-muted">No Flux kind has been found.</p>;
@@ -100,7 +91,7 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
         </div>
       )}
       <div className="grid grid-cols-1 max-lg:divide-y lg:grid-cols-[4fr_3fr_3fr] lg:divide-x">
-        <Column title="Connection">
+        <Part title="Connection">
           <Facts>
             <Fact label="Server">{cluster.server && <code className="text-xs">{cluster.server}</code>}</Fact>
             <Fact label="Kubeconfig">
@@ -111,13 +102,13 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
             <Fact label="Flux">{cluster.fluxVersion ?? 'Unknown'}</Fact>
             <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Unknown'}</Fact>
           </Facts>
-        </Column>
-        <Column title="Controllers">
+        </Part>
+        <Part title="Controllers">
           <Controllers controllers={cluster.controllers} stale={stale} />
-        </Column>
-        <Column title={stale ? 'Coverage, as last known' : 'Coverage'}>
+        </Part>
+        <Part title={stale ? 'Coverage, as last known' : 'Coverage'}>
           <Coverage kinds={cluster.kinds} stale={stale} />
-        </Column>
+        </Part>
       </div>
     </Panel>
   );

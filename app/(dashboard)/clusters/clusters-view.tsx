@@ -31,17 +31,7 @@ function problemOf({ problem, warnings, controllers }: Cluster): string | undefi
 function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
   return (
     <Panel flush>
-      <Table label="Clusters">
-        <thead>
-          <tr>
-            <th>Cluster</th>
-            <th>State</th>
-            <th className="w-1/2">Problem</th>
-            <th>Flux</th>
-            <th>Kubernetes</th>
-            <th>Last heard</th>
-          </tr>
-        </thead>
+      <Table label="Clusters" columns={['Cluster', 'State', 'Problem', 'Flux', 'Kubernetes', 'Last heard']}>
         <tbody>
           {clusters.map((cluster) => (
             <tr key={cluster.name} data-row>
@@ -57,7 +47,7 @@ function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
               <td>
                 <StateLabel {...CLUSTER_APPEARANCE[cluster.state]} />
               </td>
-              <td className="font-medium!">{problemOf(cluster)}</td>
+              <td className="w-1/2 font-medium!">{problemOf(cluster)}</td>
               <td className="text-muted tabular-nums">{cluster.fluxVersion ?? '–'}</td>
               <td className="text-muted tabular-nums">{cluster.kubernetesVersion ?? '–'}</td>
               <td className="text-muted">

@@ -1,5 +1,4 @@
-import type { ReactNode } from 'react';
-import { Prefetch } from '@/app/_data/prefetch';
+import { prefetchedPage } from '@/app/_data/prefetch';
 import { apiUrl } from '@/app/_data/url';
 import { ClustersView } from './clusters-view';
 
@@ -7,10 +6,4 @@ export const metadata = { title: 'Clusters' };
 
 const CLUSTERS_URL = apiUrl('clusters', { limit: 1000 });
 
-export default function ClustersPage(): ReactNode {
-  return (
-    <Prefetch urls={[CLUSTERS_URL]}>
-      <ClustersView url={CLUSTERS_URL} />
-    </Prefetch>
-  );
-}
+export default prefetchedPage(<ClustersView url={CLUSTERS_URL} />, () => [CLUSTERS_URL]);

@@ -49,14 +49,10 @@ export function GraphView({ worst }: { worst: string | null }): ReactNode {
         <Select
           aria-label="Cluster"
           value={cluster}
-          onChange={(event) => set({ cluster: event.target.value }, { history: 'push' })}
+          options={[...(current ? [] : [cluster]), ...clusters.map(({ name }) => name)]}
+          onChange={(name) => set({ cluster: name }, { history: 'push' })}
           className="max-w-64"
-        >
-          {!current && <option>{cluster}</option>}
-          {clusters.map(({ name }) => (
-            <option key={name}>{name}</option>
-          ))}
-        </Select>
+        />
       )}
     </div>
   );

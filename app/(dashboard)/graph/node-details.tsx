@@ -5,16 +5,17 @@ import { useAt } from '@/app/_data/clock';
 import { incidentHref } from '@/app/_data/href';
 import { resourceUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button, ButtonLink } from '@/app/_ui/button';
+import { Button, ButtonLink, IconButton } from '@/app/_ui/button';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { LagTag } from '@/app/_ui/lag-tag';
 import { RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
 import { WarningNotices } from '@/app/_ui/notice';
+import { Part } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge, StatusIcon } from '@/app/_ui/status';
-import { Duration } from '@/app/_ui/time';
+import { Lasting } from '@/app/_ui/time';
 import type { GraphNode } from '@/lib/api/graph';
 import type { ResourceDetail } from '@/lib/api/resource';
 import { plural } from '@/lib/formats/plural';
@@ -22,22 +23,14 @@ import { prerequisitesOf } from './graph-index';
 import type { GraphState } from './object-node';
 
 const LISTED = 12;
-
-function Section({ title, children }: { title: string; children: ReactNode }): ReactNode {
-  return (
-    <div className="grid grid-cols-1 gap-1.5 border-t px-4 py-3">
-      <h3 className="font-medium text-muted text-xs">{title}</h3>
-      {children}
-    </div>
-  );
-}
+const PART = 'gap-1.5 border-t px-4 py-3';
 
 function Neighbours({ title, ids, graphState }: { title: string; ids: string[]; graphState: GraphState }): ReactNode {
   const nodes = [...new Set(ids)].flatMap((id) => graphState.graphIndex.byId.get(id) ?? []);
   if (nodes.length === 0) return null;
   nodes.sort((a, b) => Number(graphState.unhealthy.has(b.id)) - Number(graphState.unhealthy.has(a.id)));
   return (
-    <Section title={title}>
+    <Part title={title} className={PART}>
       <ul>
         {nodes.slice(0, LISTED).map((node) => (
           <li key={node.id}>
@@ -53,7 +46,7 @@ function Neighbours({ title, ids, graphState }: { title: string; ids: string[]; 
         ))}
       </ul>
       {nodes.length > LISTED && <p className="text-muted">and {(nodes.length - LISTED).toLocaleString('en')} more</p>}
-    </Section>
+    </Part>
   );
 }
 
@@ -64,11 +57,7 @@ function Cause({ detail }: { detail: ResourceDetail }): ReactNode {
       <div className="grid grid-cols-1 gap-2.5 px-4 pb-3">
         <div className="flex flex-wrap items-center gap-x-2 gap-y-1">
           <StatusBadge status={status} stale={stale} />
-          {since && (
-            <span className="text-muted">
-              for <Duration since={since} />
-            </span>
-          )}
+          <Lasting since={since} className="text-muted" />
           <Revision value={revision} className="ml-auto" />
           <LagTag lag={lag} />
         </div>
@@ -85,9 +74,9 @@ function Cause({ detail }: { detail: ResourceDetail }): ReactNode {
         {message && status !== 'ready' && <Message limit={120}>{message}</Message>}
       </div>
       {diagnosis && (
-        <Section title="What to do">
+        <Part title="What to do" className={PART}>
           <Remedy remedy={diagnosis.remedy} commands={diagnosis.commands} />
-        </Section>
+        </Part>
       )}
     </>
   );
@@ -121,7 +110,7 @@ export function NodeDetails({ node, graphState }: { node: GraphNode; graphState:
         <Button variant="ghost" size="sm" icon={Crosshair} onClick={() => graphState.focus(id)}>
           Focus
         </Button>
-        <Button variant="ghost" size="sm" icon={X} aria-label="Close" onClick={() => graphState.select(null)} />
+        <IconButton icon={X} label="Close" onClick={() => graphState.select(null)} />
       </div>
       {missing ? (
         <div className="grid grid-cols-1 gap-2 px-4 pb-3">
@@ -132,14 +121,14 @@ export function NodeDetails({ node, graphState }: { node: GraphNode; graphState:
       ) : (
         <Query query={query}>{(detail) => <Cause detail={detail} />}</Query>
       )}
-      <Section title="Blast radius">
+      <Part title="Blast radius" className={PART}>
         <p>
           {radius === 0
             ? 'Nothing is downstream of it.'
             : `${plural(radius, 'object is', 'objects are')} downstream of it.`}
           {holdsUp > 0 && <strong className="font-medium"> It holds up {holdsUp.toLocaleString('en')} now.</strong>}
         </p>
-      </Section>
+      </Part>
       <Neighbours title="In a cycle" ids={cycle ?? []} graphState={graphState} />
       <Neighbours title="Held up by" ids={cycle ? [] : node.blockedBy} graphState={graphState} />
       <Neighbours title="Needs" ids={prerequisitesOf(graphIndex, id)} graphState={graphState} />

@@ -4,7 +4,7 @@ import { refHref } from '@/app/_data/href';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link, RefLink } from '@/app/_ui/link';
-import { Page, Panel } from '@/app/_ui/panel';
+import { Panel, Rows } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge, Tag } from '@/app/_ui/status';
@@ -65,61 +65,55 @@ export function Compare({ scope }: { scope: Scope }): ReactNode {
     topic: scope.to === null ? 'history' : null,
   });
   return (
-    <Page>
-      <Query query={query}>
-        {(comparison) => {
-          const { items, total, counts, unchanged, from, to } = comparison;
-          const sums = (Object.keys(CHANGES) as Difference['change'][]).flatMap((change) =>
-            counts[change] ? `${counts[change].toLocaleString('en')} ${CHANGES[change]}` : [],
-          );
-          return (
-            <>
-              <PeriodNote period={comparison} />
-              <Panel
-                title="Differences"
-                count={total}
-                flush
-                actions={
-                  <p className="text-muted text-xs">
-                    {[...sums, `${unchanged.toLocaleString('en')} unchanged`].join(' · ')}
-                  </p>
-                }
-              >
-                {total === 0 ? (
-                  <Empty icon={Equal} title={unchanged > 0 ? 'Nothing differs' : 'Nothing to compare'}>
-                    {unchanged > 0
-                      ? `${plural(unchanged, 'object has', 'objects have')} the same status and revision at both moments.`
-                      : 'No object matches at either moment.'}
-                  </Empty>
-                ) : (
-                  <>
-                    <div className={`${ROW} border-b font-medium text-muted text-xs`}>
-                      <span className="max-md:hidden">Object</span>
-                      <Link href={withQuery('/', { at: from })} className="link -my-1 w-fit py-1">
-                        {dateAndTime(Date.parse(from))}
-                      </Link>
-                      <Link href={withQuery('/', { at: scope.filter.to })} className="link -my-1 w-fit py-1">
-                        {scope.to === null ? 'Now' : dateAndTime(Date.parse(to))}
-                      </Link>
-                    </div>
-                    <ul className="divide-y">
-                      {items.map((item) => (
-                        <Row key={refKey(item)} item={item} />
-                      ))}
-                    </ul>
-                  </>
-                )}
-                <ShowMore
-                  shown={items.length}
-                  total={total}
-                  hint={limit === MAX_ROWS && 'Filter to see the others.'}
-                  onClick={() => setLimit(MAX_ROWS)}
-                />
-              </Panel>
-            </>
-          );
-        }}
-      </Query>
-    </Page>
+    <Query query={query}>
+      {(comparison) => {
+        const { items, total, counts, unchanged, from, to } = comparison;
+        const sums = (Object.keys(CHANGES) as Difference['change'][]).flatMap((change) =>
+          counts[change] ? `${counts[change].toLocaleString('en')} ${CHANGES[change]}` : [],
+        );
+        return (
+          <>
+            <PeriodNote period={comparison} />
+            <Panel
+              title="Differences"
+              count={total}
+              flush
+              actions={
+                <p className="text-muted text-xs">
+                  {[...sums, `${unchanged.toLocaleString('en')} unchanged`].join(' · ')}
+                </p>
+              }
+            >
+              {total === 0 ? (
+                <Empty icon={Equal} title={unchanged > 0 ? 'Nothing differs' : 'Nothing to compare'}>
+                  {unchanged > 0
+                    ? `${plural(unchanged, 'object has', 'objects have')} the same status and revision at both moments.`
+                    : 'No object matches at either moment.'}
+                </Empty>
+              ) : (
+                <>
+                  <div className={`${ROW} border-b font-medium text-muted text-xs`}>
+                    <span className="max-md:hidden">Object</span>
+                    <Link href={withQuery('/', { at: from })} className="link -my-1 w-fit py-1">
+                      {dateAndTime(Date.parse(from))}
+                    </Link>
+                    <Link href={withQuery('/', { at: scope.filter.to })} className="link -my-1 w-fit py-1">
+                      {scope.to === null ? 'Now' : dateAndTime(Date.parse(to))}
+                    </Link>
+                  </div>
+                  <Rows items={items}>{(item) => <Row key={refKey(item)} item={item} />}</Rows>
+                </>
+              )}
+              <ShowMore
+                shown={items.length}
+                total={total}
+                hint={limit === MAX_ROWS && 'Filter to see the others.'}
+                onClick={() => setLimit(MAX_ROWS)}
+              />
+            </Panel>
+          </>
+        );
+      }}
+    </Query>
   );
 }

@@ -2,10 +2,8 @@ import clsx from 'clsx';
 import type { ReactNode } from 'react';
 import { TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { FeedLine } from '@/lib/api/history';
+import { nameClusters } from '@/lib/formats/plural';
 import { CATEGORY_APPEARANCE } from './category-appearance';
-
-export const placeOf = (clusters: string[]): string =>
-  clusters.length > 3 ? `${clusters.length} clusters` : new Intl.ListFormat('en-GB').format(clusters);
 
 /** A line of the feed as icon, sentence and place. */
 export function LineTitle({ line }: { line: Omit<FeedLine, 'items'> & Partial<FeedLine> }): ReactNode {
@@ -19,7 +17,7 @@ export function LineTitle({ line }: { line: Omit<FeedLine, 'items'> & Partial<Fe
       <span className="min-w-0 wrap-anywhere">
         <span className={clsx(tone === 'bad' && 'font-medium')}>{title}</span>
         <span className="text-muted">
-          {!named && ` on ${placeOf(clusters)}`}
+          {!named && ` on ${nameClusters(clusters)}`}
           {unseen && ', at some time within a gap'}
         </span>
       </span>

@@ -3,28 +3,27 @@ import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
+import { Rows } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import type { FeedLine } from '@/lib/api/history';
 import { clockTime } from './axis-ticks';
 import { LineTitle } from './feed-line-title';
-import { ItemRows, TimeLink } from './history-row';
+import { namedRow, TimeLink } from './history-row';
 import { ShowMore } from './show-more';
 
 const FIRST_ROWS = 20;
 const MAX_ROWS = 500;
 
-function Rows({ id, filter }: { id: string; filter: Params }): ReactNode {
+function LineRows({ id, filter }: { id: string; filter: Params }): ReactNode {
   const [limit, setLimit] = useState(FIRST_ROWS);
   const { from: _from, to: _to, ...objects } = filter;
-  const query = useApi(apiUrl('history/feed/{id}', { id }, { ...objects, limit }), {
-    topic: 'history',
-  });
+  const query = useApi(apiUrl('history/feed/{id}', { id }, { ...objects, limit }), { topic: 'history' });
   return (
     <div className="mx-4 mb-3 rounded-md border bg-canvas md:ml-16">
       <Query query={query}>
         {({ items, total }) => (
           <>
-            <ItemRows items={items} named />
+            <Rows items={items}>{namedRow}</Rows>
             <ShowMore
               shown={items.length}
               total={total}
@@ -65,7 +64,7 @@ export function Line({ line, filter }: { line: FeedLine; filter: Params }): Reac
           <ChevronRight aria-hidden className={clsx('mt-0.75 size-3.5 text-muted', open && 'rotate-90')} />
         </button>
       </div>
-      {open && <Rows id={line.id} filter={filter} />}
+      {open && <LineRows id={line.id} filter={filter} />}
     </li>
   );
 }

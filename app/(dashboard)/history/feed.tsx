@@ -2,17 +2,18 @@ import { Download } from 'lucide-react';
 import { Fragment, type ReactNode, useState } from 'react';
 import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button, buttonClass } from '@/app/_ui/button';
+import { Button, ButtonAnchor } from '@/app/_ui/button';
 import { Chip } from '@/app/_ui/form';
 import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
+import { GAP_CAUSES } from '@/lib/formats/gap-causes';
+import { nameClusters } from '@/lib/formats/plural';
 import { clockTime, longDate } from './axis-ticks';
 import { Line } from './feed-line';
-import { placeOf } from './feed-line-title';
 import { type Scope, useHistoryParams } from './params';
-import { GAP_CAUSES, gapsCut, HATCH } from './recording-gaps';
+import { gapsCut, HATCH } from './recording-gaps';
 
 /** `rows` are the events that an export of the same subject holds. */
 const SUBJECTS: { id: string; label: string; category: FeedCategory[]; rows: HistoryEvent[] }[] = [
@@ -59,7 +60,7 @@ function GapLine({ gap: { from, to, cause }, clusters }: { gap: Gap; clusters: s
       </time>
       <span className="flex min-w-0 gap-2 wrap-anywhere">
         <span className={`mt-0.75 size-3.5 shrink-0 rounded-xs border border-line-strong ${HATCH}`} />
-        Gap on {placeOf(clusters)} {length}: {GAP_CAUSES[cause]}
+        Gap on {nameClusters(clusters)} {length}: {GAP_CAUSES[cause]}
       </span>
     </li>
   );
@@ -122,16 +123,17 @@ export function FeedPanel({ scope: { filter } }: { scope: Scope }): ReactNode {
   const subject = SUBJECTS.find(({ id }) => id === show);
   const rows = subject ? { status: subject.rows.join() } : { type: EVERY_TYPE };
   const exports = ['csv', 'json'].map((format) => (
-    <a
+    <ButtonAnchor
       key={format}
       download
       href={apiUrl('history/export', { ...filter, ...rows, format })}
       aria-label={`Export as ${format.toUpperCase()}`}
-      className={buttonClass({ size: 'sm', variant: 'ghost' })}
+      size="sm"
+      variant="ghost"
+      icon={Download}
     >
-      <Download aria-hidden className="size-3.5" />
       {format.toUpperCase()}
-    </a>
+    </ButtonAnchor>
   ));
   return (
     <Panel title="What happened" flush actions={exports}>

@@ -39,7 +39,7 @@ export function TimeLink({ at, page = '/', children }: { at: string; page?: stri
   );
 }
 
-function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactNode {
+function itemRow(item: HistoryItem, named: boolean): ReactNode {
   const { at, type, status, revision, action, actor, note, count, gapFrom } = item;
   const reason = action?.verb ?? item.reason;
   const message = action?.why ?? item.message;
@@ -48,8 +48,12 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
   const outdated = status === 'suspended' && type === 'change';
   const gone = status === 'deleted' || status === 'released';
   const page = gone || type === 'outage' ? null : refHref(item);
+  const key = [refKey(item), type, at, action?.id ?? item.uid, item.reason].join();
   return (
-    <li className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-0.5 px-4 py-2 sm:grid-cols-[6.5rem_6.5rem_minmax(0,1fr)]">
+    <li
+      key={key}
+      className="grid grid-cols-[auto_minmax(0,1fr)] gap-x-3 gap-y-0.5 px-4 py-2 sm:grid-cols-[6.5rem_6.5rem_minmax(0,1fr)]"
+    >
       <TimeLink at={at} page={page ?? '/'}>
         {shortDate(Date.parse(at))} {exactClockTime(Date.parse(at))}
       </TimeLink>
@@ -87,17 +91,6 @@ function ItemRow({ item, named }: { item: HistoryItem; named: boolean }): ReactN
   );
 }
 
-/** Rows of history; `named` where they are about different objects. */
-export function ItemRows({ items, named = false }: { items: HistoryItem[]; named?: boolean }): ReactNode {
-  return (
-    <ul className="divide-y">
-      {items.map((item) => (
-        <ItemRow
-          key={[refKey(item), item.type, item.at, item.action?.id ?? item.uid, item.reason].join()}
-          item={item}
-          named={named}
-        />
-      ))}
-    </ul>
-  );
-}
+/** A row among those of other objects, and one of the object whose page it is on. */
+export const namedRow = (item: HistoryItem): ReactNode => itemRow(item, true);
+export const ownRow = (item: HistoryItem): ReactNode => itemRow(item, false);

@@ -7,13 +7,13 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
-import { Panel } from '@/app/_ui/panel';
+import { Panel, Rows } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import type { Ref } from '@/lib/api/ref';
 import { toRef } from '@/lib/flux/ref';
 import { iso } from '@/lib/formats/time';
 import { Brush } from './drag-to-zoom';
-import { ItemRows } from './history-row';
+import { ownRow } from './history-row';
 import { historyHref } from './href';
 import { FlappingTag, StateBar, StateBarLegend } from './state-bar';
 import { Axis } from './time-axis';
@@ -71,7 +71,7 @@ export function ObjectHistory({ target }: { target: Ref }): ReactNode {
       </Query>
       {rows && rows.items.length > 0 && (
         <div className="border-t">
-          <ItemRows items={rows.items} />
+          <Rows items={rows.items}>{ownRow}</Rows>
           <div className="border-t px-2 py-1.5">
             <ButtonLink variant="ghost" size="sm" href={historyHref(target, { last: '30d', to })}>
               All its history

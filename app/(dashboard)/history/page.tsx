@@ -1,15 +1,8 @@
-import type { ReactNode } from 'react';
-import { Prefetch } from '@/app/_data/prefetch';
+import { prefetchedPage } from '@/app/_data/prefetch';
 import { apiUrl } from '@/app/_data/url';
 import { HistoryView } from './history-view';
 
 export const metadata = { title: 'History' };
 
 /** Days and axes follow the reader's zone, which the server does not know, so the browser fetches the rest. */
-export default function HistoryPage(): ReactNode {
-  return (
-    <Prefetch urls={[apiUrl('history/span')]}>
-      <HistoryView />
-    </Prefetch>
-  );
-}
+export default prefetchedPage(<HistoryView />, () => [apiUrl('history/span')]);

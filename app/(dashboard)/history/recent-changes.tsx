@@ -5,9 +5,10 @@ import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
-import { Panel } from '@/app/_ui/panel';
+import { RowsPanel } from '@/app/_ui/panel';
 import { RelativeTime } from '@/app/_ui/time';
 import type { FeedLine } from '@/lib/api/history';
+import { iso } from '@/lib/formats/time';
 import { LineTitle } from './feed-line-title';
 import { recentChangesUrl } from './href';
 
@@ -15,9 +16,7 @@ const AROUND_MS = 30 * 60_000;
 
 function hrefOf({ count, items: [first], at, lastAt, category }: FeedLine): string {
   const own = count === 1 && first && category !== 'deleted' && refHref(first);
-  const [from, to] = [Date.parse(at) - AROUND_MS, Date.parse(lastAt) + AROUND_MS].map((ms) =>
-    new Date(ms).toISOString(),
-  );
+  const [from, to] = [iso(Date.parse(at) - AROUND_MS), iso(Date.parse(lastAt) + AROUND_MS)];
   return own || withQuery('/history', { from, to, moment: at });
 }
 
@@ -25,24 +24,22 @@ function hrefOf({ count, items: [first], at, lastAt, category }: FeedLine): stri
 export function RecentChanges(): ReactNode {
   const at = useAt();
   const lines = useApi(recentChangesUrl(at), { topic: 'history', lowPriority: true }).data?.items ?? [];
-  if (lines.length === 0) return null;
+
   const all = (
     <ButtonLink variant="ghost" size="sm" href={withQuery('/history', { to: at })}>
       All history
     </ButtonLink>
   );
   return (
-    <Panel title="Recent changes" flush actions={all}>
-      <ul className="divide-y">
-        {lines.map((line) => (
-          <li key={line.id} data-row>
-            <Link href={hrefOf(line)} className="flex gap-4 px-4 py-2 -outline-offset-2 hover:bg-sunken/60">
-              <LineTitle line={line} />
-              <RelativeTime time={line.at} className="text-muted text-xs/5" />
-            </Link>
-          </li>
-        ))}
-      </ul>
-    </Panel>
+    <RowsPanel title="Recent changes" actions={all} items={lines}>
+      {(line) => (
+        <li key={line.id} data-row>
+          <Link href={hrefOf(line)} className="flex gap-4 px-4 py-2 -outline-offset-2 hover:bg-sunken/60">
+            <LineTitle line={line} />
+            <RelativeTime time={line.at} className="text-muted text-xs/5" />
+          </Link>
+        </li>
+      )}
+    </RowsPanel>
   );
 }

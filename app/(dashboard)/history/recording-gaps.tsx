@@ -1,19 +1,12 @@
 import type { ReactNode } from 'react';
 import { Notice } from '@/app/_ui/notice';
 import { ExactTime } from '@/app/_ui/time';
-import type { Gap, Gaps, Period } from '@/lib/api/history';
+import type { Gaps, Period } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
-import { plural } from '@/lib/formats/plural';
+import { GAP_CAUSES } from '@/lib/formats/gap-causes';
+import { nameClusters, plural } from '@/lib/formats/plural';
 import { dateAndTime } from './axis-ticks';
-import { placeOf } from './feed-line-title';
 import { percentOf, type Span, spanOf } from './time-span';
-
-export const GAP_CAUSES: Record<Gap['cause'], string> = {
-  'headway-away': 'Headway was not watching',
-  'cluster-unreachable': 'the cluster was unreachable',
-  overflow: 'history could not be stored',
-  'partly-unread': 'some kinds could not be read',
-};
 
 export const HATCH =
   'bg-size-[6px_6px] bg-[repeating-linear-gradient(135deg,var(--color-line-strong)_0_17%,transparent_0_50%)]';
@@ -76,7 +69,7 @@ export function PeriodNote({ period }: { period: Period }): ReactNode {
       )}
       {gapsCut(period) ??
         (gaps.length > 0
-          ? `${plural(gaps.length, 'gap')} on ${placeOf([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
+          ? `${plural(gaps.length, 'gap')} on ${nameClusters([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
           : begins !== null && `No gaps${beginsLater ? ' since' : ''}.`)}
     </Notice>
   );

@@ -2,7 +2,7 @@ import type { ReactNode } from 'react';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
-import { Page, Panel, Table } from '@/app/_ui/panel';
+import { Panel, Part, Table } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import type { Period } from '@/lib/api/history';
 import type { ClusterStatistics, Spread } from '@/lib/api/history-reports';
@@ -19,6 +19,16 @@ import { FlappingTag } from './state-bar';
 /** More clusters than this are a table, from which one is chosen. */
 const CHARTED = 4;
 
+const COLUMNS = [
+  'Cluster',
+  'Median to applied',
+  'Commits',
+  'Median to recover',
+  'Incidents',
+  'Fails most often',
+  'Unknown',
+];
+
 const duration = (seconds: number | null): string => (seconds === null ? '–' : formatDuration(seconds));
 
 function Statistic({
@@ -34,23 +44,21 @@ function Statistic({
 }): ReactNode {
   const unknown = spread.leftOut > 0 && `${spread.leftOut} left out, their time unknown`;
   return (
-    <div className="grid grid-cols-1 content-start gap-1 p-4">
-      <h3 className="font-medium text-muted text-xs">{title}</h3>
+    <Part title={title} className="gap-1 p-4">
       <p className="text-muted tabular-nums">
         <span className="font-semibold text-ink text-xl tracking-tight">{duration(spread.medianSeconds)}</span>
         {spread.medianSeconds !== null && ` median · 90% within ${duration(spread.p90Seconds)}`}
       </p>
       {children}
       <p className="text-muted text-xs">{[...notes, unknown].filter(Boolean).join('; ')}.</p>
-    </div>
+    </Part>
   );
 }
 
 function Failing({ failing, period }: { failing: ClusterStatistics['failing']; period: Period }): ReactNode {
   const most = Math.max(...failing.map(({ failures }) => failures));
   return (
-    <div className="grid grid-cols-1 content-start gap-1 p-4">
-      <h3 className="font-medium text-muted text-xs">Fails most often</h3>
+    <Part title="Fails most often" className="gap-1 p-4">
       {failing.length === 0 && <p className="text-muted">No failure was seen to begin.</p>}
       <ol>
         {failing.map((item) => (
@@ -73,7 +81,7 @@ function Failing({ failing, period }: { failing: ClusterStatistics['failing']; p
           </li>
         ))}
       </ol>
-    </div>
+    </Part>
   );
 }
 
@@ -139,22 +147,7 @@ function ClusterTable({ clusters }: { clusters: ClusterStatistics[] }): ReactNod
       flush
       actions={<p className="text-muted text-xs">Slowest first. Choose one for its charts.</p>}
     >
-      <Table label="Statistics">
-        <thead>
-          <tr>
-            {[
-              'Cluster',
-              'Median to applied',
-              'Commits',
-              'Median to recover',
-              'Incidents',
-              'Fails most often',
-              'Unknown',
-            ].map((name) => (
-              <th key={name}>{name}</th>
-            ))}
-          </tr>
-        </thead>
+      <Table label="Statistics" columns={COLUMNS}>
         <tbody className="whitespace-nowrap tabular-nums">
           {slowestFirst.map(({ cluster, delivery, recovery, failing, gapSeconds }) => (
             <tr key={cluster}>
@@ -188,22 +181,20 @@ export default function Statistics({ scope }: { scope: Scope }): ReactNode {
   // A month's statistics are costly to compute and change slowly, so they follow no topic.
   const query = useApi(apiUrl('history/figures', scope.filter), { topic: null });
   return (
-    <Page>
-      <Query query={query}>
-        {(statistics) => (
-          <>
-            <PeriodNote period={statistics} />
-            {statistics.clusters.length === 0 && <Empty title="No cluster was recorded in this period" />}
-            {statistics.clusters.length > CHARTED ? (
-              <ClusterTable clusters={statistics.clusters} />
-            ) : (
-              statistics.clusters.map((each) => (
-                <ClusterCharts key={each.cluster} statistics={each} period={statistics} />
-              ))
-            )}
-          </>
-        )}
-      </Query>
-    </Page>
+    <Query query={query}>
+      {(statistics) => (
+        <>
+          <PeriodNote period={statistics} />
+          {statistics.clusters.length === 0 && <Empty title="No cluster was recorded in this period" />}
+          {statistics.clusters.length > CHARTED ? (
+            <ClusterTable clusters={statistics.clusters} />
+          ) : (
+            statistics.clusters.map((each) => (
+              <ClusterCharts key={each.cluster} statistics={each} period={statistics} />
+            ))
+          )}
+        </>
+      )}
+    </Query>
   );
 }

@@ -4,7 +4,7 @@ import type { ReactNode } from 'react';
 import { resourceHref } from '@/app/_data/href';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button, ButtonLink } from '@/app/_ui/button';
+import { Button, ButtonLink, IconButton } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
@@ -71,14 +71,7 @@ function MomentBar({ scope }: { scope: Scope }): ReactNode {
           >
             Compare with now
           </ButtonLink>
-          <Button
-            size="sm"
-            variant="ghost"
-            icon={X}
-            aria-label="Forget this moment"
-            onClick={() => set({ moment: null })}
-            className="ml-auto"
-          />
+          <IconButton icon={X} label="Forget this moment" onClick={() => set({ moment: null })} className="ml-auto" />
         </div>
       ) : (
         <p className="text-muted text-xs">
@@ -107,17 +100,10 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
   };
   const controls = (
     <div className="flex gap-0.5">
-      <Button size="sm" variant="ghost" icon={ChevronLeft} aria-label="Earlier" onClick={() => move(-0.5, 1)} />
-      <Button size="sm" variant="ghost" icon={ZoomOut} aria-label="Zoom out" onClick={() => move(0, 2)} />
-      <Button size="sm" variant="ghost" icon={ZoomIn} aria-label="Zoom in" onClick={() => move(0, 0.5)} />
-      <Button
-        size="sm"
-        variant="ghost"
-        icon={ChevronRight}
-        aria-label="Later"
-        disabled={scope.to === null}
-        onClick={() => move(0.5, 1)}
-      />
+      <IconButton icon={ChevronLeft} label="Earlier" onClick={() => move(-0.5, 1)} />
+      <IconButton icon={ZoomOut} label="Zoom out" onClick={() => move(0, 2)} />
+      <IconButton icon={ZoomIn} label="Zoom in" onClick={() => move(0, 0.5)} />
+      <IconButton icon={ChevronRight} label="Later" disabled={scope.to === null} onClick={() => move(0.5, 1)} />
     </div>
   );
   return (

@@ -6,7 +6,7 @@ import { useAt } from '@/app/_data/clock';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, PageHeader, Panel, Rows } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { IncidentRow } from '../_overview/incidents';
 
@@ -19,12 +19,9 @@ export function IncidentList(): ReactNode {
       <Query query={query}>
         {({ items, total, nextCursor }) => (
           <Panel title="Open" count={total} flush>
-            {items.length === 0 && <Empty title="No incidents" />}
-            <ul className="divide-y">
-              {items.map((incident) => (
-                <IncidentRow key={incident.id} incident={incident} />
-              ))}
-            </ul>
+            <Rows items={items} empty={<Empty title="No incidents" />}>
+              {(incident) => <IncidentRow key={incident.id} incident={incident} />}
+            </Rows>
             {nextCursor && (
               <div className="border-t px-4 py-3">
                 <ButtonLink href={withQuery('/incidents', { cursor: nextCursor })}>Next page</ButtonLink>

@@ -1,15 +1,7 @@
-import type { ReactNode } from 'react';
-import { Prefetch } from '@/app/_data/prefetch';
-import { apiUrl, type SearchParams } from '@/app/_data/url';
+import { prefetchedPage } from '@/app/_data/prefetch';
+import { apiUrl } from '@/app/_data/url';
 import { IncidentList } from './incident-list';
 
 export const metadata = { title: 'Incidents' };
 
-export default async function IncidentsPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const { at, cursor } = await searchParams;
-  return (
-    <Prefetch urls={[apiUrl('incidents', { at, cursor })]}>
-      <IncidentList />
-    </Prefetch>
-  );
-}
+export default prefetchedPage(<IncidentList />, ({ at, cursor }) => [apiUrl('incidents', { at, cursor })]);

@@ -53,12 +53,7 @@ export function OriginView(): ReactNode {
             <Input name="namespace" defaultValue={asked.namespace} placeholder="Any" {...PLAIN} />
           </Field>
           <Field label="Cluster">
-            <Select name="cluster" defaultValue={asked.cluster}>
-              <option value="">Any</option>
-              {clusters.map((name) => (
-                <option key={name}>{name}</option>
-              ))}
-            </Select>
+            <Select name="cluster" defaultValue={asked.cluster} options={[['', 'Any'], ...clusters]} />
           </Field>
           <Button type="submit" variant="primary" icon={Search} className="col-span-2 md:col-span-1">
             Trace

@@ -1,9 +1,3 @@
-import type { Metadata } from 'next';
-import type { ReactNode } from 'react';
-import { OriginView } from './origin-view';
+export { OriginView as default } from './origin-view';
 
-export const metadata: Metadata = { title: 'Who put this here?' };
-
-export default function OriginPage(): ReactNode {
-  return <OriginView />;
-}
+export const metadata = { title: 'Who put this here?' };

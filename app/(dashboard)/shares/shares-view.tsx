@@ -1,17 +1,24 @@
 'use client';
 
-import { Link2, Radio, Snowflake } from 'lucide-react';
+import { Link2 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { ShareButton } from '@/app/_access/share-button';
+import { ModeTag } from '@/app/_access/status-report';
 import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Page, PageHeader } from '@/app/_ui/panel';
+import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import type { Share } from '@/lib/api/share';
 import { SHARES_URL } from './url';
+
+const NONE = (
+  <Empty title="Nothing is shared" icon={Link2}>
+    Press Share on the overview, a cluster, an object, an incident or a commit.
+  </Empty>
+);
 
 function ShareRow({ share }: { share: Share }): ReactNode {
   const { title, mode, messages, note } = share;
@@ -22,13 +29,7 @@ function ShareRow({ share }: { share: Share }): ReactNode {
       title={title}
       tags={
         <>
-          {mode === 'live' ? (
-            <Tag icon={Radio}>Live</Tag>
-          ) : (
-            <Tag tone="past" icon={Snowflake}>
-              Frozen
-            </Tag>
-          )}
+          <ModeTag mode={mode} />
           {messages && <Tag tone="warn">Raw messages</Tag>}
         </>
       }
@@ -50,23 +51,9 @@ export function SharesView(): ReactNode {
         actions={<ShareButton scope={{}} />}
       />
       {off && <Notice>Status links are turned off on this server, so none of these opens.</Notice>}
-      <Panel flush>
-        <Query query={shares}>
-          {({ items, total }) =>
-            total === 0 ? (
-              <Empty title="Nothing is shared" icon={Link2}>
-                Press Share on the overview, a cluster, an object, an incident or a commit.
-              </Empty>
-            ) : (
-              <RevocableList total={total}>
-                {items.map((share) => (
-                  <ShareRow key={share.id} share={share} />
-                ))}
-              </RevocableList>
-            )
-          }
-        </Query>
-      </Panel>
+      <RevocableList query={shares} empty={NONE}>
+        {(share) => <ShareRow key={share.id} share={share} />}
+      </RevocableList>
     </Page>
   );
 }

@@ -4,7 +4,6 @@ import { CircleCheck, CircleQuestionMark, ListOrdered } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
-import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
@@ -92,17 +91,17 @@ export function DeletionsView(): ReactNode {
   const chains = useApi(urls.chains, { everyMs: COVERAGE_MS });
   const leftovers = useApi(urls.leftovers);
   const pruneOff = useApi(urls.pruneOff).data;
-  const clusters = useApi(apiUrl('resources/facets', { at })).data?.clusters ?? [];
+  const clusters = useApi(urls.facets).data?.clusters ?? [];
   const isCut = [chains.data, leftovers.data, pruneOff].some((list) => list?.nextCursor);
 
   const actions = (
     <>
-      <Select aria-label="Cluster" value={cluster ?? ''} onChange={({ target }) => setCluster(target.value || null)}>
-        <option value="">All clusters</option>
-        {[...new Set([...clusters, ...(cluster ? [cluster] : [])])].map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
+      <Select
+        aria-label="Cluster"
+        value={cluster ?? ''}
+        options={[['', 'All clusters'], ...new Set([...clusters, ...(cluster ? [cluster] : [])])]}
+        onChange={(name) => setCluster(name || null)}
+      />
       <ButtonLink href={removalHref([])} icon={ListOrdered}>
         Preview a removal
       </ButtonLink>

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
-import { Panel } from '@/app/_ui/panel';
+import { Panel, RowsPanel } from '@/app/_ui/panel';
 import type { LeftoverList, PruneOffList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { Collapsible } from './collapsible';
@@ -14,40 +14,38 @@ const UNFOLDED = 2;
 
 export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string | null }): ReactNode {
   return (
-    <Panel title="Left behind" count={list.total} flush>
-      <ul className="divide-y">
-        {list.items.map((leftover) => {
-          const { diagnosis } = leftover;
-          const isWanted = refKey(leftover) === wanted;
-          const summary = (
-            <>
-              <ObjectName of={leftover} withCluster plain />
-              <span className="text-muted md:ml-auto">{diagnosis.title.replace(/^Left behind: /, '')}</span>
-            </>
-          );
-          return (
-            <li
-              key={`${leftover.group} ${refKey(leftover)}`}
-              aria-current={isWanted || undefined}
-              className={clsx(isWanted && 'shadow-[inset_2px_0_var(--color-ink)]')}
+    <RowsPanel title="Left behind" count={list.total} items={list.items}>
+      {(leftover) => {
+        const { diagnosis } = leftover;
+        const isWanted = refKey(leftover) === wanted;
+        const summary = (
+          <>
+            <ObjectName of={leftover} withCluster plain />
+            <span className="text-muted md:ml-auto">{diagnosis.title.replace(/^Left behind: /, '')}</span>
+          </>
+        );
+        return (
+          <li
+            key={`${leftover.group} ${refKey(leftover)}`}
+            aria-current={isWanted || undefined}
+            className={clsx(isWanted && 'shadow-[inset_2px_0_var(--color-ink)]')}
+          >
+            <Collapsible
+              summary={summary}
+              open={isWanted || list.total <= UNFOLDED}
+              className="px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
             >
-              <Collapsible
-                summary={summary}
-                open={isWanted || list.total <= UNFOLDED}
-                className="px-4 py-2.5 -outline-offset-2 hover:bg-sunken"
-              >
-                <div className="grid max-w-4xl grid-cols-1 gap-2 px-4 pb-4 md:pl-9">
-                  <p className="font-medium wrap-anywhere">
-                    <Prose>{diagnosis.summary}</Prose>
-                  </p>
-                  <Remedy remedy={diagnosis.remedy} commands={diagnosis.commands} />
-                </div>
-              </Collapsible>
-            </li>
-          );
-        })}
-      </ul>
-    </Panel>
+              <div className="grid max-w-4xl grid-cols-1 gap-2 px-4 pb-4 md:pl-9">
+                <p className="font-medium wrap-anywhere">
+                  <Prose>{diagnosis.summary}</Prose>
+                </p>
+                <Remedy remedy={diagnosis.remedy} commands={diagnosis.commands} />
+              </div>
+            </Collapsible>
+          </li>
+        );
+      }}
+    </RowsPanel>
   );
 }
 

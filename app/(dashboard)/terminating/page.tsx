@@ -1,17 +1,7 @@
-import type { Metadata } from 'next';
-import type { ReactNode } from 'react';
-import { Prefetch } from '@/app/_data/prefetch';
-import { apiUrl, type SearchParams } from '@/app/_data/url';
+import { prefetchedPage } from '@/app/_data/prefetch';
 import { DeletionsView } from './deletions-view';
 import { deletionUrls } from './urls';
 
-export const metadata: Metadata = { title: 'Terminating' };
+export const metadata = { title: 'Terminating' };
 
-export default async function TerminatingPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const params = await searchParams;
-  return (
-    <Prefetch urls={[...Object.values(deletionUrls(params)), apiUrl('resources/facets', { at: params.at })]}>
-      <DeletionsView />
-    </Prefetch>
-  );
-}
+export default prefetchedPage(<DeletionsView />, (query) => Object.values(deletionUrls(query)));

@@ -1,6 +1,6 @@
 import { CircleCheck, CircleDashed, CircleQuestionMark, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Panel } from '@/app/_ui/panel';
+import { Panel, Rows } from '@/app/_ui/panel';
 import { type Appearance, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Coverage } from '@/lib/api/deletion';
@@ -21,10 +21,10 @@ function appearanceOf({ sweptAt, problem, notChecked, kinds }: Coverage): Appear
   return { label: `${kinds} checked, ${notChecked.length} not`, tone: 'warn', icon: CircleQuestionMark };
 }
 
-function Row({ coverage }: { coverage: Coverage }): ReactNode {
+function row(coverage: Coverage): ReactNode {
   const { cluster, sweptAt, problem, notChecked, intervalSeconds } = coverage;
   return (
-    <li className="grid grid-cols-1 gap-1 px-4 py-2.5">
+    <li key={cluster} className="grid grid-cols-1 gap-1 px-4 py-2.5">
       <div className="flex flex-wrap items-center gap-x-4 gap-y-0.5">
         <span className="min-w-20 font-medium wrap-anywhere">{cluster}</span>
         <StateLabel {...appearanceOf(coverage)} />
@@ -50,25 +50,17 @@ function Row({ coverage }: { coverage: Coverage }): ReactNode {
   );
 }
 
-const Rows = ({ clusters }: { clusters: Coverage[] }): ReactNode => (
-  <ul className="divide-y">
-    {clusters.map((coverage) => (
-      <Row key={coverage.cluster} coverage={coverage} />
-    ))}
-  </ul>
-);
-
 export function CoveragePanel({ coverage }: { coverage: Coverage[] }): ReactNode {
   const folded = coverage.length > UNFOLDED ? coverage.filter((each) => !hasGaps(each)) : [];
   return (
     <Panel title="Coverage" flush>
-      <Rows clusters={coverage.filter((each) => !folded.includes(each))} />
+      <Rows items={coverage.filter((each) => !folded.includes(each))}>{row}</Rows>
       {folded.length > 0 && (
         <Collapsible
           summary={`${plural(folded.length, 'cluster')} checked in full`}
           className="px-4 py-2.5 text-muted -outline-offset-2"
         >
-          <Rows clusters={folded} />
+          <Rows items={folded}>{row}</Rows>
         </Collapsible>
       )}
     </Panel>

@@ -1,17 +1,14 @@
-import type { QueryValue } from '@/app/_data/api-types';
-import { apiUrl } from '@/app/_data/url';
+import { apiUrl, type Params } from '@/app/_data/url';
 
 export const STEP = 25;
 export const MAX_SHOWN = 10_000;
 
 /** The page and its prefetch must ask for the very same URLs. */
-export function deletionUrls(
-  { cluster, object, at }: Partial<Record<'cluster' | 'object' | 'at', QueryValue>>,
-  limit = STEP,
-) {
+export function deletionUrls({ cluster, object, at }: Params, limit = STEP) {
   return {
     chains: apiUrl('terminating/chains', { cluster, object, at, limit }),
     leftovers: apiUrl('leftovers', { cluster, object, at, limit }),
     pruneOff: apiUrl('prune-off', { cluster, at, limit }),
+    facets: apiUrl('resources/facets', { at }),
   };
 }

@@ -8,8 +8,9 @@ import { Button } from '@/app/_ui/button';
 import { Command } from '@/app/_ui/copy';
 import { Dialog } from '@/app/_ui/dialog';
 import { Checkbox, Field, Input, Select } from '@/app/_ui/form';
-import { Notice } from '@/app/_ui/notice';
+import { ErrorNotice } from '@/app/_ui/notice';
 import type { TokenRequest, TokenScope } from '@/lib/api/token';
+import { plural } from '@/lib/formats/plural';
 
 const SCOPES: [TokenScope, string][] = [
   ['read', 'status, history and metrics'],
@@ -17,6 +18,8 @@ const SCOPES: [TokenScope, string][] = [
   ['act', 'reconcile, suspend, resume and roll out'],
   ['share', 'make and revoke status links'],
 ];
+
+const LIFETIMES = [1, 7, 30, 90, 365].map((days) => [`${days}d`, plural(days, 'day')] as const);
 
 const requestOf = (form: FormData): TokenRequest => ({
   name: String(form.get('name')),
@@ -85,30 +88,13 @@ export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated
         </fieldset>
         <div className="grid grid-cols-2 gap-4">
           <Field label="Clusters">
-            <Select name="cluster">
-              <option value="">All of mine</option>
-              {clusters.map(({ name }) => (
-                <option key={name} value={name}>
-                  {name}
-                </option>
-              ))}
-            </Select>
+            <Select name="cluster" options={[['', 'All of mine'], ...clusters.map(({ name }) => name)]} />
           </Field>
           <Field label="Expires after">
-            <Select name="expiresIn" defaultValue="90d">
-              {[1, 7, 30, 90, 365].map((days) => (
-                <option key={days} value={`${days}d`}>
-                  {days === 1 ? '1 day' : `${days} days`}
-                </option>
-              ))}
-            </Select>
+            <Select name="expiresIn" defaultValue="90d" options={LIFETIMES} />
           </Field>
         </div>
-        {create.error && (
-          <div role="alert">
-            <Notice tone="bad">{create.error.message}</Notice>
-          </div>
-        )}
+        <ErrorNotice error={create.error} />
       </form>
     </Dialog>
   );

@@ -7,13 +7,19 @@ import { useMe } from '@/app/_access/use-me';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Page, PageHeader } from '@/app/_ui/panel';
+import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ApiToken } from '@/lib/api/token';
 import { TokenDialog } from './token-dialog';
 import { TOKENS_URL } from './url';
+
+const NONE = (
+  <Empty title="No tokens" icon={KeyRound}>
+    Make one to let a pipeline wait until its commit is running.
+  </Empty>
+);
 
 function TokenRow({ token }: { token: ApiToken }): ReactNode {
   const { name, scopes, clusters, lastUsedAt } = token;
@@ -52,23 +58,9 @@ export function TokensView(): ReactNode {
       {anonymous && (
         <Notice>Sign-in is off, so scripts need no token. One made now stops working when sign-in is turned on.</Notice>
       )}
-      <Panel flush>
-        <Query query={tokens}>
-          {({ items, total }) =>
-            total === 0 ? (
-              <Empty title="No tokens" icon={KeyRound}>
-                Make one to let a pipeline wait until its commit is running.
-              </Empty>
-            ) : (
-              <RevocableList total={total}>
-                {items.map((token) => (
-                  <TokenRow key={token.id} token={token} />
-                ))}
-              </RevocableList>
-            )
-          }
-        </Query>
-      </Panel>
+      <RevocableList query={tokens} empty={NONE}>
+        {(token) => <TokenRow key={token.id} token={token} />}
+      </RevocableList>
       {creating && <TokenDialog onClose={() => setCreating(false)} onCreated={() => tokens.refetch()} />}
     </Page>
   );

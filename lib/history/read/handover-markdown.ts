@@ -1,19 +1,12 @@
-import type { Gap } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import type { Ref } from '../../api/ref';
 import { describeRef, isWholeCluster } from '../../flux/ref';
 import { formatDuration } from '../../formats/duration';
+import { GAP_CAUSES } from '../../formats/gap-causes';
 import { nameClusters } from '../../formats/plural';
 
 /** A restart's few seconds are in the JSON, and would only be noise here. */
 const NOTABLE_GAP_SECONDS = 30;
-
-const GAP_CAUSES: Record<Gap['cause'], string> = {
-  'headway-away': 'Headway was not watching',
-  'cluster-unreachable': 'the cluster was unreachable',
-  overflow: 'history could not be stored',
-  'partly-unread': 'some kinds could not be read',
-};
 
 /** Text from clusters and users stays text on one line: no markup, link, image or mention. */
 const plain = (text: string): string =>

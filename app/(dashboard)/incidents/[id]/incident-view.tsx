@@ -12,7 +12,7 @@ import { CopyButton } from '@/app/_ui/copy';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { Link, RefLink } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
-import { Fact, Facts, Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Fact, Facts, Page, PageHeader, Panel, RowsPanel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
 import { Duration, ExactTime } from '@/app/_ui/time';
@@ -39,30 +39,23 @@ const handover = ({ diagnosis, clusters, since, affectedCount }: Incident): stri
     .filter(Boolean)
     .join('\n');
 
-function Refs({
-  title,
-  refs,
-  total,
-  plain,
-}: {
-  title: string;
-  refs: Ref[];
-  total: number;
-  plain?: boolean;
-}): ReactNode {
-  if (total === 0) return null;
+type RefsProps = { title: string; refs: Ref[]; total: number; plain?: boolean };
+
+function Refs({ title, refs, total, plain }: RefsProps): ReactNode {
   const shown = refs.slice(0, LISTED);
   return (
-    <Panel title={title} count={total} flush>
-      <ul className="divide-y *:px-4 *:py-2">
-        {shown.map((ref) => (
-          <li key={refKey(ref)} data-row>
-            <RefLink to={ref} show={['kind', 'namespace', 'cluster']} plain={plain} />
-          </li>
-        ))}
-        {total > shown.length && <li className="text-muted">Only the first {shown.length} are listed.</li>}
-      </ul>
-    </Panel>
+    <RowsPanel
+      title={title}
+      count={total}
+      items={shown}
+      more={total > shown.length && `Only the first ${shown.length} are listed.`}
+    >
+      {(ref) => (
+        <li key={refKey(ref)} data-row className="px-4 py-2">
+          <RefLink to={ref} show={['kind', 'namespace', 'cluster']} plain={plain} />
+        </li>
+      )}
+    </RowsPanel>
   );
 }
 

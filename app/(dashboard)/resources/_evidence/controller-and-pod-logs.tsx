@@ -63,11 +63,12 @@ export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }
   const query = useEvidence(apiUrl(`${POD}/log`, params, { container, previous: previous || null }));
   const controls = (
     <>
-      <Select aria-label="Container" value={container} onChange={(event) => choose({ container: event.target.value })}>
-        {pod.containers.map((name) => (
-          <option key={name}>{name}</option>
-        ))}
-      </Select>
+      <Select
+        aria-label="Container"
+        value={container}
+        options={pod.containers}
+        onChange={(name) => choose({ container: name })}
+      />
       <Checkbox checked={previous} onChange={(event) => choose({ previous: event.target.checked })}>
         Previous run
       </Checkbox>

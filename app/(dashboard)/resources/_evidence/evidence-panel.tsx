@@ -2,7 +2,7 @@ import { RefreshCw } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { type ApiQuery, useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
+import { IconButton } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
@@ -50,12 +50,10 @@ export function EvidencePanel<T extends { notes?: string[] }>({
           Read <RelativeTime time={new Date(query.dataUpdatedAt).toISOString()} />
         </span>
       )}
-      <Button
-        variant="ghost"
-        size="sm"
+      <IconButton
         icon={RefreshCw}
         busy={query.isFetching}
-        aria-label={`Read again: ${title}`}
+        label={`Read again: ${title}`}
         onClick={() => query.refetch()}
       />
     </>

@@ -32,30 +32,23 @@ export function HelmComparison({ detail, versions, from, to, choose }: Compariso
     gcTime: 0,
   });
   const revealed = reveal.variables?.from === from && reveal.variables.to === to ? reveal.data : undefined;
-  const options = versions.map((version) => (
-    <option key={version} value={version}>
-      v{version}
-    </option>
-  ));
+  const options = versions.map((version) => [version, `v${version}`] as const);
   const controls = (
     <>
       <span className="flex items-center gap-2">
         <Select
           aria-label="From release"
           value={from}
-          onChange={(event) => choose({ from: Number(event.target.value), to })}
-        >
-          {options}
-          <option value={0}>nothing</option>
-        </Select>
+          options={[...options, [0, 'nothing']]}
+          onChange={(version) => choose({ from: Number(version), to })}
+        />
         to
         <Select
           aria-label="To release"
           value={to}
-          onChange={(event) => choose({ from, to: Number(event.target.value) })}
-        >
-          {options}
-        </Select>
+          options={options}
+          onChange={(version) => choose({ from, to: Number(version) })}
+        />
       </span>
       <span className="ml-auto text-muted text-xs">
         {revealed ? 'Secret data stays masked.' : 'Revealing is audited.'}

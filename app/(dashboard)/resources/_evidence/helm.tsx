@@ -2,6 +2,7 @@ import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Message } from '@/app/_ui/message';
+import { Rows } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/query-states';
 import { type AnyStatus, STATUS_APPEARANCE, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
@@ -47,17 +48,11 @@ export function HelmPanels({ detail }: PanelProps): ReactNode {
   return (
     <>
       <EvidencePanel<HelmHistory> title="Helm history" query={query}>
-        {({ items }) =>
-          items.length === 0 ? (
-            <Empty title="No release yet" />
-          ) : (
-            <ol className="divide-y">
-              {items.map((item) => (
-                <Release key={item.version} {...item} />
-              ))}
-            </ol>
-          )
-        }
+        {({ items }) => (
+          <Rows items={items} empty={<Empty title="No release yet" />}>
+            {(item) => <Release key={item.version} {...item} />}
+          </Rows>
+        )}
       </EvidencePanel>
       {to !== undefined && versions.length > 0 && (
         <HelmComparison detail={detail} versions={versions} from={from} to={to} choose={choose} />

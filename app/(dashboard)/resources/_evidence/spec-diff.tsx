@@ -17,11 +17,7 @@ export function SpecDiff({ detail }: PanelProps): ReactNode {
       </span>
       <span className="flex min-w-0 items-center gap-1.5">
         <span className="font-mono">+</span>
-        <Select aria-label="Compare with cluster" value={other} onChange={(event) => choose(event.target.value)}>
-          {others.map((cluster) => (
-            <option key={cluster}>{cluster}</option>
-          ))}
-        </Select>
+        <Select aria-label="Compare with cluster" value={other} options={others} onChange={choose} />
       </span>
     </>
   );

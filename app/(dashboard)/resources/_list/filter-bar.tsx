@@ -69,13 +69,10 @@ export function FilterBar({ filters, facets, onChange }: FilterBarProps): ReactN
         <Select
           aria-label="Order"
           value={filters.sort}
-          onChange={(event) => onChange({ sort: event.target.value })}
+          options={Object.entries({ status: 'Worst first', name: 'By name', since: 'Latest change' })}
+          onChange={(sort) => onChange({ sort })}
           className="ml-auto shrink-0 md:[&>select]:h-7 md:[&>select]:text-xs"
-        >
-          <option value="status">Worst first</option>
-          <option value="name">By name</option>
-          <option value="since">Latest change</option>
-        </Select>
+        />
       </div>
     </div>
   );

@@ -5,13 +5,13 @@ import { ActionButtons } from '@/app/_actions/action-buttons';
 import { MAX_PINS, pins, togglePin } from '@/app/_data/pinned-objects';
 import { useStore } from '@/app/_data/store';
 import { withQuery } from '@/app/_data/url';
-import { Button, ButtonLink } from '@/app/_ui/button';
+import { ButtonLink, IconButton } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
 import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
 import { PageHeader } from '@/app/_ui/panel';
 import { StatusBadge, Tag } from '@/app/_ui/status';
-import { Duration } from '@/app/_ui/time';
+import { Lasting } from '@/app/_ui/time';
 import { toast } from '@/app/_ui/toast';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
@@ -45,12 +45,10 @@ function Breadcrumbs({ target: { cluster, kind, namespace } }: { target: Ref }):
 function PinButton({ target }: { target: Ref }): ReactNode {
   const pinned = useStore(pins).some((pin) => sameRef(pin, target));
   return (
-    <Button
+    <IconButton
       data-pin
-      variant="ghost"
-      size="sm"
       icon={pinned ? PinOff : Pin}
-      aria-label={pinned ? 'Unpin' : 'Pin to the overview'}
+      label={pinned ? 'Unpin' : 'Pin to the overview'}
       onClick={() => togglePin(target) || toast(`At most ${MAX_PINS} objects can be pinned.`, 'warn')}
     />
   );
@@ -65,11 +63,7 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
       description={
         <div className="flex min-h-7 flex-wrap items-center gap-x-2 gap-y-1">
           <StatusBadge status={status} stale={stale} />
-          {since && !stale && (
-            <span className="-ml-1">
-              for <Duration since={since} />
-            </span>
-          )}
+          {!stale && <Lasting since={since} className="-ml-1" />}
           <LagTag lag={lag} />
           {detail.retriesExhausted && <Tag tone="bad">Retries exhausted</Tag>}
           {detail.prune === false && <Tag title="What is removed from git stays in the cluster.">Prune off</Tag>}

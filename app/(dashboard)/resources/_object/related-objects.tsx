@@ -3,7 +3,7 @@ import { ChevronRight } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { refHref } from '@/app/_data/href';
 import { Link, RefLink } from '@/app/_ui/link';
-import { Panel } from '@/app/_ui/panel';
+import { RowsPanel } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
 import type { Related, ResourceDetail } from '@/lib/api/resource';
@@ -78,51 +78,45 @@ interface RelatedProps {
 }
 
 export function RelatedList({
-  title,
   items,
   total = items.length,
   stale,
   namespace,
   byCluster,
-  actions,
+  ...panel
 }: RelatedProps): ReactNode {
   const [open, setOpen] = useState(false);
-  if (items.length === 0) return null;
+  const more = open && total > items.length && `Only the worst ${items.length} are listed.`;
+  const footer = !open && items.length > FOLDED && (
+    <button
+      type="button"
+      onClick={() => setOpen(true)}
+      className="w-full border-t px-4 py-2 text-left text-muted -outline-offset-2 hover:text-ink"
+    >
+      Show {items.length - FOLDED} more
+    </button>
+  );
   return (
-    <Panel title={title} count={total} actions={actions} flush>
-      <ul className="divide-y">
-        {(open ? items : items.slice(0, FOLDED)).map((item) => (
-          <li key={refKey(item)} data-row className="flex items-center gap-3 px-4 py-2">
-            <span className="min-w-0 flex-1">
-              {byCluster ? (
-                <Link href={refHref(item) ?? ''} className="link font-medium wrap-anywhere">
-                  {item.cluster}
-                </Link>
-              ) : (
-                <RefLink
-                  to={item}
-                  show={item.namespace === namespace ? ['kind'] : ['kind', 'namespace']}
-                  plain={item.status === 'missing'}
-                />
-              )}
-            </span>
-            <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
-            <StatusBadge status={item.status} stale={stale} className="min-w-20" />
-          </li>
-        ))}
-        {open && total > items.length && (
-          <li className="px-4 py-2 text-muted">Only the worst {items.length} are listed.</li>
-        )}
-      </ul>
-      {!open && items.length > FOLDED && (
-        <button
-          type="button"
-          onClick={() => setOpen(true)}
-          className="w-full border-t px-4 py-2 text-left text-muted -outline-offset-2 hover:text-ink"
-        >
-          Show {items.length - FOLDED} more
-        </button>
+    <RowsPanel {...panel} count={total} items={open ? items : items.slice(0, FOLDED)} more={more} footer={footer}>
+      {(item) => (
+        <li key={refKey(item)} data-row className="flex items-center gap-3 px-4 py-2">
+          <span className="min-w-0 flex-1">
+            {byCluster ? (
+              <Link href={refHref(item) ?? ''} className="link font-medium wrap-anywhere">
+                {item.cluster}
+              </Link>
+            ) : (
+              <RefLink
+                to={item}
+                show={item.namespace === namespace ? ['kind'] : ['kind', 'namespace']}
+                plain={item.status === 'missing'}
+              />
+            )}
+          </span>
+          <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
+          <StatusBadge status={item.status} stale={stale} className="min-w-20" />
+        </li>
       )}
-    </Panel>
+    </RowsPanel>
   );
 }

@@ -1,16 +1,7 @@
-import type { Metadata } from 'next';
-import type { ReactNode } from 'react';
-import { Prefetch } from '@/app/_data/prefetch';
-import { apiUrl, type SearchParams } from '@/app/_data/url';
+import { prefetchedPage } from '@/app/_data/prefetch';
+import { apiUrl } from '@/app/_data/url';
 import { RemovalView } from './removal-view';
 
-export const metadata: Metadata = { title: 'Removal preview' };
+export const metadata = { title: 'Removal preview' };
 
-export default async function RemovalPage({ searchParams }: { searchParams: SearchParams }): Promise<ReactNode> {
-  const { target, at } = await searchParams;
-  return (
-    <Prefetch urls={target ? [apiUrl('removal', { target, at })] : []}>
-      <RemovalView />
-    </Prefetch>
-  );
-}
+export default prefetchedPage(<RemovalView />, ({ target, at }) => (target ? [apiUrl('removal', { target, at })] : []));

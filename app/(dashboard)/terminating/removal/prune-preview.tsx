@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import { RefLink } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
-import { Panel } from '@/app/_ui/panel';
+import { Panel, RowsPanel } from '@/app/_ui/panel';
 import type { Fate, RemovalPreview } from '@/lib/api/removal';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
@@ -20,28 +20,23 @@ interface AffectedObjectsProps {
 }
 
 function AffectedObjects({ title, through, objects: { items, total }, show }: AffectedObjectsProps): ReactNode {
-  if (total === 0) return null;
+  const more = total > items.length && `And ${plural(total - items.length, 'more object')}.`;
   return (
-    <Panel title={title} count={total} flush>
-      <ul className="divide-y">
-        {items.map((object) => (
-          <li
-            key={`${object.group} ${refKey(object)} ${refKey(object.by)}`}
-            className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2"
-          >
-            <p>
-              <ObjectName of={object} withCluster={show.includes('cluster')} />
-            </p>
-            <p className="text-muted wrap-anywhere">
-              {through} {object.by.kind} {object.by.name}. {object.note}
-            </p>
-          </li>
-        ))}
-        {total > items.length && (
-          <li className="px-4 py-2 text-muted">And {plural(total - items.length, 'more object')}.</li>
-        )}
-      </ul>
-    </Panel>
+    <RowsPanel title={title} count={total} items={items} more={more}>
+      {(object) => (
+        <li
+          key={`${object.group} ${refKey(object)} ${refKey(object.by)}`}
+          className="grid grid-cols-1 gap-x-6 px-4 py-2 md:grid-cols-2"
+        >
+          <p>
+            <ObjectName of={object} withCluster={show.includes('cluster')} />
+          </p>
+          <p className="text-muted wrap-anywhere">
+            {through} {object.by.kind} {object.by.name}. {object.note}
+          </p>
+        </li>
+      )}
+    </RowsPanel>
   );
 }
 

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
-import { Button } from '@/app/_ui/button';
+import { IconButton } from '@/app/_ui/button';
 import { RefLink } from '@/app/_ui/link';
 import { SearchInput } from '@/app/_ui/search';
 import { refKey } from '@/lib/flux/ref';
@@ -28,11 +28,9 @@ export function TargetPicker({ targets, onChange }: PickerProps): ReactNode {
             className="inline-flex max-w-full items-center rounded-md border bg-surface py-px pr-px pl-2.5"
           >
             <span className="min-w-0 wrap-anywhere">{target}</span>
-            <Button
-              variant="ghost"
-              size="sm"
+            <IconButton
               icon={X}
-              aria-label={`Leave out ${target}`}
+              label={`Leave out ${target}`}
               onClick={() => onChange(targets.filter((other) => other !== target))}
             />
           </span>
