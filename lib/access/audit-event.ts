@@ -21,10 +21,3 @@ export interface AuditEvent extends Actor {
   /** The id of the action, share or token. */
   subject: string | null;
 }
-
-export interface Audit {
-  /** Resolves once it is stored, and rejects otherwise: what cannot be recorded is not run. */
-  record(event: AuditEvent): Promise<void>;
-  /** Sets the outcome of the `started` rows of this subject. */
-  conclude(subject: string, outcome: AuditOutcome, detail: string | null): Promise<void>;
-}

@@ -4,8 +4,8 @@ import type { Prisma } from '../db/generated/sqlite/client';
 import { storable as storableText } from '../db/storable-text';
 import type { Db, Transaction } from '../db/storage';
 import { redactText } from '../flux/redact';
-import { badParameter } from '../http/errors';
-import type { Audit, AuditEvent } from './audit-event';
+import { readCursor } from '../http/paging';
+import type { AuditEvent } from './audit-event';
 import { ownerName, ownerOf } from './caller';
 import type { Viewer } from './viewer';
 
@@ -57,17 +57,19 @@ function isOwn(row: Row, viewer: Viewer): boolean {
   return 'who' in own ? row.who === own.who : row.owner === own.owner;
 }
 
-export class AuditLog implements Audit {
+export class AuditLog {
   constructor(
     private readonly db: Db,
     private readonly onChange: () => void,
   ) {}
 
+  /** Resolves once it is stored, and rejects otherwise: what cannot be recorded is not run. */
   async record(event: Outline): Promise<void> {
     await this.db.auditEntry.create({ data: toRow(event) });
     this.onChange();
   }
 
+  /** Sets the outcome of the `started` rows of this subject. */
   async conclude(subject: string, outcome: AuditOutcome, detail: string | null): Promise<void> {
     await this.db.auditEntry.updateMany({
       where: { subject, outcome: 'started' },
@@ -88,7 +90,7 @@ export class AuditLog implements Audit {
 
   /** Newest first. */
   async list(viewer: Viewer, { q = '', outcome, cluster, limit, cursor }: AuditQuery): Promise<List<AuditEntry>> {
-    if (cursor !== undefined && !/^\d{1,9}$/.test(cursor)) throw badParameter('cursor', 'not a cursor from this list.');
+    const [before] = readCursor(cursor);
     const words = q.toLowerCase().split(/\s+/).filter(Boolean);
     const where: Prisma.AuditEntryWhereInput = {
       outcome,
@@ -98,7 +100,7 @@ export class AuditLog implements Audit {
     };
     const total = await this.db.auditEntry.count({ where });
     const rows = await this.db.auditEntry.findMany({
-      where: { ...where, ...(cursor && { id: { lt: Number(cursor) } }) },
+      where: { ...where, id: { lt: before } },
       orderBy: { id: 'desc' },
       take: limit + 1,
     });

@@ -7,10 +7,10 @@ import { isRead } from './host-origin-check';
 import { noticePage } from './notice-page';
 import { isExempt, isStatusLink, mayPassAsExempt } from './public-paths';
 import { sameSecret } from './random-secrets';
+import type { RateLimit } from './rate-limit';
 import { pageHeaders, STATUS_LINK_HEADERS } from './security-headers';
 import type { SignIn } from './sign-in';
 import { TOKEN_PREFIX, type Tokens } from './tokens';
-import type { UnknownTokenLimit } from './unknown-token-limit';
 import { ALL_PERMISSIONS, refused, type Viewer } from './viewer';
 
 interface GateOptions {
@@ -18,7 +18,11 @@ interface GateOptions {
   signIn: SignIn;
   tokens: Pick<Tokens, 'callerOf'>;
   viewers: Viewers;
-  failures: UnknownTokenLimit;
+  /**
+   * Counts unknown API tokens and status links by address. Only failures are ever refused: behind a gateway everyone
+   * has one address, and a guesser must not lock out those who hold a good link.
+   */
+  unknownTokens: RateLimit;
   failedSignIns: FailedSignIns;
   isLink(token: string): Promise<boolean>;
   metricsToken: string | undefined;
@@ -75,9 +79,9 @@ export class Gate {
 
   /** A wrong guess is answered here, at the cost of one lookup and no rendering. */
   private async statusPage(request: Incoming): Promise<Reply | Headers> {
-    const { isLink, failures, dev } = this.options;
+    const { isLink, unknownTokens, dev } = this.options;
     if (await isLink(request.url.pathname.slice('/s/'.length))) return { ...pageHeaders(dev), ...STATUS_LINK_HEADERS };
-    failures.count(request);
+    unknownTokens.take(request.peer);
     const text = 'It has expired or was revoked, or a part of it is missing. Ask whoever sent it for a new one.';
     return noticePage(404, { title: 'This link does not work', text }, STATUS_LINK_HEADERS);
   }
@@ -98,12 +102,12 @@ export class Gate {
 
   /** One of Headway's tokens decides alone. Any other bearer token is a proxy's, and means nothing here. */
   private async identify(request: Incoming): Promise<Caller> {
-    const { signIn, tokens, failures } = this.options;
+    const { signIn, tokens, unknownTokens } = this.options;
     const bearer = bearerOf(request);
     if (!bearer.startsWith(TOKEN_PREFIX)) return { identity: await signIn.identify(request), token: null };
     const caller = await tokens.callerOf(bearer);
     if (caller) return caller;
-    failures.count(request);
+    unknownTokens.take(request.peer);
     throw new HttpError(401, 'bad-token', 'This API token is unknown, expired or revoked.', {
       'www-authenticate': 'Bearer',
     });

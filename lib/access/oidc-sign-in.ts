@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { fromBase64Json, toBase64Json } from '../formats/json';
 import { HttpError } from '../http/errors';
 import { type Incoming, Reply } from '../http/messages';
 import { Cookies } from './cookies';
@@ -26,14 +27,6 @@ export function returnPath(wanted: string | undefined): string {
 
 /** Each attempt has its own cookie, so that several tabs can sign in at once and any replica can finish one. */
 const attemptCookie = (state: string): string => `login-${state.slice(0, 10)}`;
-
-function decodePending(cookie: string | undefined): z.infer<typeof Pending> | undefined {
-  try {
-    return Pending.parse(JSON.parse(Buffer.from(cookie ?? '', 'base64url').toString()));
-  } catch {
-    return undefined;
-  }
-}
 
 export class OidcSignIn implements SignIn {
   readonly headers = ['cookie'];
@@ -67,7 +60,7 @@ export class OidcSignIn implements SignIn {
     const path = returnPath(next);
     return this.withErrorPage(path, async () => {
       const { url, attempt } = await this.provider.begin();
-      const pending = Buffer.from(JSON.stringify({ ...attempt, path })).toString('base64url');
+      const pending = toBase64Json({ ...attempt, path });
       const cookie = this.cookies.set(attemptCookie(attempt.state), pending, ATTEMPT_SECONDS);
       const abandoned = this.cookies.names(request, attemptCookie('')).slice(0, -KEPT_ATTEMPTS);
       const cleared = abandoned.map((name) => this.cookies.clear(name));
@@ -77,7 +70,7 @@ export class OidcSignIn implements SignIn {
 
   callback(request: Incoming): Promise<Reply> {
     const state = request.url.searchParams.get('state') ?? '';
-    const pending = decodePending(this.cookies.read(request, attemptCookie(state)));
+    const pending = Pending.safeParse(fromBase64Json(this.cookies.read(request, attemptCookie(state)))).data;
     const path = returnPath(pending?.path);
     return this.withErrorPage(path, async () => {
       if (pending?.state !== state) {

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from 'node:crypto';
 import pLimit from 'p-limit';
-import { type Audit, type AuditEvent, actorOf } from '../access/audit-event';
+import { type AuditEvent, actorOf } from '../access/audit-event';
+import type { AuditLog } from '../access/audit-log';
 import { ownerOf } from '../access/caller';
 import type { Views } from '../access/filtered-fleet-views';
 import { RateLimit } from '../access/rate-limit';
@@ -29,7 +30,7 @@ const isRepeat = ({ action, startedAt }: Pick<Run, 'action' | 'startedAt'>, now:
 
 interface Dependencies {
   views: Views;
-  audit: Audit;
+  audit: AuditLog;
   store: RunStore;
   runner: Runner;
   tools: ActionServices;

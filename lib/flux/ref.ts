@@ -25,3 +25,9 @@ export const clusterRef = (cluster: string): Ref => ({ cluster, kind: 'Cluster',
 /** CloudNativePG and Cluster API have a kind `Cluster` too, but theirs has a namespace. */
 export const isWholeCluster = (ref: Pick<Ref, 'kind' | 'namespace'>): boolean =>
   ref.kind === 'Cluster' && ref.namespace === '';
+
+/** The reverse of `refKey`, in which only the cluster may hold a slash. */
+export function parseRefKey(key: string): Ref | null {
+  const [, cluster, kind, namespace = '', name] = /^(.+)\/([^/]+)\/([^/]*)\/([^/]+)$/.exec(key) ?? [];
+  return cluster && kind && name ? { cluster, kind, namespace, name } : null;
+}

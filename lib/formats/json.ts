@@ -37,3 +37,8 @@ export function parseJsonObject(source: string): JsonObject | null {
     return null;
   }
 }
+
+/** For JSON that travels in a URL or a cookie. */
+export const toBase64Json = (value: object): string => Buffer.from(JSON.stringify(value)).toString('base64url');
+export const fromBase64Json = (encoded = ''): JsonObject | null =>
+  parseJsonObject(Buffer.from(encoded, 'base64url').toString());

@@ -1,4 +1,4 @@
-import { record, text } from '../formats/json';
+import { parseJsonObject, record, text } from '../formats/json';
 import { ProcessError, runProcess } from '../process/run-process';
 import type { ClusterEntry, ExecEntry } from './context';
 import type { Environment } from './context-sources';
@@ -64,13 +64,9 @@ export async function runPlugin(run: PluginRun): Promise<PluginCredential> {
   const { exec } = run;
   if (!exec.command) throw new KubeError(0, 'ContextInvalid', 'its user has an exec section with no command');
   if (exec.interactiveMode === 'Always') throw failure('PluginFailed', exec, 'needs a terminal (interactiveMode)');
-  const printed = await output(exec.command, run);
-  let status: Record<string, unknown>;
-  try {
-    status = record(record(JSON.parse(printed.trim())).status);
-  } catch {
-    throw failure('PluginFailed', exec, 'printed something other than JSON');
-  }
+  const printed = parseJsonObject((await output(exec.command, run)).trim());
+  if (!printed) throw failure('PluginFailed', exec, 'printed something other than JSON');
+  const status = record(printed.status);
   const [token, cert, key] = [text(status.token), text(status.clientCertificateData), text(status.clientKeyData)];
   if (!token && !(cert && key)) throw failure('PluginFailed', exec, 'returned no token and no certificate');
   return { token, cert, key, expiresAt: Date.parse(text(status.expirationTimestamp) ?? '') || null };

@@ -1,6 +1,6 @@
 import { type Command, Option } from 'commander';
 import { codeOf, messageOf, UserError } from '../../errors/user-error';
-import { isRecord } from '../../formats/json';
+import { type JsonObject, parseJsonObject, text } from '../../formats/json';
 
 const ANSWER_WITHIN_MS = 20_000;
 
@@ -37,8 +37,8 @@ export class ApiClient {
   /** `field` is one that the answer must have, which tells Headway from another server at that address. */
   async get<T>(path: string, field: keyof T & string, withinMs = ANSWER_WITHIN_MS): Promise<T> {
     const { status, body } = await this.request(path, Math.min(withinMs, ANSWER_WITHIN_MS));
-    if (status === 200 && isRecord(body) && field in body) return body as T;
-    const detail = isRecord(body) && typeof body.detail === 'string' ? body.detail : null;
+    if (status === 200 && body && field in body) return body as T;
+    const detail = text(body?.detail);
     if (status === 429 || status >= 500)
       throw new Unavailable(`${this.url} answered ${status}${detail ? `: ${detail}` : ''}`);
     const hint = status === 401 && !this.headers.authorization ? ' Give an API token as --token or HEADWAY_TOKEN.' : '';
@@ -49,23 +49,16 @@ export class ApiClient {
     );
   }
 
-  private async request(path: string, withinMs: number): Promise<{ status: number; body: unknown }> {
-    let response: Response;
-    let text: string;
+  private async request(path: string, withinMs: number): Promise<{ status: number; body: JsonObject | null }> {
     try {
       const init = { headers: this.headers, redirect: 'manual', signal: AbortSignal.timeout(withinMs) } as const;
-      response = await fetch(`${this.url}/api/v1/${path}`, init);
-      text = await response.text();
+      const response = await fetch(`${this.url}/api/v1/${path}`, init);
+      return { status: response.status, body: parseJsonObject(await response.text()) };
     } catch (error) {
       const cause = error instanceof Error && error.cause ? error.cause : error;
       const why =
         codeOf(cause) === 'ECONNREFUSED' ? 'nothing listens there; start it, or check --url' : messageOf(cause);
       throw new Unavailable(`cannot reach Headway at ${this.url}: ${why}`);
-    }
-    try {
-      return { status: response.status, body: JSON.parse(text) };
-    } catch {
-      return { status: response.status, body: null };
     }
   }
 }

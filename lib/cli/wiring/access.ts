@@ -10,30 +10,22 @@ import { isLoopback } from '../../access/ip-addresses';
 import { namespacesByKind } from '../../access/namespaces-by-kind';
 import type { Policy } from '../../access/policy';
 import { proxySignIn } from '../../access/proxy-sign-in';
+import { RateLimit } from '../../access/rate-limit';
 import { listReviewer, rbacPolicy } from '../../access/rbac-policy';
 import { Sessions } from '../../access/sessions';
 import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
-import { UnknownTokenLimit } from '../../access/unknown-token-limit';
 import { anonymousPolicy, listPolicy } from '../../access/user-list-policy';
 import type { Db } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { HOUR } from '../../formats/time';
 import type { Route } from '../../server/route';
+import type { AccessServices } from '../../server/routes/access-services';
 import { oidcRoutes } from '../../server/routes/auth';
 import { Shares } from '../../share/shares';
 import type { Core } from './core';
 
-interface Access {
-  gate: Gate;
-  audit: AuditLog;
-  viewers: Viewers;
-  shares: Shares;
-  failures: UnknownTokenLimit;
-  tokens: Tokens;
-  signIn: SignIn;
-  signInRoutes: Route[];
-}
+type Access = Omit<AccessServices, 'settings' | 'views' | 'pages'> & { gate: Gate; signInRoutes: Route[] };
 
 export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promise<Access> {
   const { settings, topics, log, dev } = core;
@@ -45,7 +37,7 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
   const failedSignIns = new FailedSignIns(audit);
   const { signIn, routes: signInRoutes } = await signInOf(core, db, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
-  const failures = new UnknownTokenLimit();
+  const unknownTokens = new RateLimit({ what: 'unknown tokens', burst: 30, perMinute: 60 });
   const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none');
   const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
@@ -57,17 +49,9 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
   const timer = setInterval(cleanUp, HOUR).unref();
   core.onStop(() => clearInterval(timer));
 
-  const checks = {
-    hostOriginCheck: hostOriginCheck(settings),
-    signIn,
-    tokens,
-    failures,
-    failedSignIns,
-    isLink,
-    metricsToken,
-  };
-  const gate = new Gate({ ...checks, viewers, dev });
-  return { gate, audit, viewers, shares, failures, tokens, signIn, signInRoutes };
+  const checks = { hostOriginCheck: hostOriginCheck(settings), signIn, tokens, isLink, metricsToken };
+  const gate = new Gate({ ...checks, unknownTokens, failedSignIns, viewers, dev });
+  return { gate, audit, viewers, shares, unknownTokens, tokens, signIn, signInRoutes };
 }
 
 function warnOfExposure({ settings, url, log }: Core): void {

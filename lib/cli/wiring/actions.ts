@@ -1,4 +1,4 @@
-import type { Audit } from '../../access/audit-event';
+import type { AuditLog } from '../../access/audit-log';
 import type { Views } from '../../access/filtered-fleet-views';
 import { Actions, targetsOfRun } from '../../actions/actions';
 import { RunStore } from '../../actions/run-store';
@@ -17,7 +17,7 @@ const RUNS_CHANGED = 'runs-changed';
 interface Dependencies {
   storage: Storage;
   clusters: Clusters;
-  audit: Audit;
+  audit: AuditLog;
   views: Views;
   revisions: Revisions;
   history: History;

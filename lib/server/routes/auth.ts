@@ -1,19 +1,12 @@
 import { z } from 'zod';
-import type { Viewers } from '../../access/caller-to-viewer';
 import type { OidcSignIn } from '../../access/oidc-sign-in';
-import type { SignIn } from '../../access/sign-in';
-import { Me, SignedOut, type SignInMode } from '../../api/access';
+import { Me, SignedOut } from '../../api/access';
 import { HttpError } from '../../http/errors';
 import { jsonReply } from '../../http/messages';
 import { get, post, publicGet } from '../route';
+import type { AccessServices } from './access-services';
 
-export interface AuthServices {
-  settings: { auth: SignInMode; maxShareLifetime: number };
-  signIn: SignIn;
-  viewers: Viewers;
-}
-
-export function authRoutes({ settings, signIn, viewers }: AuthServices) {
+export function authRoutes({ settings, signIn, viewers }: AccessServices) {
   return [
     get('/api/v1/me', {
       summary: 'Who is signed in, and how their rights are decided',

@@ -17,7 +17,7 @@ import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
 import { accountsExist } from '../../evidence/service-accounts';
 import type { Clusters } from '../../fleet/collector/clusters';
-import { describeRef, refKey, toRef } from '../../flux/ref';
+import { describeRef, parseRefKey, refKey, toRef } from '../../flux/ref';
 import { badParameter, notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get } from '../route';
@@ -35,15 +35,6 @@ const clustersOf = (view: FleetView, { cluster }: Filter): string[] =>
 
 const collect = <T extends Ref>(view: FleetView, filter: Filter, part: (deletions: Deletions) => T[]): T[] =>
   clustersOf(view, filter).flatMap((name) => part(view.deletions(name)).filter((item) => matches(item, filter)));
-
-/** Only a cluster's name can hold a slash, so the key is read from the right. */
-function parseTarget(key: string): Ref {
-  const parts = key.split('/');
-  const [kind, namespace, name] = parts.splice(-3);
-  if (parts.length === 0 || !kind || !namespace || !name)
-    throw badParameter('target', 'expected cluster/Kind/namespace/name.');
-  return { cluster: parts.join('/'), kind, namespace, name };
-}
 
 export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): Coverage[] }, clusters: Clusters) {
   function coverageOf(view: FleetView, filter: Filter): Coverage[] {
@@ -108,7 +99,9 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
       response: RemovalPreview,
       async handle({ query, viewer }) {
         const view = await views.open(viewer, query.at);
-        const targets = [...new Set(query.target)].map(parseTarget).map((ref) => {
+        const targets = [...new Set(query.target)].map((key) => {
+          const ref = parseRefKey(key);
+          if (!ref?.namespace) throw badParameter('target', 'expected cluster/Kind/namespace/name.');
           const entry = view.get(ref);
           if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
           return entry.object;

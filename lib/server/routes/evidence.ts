@@ -1,5 +1,6 @@
 import { z } from 'zod';
-import { type Audit, actorOf } from '../../access/audit-event';
+import { actorOf } from '../../access/audit-event';
+import type { AuditLog } from '../../access/audit-log';
 import type { Views } from '../../access/filtered-fleet-views';
 import type { Viewer } from '../../access/viewer';
 import {
@@ -55,7 +56,7 @@ async function bothReleases(
 }
 
 /** These read the cluster when they are asked, unlike the routes for state. */
-export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
+export function evidenceRoutes(views: Views, clusters: Clusters, audit: AuditLog) {
   const readerOf = (viewer: Viewer, cluster: string): Reader =>
     new Reader(clusters, cluster, (right) => viewer.may(right));
 
@@ -87,10 +88,8 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: Audit) {
       params: RefParams,
       response: Log,
       handle: ({ viewer, params }) => {
-        const cluster = views
-          .live(viewer)
-          .clusters()
-          .find(({ name }) => name === params.cluster);
+        const clusters = views.live(viewer).clusters();
+        const cluster = clusters.find(({ name }) => name === params.cluster);
         return readControllerLog(open(viewer, params).reader, cluster, params);
       },
     }),

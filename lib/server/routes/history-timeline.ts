@@ -13,56 +13,50 @@ import { laneOf, lanesOf, rankObjects } from '../../history/read/timeline-lanes'
 import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get } from '../route';
-import { readHistory } from './read-history';
 
 export const timelineRoutes = (history: History, views: Views) => [
   get('/api/v1/history/lanes', {
     summary: "Each object's state over time, worst first; the last 24 hours by default",
     query: LaneQuery,
     response: LaneList,
-    handle: ({ viewer, query }) =>
-      readHistory(query, async () => {
-        const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
-        const page = pageOf(await rankObjects(reader, query, range), query);
-        return { ...page, items: await lanesOf(reader, page.items, range), ...(await periodOf(reader, query, range)) };
-      }),
+    async handle({ viewer, query }) {
+      const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
+      const page = pageOf(await rankObjects(reader, query, range), query);
+      return { ...page, items: await lanesOf(reader, page.items, range), ...(await periodOf(reader, query, range)) };
+    },
   }),
   get('/api/v1/history/lanes/{cluster}/{kind}/{namespace}/{name}', {
     summary: "One object's state over time; the last 24 hours by default",
     params: RefParams,
     query: HistoryFilter.pick({ from: true, to: true }),
     response: Strip,
-    handle: ({ viewer, params: ref, query }) =>
-      readHistory(query, async () => {
-        const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
-        const stored =
-          viewer.canSeeCluster(ref.cluster) && viewer.canSee(ref) ? await laneOf(reader, ref, range) : null;
-        if (!stored && !views.live(viewer).get(ref)) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
-        const lane = stored ?? { ...ref, segments: [], marks: [], failures: 0, flapping: false };
-        return { lane, ...(await periodOf(reader, { cluster: [ref.cluster] }, range)) };
-      }),
+    async handle({ viewer, params: ref, query }) {
+      const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
+      const stored = viewer.canSeeCluster(ref.cluster) && viewer.canSee(ref) ? await laneOf(reader, ref, range) : null;
+      if (!stored && !views.live(viewer).get(ref)) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
+      const lane = stored ?? { ...ref, segments: [], marks: [], failures: 0, flapping: false };
+      return { lane, ...(await periodOf(reader, { cluster: [ref.cluster] }, range)) };
+    },
   }),
   get('/api/v1/history/flapping', {
     summary: 'Objects that keep falling from ready to failed; in the last 24 hours by default',
     query: HistoryFilter.extend(PageQuery.shape),
     response: FlappingList,
-    handle: ({ viewer, query }) =>
-      readHistory(query, async () => {
-        const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
-        const flapping = flappingOf(await failingObjects(reader, query, range));
-        return { ...pageOf(flapping, query), ...(await periodOf(reader, query, range)) };
-      }),
+    async handle({ viewer, query }) {
+      const [reader, range] = [history.reader(viewer), boundedRange(query, Date.now(), DAY)];
+      const flapping = flappingOf(await failingObjects(reader, query, range));
+      return { ...pageOf(flapping, query), ...(await periodOf(reader, query, range)) };
+    },
   }),
   get('/api/v1/history/compare', {
     summary: 'What differs between two moments; without `to`, between one and the present',
     query: CompareQuery,
     response: Comparison,
-    handle: ({ viewer, query }) =>
-      readHistory(query, async () => {
-        const before = await views.open(viewer, query.from);
-        const { items, ...sums } = compareViews(before, await views.open(viewer, query.to), query);
-        const period = await periodOf(history.reader(viewer), query, boundedRange(query, Date.now(), 0));
-        return { ...pageOf(items, query), ...sums, ...period };
-      }),
+    async handle({ viewer, query }) {
+      const before = await views.open(viewer, query.from);
+      const { items, ...sums } = compareViews(before, await views.open(viewer, query.to), query);
+      const period = await periodOf(history.reader(viewer), query, boundedRange(query, Date.now(), 0));
+      return { ...pageOf(items, query), ...sums, ...period };
+    },
   }),
 ];

@@ -21,8 +21,8 @@ import { historyStart, rangeOf } from '../../history/read/period';
 import { allRowsByPage, eventsOf, listRows, searchFor } from '../../history/read/search-rows';
 import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
+import { readCursor } from '../../http/paging';
 import { get } from '../route';
-import { readCursor, readHistory } from './read-history';
 
 const EXPORTS = {
   json: { type: 'application/json', write: jsonExport },
@@ -34,65 +34,60 @@ export const historyRoutes = (history: History, version: () => number) => [
     summary: 'Changes of status, cause or revision, newest first, with the gaps in the record',
     query: HistoryQuery,
     response: HistoryList,
-    handle: ({ viewer, query }) =>
-      readHistory(query, () => {
-        const [at, subjectId] = readCursor(query.cursor, /^(\d{1,15})\.(\d{1,9})$/);
-        const before = at === undefined || subjectId === undefined ? undefined : { at, subjectId };
-        return listRows(history.reader(viewer), query, query.limit, before);
-      }),
+    handle({ viewer, query }) {
+      const [at, subjectId] = readCursor(query.cursor, /^(\d{1,15})\.(\d{1,9})$/);
+      const before = at === undefined || subjectId === undefined ? undefined : { at, subjectId };
+      return listRows(history.reader(viewer), query, query.limit, before);
+    },
   }),
   get('/api/v1/history/span', {
     summary: 'How far back history goes, and its gaps',
     response: HistorySpan,
-    handle: ({ viewer }) =>
-      readHistory({}, async () => {
-        const reader = history.reader(viewer);
-        const begins = isoOrNull(await historyStart(reader.queries));
-        return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
-      }),
+    async handle({ viewer }) {
+      const reader = history.reader(viewer);
+      const begins = isoOrNull(await historyStart(reader.queries));
+      return { begins, retentionSeconds: history.retentionMs / 1000, ...(await gapsOf(reader, {}, rangeOf({}))) };
+    },
   }),
   get('/api/v1/history/feed', {
     summary: 'What happened, newest first, with one line for the same thing happening to many objects',
     query: FeedQuery,
     response: Feed,
     version,
-    handle: ({ viewer, query }) =>
-      readHistory(query, () => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0])),
+    handle: ({ viewer, query }) => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0]),
   }),
   get('/api/v1/history/feed/{id}', {
     summary: 'The rows behind one line of the feed',
     params: z.object({ id: z.string() }),
     query: LineQuery,
     response: listOf(HistoryItem),
-    handle: ({ viewer, params: { id }, query }) =>
-      readHistory({}, async () => {
-        const [offset = 0] = readCursor(query.cursor, /^(\d{1,9})$/);
-        const rows =
-          /^\d{1,16}$/.test(id) && (await readLine(history.reader(viewer), Number(id), query, query.limit, offset));
-        if (!rows || rows.total === 0) throw notFound('That line');
-        return rows;
-      }),
+    async handle({ viewer, params: { id }, query }) {
+      const [offset = 0] = readCursor(query.cursor);
+      const rows =
+        /^\d{1,16}$/.test(id) && (await readLine(history.reader(viewer), Number(id), query, query.limit, offset));
+      if (!rows || rows.total === 0) throw notFound('That line');
+      return rows;
+    },
   }),
   get('/api/v1/history/export', {
     summary: 'Every row that a filter matches, as a JSON or CSV file',
     query: ExportQuery,
     produces: 'application/json',
-    handle: ({ viewer, query }) =>
-      readHistory(query, async () => {
-        const reader = history.reader(viewer);
-        const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
-        const gaps = await allGaps(reader, query, search);
-        const { type, write } = EXPORTS[query.format];
-        const headers = {
-          'content-type': type,
-          'content-disposition': `attachment; filename="headway-history.${query.format}"`,
-        };
-        // A failure cuts the connection, so that half an export cannot pass for a whole one.
-        return new Reply(200, headers, (response) =>
-          pipeline(write(allRowsByPage(reader, search), gaps), response).catch((error: unknown) => {
-            if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
-          }),
-        );
-      }),
+    async handle({ viewer, query }) {
+      const reader = history.reader(viewer);
+      const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
+      const gaps = await allGaps(reader, query, search);
+      const { type, write } = EXPORTS[query.format];
+      const headers = {
+        'content-type': type,
+        'content-disposition': `attachment; filename="headway-history.${query.format}"`,
+      };
+      // A failure cuts the connection, so that half an export cannot pass for a whole one.
+      return new Reply(200, headers, (response) =>
+        pipeline(write(allRowsByPage(reader, search), gaps), response).catch((error: unknown) => {
+          if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
+        }),
+      );
+    },
   }),
 ];

@@ -4,9 +4,10 @@ import type { Scans } from '../../fleet/scan/start-scans';
 import type { History } from '../../history/history';
 import type { LagRecorder } from '../../revisions/lag-recorder';
 import type { Revisions } from '../../revisions/revisions';
+import type { AccessServices } from './access-services';
 import { actionRoutes } from './actions';
 import { auditRoutes } from './audit';
-import { type AuthServices, authRoutes } from './auth';
+import { authRoutes } from './auth';
 import { commitRoutes } from './commits';
 import { deletionRoutes } from './deletion';
 import { evidenceRoutes } from './evidence';
@@ -15,14 +16,15 @@ import { graphRoutes } from './graph';
 import { historyRoutes } from './history';
 import { reportRoutes } from './history-reports';
 import { timelineRoutes } from './history-timeline';
+import { readingHistory } from './read-history';
 import { resourceRoutes } from './resources';
 import { revisionRoutes } from './revisions';
-import { type ShareServices, shareRoutes } from './shares';
-import { type StatusLinkServices, statusLinkRoutes } from './status-links';
+import { shareRoutes } from './shares';
+import { statusLinkRoutes } from './status-links';
 import { type SystemServices, systemRoutes } from './system';
-import { type TokenServices, tokenRoutes } from './tokens';
+import { tokenRoutes } from './tokens';
 
-interface Services extends StatusLinkServices, SystemServices, TokenServices {
+interface Services extends AccessServices, SystemServices {
   clusters: Clusters;
   scans: Scans;
   actions: Actions;
@@ -33,16 +35,18 @@ interface Services extends StatusLinkServices, SystemServices, TokenServices {
 }
 
 /** The table that drives dispatch, the OpenAPI document, the pages' types and the tests that walk every route. */
-export function allRoutes(services: Services & AuthServices & ShareServices) {
+export function allRoutes(services: Services) {
   const { views, audit, history, lag } = services;
   return [
     ...systemRoutes(services),
     ...fleetRoutes(views),
     ...graphRoutes(views),
     ...resourceRoutes(views),
-    ...historyRoutes(history, services.historyVersion),
-    ...timelineRoutes(history, views),
-    ...reportRoutes(history, views, (commit) => lag.revisions.commit(commit)?.time ?? null),
+    ...[
+      ...historyRoutes(history, services.historyVersion),
+      ...timelineRoutes(history, views),
+      ...reportRoutes(history, views, (commit) => lag.revisions.commit(commit)?.time ?? null),
+    ].map(readingHistory),
     ...revisionRoutes(views, lag.revisions, lag.spans, lag.version),
     ...commitRoutes(views, lag.revisions, lag.version),
     ...authRoutes(services),

@@ -1,20 +1,14 @@
 import type { Views } from '../../access/filtered-fleet-views';
 import { detailOf } from '../../analysis/resources/detail';
-import {
-  COMPARE,
-  facetsOf,
-  type Position,
-  type Sort,
-  searchResources,
-  sideBySide,
-} from '../../analysis/resources/search';
+import { COMPARE, facetsOf, type Sort, searchResources, sideBySide } from '../../analysis/resources/search';
 import type { SearchRow } from '../../analysis/view/search-row';
 import { AtQuery, type List, listOf } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, ResourceRow } from '../../api/resource';
 import { describeRef } from '../../flux/ref';
-import { badParameter, notFound } from '../../http/errors';
-import { pageOf } from '../../http/paging';
+import { fromBase64Json, toBase64Json } from '../../formats/json';
+import { notFound } from '../../http/errors';
+import { badCursor, pageOf } from '../../http/paging';
 import { get } from '../route';
 
 const Cursor = Resource.pick({ cluster: true, kind: true, namespace: true, name: true, status: true, since: true });
@@ -62,22 +56,16 @@ export const resourceRoutes = (views: Views) => [
 
 /** The cursor names the last row, so rows that come or go meanwhile make no other row repeat or slip through. */
 function pageAfter(all: SearchRow[], { cursor, offset, limit, sort }: ResourceQuery): List<Resource> {
-  const start = cursor === undefined ? (offset ?? 0) : indexAfter(all, readCursor(cursor), sort);
+  const start = cursor === undefined ? (offset ?? 0) : indexAfter(all, cursor, sort);
   const items = all.slice(start, start + limit).map(({ entry }) => entry.resource);
   const last = start + limit < all.length ? items.at(-1) : undefined;
-  const nextCursor = last ? Buffer.from(JSON.stringify(Cursor.parse(last))).toString('base64url') : null;
+  const nextCursor = last ? toBase64Json(Cursor.parse(last)) : null;
   return { items, total: all.length, nextCursor };
 }
 
-function indexAfter(all: SearchRow[], position: Position, sort: Sort): number {
+function indexAfter(all: SearchRow[], cursor: string, sort: Sort): number {
+  const position = Cursor.safeParse(fromBase64Json(cursor)).data;
+  if (!position) throw badCursor();
   const index = all.findIndex((resource) => COMPARE[sort](resource, position) > 0);
   return index < 0 ? all.length : index;
-}
-
-function readCursor(cursor: string): Position {
-  try {
-    return Cursor.parse(JSON.parse(Buffer.from(cursor, 'base64url').toString()));
-  } catch {
-    throw badParameter('cursor', 'not a cursor from this list.');
-  }
 }

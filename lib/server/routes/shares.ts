@@ -1,9 +1,6 @@
 import { z } from 'zod';
 import { type AuditEvent, actorOf } from '../../access/audit-event';
-import type { AuditLog } from '../../access/audit-log';
 import { ownerOf } from '../../access/caller';
-import type { Viewers } from '../../access/caller-to-viewer';
-import type { Views } from '../../access/filtered-fleet-views';
 import { RateLimit } from '../../access/rate-limit';
 import type { Viewer } from '../../access/viewer';
 import { listOf, PageQuery } from '../../api/list';
@@ -12,18 +9,9 @@ import { HttpError } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { pageOf } from '../../http/paging';
 import { linkTargetOf, targetOf } from '../../share/link-target';
-import type { Link, Reach, Shares } from '../../share/shares';
-import type { StatusPages } from '../../share/status-pages';
+import type { Link, Reach } from '../../share/shares';
 import { del, get, post } from '../route';
-
-export interface ShareServices {
-  shares: Shares;
-  pages: StatusPages;
-  views: Views;
-  viewers: Viewers;
-  audit: AuditLog;
-  settings: { publicUrl: string | undefined };
-}
+import type { AccessServices } from './access-services';
 
 function requireScope({ caller: { token } }: Viewer): void {
   if (token && !token.scopes.includes('share')) {
@@ -31,7 +19,7 @@ function requireScope({ caller: { token } }: Viewer): void {
   }
 }
 
-export function shareRoutes({ shares, pages, views, viewers, audit, settings: { publicUrl } }: ShareServices) {
+export function shareRoutes({ shares, pages, views, viewers, audit, settings: { publicUrl } }: AccessServices) {
   const changes = new RateLimit({ what: 'changes to status links', burst: 100, perMinute: 60 });
   const previews = new RateLimit({ what: 'previews', burst: 100, perMinute: 120 });
 

@@ -1,32 +1,22 @@
 import { z } from 'zod';
-import type { Viewers } from '../../access/caller-to-viewer';
 import { STATUS_LINK_HEADERS } from '../../access/security-headers';
-import type { UnknownTokenLimit } from '../../access/unknown-token-limit';
 import { SharedStatus } from '../../api/share';
 import { HttpError } from '../../http/errors';
 import { type Incoming, jsonReply, Reply } from '../../http/messages';
 import { badgeOf } from '../../share/badge';
-import type { Shares } from '../../share/shares';
-import type { StatusPages } from '../../share/status-pages';
 import { publicGet } from '../route';
-
-export interface StatusLinkServices {
-  shares: Shares;
-  pages: StatusPages;
-  viewers: Viewers;
-  failures: UnknownTokenLimit;
-}
+import type { AccessServices } from './access-services';
 
 const params = z.object({ token: z.string() });
 
 /** The link is the only credential, so any site that has it may read it. */
 const HEADERS = { ...STATUS_LINK_HEADERS, 'access-control-allow-origin': '*' };
 
-export function statusLinkRoutes({ shares, pages, viewers, failures }: StatusLinkServices) {
+export function statusLinkRoutes({ shares, pages, viewers, unknownTokens }: AccessServices) {
   async function statusOf(token: string, request: Incoming): Promise<SharedStatus> {
     const link = await shares.find(token);
     if (link) return link.frozen ?? pages.live(link, await viewers.of(link.maker));
-    failures.count(request);
+    unknownTokens.take(request.peer);
     throw new HttpError(404, 'no-such-link', 'This link does not exist, has expired or was revoked.', HEADERS);
   }
 

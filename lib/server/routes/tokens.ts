@@ -1,10 +1,7 @@
 import { z } from 'zod';
 import { actorOf } from '../../access/audit-event';
-import type { AuditLog } from '../../access/audit-log';
 import { ownerOf } from '../../access/caller';
-import type { Viewers } from '../../access/caller-to-viewer';
 import { RateLimit } from '../../access/rate-limit';
-import type { Tokens } from '../../access/tokens';
 import type { Viewer } from '../../access/viewer';
 import { listOf, PageQuery } from '../../api/list';
 import { ApiToken, CreatedToken, TokenRequest } from '../../api/token';
@@ -12,16 +9,11 @@ import { HttpError } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { pageOf } from '../../http/paging';
 import { del, get, post } from '../route';
+import type { AccessServices } from './access-services';
 
 const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';
 
-export interface TokenServices {
-  tokens: Tokens;
-  viewers: Viewers;
-  audit: AuditLog;
-}
-
-export function tokenRoutes({ tokens, viewers, audit }: TokenServices) {
+export function tokenRoutes({ tokens, viewers, audit }: AccessServices) {
   const rate = { what: 'changes to tokens', burst: 30, perMinute: 30 };
   const [changes, refusals] = [new RateLimit(rate), new RateLimit(rate)];
 

@@ -2,18 +2,12 @@ import { parseAsNativeArrayOf, parseAsString, useQueryState } from 'nuqs';
 import { useCallback, useMemo } from 'react';
 import { toast } from '@/app/_ui/toast';
 import type { Ref } from '@/lib/api/ref';
-import { refKey } from '@/lib/flux/ref';
+import { parseRefKey, refKey } from '@/lib/flux/ref';
 
 /** The selection is in the URL, which has to stay short enough for proxies. */
 const MAX_SELECTED = 50;
 
 const SELECTED = parseAsNativeArrayOf(parseAsString).withDefault([]);
-
-/** The reverse of `refKey`, in which only the cluster may hold a slash. */
-function parseKey(key: string): Ref[] {
-  const [, cluster, kind, namespace = '', name] = /^(.+)\/([^/]+)\/([^/]*)\/([^/]+)$/.exec(key) ?? [];
-  return cluster && kind && name ? [{ cluster, kind, namespace, name }] : [];
-}
 
 export interface Selection {
   keys: ReadonlySet<string>;
@@ -33,5 +27,8 @@ export function useSelection(): Selection {
       }),
     [setKeys],
   );
-  return useMemo(() => ({ keys: new Set(keys), refs: [...new Set(keys)].flatMap(parseKey), set }), [keys, set]);
+  return useMemo(
+    () => ({ keys: new Set(keys), refs: [...new Set(keys)].flatMap((key) => parseRefKey(key) ?? []), set }),
+    [keys, set],
+  );
 }
