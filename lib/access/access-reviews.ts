@@ -27,16 +27,13 @@ export function reviewer(clientOf: (cluster: string) => Pick<KubeClient, 'post'>
 
 /** Answers are kept for `ttlMs`, and failures not at all. */
 export function cachedReview(review: Review, ttlMs: number): Review {
-  const answers = new LRUCache<string, Promise<boolean>>({ max: 20_000, ttl: Math.max(1, Math.round(ttlMs)) });
-  return (subject, right) => {
-    const key = JSON.stringify([subject, right]);
-    const known = answers.get(key);
-    if (known) return known;
-    const answer = review(subject, right);
-    answers.set(key, answer);
-    answer.catch(() => answers.delete(key));
-    return answer;
-  };
+  const answers = new LRUCache<string, boolean, Parameters<Review>>({
+    max: 20_000,
+    ttl: Math.max(1, Math.round(ttlMs)),
+    ignoreFetchAbort: true,
+    fetchMethod: (_key, _stale, { context }) => review(...context),
+  });
+  return (...context) => answers.forceFetch(JSON.stringify(context), { context });
 }
 
 function describeRight({ verb, group, resource, subresource, namespace, cluster }: Right): string {

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { readdirSync, readFileSync } from 'node:fs';
 import path from 'node:path';
+import type pg from 'pg';
 import type { Connection, Conversion } from '../../prisma/migrations/conversion';
 import { UserError } from '../errors/user-error';
 
@@ -41,6 +42,11 @@ export const readMigrations = (root: string, provider: Provider): Migration[] =>
     const sql = readFileSync(path.join(root, 'prisma/migrations', name, `${provider}.sql`), 'utf8').replace(/\r/g, '');
     return { name, sql, checksum: createHash('sha256').update(sql).digest('hex') };
   });
+
+export async function appliedInPostgres(client: pg.Client): Promise<Applied[]> {
+  const table = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [MIGRATIONS_TABLE]);
+  return table.rows[0]?.found ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows : [];
+}
 
 /** The migrations that a database lacks or has not finished. Refuses one that has any that this release does not know. */
 export function pendingMigrations(known: Migration[], applied: Applied[], database: string): Migration[] {

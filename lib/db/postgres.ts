@@ -4,8 +4,7 @@ import type { Connection } from '../../prisma/migrations/conversion';
 import { codeOf, messageOf, UserError } from '../errors/user-error';
 import { PrismaClient } from './generated/postgresql/client';
 import {
-  type Applied,
-  MIGRATIONS_TABLE,
+  appliedInPostgres,
   type Migration,
   migrate,
   type OnProgress,
@@ -80,8 +79,7 @@ async function migrateInTurn(
   onProgress?: OnProgress,
 ): Promise<void> {
   await client.query(`SELECT pg_advisory_lock(${lockKey('migrations')})`);
-  const table = await client.query<{ found: string | null }>('SELECT to_regclass($1) AS found', [MIGRATIONS_TABLE]);
-  const applied = table.rows[0]?.found ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows : [];
+  const applied = await appliedInPostgres(client);
   const transaction: Connection['transaction'] = async (work) => {
     await client.query('BEGIN');
     const result = await work({

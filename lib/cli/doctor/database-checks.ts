@@ -1,6 +1,6 @@
 import { accessSync, constants, existsSync, statSync } from 'node:fs';
 import path from 'node:path';
-import { type Applied, MIGRATIONS_TABLE, pendingMigrations, readMigrations } from '../../db/migrations';
+import { type Applied, appliedInPostgres, pendingMigrations, readMigrations } from '../../db/migrations';
 import { type DatabaseAddress, databaseAddress } from '../../db/open';
 import { codeOf, messageOf, UserError } from '../../errors/user-error';
 import { ROOT } from '../package-info';
@@ -39,13 +39,11 @@ async function inspectPostgres(url: URL, location: string): Promise<Applied[]> {
   client.on('error', () => {});
   try {
     await client.connect();
-    const { rows } = await client.query<{ ledger: string | null; writable: boolean | null }>(
-      `SELECT to_regclass($1) AS ledger,
-        has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS writable`,
-      [MIGRATIONS_TABLE],
+    const { rows } = await client.query<{ writable: boolean | null }>(
+      `SELECT has_schema_privilege(current_schema(), 'CREATE') AND NOT pg_is_in_recovery() AS writable`,
     );
     if (!rows[0]?.writable) throw new Error('it is a standby, or the user may not create tables');
-    return rows[0].ledger ? (await client.query<Applied>(`SELECT * FROM "${MIGRATIONS_TABLE}"`)).rows : [];
+    return await appliedInPostgres(client);
   } catch (error) {
     throw new UserError(`Cannot use ${location}: ${messageOf(error) || codeOf(error)}. Check DATABASE_URL.`);
   } finally {
