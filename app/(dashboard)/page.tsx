@@ -1,7 +1,7 @@
+import { recentChangesUrl } from '@/app/_data/prefetched-urls';
 import { prefetchedPage } from '../_data/prefetch';
 import { apiUrl } from '../_data/url';
 import { OverviewView } from './_overview/overview';
-import { recentChangesUrl } from './history/href';
 
 export const metadata = { title: 'Overview' };
 

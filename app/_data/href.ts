@@ -1,6 +1,6 @@
 import type { Ref } from '@/lib/api/ref';
 import { fluxKind } from '@/lib/flux/kinds';
-import { isWholeCluster, refPath } from '@/lib/flux/ref';
+import { isWholeCluster, localKey, refKey, refPath, toRef } from '@/lib/flux/ref';
 import { pastedCommit } from '@/lib/flux/revision';
 import { type Params, withQuery } from './url';
 
@@ -17,6 +17,17 @@ export const clusterHref = (cluster: string): string => withQuery('/clusters', {
 export const incidentHref = (id: string): string => `/incidents/${encodeURIComponent(id)}`;
 
 export const commitHref = (sha: string): string => `/commits/${encodeURIComponent(sha)}`;
+
+/** The graph, opened on an object's upstream and downstream. Only Flux's kinds are in it. */
+export const graphHref = (ref: Ref): string =>
+  withQuery('/graph', { cluster: ref.cluster, focus: fluxKind(ref.kind) && localKey(ref) });
+
+export const historyHref = (ref: Ref, params?: Params): string => withQuery('/history', { ...toRef(ref), ...params });
+
+/** The page with this object's chain, or its row among the leftovers, first and marked. */
+export const terminatingHref = (ref: Ref): string => withQuery('/terminating', { object: refKey(ref) });
+
+export const removalHref = (refs: Ref[]): string => withQuery('/terminating/removal', { target: refs.map(refKey) });
 
 /** Whether a page can show the fleet as it was, with `?at=`. */
 export const supportsAt = (pathname: string): boolean =>

@@ -1,11 +1,6 @@
 import clsx from 'clsx';
 import type { ReactNode } from 'react';
 
-/** A page's column, with even gaps between its sections. */
-export function Page({ children }: { children: ReactNode }): ReactNode {
-  return <div className="grid grid-cols-1 gap-4 md:gap-5">{children}</div>;
-}
-
 interface HeaderProps {
   title: ReactNode;
   /** A line above the title, such as breadcrumbs. */
@@ -33,6 +28,16 @@ export function PageHeader({ title, above, description, actions }: HeaderProps):
         </div>
       )}
     </header>
+  );
+}
+
+/** A page's column, with even gaps between its sections. With a title, it opens with the page's header. */
+export function Page({ children, ...header }: Partial<HeaderProps> & { children: ReactNode }): ReactNode {
+  return (
+    <div className="grid grid-cols-1 gap-4 md:gap-5">
+      {header.title && <PageHeader title={header.title} {...header} />}
+      {children}
+    </div>
   );
 }
 

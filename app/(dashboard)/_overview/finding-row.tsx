@@ -10,12 +10,9 @@ import { type Appearance, StateLabel, Tag } from '@/app/_ui/status';
 import { Lasting } from '@/app/_ui/time';
 import type { Diagnosis } from '@/lib/api/diagnosis';
 
-export interface FirstOf<T> {
+interface SectionProps<T> {
   items: T[];
   total: number;
-}
-
-interface SectionProps<T> extends FirstOf<T> {
   title: string;
   /** Where all of them are listed. */
   href: string;

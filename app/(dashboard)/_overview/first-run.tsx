@@ -3,14 +3,13 @@ import type { ReactNode } from 'react';
 import { ButtonLink } from '@/app/_ui/button';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { Prose } from '@/app/_ui/message';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/query-states';
 
 export function NoKubeconfig({ children }: { children: string }): ReactNode {
   return (
     <div className="mx-auto max-w-xl md:pt-12">
-      <Page>
-        <PageHeader title="No kubeconfig was found" description={<Prose>{children}</Prose>} />
+      <Page title="No kubeconfig was found" description={<Prose>{children}</Prose>}>
         <Panel title="Connect your clusters">
           <Remedy
             remedy="Headway reads the kubeconfig that kubectl does: the files in `KUBECONFIG`, or else `~/.kube/config`. Create one, or name yours:"

@@ -7,7 +7,7 @@ import { Prose } from '@/app/_ui/message';
 import type { Incident } from '@/lib/api/incident';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { Finding, type FirstOf, Section } from './finding-row';
+import { Finding } from './finding-row';
 
 const NAMED = 3;
 
@@ -64,13 +64,5 @@ export function IncidentRow({ incident }: { incident: Incident }): ReactNode {
         <Impact incident={incident} />
       )}
     </Finding>
-  );
-}
-
-export function Incidents(incidents: FirstOf<Incident>): ReactNode {
-  return (
-    <Section title="Incidents" href="/incidents" {...incidents}>
-      {(incident) => <IncidentRow key={incident.id} incident={incident} />}
-    </Section>
   );
 }

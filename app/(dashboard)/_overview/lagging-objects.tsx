@@ -6,11 +6,11 @@ import { RefLink } from '@/app/_ui/link';
 import { Revision } from '@/app/_ui/revision';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Overview } from '@/lib/api/overview';
-import { refKey, toRef } from '@/lib/flux/ref';
+import { toRef } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
-import { Finding, Section } from './finding-row';
+import { Finding } from './finding-row';
 
-function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }): ReactNode {
+export function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }): ReactNode {
   const { lag, revision, followers, stale, status } = resource;
   if (!lag) return null;
   const action = status === 'suspended' ? 'resume' : 'reconcile';
@@ -48,13 +48,5 @@ function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }
         )}
       </div>
     </Finding>
-  );
-}
-
-export function Lagging(lagging: Overview['lagging']): ReactNode {
-  return (
-    <Section title="Behind" href="/revisions" {...lagging}>
-      {(resource) => <LagRow key={refKey(resource)} resource={resource} />}
-    </Section>
   );
 }

@@ -14,11 +14,13 @@ import { Query } from '@/app/_ui/query-states';
 import { TONE_TEXT } from '@/app/_ui/tone-classes';
 import { LEVEL_APPEARANCE } from '@/app/_ui/verdict-appearance';
 import type { Verdict } from '@/lib/api/overview';
+import { refKey } from '@/lib/flux/ref';
 import { RecentChanges } from '../history/recent-changes';
 import { ClusterCards } from './cluster-cards';
+import { Section } from './finding-row';
 import { NoKubeconfig, NothingVisible } from './first-run';
-import { Incidents } from './incidents';
-import { Lagging } from './lagging-objects';
+import { IncidentRow } from './incidents';
+import { LagRow } from './lagging-objects';
 import { Pinned } from './pinned-objects';
 import { Leftovers, Stuck, Suspended, WithWarnings } from './secondary-sections';
 import { Counts } from './status-counts';
@@ -55,8 +57,12 @@ export function OverviewView(): ReactNode {
             <VerdictLine verdict={overview.verdict} />
             <ClusterCards clusters={overview.clusters} />
             {overview.verdict.level === 'empty' && !at && <NothingVisible />}
-            <Incidents {...overview.incidents} />
-            <Lagging {...overview.lagging} />
+            <Section title="Incidents" href="/incidents" {...overview.incidents}>
+              {(incident) => <IncidentRow key={incident.id} incident={incident} />}
+            </Section>
+            <Section title="Behind" href="/revisions" {...overview.lagging}>
+              {(resource) => <LagRow key={refKey(resource)} resource={resource} />}
+            </Section>
             <Stuck {...overview.stuck} />
             <Leftovers {...overview.leftovers} />
             <Suspended {...overview.suspended} />

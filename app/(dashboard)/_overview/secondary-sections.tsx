@@ -1,7 +1,7 @@
 import { PackageOpen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ActionButton } from '@/app/_actions/action-buttons';
-import { resourceHref } from '@/app/_data/href';
+import { resourceHref, terminatingHref } from '@/app/_data/href';
 import { Link, RefLink } from '@/app/_ui/link';
 import { STATUS_APPEARANCE, StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
@@ -9,7 +9,6 @@ import type { Diagnosis } from '@/lib/api/diagnosis';
 import type { Overview } from '@/lib/api/overview';
 import type { Resource } from '@/lib/api/resource';
 import { describeRef, refKey, toRef } from '@/lib/flux/ref';
-import { terminatingHref } from '../terminating/hrefs';
 import { Finding, Section } from './finding-row';
 
 /** Muted rows: the cause of each chain is among the incidents. */

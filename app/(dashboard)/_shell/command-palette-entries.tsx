@@ -1,9 +1,22 @@
-import { History, Keyboard, Pause, Pin, Play, RefreshCw, Rocket, ScanSearch, SunMoon, Tv } from 'lucide-react';
+import {
+  GitCommitHorizontal,
+  History,
+  Keyboard,
+  ListFilter,
+  Pause,
+  Pin,
+  Play,
+  RefreshCw,
+  Rocket,
+  ScanSearch,
+  SunMoon,
+  Tv,
+} from 'lucide-react';
 import type { ReactNode } from 'react';
 import { openAction } from '@/app/_actions/open-action';
-import { resourceHref } from '@/app/_data/href';
+import { commitHref, resourceHref } from '@/app/_data/href';
 import { serverNow } from '@/app/_data/server-time';
-import { withQuery } from '@/app/_data/url';
+import { type Params, withQuery } from '@/app/_data/url';
 import { Keys } from '@/app/_ui/kbd';
 import { StatusIcon } from '@/app/_ui/status';
 import { setTheme, THEMES } from '@/app/_ui/theme';
@@ -11,6 +24,7 @@ import type { Ref } from '@/lib/api/ref';
 import type { Resource } from '@/lib/api/resource';
 import { fluxKind } from '@/lib/flux/kinds';
 import { refKey, toRef } from '@/lib/flux/ref';
+import { plural } from '@/lib/formats/plural';
 import { HOUR, iso } from '@/lib/formats/time';
 import { NAV_LINKS, WALL_HREF } from './nav-links';
 import { overlay } from './overlay-store';
@@ -21,7 +35,7 @@ export interface Entry {
   icon: ReactNode;
   label: string;
   detail?: string;
-  lowPriority?: ReactNode;
+  keys?: ReactNode;
   href?: string;
   run?(): void;
   fill?: string;
@@ -58,12 +72,16 @@ export const objectEntry = (resource: Resource): Entry => ({
   icon: <StatusIcon status={resource.status} stale={resource.stale} />,
 });
 
-export const originEntry = (name: string): Entry => ({
-  id: 'origin',
-  icon: <ScanSearch />,
-  label: `Who put ${name} here?`,
-  href: withQuery('/origin', { name }),
-});
+const linkEntry = (id: string, icon: ReactNode, label: string, href: string): Entry => ({ id, icon, label, href });
+
+export const originEntry = (name: string): Entry =>
+  linkEntry('origin', <ScanSearch />, `Who put ${name} here?`, withQuery('/origin', { name }));
+
+export const commitEntry = (sha: string): Entry =>
+  linkEntry('commit', <GitCommitHorizontal />, `Where is commit ${sha.slice(0, 7)}?`, commitHref(sha));
+
+export const listAllEntry = (total: number, filter: Params): Entry =>
+  linkEntry('all', <ListFilter />, `List all ${plural(total, 'object')}`, withQuery('/resources', filter));
 
 /** The action on this object, if it can take it; for null, the likeliest. */
 export function actionEntry(asked: Action | null, resource: Resource): Entry[] {
@@ -91,7 +109,7 @@ export function commandEntries(text: string, mayAct: boolean): Entry[] {
       label,
       href,
       icon: <Icon />,
-      lowPriority: key && <Keys>{`g ${key}`}</Keys>,
+      keys: key && <Keys>{`g ${key}`}</Keys>,
     })),
     ...(mayAct ? ACTION_NAMES : []).map((name) => ({
       ...ACTIONS[name],
@@ -102,9 +120,9 @@ export function commandEntries(text: string, mayAct: boolean): Entry[] {
       ? [{ label: 'Roll out…', icon: <Rocket />, run: () => openAction({ action: 'rollout', clusters: [] }) }]
       : []),
     { label: 'View the past', detail: 'an hour ago', icon: <History />, href: withQuery('/', { at: anHourAgo }) },
-    { label: 'Wall display', icon: <Tv />, href: WALL_HREF, lowPriority: <Keys>g w</Keys> },
+    { label: 'Wall display', icon: <Tv />, href: WALL_HREF, keys: <Keys>g w</Keys> },
     ...THEMES.map((theme) => ({ label: `Use the ${theme} theme`, icon: <SunMoon />, run: () => setTheme(theme) })),
-    { label: 'Keyboard shortcuts', icon: <Keyboard />, run: () => overlay.set('help'), lowPriority: <Keys>?</Keys> },
+    { label: 'Keyboard shortcuts', icon: <Keyboard />, run: () => overlay.set('help'), keys: <Keys>?</Keys> },
   ];
   const words = text.toLowerCase().split(/\s+/);
   return commands

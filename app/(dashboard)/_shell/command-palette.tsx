@@ -1,21 +1,22 @@
 import { Command } from 'cmdk';
-import { CornerDownLeft, GitCommitHorizontal, ListFilter, Search } from 'lucide-react';
+import { CornerDownLeft, Search } from 'lucide-react';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useEffect, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
-import { commitHref, commitIn, keepAt } from '@/app/_data/href';
+import { commitIn, keepAt } from '@/app/_data/href';
 import { pins } from '@/app/_data/pinned-objects';
 import { useStore } from '@/app/_data/store';
-import { apiUrl, withQuery } from '@/app/_data/url';
+import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Modal } from '@/app/_ui/dialog';
 import { pastedCommit } from '@/lib/flux/revision';
-import { plural } from '@/lib/formats/plural';
 import {
   actionEntry,
   commandEntries,
+  commitEntry,
   type Entry,
+  listAllEntry,
   objectEntry,
   originEntry,
   parseInput,
@@ -25,13 +26,7 @@ import { closeOverlay } from './overlay-store';
 
 const OBJECTS = 8;
 
-function Item({
-  entry: { id, icon, label, detail, lowPriority },
-  onSelect,
-}: {
-  entry: Entry;
-  onSelect(): void;
-}): ReactNode {
+function Item({ entry: { id, icon, label, detail, keys }, onSelect }: { entry: Entry; onSelect(): void }): ReactNode {
   return (
     <Command.Item
       value={id}
@@ -41,7 +36,7 @@ function Item({
       <span className="flex w-4 shrink-0 justify-center text-muted [&>svg]:size-4">{icon}</span>
       <span className="max-w-[70%] shrink-0 truncate font-medium">{label}</span>{' '}
       <span className="flex-1 truncate text-muted">{detail}</span>
-      {lowPriority}
+      {keys}
       <CornerDownLeft aria-hidden className="invisible size-3.5 text-muted group-aria-selected:visible max-md:hidden" />
     </Command.Item>
   );
@@ -58,27 +53,8 @@ function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolea
   const settled = !query.isPlaceholderData && !query.isPending;
 
   const sha = pastedCommit(text);
-  const commit: Entry[] = sha
-    ? [
-        {
-          id: 'commit',
-          icon: <GitCommitHorizontal />,
-          label: `Where is commit ${sha.slice(0, 7)}?`,
-          href: commitHref(sha),
-        },
-      ]
-    : [];
-  const rest: Entry[] =
-    total > items.length
-      ? [
-          {
-            id: 'all',
-            icon: <ListFilter />,
-            label: `List all ${plural(total, 'object')}`,
-            href: withQuery('/resources', filter),
-          },
-        ]
-      : [];
+  const commit = sha ? [commitEntry(sha)] : [];
+  const rest = total > items.length ? [listAllEntry(total, filter)] : [];
   const objects = items.toSorted((a, b) => Number(b.name === words) - Number(a.name === words));
   const commands = commandEntries(text, mayAct);
 

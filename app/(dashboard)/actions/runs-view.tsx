@@ -4,14 +4,13 @@ import { Rocket } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { RolloutButton } from '@/app/_actions/action-buttons';
 import { RunState } from '@/app/_actions/steps';
-import type { ApiUrl } from '@/app/_data/api-types';
+import { RUNS_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
-import { Page, PageHeader, Panel, Rows } from '@/app/_ui/panel';
+import { Page, Panel, Rows } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { RunSummary } from '@/lib/api/action';
-import type { List } from '@/lib/api/list';
 
 const NO_RUNS = (
   <Empty title="Nothing has been run yet" icon={Rocket}>
@@ -38,15 +37,14 @@ function RunRow({ run }: { run: RunSummary }): ReactNode {
   );
 }
 
-export function RunsView({ url }: { url: ApiUrl<List<RunSummary>> }): ReactNode {
-  const query = useApi(url, { topic: 'actions' });
+export function RunsView(): ReactNode {
+  const query = useApi(RUNS_URL, { topic: 'actions' });
   return (
-    <Page>
-      <PageHeader
-        title="Actions"
-        description="The last 200 reconciles, suspensions and rollouts, with what Flux did."
-        actions={<RolloutButton variant="primary" />}
-      />
+    <Page
+      title="Actions"
+      description="The last 200 reconciles, suspensions and rollouts, with what Flux did."
+      actions={<RolloutButton variant="primary" />}
+    >
       <Panel flush>
         <Query query={query}>
           {({ items }) => (

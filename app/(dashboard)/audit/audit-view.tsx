@@ -3,14 +3,14 @@
 import { ScrollText } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
+import { auditUrl } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Input, Select } from '@/app/_ui/form';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { plural } from '@/lib/formats/plural';
 import { AuditRow, COLUMNS, OUTCOME_APPEARANCE } from './audit-row';
-import { auditUrl } from './url';
 
 const OUTCOMES = Object.entries(OUTCOME_APPEARANCE).map(([outcome, { label }]) => [outcome, label] as const);
 const text = parseAsString.withDefault('');
@@ -21,11 +21,7 @@ export function AuditView(): ReactNode {
   const turnTo = (cursor: string | null): void => void setFilter({ cursor }, { history: 'push', scroll: true });
   const filtered = filter.q !== '' || filter.outcome !== '';
   return (
-    <Page>
-      <PageHeader
-        title="Audit"
-        description="Every action, refusal, status link and token: who, what, why and how it ended."
-      />
+    <Page title="Audit" description="Every action, refusal, status link and token: who, what, why and how it ended.">
       <div className="flex gap-2">
         <Input
           type="search"

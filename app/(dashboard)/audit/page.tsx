@@ -1,6 +1,6 @@
 import { prefetchedPage } from '@/app/_data/prefetch';
+import { auditUrl } from '@/app/_data/prefetched-urls';
 import { AuditView } from './audit-view';
-import { auditUrl } from './url';
 
 export const metadata = { title: 'Audit' };
 

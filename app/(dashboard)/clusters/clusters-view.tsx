@@ -3,19 +3,18 @@
 import { Server } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
-import type { ApiUrl } from '@/app/_data/api-types';
 import { clusterHref } from '@/app/_data/href';
+import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel, Table } from '@/app/_ui/panel';
+import { Page, Panel, Table } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
 import { StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster } from '@/lib/api/cluster';
-import type { List } from '@/lib/api/list';
 import { CLUSTER_APPEARANCE } from './cluster-appearance';
 import { ClusterDetails } from './cluster-details';
 
@@ -61,27 +60,26 @@ function ClusterTable({ clusters }: { clusters: Cluster[] }): ReactNode {
   );
 }
 
-export function ClustersView({ url }: { url: ApiUrl<List<Cluster>> }): ReactNode {
+export function ClustersView(): ReactNode {
   const [chosen] = useQueryState('cluster');
   const [search, setSearch] = useQueryState('q', { defaultValue: '' });
   // A heartbeat moves `lastSeenAt` without being a change.
-  const query = useApi(url, { everyMs: 10_000 });
+  const query = useApi(clustersUrl(), { everyMs: 10_000 });
   const many = (query.data?.total ?? 0) > IN_FULL;
   const matches = ({ name, server }: Cluster): boolean =>
     chosen ? name === chosen : `${name} ${server}`.toLowerCase().includes(search.trim().toLowerCase());
   return (
-    <Page>
-      <PageHeader
-        title="Clusters"
-        description="What Headway can reach, and what it sees there."
-        actions={
-          chosen ? (
-            <ButtonLink href="/clusters">All clusters</ButtonLink>
-          ) : (
-            (many || search) && <SearchInput label="Search clusters" value={search} onChange={setSearch} />
-          )
-        }
-      />
+    <Page
+      title="Clusters"
+      description="What Headway can reach, and what it sees there."
+      actions={
+        chosen ? (
+          <ButtonLink href="/clusters">All clusters</ButtonLink>
+        ) : (
+          (many || search) && <SearchInput label="Search clusters" value={search} onChange={setSearch} />
+        )
+      }
+    >
       <Query query={query}>
         {({ items, total }) => {
           const shown = items.filter(matches).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));

@@ -4,6 +4,7 @@ import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { clusterHref } from '@/app/_data/href';
+import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
@@ -13,7 +14,6 @@ import { Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import type { Cluster } from '@/lib/api/cluster';
 import { Explorer } from './explorer';
-import { clustersUrl } from './href';
 import { useGraphParams } from './params';
 
 function NothingToDraw({ cluster }: { cluster: Cluster | undefined }): ReactNode {

@@ -1,8 +1,8 @@
 import type { ReactNode } from 'react';
 import { Prefetch, readApi } from '@/app/_data/prefetch';
+import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { apiUrl, type SearchParams } from '@/app/_data/url';
 import { GraphView } from './graph-view';
-import { clustersUrl } from './href';
 
 export const metadata = { title: 'Graph' };
 

@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { refHref } from '@/app/_data/href';
+import { recentChangesUrl } from '@/app/_data/prefetched-urls';
 import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
@@ -10,7 +11,6 @@ import { RelativeTime } from '@/app/_ui/time';
 import type { FeedLine } from '@/lib/api/history';
 import { iso } from '@/lib/formats/time';
 import { LineTitle } from './feed-line-title';
-import { recentChangesUrl } from './href';
 
 const AROUND_MS = 30 * 60_000;
 

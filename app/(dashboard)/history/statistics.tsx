@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { historyHref } from '@/app/_data/href';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
@@ -11,7 +12,6 @@ import { shortRevision } from '@/lib/flux/revision';
 import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 import { DurationChart } from './duration-chart';
-import { historyHref } from './href';
 import { type Scope, useHistoryParams } from './params';
 import { PeriodNote } from './recording-gaps';
 import { FlappingTag } from './state-bar';

@@ -6,7 +6,7 @@ import { useAt } from '@/app/_data/clock';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
-import { Page, PageHeader, Panel, Rows } from '@/app/_ui/panel';
+import { Page, Panel, Rows } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { IncidentRow } from '../_overview/incidents';
 
@@ -14,8 +14,7 @@ export function IncidentList(): ReactNode {
   const cursor = useSearchParams().get('cursor');
   const query = useApi(apiUrl('incidents', { at: useAt(), cursor }));
   return (
-    <Page>
-      <PageHeader title="Incidents" description="One for each root cause, worst first." />
+    <Page title="Incidents" description="One for each root cause, worst first.">
       <Query query={query}>
         {({ items, total, nextCursor }) => (
           <Panel title="Open" count={total} flush>

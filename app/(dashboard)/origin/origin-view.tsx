@@ -3,12 +3,13 @@
 import { Search, SearchX } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
 import type { FormEvent, ReactNode } from 'react';
+import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Field, Input, Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { refKey } from '@/lib/flux/ref';
 import { OriginCard } from './origin-card';
@@ -19,7 +20,7 @@ const PLAIN = { autoCapitalize: 'none', autoComplete: 'off', spellCheck: false }
 
 export function OriginView(): ReactNode {
   const [asked, ask] = useQueryStates(PARAMS, { history: 'push' });
-  const listed = useApi(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
+  const listed = useApi(clustersUrl(), { topic: null }).data?.items ?? [];
   const clusters = [...new Set([asked.cluster, ...listed.map(({ name }) => name)])].filter(Boolean).sort();
   const query = useApi(asked.name ? apiUrl('origin', asked) : null, { topic: null, keepPrevious: false });
 
@@ -32,11 +33,10 @@ export function OriginView(): ReactNode {
   };
 
   return (
-    <Page>
-      <PageHeader
-        title="Who put this here?"
-        description="From a Deployment, Service or any other object to the Flux object, path and commit behind it."
-      />
+    <Page
+      title="Who put this here?"
+      description="From a Deployment, Service or any other object to the Flux object, path and commit behind it."
+    >
       <Panel>
         <form
           key={JSON.stringify(asked)}

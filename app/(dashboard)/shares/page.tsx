@@ -1,6 +1,6 @@
 import { prefetchedPage } from '@/app/_data/prefetch';
+import { SHARES_URL } from '@/app/_data/prefetched-urls';
 import { SharesView } from './shares-view';
-import { SHARES_URL } from './url';
 
 export const metadata = { title: 'Shared links' };
 

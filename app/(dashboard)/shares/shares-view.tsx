@@ -6,13 +6,13 @@ import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { ShareButton } from '@/app/_access/share-button';
 import { ModeTag } from '@/app/_access/status-report';
 import { useMe } from '@/app/_access/use-me';
+import { SHARES_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader } from '@/app/_ui/panel';
+import { Page } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import type { Share } from '@/lib/api/share';
-import { SHARES_URL } from './url';
 
 const NONE = (
   <Empty title="Nothing is shared" icon={Link2}>
@@ -44,12 +44,11 @@ export function SharesView(): ReactNode {
   const shares = useApi(SHARES_URL, { topic: 'access' });
   const off = useMe()?.maxShareSeconds === 0;
   return (
-    <Page>
-      <PageHeader
-        title="Shared links"
-        description="Status pages that open without sign-in. A link’s address is shown only when it is made."
-        actions={<ShareButton scope={{}} />}
-      />
+    <Page
+      title="Shared links"
+      description="Status pages that open without sign-in. A link’s address is shown only when it is made."
+      actions={<ShareButton scope={{}} />}
+    >
       {off && <Notice>Status links are turned off on this server, so none of these opens.</Notice>}
       <RevocableList query={shares} empty={NONE}>
         {(share) => <ShareRow key={share.id} share={share} />}

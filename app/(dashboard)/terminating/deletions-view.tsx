@@ -4,17 +4,17 @@ import { CircleCheck, CircleQuestionMark, ListOrdered } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
+import { removalHref } from '@/app/_data/href';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import type { ChainList, Coverage, LeftoverList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { ChainCard } from './blocker-chain-card';
-import { removalHref } from './hrefs';
 import { Leftovers, PruneOff } from './leftovers';
 import { CoveragePanel, hasGaps } from './scan-coverage';
 import { deletionUrls, MAX_SHOWN, STEP } from './urls';
@@ -108,12 +108,7 @@ export function DeletionsView(): ReactNode {
     </>
   );
   return (
-    <Page>
-      <PageHeader
-        title="Terminating"
-        description="Deletions that do not finish, and what Flux left behind."
-        actions={actions}
-      />
+    <Page title="Terminating" description="Deletions that do not finish, and what Flux left behind." actions={actions}>
       <Query query={chains}>
         {(found) => (
           <>

@@ -1,6 +1,6 @@
 import { prefetchedPage } from '@/app/_data/prefetch';
+import { TOKENS_URL } from '@/app/_data/prefetched-urls';
 import { TokensView } from './tokens-view';
-import { TOKENS_URL } from './url';
 
 export const metadata = { title: 'API tokens' };
 

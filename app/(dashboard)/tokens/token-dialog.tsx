@@ -1,8 +1,8 @@
 import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useId } from 'react';
 import { CopyField } from '@/app/_access/copy-field';
+import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { postApi } from '@/app/_data/request';
-import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Command } from '@/app/_ui/copy';
@@ -30,7 +30,7 @@ const requestOf = (form: FormData): TokenRequest => ({
 
 export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated(): void }): ReactNode {
   const formId = useId();
-  const clusters = useApi(apiUrl('clusters', { limit: 1000 }), { topic: null }).data?.items ?? [];
+  const clusters = useApi(clustersUrl(), { topic: null }).data?.items ?? [];
   const create = useMutation({
     mutationFn: (form: FormData) => postApi('tokens', requestOf(form)),
     onSuccess: onCreated,

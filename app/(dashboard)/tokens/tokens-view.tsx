@@ -4,16 +4,16 @@ import { KeyRound, Plus } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { useMe } from '@/app/_access/use-me';
+import { TOKENS_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader } from '@/app/_ui/panel';
+import { Page } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ApiToken } from '@/lib/api/token';
 import { TokenDialog } from './token-dialog';
-import { TOKENS_URL } from './url';
 
 const NONE = (
   <Empty title="No tokens" icon={KeyRound}>
@@ -45,16 +45,15 @@ export function TokensView(): ReactNode {
   const [creating, setCreating] = useState(false);
   const anonymous = useMe()?.auth === 'none';
   return (
-    <Page>
-      <PageHeader
-        title="API tokens"
-        description="For scripts and pipelines. A token acts as its maker, within its scopes."
-        actions={
-          <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
-            New token
-          </Button>
-        }
-      />
+    <Page
+      title="API tokens"
+      description="For scripts and pipelines. A token acts as its maker, within its scopes."
+      actions={
+        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+          New token
+        </Button>
+      }
+    >
       {anonymous && (
         <Notice>Sign-in is off, so scripts need no token. One made now stops working when sign-in is turned on.</Notice>
       )}

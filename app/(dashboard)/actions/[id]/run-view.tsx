@@ -7,7 +7,7 @@ import { RunState, Steps } from '@/app/_actions/steps';
 import { commitHref } from '@/app/_data/href';
 import { ButtonLink } from '@/app/_ui/button';
 import { Link } from '@/app/_ui/link';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 
@@ -15,33 +15,32 @@ export function RunView({ id }: { id: string }): ReactNode {
   return (
     <Query query={useRun(id)}>
       {(run) => (
-        <Page>
-          <PageHeader
-            above={
-              <Link href="/actions" className="link">
-                Actions
-              </Link>
-            }
-            title={run.title}
-            description={
-              <span className="flex flex-wrap items-center gap-x-3 gap-y-1">
-                <RunState run={run} />
-                <span className="wrap-anywhere">
-                  Started by {run.who} <RelativeTime time={run.startedAt} />
-                  {run.reason && `: ${run.reason}`}
-                </span>
+        <Page
+          above={
+            <Link href="/actions" className="link">
+              Actions
+            </Link>
+          }
+          title={run.title}
+          description={
+            <span className="flex flex-wrap items-center gap-x-3 gap-y-1">
+              <RunState run={run} />
+              <span className="wrap-anywhere">
+                Started by {run.who} <RelativeTime time={run.startedAt} />
+                {run.reason && `: ${run.reason}`}
               </span>
-            }
-            actions={
-              <>
-                {run.commit && <ButtonLink href={commitHref(run.commit)}>Where is this commit?</ButtonLink>}
-                {run.action === 'rollout' && run.state !== 'running' && run.state !== 'succeeded' && (
-                  <RolloutButton variant="primary" clusters={run.clusters} />
-                )}
-                <CancelButton run={run} />
-              </>
-            }
-          />
+            </span>
+          }
+          actions={
+            <>
+              {run.commit && <ButtonLink href={commitHref(run.commit)}>Where is this commit?</ButtonLink>}
+              {run.action === 'rollout' && run.state !== 'running' && run.state !== 'succeeded' && (
+                <RolloutButton variant="primary" clusters={run.clusters} />
+              )}
+              <CancelButton run={run} />
+            </>
+          }
+        >
           <Outcome run={run} />
           <Panel>
             <div className="grid grid-cols-1 gap-5">

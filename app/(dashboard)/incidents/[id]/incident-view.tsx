@@ -5,6 +5,7 @@ import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
 import { ActionButton } from '@/app/_actions/action-buttons';
 import { useAt } from '@/app/_data/clock';
+import { graphHref, terminatingHref } from '@/app/_data/href';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
@@ -21,8 +22,6 @@ import type { Ref } from '@/lib/api/ref';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { nameClusters } from '../../_overview/finding-row';
-import { graphHref } from '../../graph/href';
-import { terminatingHref } from '../../terminating/hrefs';
 import NoSuchIncident from './not-found';
 
 const LISTED = 200;

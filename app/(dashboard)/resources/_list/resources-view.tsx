@@ -4,14 +4,14 @@ import { SearchX, X } from 'lucide-react';
 import { useQueryStates } from 'nuqs';
 import { type ReactNode, useMemo } from 'react';
 import { BulkActions } from '@/app/_actions/action-buttons';
+import { removalHref } from '@/app/_data/href';
 import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
-import { Page, PageHeader, Panel } from '@/app/_ui/panel';
+import { Page, Panel } from '@/app/_ui/panel';
 import { Empty } from '@/app/_ui/query-states';
-import { removalHref } from '../../terminating/hrefs';
 import { CoverageNotice } from './coverage-notice';
 import { FilterBar } from './filter-bar';
 import { columnsOf, FILTERS, facetsUrl, isFiltered, listUrl, NO_FILTERS, sideBySideUrl } from './filters';
@@ -70,13 +70,12 @@ export function ResourcesView(): ReactNode {
   );
 
   return (
-    <Page>
-      <PageHeader
-        title="Resources"
-        actions={
-          <Segmented label="View" value={filters.view} options={VIEWS} onChange={(view) => setFilters({ view })} />
-        }
-      />
+    <Page
+      title="Resources"
+      actions={
+        <Segmented label="View" value={filters.view} options={VIEWS} onChange={(view) => setFilters({ view })} />
+      }
+    >
       <FilterBar filters={filters} facets={facets} onChange={setFilters} />
       {!filters.at && <CoverageNotice clusters={filters.cluster} />}
       {filters.view === 'clusters' && comparable > columns.length && (

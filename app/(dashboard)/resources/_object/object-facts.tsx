@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
+import { removalHref } from '@/app/_data/href';
 import { ButtonLink } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
 import { RefLink } from '@/app/_ui/link';
@@ -12,7 +13,6 @@ import { sameRevision } from '@/lib/flux/revision';
 import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 import { MissingCommits } from '../../revisions/missing-commits';
-import { removalHref } from '../../terminating/hrefs';
 
 const code = (text: string | null): ReactNode => text && <code className="text-xs">{text}</code>;
 

@@ -2,6 +2,7 @@ import { Pin, PinOff, Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ShareButton } from '@/app/_access/share-button';
 import { ActionButtons } from '@/app/_actions/action-buttons';
+import { graphHref } from '@/app/_data/href';
 import { MAX_PINS, pins, togglePin } from '@/app/_data/pinned-objects';
 import { useStore } from '@/app/_data/store';
 import { withQuery } from '@/app/_data/url';
@@ -16,7 +17,6 @@ import { toast } from '@/app/_ui/toast';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
 import { sameRef } from '@/lib/flux/ref';
-import { graphHref } from '../../graph/href';
 
 function Breadcrumbs({ target: { cluster, kind, namespace } }: { target: Ref }): ReactNode {
   const crumbs = [

@@ -1,5 +1,5 @@
 import { Fragment, type ReactNode } from 'react';
-import { clusterHref, incidentHref } from '@/app/_data/href';
+import { clusterHref, incidentHref, terminatingHref } from '@/app/_data/href';
 import { ButtonLink } from '@/app/_ui/button';
 import { DiagnosisCard } from '@/app/_ui/diagnosis';
 import { RefLink } from '@/app/_ui/link';
@@ -9,7 +9,6 @@ import { STATUS_APPEARANCE } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ResourceDetail, Suspension } from '@/lib/api/resource';
 import { refKey, sameRef } from '@/lib/flux/ref';
-import { terminatingHref } from '../../terminating/hrefs';
 
 function SuspensionNotice({ suspension }: { suspension: Suspension | null }): ReactNode {
   return (

@@ -7,7 +7,7 @@ import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
-import { Page, PageHeader } from '@/app/_ui/panel';
+import { Page } from '@/app/_ui/panel';
 import { Empty, Query } from '@/app/_ui/query-states';
 import { Preview } from './prune-preview';
 import { TargetPicker } from './target-picker';
@@ -24,12 +24,11 @@ export function RemovalView(): ReactNode {
     </Link>
   );
   return (
-    <Page>
-      <PageHeader
-        above={above}
-        title="Removal preview"
-        description="What would happen if these were removed. Nothing is changed."
-      />
+    <Page
+      above={above}
+      title="Removal preview"
+      description="What would happen if these were removed. Nothing is changed."
+    >
       <TargetPicker targets={[...new Set(target)]} onChange={setTarget} />
       {target.length > 0 ? (
         <Query query={query}>{(preview) => <Preview preview={preview} />}</Query>

@@ -1,3 +1,0 @@
-import { apiUrl } from '@/app/_data/url';
-
-export const SHARES_URL = apiUrl('shares', { limit: 1000 });
