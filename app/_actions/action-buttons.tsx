@@ -6,7 +6,7 @@ import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
 import { Button, type ButtonProps } from '@/app/_ui/button';
-import type { ActionRequest, Refusals } from '@/lib/api/action';
+import type { ActionRequest, Refusals, Run } from '@/lib/api/action';
 import type { BestAction } from '@/lib/api/incident';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
@@ -147,6 +147,18 @@ export function RolloutButton({ commit, repository, clusters = [], ...appearance
   return (
     <Open {...appearance} icon={Rocket} request={{ action: 'rollout', clusters, commit, repository }}>
       Roll out
+    </Open>
+  );
+}
+
+/** Goes on with a rollout's commit, on the clusters that it did not finish. */
+export function ContinueButton({ run: { id, steps }, variant }: Appearance & { run: Run }): ReactNode {
+  const clusters = steps.flatMap(({ operation, endedAt, state, target }) =>
+    operation === 'check-pods' && (!endedAt || state === 'failed' || state === 'timed-out') ? target.cluster : [],
+  );
+  return (
+    <Open variant={variant} icon={Play} request={{ action: 'rollout', clusters, continues: id }}>
+      Continue
     </Open>
   );
 }

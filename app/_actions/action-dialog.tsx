@@ -12,6 +12,7 @@ import { Loading, Query } from '@/app/_ui/query-states';
 import type { ActionRequest } from '@/lib/api/action';
 import { plural } from '@/lib/formats/plural';
 import { ReconcileChoices, RolloutChoices } from './action-options';
+import { BroughtCommits } from './brought-commits';
 import { CancelButton, Outcome, useRun } from './run-progress';
 import { Steps } from './steps';
 
@@ -32,17 +33,19 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
     queryFn: () => postApi('actions/plan', request),
     enabled: request.action !== 'rollout' || request.clusters.length > 0,
     placeholderData: keepPreviousData,
+    // The plan that is confirmed must be the one that was read.
+    staleTime: Number.POSITIVE_INFINITY,
     gcTime: 0,
     retry: false,
   });
   const start = useMutation({
-    // A rollout is of the commit that was previewed, even if the head has moved since.
-    mutationFn: () =>
-      postApi('actions', {
-        ...request,
-        reason,
-        ...(plan.data?.commit && { commit: plan.data.commit }),
-      }),
+    mutationFn: () => {
+      const { commit, rollout } = plan.data ?? {};
+      const planned = rollout && { repository: rollout.repository, head: commit ?? undefined };
+      return postApi('actions', { ...request, reason, ...planned });
+    },
+    // The refusal stays on show above the plan as it now is.
+    onError: () => void plan.refetch(),
     onSuccess: ({ id }) => request.action === 'rollout' && router.push(`/actions/${id}`),
   });
   const title = plan.data?.title ?? verbOf(request);
@@ -50,8 +53,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
 
   const clusters = plan.data?.clusters ?? [];
   const where = clusters.length > 2 ? plural(clusters.length, 'cluster') : clusters.join(' and ');
-
-  const ready = plan.isSuccess && !plan.isPlaceholderData;
+  const ready = plan.isSuccess && !plan.isFetching;
   const change = (next: ActionRequest): void => {
     start.reset();
     setRequest(next);
@@ -79,6 +81,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
       {request.action === 'reconcile' && <ReconcileChoices request={request} onChange={change} />}
       <ErrorNotice error={start.error ?? plan.error} />
       {plan.data && <WarningNotices warnings={plan.data.warnings} />}
+      {plan.data?.rollout && <BroughtCommits rollout={plan.data.rollout} />}
       {plan.data ? <Steps steps={plan.data.steps} /> : !plan.error && <Loading rows={2} />}
       <Field
         label={request.action === 'suspend' ? 'Why? Whoever finds it suspended will read this.' : 'Why? (optional)'}

@@ -47,15 +47,17 @@ export function RolloutChoices({ request, onChange }: Props<RolloutRequest>): Re
 
   return (
     <>
-      <Field label="Commit">
-        <Input
-          className="font-mono"
-          placeholder="The head, or a SHA or commit URL"
-          spellCheck={false}
-          value={request.commit ?? ''}
-          onChange={(event) => onChange({ ...request, commit: event.target.value.trim() || undefined })}
-        />
-      </Field>
+      {!request.continues && (
+        <Field label="Commit">
+          <Input
+            className="font-mono"
+            placeholder="The head, or a SHA that it must contain"
+            spellCheck={false}
+            value={request.commit ?? ''}
+            onChange={(event) => onChange({ ...request, commit: event.target.value.trim() || undefined })}
+          />
+        </Field>
+      )}
       <fieldset>
         <legend className="mb-1 font-medium">Clusters, in order</legend>
         <ol className="max-h-40 overflow-y-auto">

@@ -11,7 +11,7 @@ export const Position = z.object({
   stage: z.enum(['fetched', 'applied']),
   objects: z.number().int().describe("The source's Kustomizations that have applied this revision."),
   of: z.number().int().describe('All of its Kustomizations.'),
-  subject: Ref.describe('The source, or the Kustomization that explains most: `lag` and `status` are its own.'),
+  subject: Ref.describe('The source, or the object that explains most: `lag` and `status` are its own.'),
   status: Status,
   lag: Lag.nullable(),
   stale: z.boolean(),

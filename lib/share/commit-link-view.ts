@@ -29,6 +29,7 @@ const membersOn = ({ sources, objects }: ClusterProgress): Ref[] => [
 /** A commit's link covers the sources that bring it, the objects that it changes, and what holds those up. */
 export function commitLinkView({ sha, commit, state, summary, clusters }: CommitProgress): LinkView {
   const states = new Map(clusters.flatMap((each) => (each.concerned ? [[each.name, each.state]] : [])));
+  const untouched = new Set(clusters.flatMap((each) => (each.untouched ? each.name : [])));
   return {
     title: commit?.subject ? `Commit ${sha.slice(0, 7)}: ${commit.subject.slice(0, 120)}` : undefined,
     permissions: { ...permissionsOfMembers(clusters.flatMap(membersOn)), canSeeCluster: (name) => states.has(name) },
@@ -41,7 +42,7 @@ export function commitLinkView({ sha, commit, state, summary, clusters }: Commit
       return {
         ...row,
         level: levelOf(own, row.level),
-        summary: [STATES[own].words, row.summary].filter(Boolean).join('. '),
+        summary: [untouched.has(row.name) ? 'Not affected' : STATES[own].words, row.summary].filter(Boolean).join('. '),
       };
     },
   };

@@ -21,8 +21,8 @@ import { MissingCommits } from './missing-commits';
 
 /** Clusters that stand at one revision for the same reason share a box. */
 export function Positions({ positions }: { positions: Position[] }): ReactNode {
-  const groups = groupBy(positions, ({ stage, stale, lag, objects, of }) => [
-    JSON.stringify([stage, stale, lag?.overdue, lag?.summary, objects === of]),
+  const groups = groupBy(positions, ({ stage, stale, lag, objects, of, subject }) => [
+    JSON.stringify([stage, stale, subject.kind, lag?.overdue, lag?.summary, objects === of]),
   ]);
   return [...groups].map(([key, group]) => <Box key={key} group={group} />);
 }
@@ -64,7 +64,11 @@ function Box({ group }: { group: [Position, ...Position[]] }): ReactNode {
             <span className="text-muted">
               {stale && 'last known: '}
               {stage === 'fetched' ? (
-                of === 0 ? (
+                subject.kind !== first.source.kind ? (
+                  <>
+                    fetched, but not running in <RefLink to={subject} show={[]} />
+                  </>
+                ) : of === 0 ? (
                   'fetched'
                 ) : (
                   applied
@@ -97,7 +101,7 @@ function Box({ group }: { group: [Position, ...Position[]] }): ReactNode {
               {lag.summary}{' '}
               {lag.dueAt && single && (
                 <>
-                  Next poll <RelativeTime time={lag.dueAt} /> at the latest.
+                  Next {lag.reason === 'next-run' ? 'run' : 'poll'} <RelativeTime time={lag.dueAt} /> at the latest.
                 </>
               )}
             </p>

@@ -3,6 +3,7 @@ import type { LagTimeline } from '../../api/revisions';
 import { toRef } from '../../flux/ref';
 import { lagMatters } from '../overview/cluster-counts';
 import { perCluster } from '../view/per-cluster-cache';
+import { deliveredFrom, waitsToRun } from './delivered-from';
 import { sourcesOn } from './find-commits';
 import { earliest } from './revision-order';
 
@@ -22,10 +23,13 @@ export interface Span extends LagSample {
 
 /** A source that is not heard from, or that cannot be told to be current, gives none. */
 export const lagSamplesOn = perCluster((view, cluster): LagSample[] =>
-  sourcesOn(view, cluster).flatMap(({ resource: source }) => {
-    const readers = view.dependents(source);
+  sourcesOn(view, cluster).flatMap((entry) => {
+    const source = entry.resource;
+    const readers = deliveredFrom(view, entry);
     if (source.stale || !source.lag || !readers.some(({ object }) => object.kustomization)) return [];
-    const lags = [source, ...readers.map(({ resource }) => resource)].filter(lagMatters).map(({ lag }) => lag);
+    const lags = [...[source].filter(lagMatters), ...readers.map(({ resource }) => resource).filter(waitsToRun)].map(
+      ({ lag }) => lag,
+    );
     const since = earliest(...new Set(lags.map((lag) => (lag?.since ? Date.parse(lag.since) : null))));
     if (since === null && (lags.length > 0 || source.lag.reason === 'unknown')) return [];
     return { ...toRef(source), since, overdue: lags.some((lag) => lag?.overdue) };

@@ -6,6 +6,7 @@ import { isoOrNull } from '../../formats/time';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareText } from '../view/name-order';
+import { deliveredFrom, waitsToRun } from './delivered-from';
 import { describeCommit, sourcesOf } from './find-commits';
 import type { GitFacts } from './git-facts';
 import { commitAt, type RevisionOrder } from './revision-order';
@@ -53,9 +54,17 @@ function positionsOn(view: FleetView, sources: Entry[]): Map<string, Held> {
     }
     for (const [revision, applied] of byRevision) {
       const fetched = revision === source.object.revision;
-      const { object, resource } = fetched ? source : applied.reduce((a, b) => (severity(b) < severity(a) ? b : a));
+      const worst = (entries: Entry[]): Entry => entries.reduce((a, b) => (severity(b) < severity(a) ? b : a));
+      // Every Kustomization may have applied a revision that a release, a reader of values or a workload lacks.
+      const isAppliedByAll = fetched && applied.length === readers.length && !source.resource.lag?.behind;
+      const waiting = isAppliedByAll ? deliveredFrom(view, source).filter(({ resource }) => waitsToRun(resource)) : [];
+      const { object, resource } = waiting.length > 0 ? worst(waiting) : fetched ? source : worst(applied);
       const id = revisionId(revision);
-      const stop = held.get(id) ?? { revision, origin: object.originRevision, positions: [] };
+      const stop = held.get(id) ?? {
+        revision,
+        origin: (fetched ? source.object : object).originRevision,
+        positions: [],
+      };
       held.set(id, stop);
       stop.positions.push({
         source: toRef(source.object),
@@ -66,7 +75,7 @@ function positionsOn(view: FleetView, sources: Entry[]): Map<string, Held> {
         status: resource.status,
         lag: resource.lag,
         stale: resource.stale,
-        fetchedAt: fetched ? (object.source?.storedAt ?? null) : null,
+        fetchedAt: fetched ? (source.object.source?.storedAt ?? null) : null,
       });
     }
   }

@@ -1,7 +1,8 @@
 'use client';
 
 import type { ReactNode } from 'react';
-import { RolloutButton } from '@/app/_actions/action-buttons';
+import { ContinueButton, RolloutButton } from '@/app/_actions/action-buttons';
+import { BroughtCommits } from '@/app/_actions/brought-commits';
 import { CancelButton, Outcome, useRun } from '@/app/_actions/run-progress';
 import { RunState, Steps } from '@/app/_actions/steps';
 import { commitHref } from '@/app/_data/href';
@@ -10,6 +11,10 @@ import { Link } from '@/app/_ui/link';
 import { Page, Panel } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
+import type { Run } from '@/lib/api/action';
+
+/** A rollout that failed by itself usually needs a new commit, and one that was cut short does not. */
+const wasCutShort = ({ stopped, state }: Run): boolean => stopped !== null || state === 'timed-out';
 
 export function RunView({ id }: { id: string }): ReactNode {
   return (
@@ -35,7 +40,16 @@ export function RunView({ id }: { id: string }): ReactNode {
             <>
               {run.commit && <ButtonLink href={commitHref(run.commit)}>Where is this commit?</ButtonLink>}
               {run.action === 'rollout' && run.state !== 'running' && run.state !== 'succeeded' && (
-                <RolloutButton variant="primary" clusters={run.clusters} />
+                <>
+                  {run.rollout && (
+                    <RolloutButton
+                      clusters={run.clusters}
+                      repository={run.rollout.repository}
+                      variant={wasCutShort(run) ? 'secondary' : 'primary'}
+                    />
+                  )}
+                  <ContinueButton run={run} variant={wasCutShort(run) ? 'primary' : 'secondary'} />
+                </>
               )}
               <CancelButton run={run} />
             </>
@@ -44,6 +58,7 @@ export function RunView({ id }: { id: string }): ReactNode {
           <Outcome run={run} />
           <Panel>
             <div className="grid grid-cols-1 gap-5">
+              {run.rollout && <BroughtCommits rollout={run.rollout} />}
               <Steps steps={run.steps} />
             </div>
           </Panel>

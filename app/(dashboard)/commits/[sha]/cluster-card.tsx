@@ -3,54 +3,69 @@
 import clsx from 'clsx';
 import { type ReactNode, useState } from 'react';
 import { ActionButton } from '@/app/_actions/action-buttons';
+import { commitHref } from '@/app/_data/href';
 import { Button } from '@/app/_ui/button';
-import { RefLink } from '@/app/_ui/link';
+import { Link, RefLink } from '@/app/_ui/link';
 import { Message, Prose } from '@/app/_ui/message';
+import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { StateLabel } from '@/app/_ui/status';
-import { RelativeTime } from '@/app/_ui/time';
+import { ExactTime, RelativeTime } from '@/app/_ui/time';
 import type { ClusterProgress, CommitObject } from '@/lib/api/commit';
 import { refKey, toRef } from '@/lib/flux/ref';
+import { shortSha } from '@/lib/flux/revision';
 import { plural } from '@/lib/formats/plural';
-import { COMMIT_APPEARANCE } from './commit-appearance';
+import { appearanceOn, COMMIT_APPEARANCE } from './commit-appearance';
 
 const SHOWN = 8;
 const BAR = { good: 'bg-good', bad: 'bg-bad', warn: 'bg-warn', info: 'bg-info', past: 'bg-past', neutral: 'bg-line' };
 
-export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNode {
-  const { name, state, stale, sources, objects, counts, unaffected } = cluster;
+interface Props {
+  cluster: ClusterProgress;
+  /** Whether the commit fails on any cluster, which makes fetching it here a risk. */
+  failsSomewhere: boolean;
+}
+
+export function ClusterCard({ cluster, failsSomewhere }: Props): ReactNode {
+  const { name, stale, objects, counts, unaffected, untouched, offBranch, failure, appliedWith } = cluster;
   const [all, setAll] = useState(false);
   const total = Object.values(counts).reduce((sum, count) => sum + count, 0);
-  const untouched = objects[0]?.affected === false;
-  const notable = untouched
-    ? objects.filter((object) => object.state === 'failed' || object.state === 'blocked')
-    : objects;
-  const shown = all ? objects : notable.slice(0, SHOWN);
-  const [source] = sources;
+  const shown = all ? objects : objects.slice(0, SHOWN);
+  const label = <StateLabel {...appearanceOn(cluster)} />;
+  if (untouched || offBranch) {
+    return (
+      <Panel title={name} actions={label}>
+        <p className="wrap-anywhere">{cluster.summary}</p>
+      </Panel>
+    );
+  }
+  const [source] = cluster.sources;
   const fetched = source?.state === 'fetched';
   const waiting = !stale && source?.state === 'not-fetched' && source.lag?.behind ? source : null;
   return (
-    <Panel title={name} flush actions={<StateLabel {...COMMIT_APPEARANCE[state]} />}>
+    <Panel title={name} flush actions={label}>
       <div className="grid grid-cols-1 gap-3 p-4">
-        <div className="grid grid-cols-2 gap-1.5">
-          <Stage label={fetched ? 'Fetched' : 'Fetch'} parts={[[fetched && !stale ? BAR.good : BAR.neutral, 1]]}>
-            {fetched ? (
-              cluster.fetchedAt ? (
-                <RelativeTime time={cluster.fetchedAt} />
+        <div className="grid auto-cols-fr grid-flow-col gap-1.5">
+          {source && (
+            <Stage label={fetched ? 'Fetched' : 'Fetch'} parts={[[fetched && !stale ? BAR.good : BAR.neutral, 1]]}>
+              {fetched ? (
+                cluster.fetchedAt ? (
+                  <RelativeTime time={cluster.fetchedAt} />
+                ) : (
+                  ''
+                )
+              ) : waiting?.lag?.dueAt ? (
+                <>
+                  due <RelativeTime time={waiting.lag.dueAt} />
+                </>
+              ) : source.state === 'not-fetched' ? (
+                'pending'
               ) : (
-                ''
-              )
-            ) : waiting?.lag?.dueAt ? (
-              <>
-                due <RelativeTime time={waiting.lag.dueAt} />
-              </>
-            ) : source?.state === 'not-fetched' ? (
-              'pending'
-            ) : (
-              'unknown'
-            )}
-          </Stage>
+                'unknown'
+              )}
+            </Stage>
+          )}
           <Stage
             label="Applied"
             parts={Object.entries(COMMIT_APPEARANCE)
@@ -67,23 +82,43 @@ export function ClusterCard({ cluster }: { cluster: ClusterProgress }): ReactNod
         <div className="flex flex-wrap items-center gap-x-4 gap-y-2">
           <p className="min-w-0 flex-1 basis-56 wrap-anywhere">{cluster.summary}</p>
           {waiting && waiting.lag?.reason !== 'suspended' && (
-            <ActionButton action={{ action: 'reconcile', target: toRef(waiting), reset: false }} size="sm" />
+            <ActionButton
+              action={{ action: 'reconcile', target: toRef(waiting), reset: false }}
+              size="sm"
+              variant="secondary"
+            />
           )}
         </div>
+        {waiting && failsSomewhere && (
+          <Notice tone="warn">
+            The commit fails on another cluster. Unless it is fixed first, {name} will fetch it too.
+          </Notice>
+        )}
+        {failure?.until && (
+          <Notice tone="warn">
+            Failed here from <ExactTime time={failure.from} /> to <ExactTime time={failure.until} />
+            {appliedWith && (
+              <>
+                , and was then applied with{' '}
+                <Link href={commitHref(appliedWith)} className="link font-mono text-xs">
+                  {shortSha(appliedWith)}
+                </Link>
+              </>
+            )}
+            .
+          </Notice>
+        )}
       </div>
       <ul aria-label={`Objects on ${name}`} className={clsx('empty:hidden', stale && 'grayscale')}>
         {shown.map((object) => (
           <Row key={refKey(object)} object={object} />
         ))}
       </ul>
-      {(total > shown.length || (unaffected > 0 && !untouched)) && (
+      {(total > shown.length || unaffected > 0) && (
         <div className="flex min-h-9 items-center justify-between gap-4 border-t py-1 pr-2 pl-4 text-muted text-xs">
           <p>
-            {total > shown.length &&
-              (shown.length > 0
-                ? `${shown.length} of ${plural(total, 'object')}, worst first. `
-                : `Read by ${plural(total, 'object')}.`)}
-            {unaffected > 0 && !untouched && `It does not touch ${plural(unaffected, 'other object')}.`}
+            {total > shown.length && `${shown.length} of ${plural(total, 'object')}, worst first. `}
+            {unaffected > 0 && `It does not touch ${plural(unaffected, 'other object')}.`}
           </p>
           {objects.length > shown.length && (
             <Button size="sm" variant="ghost" onClick={() => setAll(true)}>
@@ -121,7 +156,7 @@ function Stage({
 }
 
 function Row({ object }: { object: CommitObject }): ReactNode {
-  const { state, at, revision, summary, message, blockedBy } = object;
+  const { state, at, revision, summary, message, blockedBy, waitsFor } = object;
   const [blocker] = blockedBy;
   return (
     <li className="grid grid-cols-1 gap-1 border-t px-4 py-2.5">
@@ -130,15 +165,15 @@ function Row({ object }: { object: CommitObject }): ReactNode {
         <span className="flex items-center gap-3 text-muted text-xs">
           <StateLabel {...COMMIT_APPEARANCE[state]} />
           {at && <RelativeTime time={at} />}
-          {state !== 'applied' && revision && (
+          {state !== 'applied' && !waitsFor && revision && (
             <span>
               runs <Revision value={revision} plain />
             </span>
           )}
         </span>
       </div>
-      {(state === 'failed' || state === 'blocked') && (
-        <p className="wrap-anywhere">
+      {(state === 'failed' || state === 'blocked' || waitsFor || (state === 'applied' && summary !== 'Applied.')) && (
+        <p className={clsx('wrap-anywhere', state === 'applied' && 'text-muted')}>
           {blocker ? (
             <>
               Blocked by <RefLink to={blocker} />.

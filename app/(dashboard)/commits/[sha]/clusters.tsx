@@ -5,39 +5,36 @@ import { useQueryState } from 'nuqs';
 import type { ReactNode } from 'react';
 import { Panel } from '@/app/_ui/panel';
 import { StateLabel } from '@/app/_ui/status';
-import type { ClusterProgress, CommitState } from '@/lib/api/commit';
+import type { ClusterProgress } from '@/lib/api/commit';
 import { ClusterCard } from './cluster-card';
-import { COMMIT_APPEARANCE } from './commit-appearance';
+import { appearanceOn, CLUSTER_APPEARANCES } from './commit-appearance';
 
 /** Of more clusters than this, one is shown at a time. */
 const MAX_CARDS = 6;
-const STATES = Object.keys(COMMIT_APPEARANCE) as CommitState[];
 
 export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNode {
   const [chosen, choose] = useQueryState('cluster');
   const concerned = clusters.filter((cluster) => cluster.concerned);
   const others = clusters.filter((cluster) => !concerned.includes(cluster));
-  const groups = STATES.map((state) => ({
-    state,
-    members: concerned.filter((cluster) => cluster.state === state),
+  const groups = CLUSTER_APPEARANCES.map((appearance) => ({
+    appearance,
+    members: concerned.filter((cluster) => appearanceOn(cluster) === appearance),
   })).filter(({ members }) => members.length > 0);
   const current = concerned.find(({ name }) => name === chosen) ?? groups[0]?.members[0];
+  const failsSomewhere = concerned.some(({ state }) => state === 'failed');
   const many = concerned.length > MAX_CARDS;
   return (
     <>
       <div className={clsx('grid grid-cols-1 items-start gap-4', concerned.length > 1 && 'xl:grid-cols-2')}>
         {(many && current ? [current] : concerned).map((cluster) => (
-          <ClusterCard key={cluster.name} cluster={cluster} />
+          <ClusterCard key={cluster.name} cluster={cluster} failsSomewhere={failsSomewhere} />
         ))}
         {many && (
           <Panel title="Clusters" count={concerned.length}>
             <div className="grid grid-cols-1 gap-4">
-              {groups.map(({ state, members }) => (
-                <div key={state} className="grid grid-cols-1 gap-2">
-                  <StateLabel
-                    {...COMMIT_APPEARANCE[state]}
-                    label={`${COMMIT_APPEARANCE[state].label}: ${members.length}`}
-                  />
+              {groups.map(({ appearance, members }) => (
+                <div key={appearance.label} className="grid grid-cols-1 gap-2">
+                  <StateLabel {...appearance} label={`${appearance.label}: ${members.length}`} />
                   <div className="grid grid-cols-[repeat(auto-fill,minmax(6rem,1fr))] gap-1">
                     {members.map(({ name }) => (
                       <button
@@ -60,7 +57,7 @@ export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNo
       </div>
       {others.length > 0 && (
         <p className="text-muted wrap-anywhere">
-          Not deployed from this repository: {others.map(({ name }) => name).join(', ')}.
+          Nothing that you see is deployed from it on {others.map(({ name }) => name).join(', ')}.
         </p>
       )}
     </>

@@ -19,7 +19,7 @@ import { TONE_FILL, TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { CommitDetails, CommitProgress } from '@/lib/api/commit';
 import { shortSha } from '@/lib/flux/revision';
 import { Clusters } from './clusters';
-import { COMMIT_APPEARANCE } from './commit-appearance';
+import { appearanceOn, COMMIT_APPEARANCE } from './commit-appearance';
 
 const ABOVE = (
   <Link href="/revisions" className="link">
@@ -73,7 +73,11 @@ export function NoCommit({ title, why }: { title: string; why: string }): ReactN
 
 function Progress({ progress, commit }: { progress: CommitProgress; commit: CommitDetails }): ReactNode {
   const { sha, state, repositories } = progress;
-  const { tone, icon: Icon } = COMMIT_APPEARANCE[state];
+  const concerned = progress.clusters.filter((cluster) => cluster.concerned);
+  const [only, ...otherLooks] = new Set(concerned.map(appearanceOn));
+  const { tone, icon: Icon } = only && otherLooks.length === 0 ? only : COMMIT_APPEARANCE[state];
+  // Rolling out cannot mend a commit, bring one that is not on the branch, or wake what is suspended.
+  const waiting = concerned.filter(({ state, offBranch }) => !offBranch && ['not-fetched', 'fetched'].includes(state));
   return (
     <Page>
       <PageHeader
@@ -97,7 +101,14 @@ function Progress({ progress, commit }: { progress: CommitProgress; commit: Comm
         }
         actions={
           <>
-            {state !== 'applied' && <RolloutButton commit={sha} repository={repositories[0]} variant="primary" />}
+            {waiting.length > 0 && repositories[0] && (
+              <RolloutButton
+                commit={sha}
+                repository={repositories[0]}
+                clusters={waiting.map(({ name }) => name)}
+                variant={state === 'failed' ? 'secondary' : 'primary'}
+              />
+            )}
             {commit.url && (
               <a href={commit.url} target="_blank" rel="noreferrer" className={buttonClass({})}>
                 <ExternalLink aria-hidden className="size-3.5" />
@@ -115,8 +126,8 @@ function Progress({ progress, commit }: { progress: CommitProgress; commit: Comm
       <Clusters clusters={progress.clusters} />
       {progress.basis === 'observed' && (
         <Notice>
-          Git has not told Headway about this commit, so every object counts as affected, and a revision that a cluster
-          fetched later counts as containing it.
+          Git has not told Headway about this commit, so every object that reads its repository may be affected, and a
+          revision that a cluster fetched later counts as containing it.
         </Notice>
       )}
     </Page>

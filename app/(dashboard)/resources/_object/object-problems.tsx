@@ -83,11 +83,13 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
           title && remedy && <DiagnosisCard key={code} diagnosis={{ title, summary, remedy, commands }} tone="warn" />,
       )}
       <WarningNotices warnings={warnings.filter(({ title, remedy }) => !(title && remedy))} />
-      {lag?.summary && (lag.behind || lag.reason === 'unknown') && status === 'ready' && (
-        <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
-          <Prose>{lag.summary}</Prose>
-        </Notice>
-      )}
+      {lag?.summary &&
+        (lag.behind || lag.reason === 'unknown') &&
+        (status === 'ready' || (status === 'suspended' && lag.overdue)) && (
+          <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
+            <Prose>{lag.summary}</Prose>
+          </Notice>
+        )}
     </div>
   );
 }
