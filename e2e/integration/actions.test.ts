@@ -304,5 +304,13 @@ describe('roll out', () => {
       'timed-out',
     );
     expect(await server.stop()).toBe(0);
+
+    await lab.cluster('offsite').setController('source-controller', { replicas: 1 });
+    server = await spawnHeadway(args);
+    await server.synced();
+    const continued = await run({ action: 'rollout', clusters, continues: killed }, server);
+    expect(continued).toMatchObject({ state: 'succeeded', commit: sha });
+    expect((await server.post('actions', { action: 'rollout', clusters, continues: continued.id })).status).toBe(400);
+    await server.stop();
   });
 });

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { ApiClient } from '../../lib/cli/client/api-client';
 import { waitForCommit } from '../../lib/cli/client/wait-for-commit';
+import { refPath } from '../../lib/flux/ref';
 import { commitOf } from '../../lib/flux/revision';
 import { freePort } from '../lab/daemon';
 import { until } from '../lab/until';
@@ -26,7 +27,10 @@ describe('with a failure, and sign-in on', () => {
     const api = headway.as(user('oncall@example.com'));
     await api.synced();
     env = { HEADWAY_URL: headway.url, HEADWAY_TOKEN: (await api.post('tokens', { name: 'ci' })).body.token };
-    sha = await fetchedBy(api, 'folly');
+    const [{ root }] = (await api.waitFor('incidents', ({ total }) => total > 0)).items;
+    const missing = `revisions/missing/${refPath(root)}`;
+    const { items } = await api.waitFor(missing, ({ items }) => items.some(({ relevant }) => relevant));
+    sha = items.find(({ relevant }) => relevant).sha;
   });
   afterAll(() => headway?.stop());
 

@@ -8,6 +8,7 @@ import { loadSettings } from '../../lib/cli/settings/load';
 import { tool } from '../lab/binaries';
 import { freePort } from '../lab/daemon';
 import { type Lab, startLab } from '../lab/lab';
+import { GitRepo } from '../support/git-repo';
 import { runHeadway, scratchDir, serveInProcess } from '../support/headway';
 import { grant } from '../support/kube-objects';
 import { contextFor, writeKubeconfig } from '../support/kubeconfig';
@@ -111,6 +112,15 @@ it('counts the branches of a repository, and names a corrupt database', async ()
     { level: 'ok', summary: `1 branch in ${dir}` },
     { level: 'error', summary: expect.stringContaining('corrupt') },
   ]);
+});
+
+it('names a repository that no source fetches, and those that they do', async () => {
+  const { dir } = new GitRepo(scratchDir());
+  const unused = async (url: string) =>
+    troubles(await doctor({ git: [`${url}=${dir}`] })).filter(({ code }) => code === 'git-unused');
+  const { url } = (await lab.cluster('folly').get('GitRepository/infra')).spec;
+  expect(await unused(`${url}-typo`)).toMatchObject([{ remedy: expect.stringContaining('infra.') }]);
+  expect(await unused(url)).toEqual([]);
 });
 
 it('names a controller that is down', async () => {

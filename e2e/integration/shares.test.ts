@@ -87,8 +87,9 @@ test('each leading part of a Ref covers just that', async () => {
   const { total } = await oncall().get('resources');
   expect(await covered({})).toEqual(['folly,offsite', total, 'failing']);
   expect(await covered({ cluster: 'offsite' })).toEqual(['offsite', total / 2, 'ok']);
-  expect(await covered({ cluster: 'folly', kind: 'HelmRelease' })).toEqual(['folly', 2, 'ok']);
-  expect(await covered({ cluster: 'folly', kind: 'HelmRelease', namespace: 'apps' })).toEqual(['folly', 1, 'ok']);
+  // The releases are ready, and what delivers them is not.
+  expect(await covered({ cluster: 'folly', kind: 'HelmRelease' })).toEqual(['folly', 2, 'attention']);
+  expect(await covered({ cluster: 'offsite', kind: 'HelmRelease', namespace: 'apps' })).toEqual(['offsite', 1, 'ok']);
   expect((await oncall().post('shares', { scope: { kind: 'HelmRelease' }, mode: 'live' })).status).toBe(400);
   expect((await oncall().post('shares', { scope: { cluster: 'nowhere' }, mode: 'live' })).status).toBe(404);
 });

@@ -10,7 +10,6 @@ import { MINUTE } from '../../lib/formats/time';
 import { locationsOf } from '../../lib/git/git-option';
 import { Mirror } from '../../lib/git/mirror';
 import { Deliveries } from '../../lib/revisions/deliveries';
-import { DeliveryRecorder } from '../../lib/revisions/delivery-recorder';
 import { LagAnalyser } from '../../lib/revisions/lag-analyser';
 import { Revisions } from '../../lib/revisions/revisions';
 
@@ -25,6 +24,9 @@ interface Fields {
   spec?: object;
   status?: object;
   labels?: Record<string, string>;
+  metadata?: object;
+  /** How long ago its Ready condition changed. */
+  age?: number;
   /** The reason for which it is not ready. */
   failing?: string;
   message?: string;
@@ -34,12 +36,10 @@ interface RigOptions {
   /** The place after `=` in --git, and a folder for mirrors. */
   git?: { place: string; folder: string };
   remembered?: Fetch[];
-  /** Whether deliveries are recorded, as they are while Headway runs. */
-  records?: boolean;
 }
 
 /** The real fleet and all of lag, given objects by hand instead of by a collector. */
-export async function lagFleet({ git, remembered = [], records }: RigOptions = {}) {
+export async function lagFleet({ git, remembered = [] }: RigOptions = {}) {
   const errors: unknown[] = [];
   const mirrors = new Map<string, Mirror>();
   const revisionOrder = new RevisionOrder(new FetchLog(), mirrors);
@@ -50,10 +50,7 @@ export async function lagFleet({ git, remembered = [], records }: RigOptions = {
     view: () => fleet.view,
     refresh: (refs) => fleet.refresh(refs),
     readMetadata: async ({ name }) => ({ metadata: configs.get(name) }),
-    fetched(fetch) {
-      fetches.push(fetch);
-      if (records) recorder.fetched(fetch);
-    },
+    fetched: (fetch) => fetches.push(fetch),
   });
   const fleet: Fleet = new Fleet(
     { error: (error: unknown) => void errors.push(error) },
@@ -62,7 +59,6 @@ export async function lagFleet({ git, remembered = [], records }: RigOptions = {
   fleet.subscribe((batch) => analyser.afterBatch(batch));
   const deliveries = new Deliveries({ read: async () => [], write() {} }, () => {});
   const revisions = new Revisions(revisionOrder, mirrors, fleet.view, analyser.inputs, deliveries);
-  const recorder = new DeliveryRecorder(fleet.view, revisions, deliveries, (error) => errors.push(error));
   for (const location of locationsOf(git ? [`${REPOSITORY_URL}=${git.place}`] : [])) {
     const changed = (moved: boolean): void => void (moved && analyser.gitChanged(location.repository));
     const mirror = new Mirror({
@@ -80,22 +76,23 @@ export async function lagFleet({ git, remembered = [], records }: RigOptions = {
   await sync();
 
   const put = (cluster: string, kind: string, name: string, fields: Fields): FluxObject => {
-    const { spec, status, labels, failing, message = '' } = fields;
+    const { spec, status, labels, metadata, age = 0, failing, message = '' } = fields;
     if (!fleet.view.clusters().some((each) => each.name === cluster)) fleet.setCluster(clusterNamed(cluster));
     const ready = { type: 'Ready', status: failing ? 'False' : 'True', reason: failing ?? 'Succeeded', message };
     const object = normalise(cluster, kind, {
       metadata: {
         name,
         namespace: 'flux-system',
-        uid: `${kind}/${name}`,
+        uid: `${cluster}/${kind}/${name}`,
         generation: 1,
         labels,
         creationTimestamp: '2020-01-01T00:00:00Z',
+        ...metadata,
       },
       spec: { interval: '5m', ...spec },
       status: {
         observedGeneration: 1,
-        conditions: [{ ...ready, observedGeneration: 1, lastTransitionTime: ago(0) }],
+        conditions: [{ ...ready, observedGeneration: 1, lastTransitionTime: ago(age) }],
         ...status,
       },
     }) as FluxObject;
@@ -113,6 +110,7 @@ export async function lagFleet({ git, remembered = [], records }: RigOptions = {
   return {
     fleet,
     revisionOrder,
+    mirrors: [...mirrors.values()],
     fetches,
     revisions,
     /** The metadata of ConfigMaps and Secrets, by name. */
@@ -141,7 +139,6 @@ export async function lagFleet({ git, remembered = [], records }: RigOptions = {
       fleet.setCluster({ ...clusterNamed(name), ...fields }),
     async stop(): Promise<void> {
       fleet.stop();
-      await recorder.stop();
       await Promise.all([...mirrors.values()].map((mirror) => mirror.stop()));
     },
   };

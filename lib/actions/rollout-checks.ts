@@ -21,8 +21,8 @@ import { hasBrokenSource } from './rollout-warnings';
 import { failed, type Outcome, type StepProgress, skipped, succeeded } from './step';
 import { awaitOutcome, type StepContext } from './step-context';
 
-/** Kubernetes keeps times to the second, so only a run that begins this much later is known to follow a change. */
-const LATER_MS = 1100;
+/** Kubernetes cuts both times to the second, so only a run that begins this much later is known to follow a change. */
+const LATER_MS = 2100;
 /** A reader's ConfigMap may change again when its owner, which is a reader too, has run. */
 const MAX_REQUESTS = 3;
 const REQUESTS_AT_ONCE = 10;

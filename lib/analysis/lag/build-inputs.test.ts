@@ -8,7 +8,9 @@ function scope(files: Record<string, string>, build: Partial<Build>, symlinks: R
     symlinks: new Map(Object.entries(symlinks)),
   };
   const found = scopeOf(tree, { key: '', tool: 'kustomize', path: './apps/folly/', more: [], ...build });
-  return found && [...found].sort();
+  // Of the three names of a kustomization file, the one that is used.
+  const exists = (path: string) => !/kustomization/i.test(path) || path in files;
+  return found && [...found].filter(exists).sort();
 }
 
 const HERE = 'apps/folly/kustomization.yaml';
@@ -21,12 +23,13 @@ it('follows overlays, components, patches and generators, through a cycle', () =
     'apps/offsite/kustomization.yaml': 'resources: [../../other]',
   };
   expect(scope(files, { more: ['../../parts/tls'] })).toEqual([
-    'apps/folly',
+    'apps/folly/kustomization.yaml',
     'apps/patch.yaml',
-    'base',
+    'base/key=../conf/a.ini',
+    'base/kustomization.yml',
     'certs',
     'conf/a.ini',
-    'parts/tls',
+    'parts/tls/Kustomization',
   ]);
 });
 
@@ -37,9 +40,24 @@ it('follows every overlay below a path that has no kustomization file', () => {
   ]);
 });
 
+it('reads of a base only what its kustomization file names, and not the folders below it', () => {
+  const files = {
+    [HERE]: 'resources: [../../base]',
+    'base/kustomization.yaml': 'resources: [a.yaml]',
+    'base/apps/b.yaml': '',
+  };
+  expect(scope(files, {})).toEqual([HERE, 'base/a.yaml', 'base/kustomization.yaml']);
+});
+
 it("follows a transformer's configuration and symlinks", () => {
-  const files = { [HERE]: 'transformers: [t.yaml]', 'apps/folly/t.yaml': 'path: ../p.yaml' };
-  expect(scope(files, {}, { 'apps/folly/link': '../../shared' })).toEqual(['apps/folly', 'apps/p.yaml', 'shared']);
+  const files = { [HERE]: 'transformers: [t.yaml]\nresources: [link]', 'apps/folly/t.yaml': 'path: ../p.yaml' };
+  expect(scope(files, {}, { 'apps/folly/link': '../../shared' })).toEqual([
+    HERE,
+    'apps/folly/link',
+    'apps/folly/t.yaml',
+    'apps/p.yaml',
+    'shared',
+  ]);
 });
 
 it("follows a chart's values files and local dependencies", () => {

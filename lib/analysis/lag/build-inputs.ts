@@ -115,13 +115,16 @@ function referencesOf(tree: Tree, folder: string, tool: Build['tool']): string[]
     .map((path) => joinPath(folder, path));
 }
 
-/** All that a build can read: its folder, and what that refers to, transitively. It errs towards too much. */
+/** All that a build can read, by following references from its folder. It errs towards too much. */
 export function scopeOf(tree: Tree, { tool, path, more }: Build): Scope {
   const root = joinPath('', path);
   if (tool === 'copy') return new Set([root, ...more.map((each) => joinPath('', each))]);
   const reached = new Set([root, ...more.map((each) => joinPath(tool === 'helm' ? '' : root, each))]);
+  const kustomizationFilesIn = (folder: string): string[] => KUSTOMIZATION_FILES.map((name) => joinPath(folder, name));
+  const hasKustomizationFile = (folder: string): boolean =>
+    tool === 'kustomize' && kustomizationFilesIn(folder).some((file) => tree.documents.has(file));
   // Without a kustomization file, Flux generates one from all that it finds below the path.
-  if (tool === 'kustomize' && !KUSTOMIZATION_FILES.some((name) => tree.documents.has(joinPath(root, name)))) {
+  if (tool === 'kustomize' && !hasKustomizationFile(root)) {
     for (const file of tree.documents.keys()) if (isWithin(file, root)) reached.add(joinPath(file, '..'));
   }
   for (const each of reached) {
@@ -130,11 +133,15 @@ export function scopeOf(tree: Tree, { tool, path, more }: Build): Scope {
     for (const reference of references) reached.add(reference);
     for (const [link, target] of tree.symlinks) {
       const real = joinPath(joinPath(link, '..'), target);
-      if (isWithin(link, each)) reached.add(real);
+      if (isWithin(link, each) && !hasKustomizationFile(each)) reached.add(real);
       else if (isWithin(each, link)) reached.add(joinPath(real, each.slice(link.length)));
     }
   }
-  return new Set([...reached].filter((each) => !foldersAbove(each).some((folder) => reached.has(folder))));
+  // Of a folder with a kustomization file, kustomize reads only what that names.
+  const read = new Set(
+    [...reached].flatMap((each) => (hasKustomizationFile(each) ? kustomizationFilesIn(each) : each)),
+  );
+  return new Set([...read].filter((each) => !foldersAbove(each).some((folder) => read.has(folder))));
 }
 
 /** `a/b/c` gives '', `a` and `a/b`. */

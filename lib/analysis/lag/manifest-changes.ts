@@ -50,7 +50,9 @@ export function matches(
 
 /** What one file's change does to objects. An added or removed file has '' on one side. */
 export function changesIn(path: string, before: string, after: string): ManifestChange[] {
-  const changes = isKustomizationFile(path) ? kustomizationChanges(before, after) : documentChanges(before, after);
+  if (!isKustomizationFile(path)) return documentChanges(before, after).map((change) => ({ ...change, path }));
+  // A new folder's `namespace` or labels apply to its own objects, which are new too.
+  const changes = kustomizationChanges(before, after).filter(({ name }) => (before && after) || name !== null);
   return changes.map((change) => ({ ...change, path }));
 }
 

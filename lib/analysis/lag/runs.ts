@@ -34,9 +34,7 @@ export function lastRunAt(object: FluxObject): number | null {
     const ranIdle = ready && statusAt !== null && statusAt > (endedAt ?? 0) + SECOND;
     began = ranIdle ? statusAt - SECOND : (deployedAt ?? began);
   }
-  // Headway and the flux CLI ask with the time, which is more exact. A later one than the answer is from another clock.
-  const askedAt = ready ? Date.parse(object.lastHandledReconcileAt ?? '') : Number.NaN;
-  return askedAt < (statusAt ?? 0) + SECOND ? Math.max(began ?? 0, askedAt) : began;
+  return began;
 }
 
 /** Whether the object has run well with its present spec. `troubleSince` is when it stopped being ready. */

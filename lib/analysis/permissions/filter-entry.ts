@@ -32,6 +32,8 @@ function deliveryWarnings({ object }: Entry, view: FleetView, canSee: (ref: Ref)
     [(owner && !canSee(owner) && view.get(owner)?.object) || []].flat();
   for (const owner of object.owner ? reachable(ownerOf(object), ownerOf) : []) {
     const resource = view.get(owner)?.resource;
+    // A failed health check comes after the manifests have been applied.
+    if (resource?.reason === 'HealthCheckFailed') continue;
     const isFailing = resource?.status === 'failed' || resource?.status === 'blocked';
     if (!isFailing && !(resource?.lag?.overdue && resource.lag.reason !== 'unhealthy')) continue;
     const summary = `What delivers it from git, which you may not see, is ${isFailing ? 'failing' : 'behind'}, so changes may not reach it.`;

@@ -13,6 +13,12 @@ const VIEWERS = {
   tenant: ['edge', 'shop'],
 };
 
+/** This warning is worked out for the viewer at each reading, and the first release did not have it. */
+const asStored = (resource: Resource) => ({
+  ...resource,
+  warnings: resource.warnings.filter(({ code }) => code !== 'delivery-hidden'),
+});
+
 /** What viewers who may each see one namespace of one cluster get of the rows, and of the fleet at these moments. */
 export async function restrictedAnswers({ history }: Rig, moments: string[]) {
   const answers = [];
@@ -30,7 +36,7 @@ export async function restrictedAnswers({ history }: Rig, moments: string[]) {
       const { terminating, leftovers, incidents } = view.deletions(cluster);
       fleets.push({
         clusters: Cluster.array().parse(view.clusters()),
-        resources: [...view.entries()].map(({ resource }) => Resource.parse(resource)),
+        resources: [...view.entries()].map(({ resource }) => Resource.parse(asStored(resource))),
         terminating: Terminating.array().parse(terminating),
         leftovers: Leftover.array().parse(leftovers),
         incidents: Incident.array().parse(incidents),
