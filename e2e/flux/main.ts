@@ -2,7 +2,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import path from 'node:path';
-import { Command, Option } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { startVitest } from 'vitest/node';
 import { stringify } from 'yaml';
 import { messageOf } from '../../lib/errors/user-error';
@@ -15,15 +15,22 @@ interface Flags {
   controllers?: string;
   listen: string;
   record?: boolean;
+  seeds?: number[];
 }
 
 declare module 'vitest' {
   interface ProvidedContext {
-    flux: { kubeconfig: string; listen: string; ownLab: boolean; record: boolean };
+    flux: { kubeconfig: string; listen: string; ownLab: boolean; record: boolean; seeds: number[] };
   }
 }
 
 const NAMES = ['folly', 'offsite'];
+
+function seedsIn(text: string): number[] {
+  const [, from, to = from] = /^(\d{1,6})(?:-(\d{1,6}))?$/.exec(text) ?? [];
+  if (!from || Number(to) < Number(from)) throw new InvalidArgumentError('Expected a range such as 1-200.');
+  return Array.from({ length: Number(to) - Number(from) + 1 }, (_, at) => Number(from) + at);
+}
 
 const command = new Command('npm run test:flux --')
   .description("Runs Headway against Flux's real controllers: in a lab of its own, or on throwaway clusters.")
@@ -33,6 +40,11 @@ const command = new Command('npm run test:flux --')
   .option('--context <name>', 'such a cluster; some cases need two', (name, all: string[]) => [...all, name], [])
   .option('--listen <address>', 'the IPv4 address at which their Pods reach this machine', '127.0.0.1')
   .addOption(new Option('--record', 'write the recordings that npm test replays').conflicts('kubeconfig'))
+  .addOption(
+    new Option('--seeds <from-to>', 'play these seeds of the random case, in place of the others')
+      .argParser(seedsIn)
+      .conflicts(['record', 'kubeconfig']),
+  )
   .parse();
 const flags = command.opts<Flags>();
 
@@ -60,7 +72,10 @@ async function runSuite(kubeconfig: string, ownLab: boolean): Promise<boolean> {
     config: path.join(import.meta.dirname, 'vitest.config.ts'),
     watch: false,
     testNamePattern: named.join('|') || undefined,
-    provide: { flux: { kubeconfig, listen: flags.listen, ownLab, record: flags.record ?? false } },
+    provide: {
+      flux: { kubeconfig, listen: flags.listen, ownLab, record: flags.record ?? false, seeds: flags.seeds ?? [] },
+    },
+    maxConcurrency: NAMES.length,
   });
   const modules = vitest.state.getTestModules();
   const tests = modules.flatMap((module) => [...module.children.allTests()]);

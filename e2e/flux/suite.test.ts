@@ -1,17 +1,18 @@
 /** Run by `npm run test:flux`, which names the clusters. */
 import semver from 'semver';
-import { afterAll, beforeAll, inject, test } from 'vitest';
+import { afterAll, beforeAll, inject, type TestContext, test } from 'vitest';
 import type { HttpCluster } from '../lab/http-cluster';
 import { startServers } from '../lab/real/servers';
 import { scratchDir } from '../support/headway';
 import { CASES } from './cases';
+import { randomCase } from './random/play';
 import { CASE_OPTIONS, type Case } from './support/case';
 import { CaseCluster } from './support/case-cluster';
 import { KnownFault, startDriver } from './support/driver';
 import { FLUX_TYPES, typeOf } from './support/kinds';
 import { connect, startRealEnvironment } from './support/real-environment';
 
-const { kubeconfig, listen, ownLab, record } = inject('flux');
+const { kubeconfig, listen, ownLab, record, seeds } = inject('flux');
 const apis = connect(kubeconfig);
 const deployments = await apis[0].list(typeOf('Deployment'), 'flux-system');
 const version = semver.coerce(deployments[0]?.metadata.labels?.['app.kubernetes.io/version']);
@@ -46,18 +47,30 @@ function whyNotRun({ twoClusters, controllers = [], flux, stopsController }: Cas
   if (flux && !(version && semver.satisfies(version, flux))) return `it is about Flux ${flux}`;
 }
 
-for (const which of CASES) {
-  test(`${which.name}: ${which.title}`, CASE_OPTIONS, async ({ skip, onTestFinished }) => {
-    const why = whyNotRun(which);
-    if (why) skip(`Not run: ${why}.`);
-    const real = await startRealEnvironment(which, kubeconfig, apis, servers);
-    onTestFinished(real.stop);
-    const { driver, stop } = await startDriver(which, real.environment);
-    onTestFinished(stop);
-    await which.run(driver).catch((error) => {
-      if (error instanceof KnownFault) skip(`Known fault: ${which.knownFault}`);
-      throw error;
-    });
-    if (record) real.record();
+async function play(which: Case, { skip, onTestFinished }: TestContext) {
+  const why = whyNotRun(which);
+  if (why) skip(`Not run: ${why}.`);
+  const real = await startRealEnvironment(which, kubeconfig, apis, servers);
+  onTestFinished(real.stop);
+  const { driver, stop } = await startDriver(which, real.environment);
+  onTestFinished(stop);
+  await which.run(driver).catch((error) => {
+    if (error instanceof KnownFault) skip(`Known fault: ${which.knownFault}`);
+    throw error;
+  });
+  if (record) real.record();
+}
+
+for (const which of seeds.length > 0 ? [] : CASES) {
+  test(`${which.name}: ${which.title}`, CASE_OPTIONS, (context) => play(which, context));
+}
+
+/** Each cluster plays one seed at a time. */
+const free = apis.map(({ name }) => name);
+for (const which of seeds.map(randomCase)) {
+  test.concurrent(`${which.name}: ${which.title}`, CASE_OPTIONS, (context) => {
+    const cluster = free.pop();
+    context.onTestFinished(() => void free.push(cluster));
+    return play({ ...which, cluster }, context);
   });
 }

@@ -28,7 +28,7 @@ async function scale(cluster: CaseCluster, controller: string, replicas: number)
 }
 
 /** The controller is started again whatever happens, since the cases after this one need it. */
-async function whileStopped(t: Driver, controller: string, work: () => Promise<void>) {
+export async function whileStopped(t: Driver, controller: string, work: () => Promise<void>) {
   await t.onCluster(({ folly }) => scale(folly, controller, 0));
   try {
     await work();

@@ -1,9 +1,12 @@
+import { randomCase } from '../random/play';
+import { BLAME_CASES } from './blame';
 import { CONTROLLER_CASES } from './controllers';
 import { DELETION_CASES } from './deletion';
 import { DELIVERY_CASES } from './delivery';
 import { HELM_FAILURE_CASES } from './helm-failures';
 import { HELM_INPUT_CASES } from './helm-inputs';
 import { KNOWN_FAULT_CASES } from './known-faults';
+import { REACH_CASES } from './reach';
 import { RUNBOOK_CASES } from './runbook';
 import { SUSPEND_CASES } from './suspend';
 import { TENANT_CASES } from './tenant';
@@ -14,8 +17,11 @@ export const CASES = [
   ...TENANT_CASES,
   ...HELM_FAILURE_CASES,
   ...HELM_INPUT_CASES,
+  ...REACH_CASES,
+  ...BLAME_CASES,
   ...SUSPEND_CASES,
   ...DELETION_CASES,
   ...CONTROLLER_CASES,
+  ...[1].map(randomCase),
   ...KNOWN_FAULT_CASES,
 ];

@@ -88,6 +88,7 @@ export class Answers {
         status,
         revision,
         lag: lag?.behind ? lag.reason : null,
+        relevant: lag?.relevantCommits,
         warnings: warnings.map(({ code }) => code),
       };
       expect(answer, `${id}: ${JSON.stringify({ message, diagnosis, lag, warnings })}`).toMatchObject(

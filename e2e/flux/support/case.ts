@@ -9,6 +9,8 @@ export interface Case {
   title: string;
   /** Whether it uses offsite as well as folly. */
   twoClusters?: boolean;
+  /** The cluster that takes folly's part, so that two cases can run at once. */
+  cluster?: string;
   git?: GitProtocol;
   /** Headway's settings, by their camel-case keys. */
   settings?: Record<string, unknown>;
@@ -25,7 +27,8 @@ export interface Case {
   run(t: Driver): Promise<void>;
 }
 
-export const clustersOf = ({ twoClusters }: Case): string[] => (twoClusters ? ['folly', 'offsite'] : ['folly']);
+export const clustersOf = ({ twoClusters, cluster = 'folly' }: Case): string[] =>
+  twoClusters ? ['folly', 'offsite'] : [cluster];
 
 /** A case may wait for several scans, and on a busy machine Headway rests for minutes between them. */
 export const CASE_OPTIONS = { timeout: 900_000 };

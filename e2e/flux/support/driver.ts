@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'vitest';
-import { serveInProcess } from '../../support/headway';
+import { scratchDir, serveInProcess } from '../../support/headway';
 import { Answers, type Expected } from './answers';
 import { type Case, clustersOf } from './case';
 import type { Environment, Live } from './environment';
@@ -15,14 +15,37 @@ export class KnownFault extends Error {}
 /** What a case does and asks. An id is `Kind/name` on folly, or `offsite/Kind/name`. */
 export class Driver {
   readonly namespace: string;
-  readonly answers: Answers;
+  answers: Answers;
+  isServing = true;
 
   constructor(
     private readonly environment: Environment,
-    readonly headway: Awaited<ReturnType<typeof serveInProcess>>,
+    public headway: Awaited<ReturnType<typeof serveInProcess>>,
+    private readonly serveAgain: () => Promise<Driver['headway']>,
   ) {
     this.namespace = environment.namespace;
     this.answers = new Answers(headway, environment.namespace, environment.real !== undefined);
+  }
+
+  /** Stops Headway, does the work without it, and starts it again on its database. */
+  async restartHeadway(meanwhile = async () => {}) {
+    await this.stop();
+    this.isServing = false;
+    await meanwhile();
+    this.headway = await this.serveAgain();
+    this.answers = new Answers(this.headway, this.namespace, this.environment.real !== undefined);
+    this.isServing = true;
+  }
+
+  async stop() {
+    if (!this.isServing) return;
+    await this.answers.stop();
+    await this.headway.stop();
+  }
+
+  /** Assertions on Headway's answers. Except in a replay, they may read the cluster too. */
+  check(work: (live?: Live) => Promise<unknown>) {
+    return this.environment.check(() => work(this.environment.live));
   }
 
   /** Changes, awaits or asserts something without Headway. A replay plays what happened meanwhile. */
@@ -53,7 +76,7 @@ export class Driver {
       if (replacing > 0) repo.git(['reset', '--quiet', '--hard', `HEAD~${replacing}`]);
       return repo.commit(subject, files, Date.now());
     });
-    this.answers.follow(sha);
+    if (this.isServing) this.answers.follow(sha);
     return sha;
   }
 
@@ -196,21 +219,13 @@ export class Driver {
 /** Headway beside an environment, with `--git` unless the case's settings say otherwise. */
 export async function startDriver(which: Case, environment: Environment, settings: object = {}) {
   const { kubeconfig, git } = environment;
-  const headway = await serveInProcess({
-    kubeconfig: [kubeconfig],
-    context: clustersOf(which),
-    git: [git],
-    gitInterval: '1s',
-    ...settings,
-    ...which.settings,
-  });
-  await headway.synced();
-  const driver = new Driver(environment, headway);
-  return {
-    driver,
-    async stop() {
-      await driver.answers.stop();
-      await headway.stop();
-    },
-  };
+  const dataDir = scratchDir();
+  async function serve() {
+    const flags = { kubeconfig: [kubeconfig], context: clustersOf(which), git: [git], gitInterval: '1s', dataDir };
+    const headway = await serveInProcess({ ...flags, ...settings, ...which.settings });
+    await headway.synced();
+    return headway;
+  }
+  const driver = new Driver(environment, await serve(), serve);
+  return { driver, stop: () => driver.stop() };
 }

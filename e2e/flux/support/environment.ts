@@ -35,6 +35,7 @@ export interface Environment {
   repo: GitRepo;
   /** Only where the controllers are real. */
   real?: RealParts;
+  live?: Live;
   /** Work on the clusters or servers. The result must be JSON, since a replay gives the recorded one. */
   onCluster<T>(work: (live: Live) => Promise<T>): Promise<T>;
   /** Makes a commit in `repo` and pushes it. Gives its SHA. */

@@ -98,7 +98,7 @@ export async function startRealEnvironment(which: Case, kubeconfig: string, apis
 
   const { onCluster, push, act, check } = recorder;
   return {
-    environment: { namespace, kubeconfig, git: url, repo, real, onCluster, push, act, check },
+    environment: { namespace, kubeconfig, git: url, repo, real, live, onCluster, push, act, check },
     record: () =>
       writeRecording(which.name, recorder.lines(), {
         [namespace]: NAMESPACE,

@@ -81,6 +81,22 @@ function variableText(lines: Line[]): Map<string, string> {
   return fixed;
 }
 
+const sha256 = (text: string) => `sha256:${createHash('sha256').update(text).digest('hex')}`;
+
+/** A generator hashes its source's revision and address, which a recording renames, so the recording has them unhashed. */
+function unhashed(lines: Line[]): [hash: string, text: string][] {
+  const objects = lines.filter(isEvent).map(({ object }) => object);
+  const aliases = objects.flatMap(({ kind, spec }) => (kind === 'ArtifactGenerator' ? spec.sources[0].alias : []));
+  const texts = [...new Set(aliases)].flatMap((alias) =>
+    objects
+      .flatMap(({ status }) => status?.artifact ?? [])
+      .map(({ digest, revision, url }) => `${alias}=[digest=${digest},revision=${revision},url=${url}]`),
+  );
+  return texts.map((text) => [sha256(text), `unhashed:${text}`]);
+}
+
+export const rehashed = (json: string) => json.replace(/unhashed:([^"]*)/g, (_, text) => sha256(text));
+
 /** `names` maps this run's namespace, addresses and folders to fixed ones. */
 export function writeRecording(name: string, lines: Line[], names: Record<string, string>): void {
   const shift = START - Math.floor(lines[0].at / 1000) * 1000;
@@ -90,6 +106,7 @@ export function writeRecording(name: string, lines: Line[], names: Record<string
     ...(isEvent(line) && { object: trimmed(line.object) }),
   }));
   let text = shifted.map((line) => `${JSON.stringify(line)}\n`).join('');
+  for (const [hash, plain] of unhashed(lines)) text = text.replaceAll(hash, plain);
   // The longest first, so that none is replaced inside another.
   const replacements = [...variableText(lines), ...Object.entries(names)].sort(([a], [b]) => b.length - a.length);
   for (const [from, to] of replacements) text = text.replaceAll(from, to);

@@ -10,7 +10,7 @@ import type { Driver } from './driver';
 import type { Environment } from './environment';
 import { eventually } from './eventually';
 import { FLUX_TYPES, isFluxType } from './kinds';
-import { isEvent, type Line, replaceSha, type StepEnd, type WatchEvent } from './recording';
+import { isEvent, type Line, rehashed, replaceSha, type StepEnd, type WatchEvent } from './recording';
 
 const idOf = (cluster: string, { kind, metadata }: KubeObject) => `${cluster}/${kind}/${metadata.name}`;
 const tokenOf = (object: KubeObject | undefined) => object?.metadata.annotations?.[REQUESTED_AT];
@@ -91,7 +91,8 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
   }
 
   private translate<T>(value: T): T {
-    return JSON.parse(this.translations.reduce((text, translation) => translation(text), JSON.stringify(value)));
+    const json = this.translations.reduce((text, translation) => translation(text), JSON.stringify(value));
+    return JSON.parse(rehashed(json));
   }
 
   private async play(recorded: WatchEvent, action: string | undefined) {
@@ -137,7 +138,7 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
 
   /** Headway judges every recorded state, however briefly it stood. */
   private async awaitHeadway({ cluster, object }: WatchEvent) {
-    if (!this.driver) return;
+    if (!this.driver?.isServing) return;
     const { kind, metadata } = object;
     const { store } = this.clusters.find(({ name }) => name === cluster);
     const { headway, answers } = this.driver;

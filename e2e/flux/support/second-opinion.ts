@@ -14,8 +14,8 @@ export async function confirmWithFluxGet(real: RealParts, { objects = {} }: Expe
   const statuses = Object.entries(objects)
     .map(([id, expected]) => [id, typeof expected === 'string' ? expected : expected.status] as const)
     .filter(([id, status]) => status in COLUMNS && id.split('/').length === 2)
-    // `flux get` does not show whether a Provider or an ImagePolicy is suspended.
-    .filter(([id]) => !/^(Provider|ImagePolicy)\//.test(id));
+    // `flux get` does not show whether a Provider, an ImagePolicy or an ArtifactGenerator is suspended.
+    .filter(([id]) => !/^(Provider|ImagePolicy|ArtifactGenerator)\//.test(id));
   if (statuses.length === 0) return;
   const rows = (await real.flux('get', 'all', '--no-header')).split('\n');
   for (const [id, status] of statuses) {
