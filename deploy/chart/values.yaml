@@ -55,8 +55,9 @@ serviceAccount:
 # What Headway may do on the local cluster. It can always read Flux's own objects.
 rbac:
   create: true
-  # Read workloads, Pods, events, Services, accounts and volumes: the evidence for a failure, and what holds a deletion.
-  # Cost: a Pod's spec shows its literal environment variables.
+  # Read workloads, Pods, events, Services, accounts and volumes: whether what Flux applied runs, the evidence for a
+  # failure, and what holds a deletion. Off, workloads are "not checked".
+  # Cost: a Pod's spec shows its literal environment variables, and any ConfigMap can be read by name.
   workloads: true
   # Reconcile, suspend and resume. Cost: RBAC cannot confine a patch to those fields, so whoever holds this token can
   # point a Kustomization elsewhere, and Flux applies that with its own rights, usually cluster-admin.

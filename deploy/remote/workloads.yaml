@@ -1,16 +1,21 @@
-# The evidence for a failure, and what holds a deletion. A Pod's spec shows its literal environment variables.
+# Whether what Flux applied runs, the evidence for a failure, and what holds a deletion.
+# A Pod's spec shows its literal environment variables, and any ConfigMap can be read by name.
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: headway-remote:workloads
 rules:
-  - { apiGroups: [""], resources: [events, pods], verbs: [get, list, watch] }
-  - { apiGroups: [apps], resources: [deployments, replicasets], verbs: [get, list, watch] }
-  - apiGroups: [""]
-    resources: [namespaces, nodes, persistentvolumeclaims, persistentvolumes, serviceaccounts, services]
-    verbs: [get, list]
-  - { apiGroups: [apps], resources: [daemonsets, statefulsets], verbs: [get, list] }
-  - { apiGroups: [batch], resources: [cronjobs, jobs], verbs: [get, list] }
+  - { apiGroups: [""], resources: [events, persistentvolumeclaims, pods], verbs: [get, list, watch] }
+  - { apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets], verbs: [get, list, watch] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, list, watch] }
+  - {
+      apiGroups: [""],
+      resources: [namespaces, nodes, persistentvolumes, serviceaccounts, services],
+      verbs: [get, list],
+    }
+  - { apiGroups: [""], resources: [configmaps], verbs: [get] }
+  - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list] }
+  - { apiGroups: [batch], resources: [cronjobs], verbs: [get, list] }
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list] }
   - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list] }

@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { type Browser, chromium, type Page } from '@playwright/test';
 import config from '../../playwright.config';
-import type { Breaker } from './breaker';
+import type { Breaker, Fault } from './breaker';
 import { atMost, type Row } from './report';
 import { median, p95 } from './timing';
 
@@ -99,8 +99,11 @@ export const timeToShow = (url: string, text: string): Promise<number> =>
     return Number(await shownAt.jsonValue());
   });
 
+/** Releases that follow each other have different names. */
+const verdictOn = ({ ref }: Fault): string => `${ref.name} is failing on ${ref.cluster}`;
+
 /** The 95th percentile from just before a release is made to fail to the frame in which the overview shows it. */
-export const timeToPaint = (url: string, breaker: Breaker): Promise<number> =>
+export const timeToPaint = (url: string, breaker: Pick<Breaker, 'next'>, shown = verdictOn): Promise<number> =>
   inBrowser(async (browser) => {
     const page = await newPage(browser);
     await load(page, url);
@@ -109,8 +112,7 @@ export const timeToPaint = (url: string, breaker: Breaker): Promise<number> =>
       const fault = await breaker.next();
       const painted = page.waitForFunction(
         (wanted) => document.body.textContent?.includes(wanted) && Date.now(),
-        // The verdict. Releases that follow each other have different names.
-        `${fault.ref.name} is failing on ${fault.ref.cluster}`,
+        shown(fault),
       );
       await page.waitForTimeout(300);
       const startedAt = Date.now();

@@ -18,6 +18,7 @@ import {
 import { isMissed, lineOf, machine, type Row } from './report';
 import { benchScale, benchSoak } from './simulated';
 import { benchUpgrade } from './upgrade';
+import { benchWorkloads } from './workloads';
 
 type Part = { name: string; on: string; onRequest?: true } & (
   | { onLab(lab: Lab): Promise<Row[]> }
@@ -35,6 +36,7 @@ const PARTS: Part[] = [
   { name: 'browsers', on: LAB, onLab: benchBrowsers },
   { name: 'memory', on: LAB, onLab: benchMemory },
   { name: 'idle', on: LAB, onLab: benchIdle },
+  { name: 'workloads', on: `${LAB}, with 10,000 Deployments and 30,000 Pods`, run: benchWorkloads },
   { name: 'small', on: '186 objects on two real API servers', run: benchSmallFleet },
   { name: 'extremes', on: 'one real API server', run: benchExtremes },
   { name: 'scale', on: 'SIMULATED fleet of 100 clusters and 100,000 objects', run: benchScale },

@@ -73,7 +73,7 @@ export function benchBrowsers(lab: Lab): Promise<Row[]> {
 }
 
 /** Every page ten times, 500 queries and the crowd, on a changing fleet. Nothing forces a collection. */
-async function memoryAfterLoad(server: Server, breaker: Breaker): Promise<number> {
+export async function memoryAfterLoad(server: Server, breaker: Breaker): Promise<number> {
   const visit = async (): Promise<void> => {
     for (let round = 0; round < 10; round++) for (const page of PAGES) await readText(`${server.url}/${page}`);
     await timeQueries(server, 500);

@@ -53,7 +53,8 @@ export interface ControlPlane {
 
 const ADMIN = 'admin';
 const CONTROLLERS = 'namespace,garbagecollector,pvc-protection,pv-protection,clusterrole-aggregation';
-const WORKLOAD_CONTROLLERS = 'deployment,replicaset,statefulset,job,ttl-after-finished,resourcequota,serviceaccount';
+const WORKLOAD_CONTROLLERS =
+  'deployment,replicaset,statefulset,daemonset,job,ttl-after-finished,resourcequota,serviceaccount';
 
 function lookUp<T>(entries: Map<string, T>, name: string): T {
   const entry = entries.get(name);

@@ -56,6 +56,8 @@ export class Collected implements FleetSink {
     if (this.objects.delete(keyOf(ref))) this.deleted.push(keyOf(ref));
   }
 
+  setWorkloads(): void {}
+
   replace(cluster: string, kind: string, namespace: string | null, objects: FluxObject[]): void {
     const listed = new Set(objects.map(keyOf));
     for (const object of this.#within(cluster, kind, namespace)) if (!listed.has(keyOf(object))) this.remove(object);

@@ -10,10 +10,11 @@ export const namespacesByKind = perCluster((view, cluster): NamespacesByKind => 
   const add = (ref: Ref | null): void => {
     if (ref) places.set(ref.kind, (places.get(ref.kind) ?? new Set<string>()).add(ref.namespace));
   };
-  for (const { object, resource } of view.entries(cluster)) {
+  for (const { object, resource, workloads } of view.entries(cluster)) {
     add(object);
     // A diagnosis may name the Pod at fault.
     if (resource.diagnosis) add({ ...resource, kind: 'Pod', namespace: object.targetNamespace ?? object.namespace });
+    for (const each of workloads?.unready ?? []) for (const kind of [each.kind, 'Pod']) add({ ...each, cluster, kind });
     add(object.sourceRef);
     object.dependsOn.forEach(add);
   }

@@ -12,7 +12,17 @@ export type BestAction = z.infer<typeof BestAction>;
 
 export const Incident = z.object({
   id: z.string().describe('The same for as long as the same object fails of the same cause.'),
-  type: z.enum(['cluster', 'controller', 'failure', 'missing', 'cycle', 'suspended', 'terminating', 'removal']),
+  type: z.enum([
+    'cluster',
+    'controller',
+    'failure',
+    'missing',
+    'cycle',
+    'suspended',
+    'terminating',
+    'removal',
+    'workload',
+  ]),
   severity: z.enum(['critical', 'warning']),
   cause: z.string(),
   root: Ref.describe('The first of `roots`. For a whole cluster, its kind is `Cluster`.'),

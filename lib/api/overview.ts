@@ -28,6 +28,7 @@ export const ClusterSummary = Cluster.pick({
   revision: z.string().nullable().describe('What that source has fetched.'),
   lag: Lag.nullable().describe("That source's lag."),
   behind: z.number().int().describe('Objects that are behind.'),
+  unchecked: z.number().int().describe('Objects whose workloads may not be read, or are on another cluster.'),
 });
 export type ClusterSummary = z.infer<typeof ClusterSummary>;
 

@@ -4,6 +4,7 @@ import { Diagnosis } from './diagnosis';
 import { Lag } from './lag';
 import { AtQuery, countsBy, listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
+import { WorkloadReport } from './workload';
 
 export const Status = z.enum(['failed', 'blocked', 'terminating', 'unknown', 'reconciling', 'suspended', 'ready']);
 export type Status = z.infer<typeof Status>;
@@ -64,6 +65,7 @@ export const ResourceDetail = Resource.extend({
   suspension: Suspension.nullable(),
   finalizers: z.array(z.string()),
   inventorySize: z.number().int().nullable(),
+  workloads: WorkloadReport.nullable().describe('For a Kustomization or HelmRelease.'),
   chain: z.array(Related).describe('From the source down to, and without, this object.'),
   dependsOn: z.array(Related),
   dependents: z.array(Related).describe('Those that wait on it or read from it; the worst 200.'),

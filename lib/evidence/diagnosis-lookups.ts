@@ -3,22 +3,19 @@ import pLimit from 'p-limit';
 import type { Logger } from 'pino';
 import { ALLOWED } from '../access/viewer';
 import type { Facts } from '../analysis/diagnosis/cluster-facts';
-import { flatten } from '../analysis/diagnosis/parse-message';
-import { type PodProblem, worstProblem } from '../analysis/diagnosis/pod-problem';
-import { awaited } from '../analysis/diagnosis/unready-workloads';
+import type { PodProblem } from '../analysis/diagnosis/pod-problem';
 import type { Ref } from '../api/ref';
 import type { Clusters } from '../fleet/collector/clusters';
 import type { Fleet } from '../fleet/fleet';
 import { conditionOf, type FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
 import { Reader } from './cluster-reader';
-import { isWorkload, labelledItems, readItemTrees, recordedItems } from './inventory';
+import { findFailingPod, isAwaited } from './failing-pod';
 import { accountExists } from './service-accounts';
 
 const REFRESH_MS = 30_000;
 /** In a wider outage the rest are diagnosed from their messages alone. */
 const MAX_LOOKUPS = 200;
-const MAX_WORKLOADS = 20;
 
 interface Lookup {
   ref: Ref;
@@ -34,34 +31,6 @@ interface Lookup {
 function attemptOf(object: FluxObject): string | undefined {
   const ready = conditionOf(object, 'Ready');
   return ready?.status === 'False' ? `${ready.lastTransitionTime} ${object.lastHandledReconcileAt}` : undefined;
-}
-
-async function findFailingPod(reader: Reader, object: FluxObject): Promise<PodProblem | null> {
-  const notes = new Set<string>();
-  const recorded = recordedItems(object);
-  const named = object.conditions.flatMap(({ status, message }) =>
-    status === 'False' ? awaited(flatten(message)) : [],
-  );
-  // Where the message names what it waited for, a Pod of anything else is not the cause.
-  const candidates = named.map((each) => ({
-    ...each,
-    group:
-      recorded.find(({ kind, name }) => kind === each.kind && name === each.name)?.group ??
-      (each.kind === 'Job' ? 'batch' : 'apps'),
-  }));
-  // A CronJob's failed runs hold up no release.
-  const applied = async (): Promise<typeof recorded> =>
-    (object.release ? await labelledItems(reader, notes, object) : [])
-      .concat(recorded)
-      .filter((item) => isWorkload(item) && item.kind !== 'CronJob');
-  const items = new Map(
-    (candidates.length > 0 ? candidates : await applied()).map((item) => [
-      `${item.kind}/${item.namespace}/${item.name}`,
-      item,
-    ]),
-  );
-  const branches = await readItemTrees(reader, notes, [...items.values()].slice(0, MAX_WORKLOADS));
-  return worstProblem(branches.flatMap(({ node, problems }) => (node.health === 'ready' ? [] : problems)));
 }
 
 /** Answers the rules from a cache, and fills it in the background for as long as the object that asked keeps failing. */
@@ -85,7 +54,9 @@ export class ClusterFacts implements Facts {
   }
 
   failingPod(object: FluxObject): PodProblem | null {
-    return this.ask(object, `pod of ${object.generation} ${object.attemptedRevision}`, findFailingPod);
+    const read = this.ask(object, `pod of ${object.generation} ${object.attemptedRevision}`, findFailingPod);
+    const watched = this.clusters.lastPodProblem(object);
+    return watched && isAwaited(object, watched) ? watched : read;
   }
 
   stop(): void {

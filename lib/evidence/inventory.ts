@@ -23,7 +23,7 @@ export const isWorkload = ({ group, kind }: InventoryItem): boolean =>
 /** What can fail comes first, so that it is on the first page of a long inventory. */
 const rank = (item: InventoryItem): number => (isWorkload(item) ? 0 : isFlux(item) ? 1 : isCustom(item.group) ? 2 : 3);
 
-const label = ({ kind, namespace, name }: InventoryItem): string => `${kind} ${namespace}/${name}`;
+const label = ({ kind, namespace, name }: Omit<InventoryItem, 'group'>): string => `${kind} ${namespace}/${name}`;
 
 export const recordedItems = (object: FluxObject): InventoryItem[] =>
   (object.inventory ?? []).flatMap((id) => parseInventoryId(id) ?? []);
@@ -117,7 +117,14 @@ export async function readInventory(
         )),
         ...items.filter(isFlux).map((item) => fluxBranch(view, object.cluster, item)),
       ];
-  const trees = branches.map(({ node, descendants }) => ({ ...node, descendants }));
+  // A workload's own status knows no deadline and no Pod, so the verdict that is kept all the time goes first.
+  const unready = view.get(object)?.workloads?.unready ?? [];
+  const failed = new Set(unready.filter(({ state }) => state === 'failed').map(label));
+  const trees = branches.map(({ node, descendants }) => ({
+    ...node,
+    health: node.health !== 'missing' && failed.has(label(node)) ? ('failed' as const) : node.health,
+    descendants,
+  }));
   const troubled = ({ health }: (typeof trees)[number]): boolean => byHealth({ health }, { health: 'unknown' }) < 0;
   return {
     ...page,

@@ -1,3 +1,4 @@
+import { podSelectorOf } from '../analysis/workloads/read-workload';
 import type { Cluster } from '../api/cluster';
 import type { Log, LogLine, LogQuery } from '../api/evidence';
 import type { Ref } from '../api/ref';
@@ -8,7 +9,7 @@ import { type JsonObject, record, text, time } from '../formats/json';
 import { HttpError } from '../http/errors';
 import { core, type Reader } from './cluster-reader';
 import { containersOf } from './object-health';
-import { DEPLOYMENT, selectorOf } from './workload-tree';
+import { DEPLOYMENT } from './workload-tree';
 
 const MIB = 1024 * 1024;
 const MAX_LINE = 2000;
@@ -87,7 +88,7 @@ async function controllerPods(reader: Reader, cluster: Cluster | undefined, cont
     return (await reader.list(core('pods'), 'flux-system', { labelSelector: `app=${controller}` })).items;
   const found = known.map(async ({ namespace, name }) => {
     const [deployment] = await reader.named(DEPLOYMENT, namespace, name);
-    const labelSelector = deployment && selectorOf(deployment);
+    const labelSelector = deployment && podSelectorOf(deployment);
     return labelSelector ? (await reader.list(core('pods'), namespace, { labelSelector })).items : [];
   });
   return uniqueBy((await Promise.all(found)).flat(), (pod) => record(pod.metadata).uid);

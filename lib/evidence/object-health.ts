@@ -1,5 +1,7 @@
 import { clip } from '../analysis/diagnosis/parse-message';
 import { podAdvice, podProblem } from '../analysis/diagnosis/pod-problem';
+import { conditionIn, workloadHealth } from '../analysis/workloads/kstatus';
+import { isWorkloadKind } from '../analysis/workloads/workload-kinds';
 import type { Health, InventoryNode } from '../api/evidence';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, records, text } from '../formats/json';
@@ -11,40 +13,7 @@ const verdict = (health: Health, detail: unknown = null): Verdict => ({
   detail: typeof detail === 'string' && detail ? clip(redactText(detail.slice(0, 4096)), 400) : null,
 });
 
-const condition = (status: JsonObject, type: string, value: string): JsonObject | undefined =>
-  records(status.conditions).find((each) => each.type === type && each.status === value);
-
-function replicas(status: JsonObject, wanted: number, ready: unknown, updated: unknown): Verdict {
-  const count = `${number(ready) ?? 0} of ${wanted} ready`;
-  const stuck = condition(status, 'ReplicaFailure', 'True') ?? condition(status, 'Progressing', 'False');
-  if (stuck) return verdict('failed', text(stuck.message) ?? stuck.reason);
-  const rolling = (number(status.replicas) ?? 0) > wanted || (number(updated) ?? 0) < wanted;
-  return verdict(rolling || (number(ready) ?? 0) < wanted ? 'reconciling' : 'ready', count);
-}
-
-const wanted = (spec: JsonObject): number => number(spec.replicas) ?? 1;
-
-/** With a partition or `OnDelete`, Pods of the old revision are as it should be. */
-function updatesAll(spec: JsonObject): boolean {
-  const strategy = record(spec.updateStrategy);
-  return strategy.type !== 'OnDelete' && !record(strategy.rollingUpdate).partition;
-}
-
 const BUILT_IN: Record<string, (spec: JsonObject, status: JsonObject, object: JsonObject) => Verdict> = {
-  'apps/Deployment': (spec, status) => replicas(status, wanted(spec), status.availableReplicas, status.updatedReplicas),
-  'apps/ReplicaSet': (spec, status) => replicas(status, wanted(spec), status.readyReplicas, wanted(spec)),
-  'apps/StatefulSet': (spec, status) =>
-    replicas(status, wanted(spec), status.readyReplicas, updatesAll(spec) ? status.updatedReplicas : wanted(spec)),
-  'apps/DaemonSet': (spec, status) => {
-    const nodes = number(status.desiredNumberScheduled) ?? 0;
-    return replicas(status, nodes, status.numberReady, updatesAll(spec) ? status.updatedNumberScheduled : nodes);
-  },
-  'batch/Job': (spec, status) => {
-    const failed = condition(status, 'Failed', 'True');
-    if (failed) return verdict('failed', failed.message ?? failed.reason);
-    if (condition(status, 'Complete', 'True')) return verdict('ready', 'Complete');
-    return spec.suspend ? verdict('suspended') : verdict('reconciling', 'Running');
-  },
   'batch/CronJob': (spec) => verdict(spec.suspend ? 'suspended' : 'present', spec.schedule),
   '/Pod': (_spec, status, pod) => {
     const problem = podProblem(pod);
@@ -55,11 +24,9 @@ const BUILT_IN: Record<string, (spec: JsonObject, status: JsonObject, object: Js
     }
     if (status.phase === 'Succeeded') return verdict('ready', 'Completed');
     const restarts = records(status.containerStatuses).reduce((sum, each) => sum + (number(each.restartCount) ?? 0), 0);
-    if (condition(status, 'Ready', 'True')) return verdict('ready', restarts > 0 && `Restarts: ${restarts}`);
+    if (conditionIn(status, 'Ready', 'True')) return verdict('ready', restarts > 0 && `Restarts: ${restarts}`);
     return verdict(status.phase === 'Unknown' ? 'unknown' : 'reconciling', status.phase);
   },
-  '/PersistentVolumeClaim': (_spec, { phase }) =>
-    verdict(phase === 'Bound' ? 'ready' : phase === 'Lost' ? 'failed' : 'reconciling', phase),
   '/Service': (spec, status) => {
     const pending = spec.type === 'LoadBalancer' && records(record(status.loadBalancer).ingress).length === 0;
     return pending ? verdict('reconciling', 'Its load balancer has no address yet') : verdict('present');
@@ -67,14 +34,14 @@ const BUILT_IN: Record<string, (spec: JsonObject, status: JsonObject, object: Js
 };
 
 function fromConditions(status: JsonObject): Verdict {
-  const stalled = condition(status, 'Stalled', 'True');
+  const stalled = conditionIn(status, 'Stalled', 'True');
   if (stalled) return verdict('failed', stalled.message);
   const main =
     records(status.conditions).find(({ type }) => type === 'Ready') ??
     records(status.conditions).find(({ type }) => type === 'Available' || type === 'Programmed');
   if (!main) return verdict('present');
   if (main.status === 'True') return verdict('ready');
-  const progressing = main.status === 'Unknown' || condition(status, 'Reconciling', 'True');
+  const progressing = main.status === 'Unknown' || conditionIn(status, 'Reconciling', 'True');
   return verdict(progressing ? 'reconciling' : 'failed', text(main.message) ?? main.reason);
 }
 
@@ -82,9 +49,13 @@ function fromConditions(status: JsonObject): Verdict {
 export function healthOf(group: string, kind: string, object: JsonObject): Verdict {
   const [metadata, status] = [record(object.metadata), record(object.status)];
   if (metadata.deletionTimestamp) return verdict('terminating');
+  if (isWorkloadKind(group, kind) || (group === 'apps' && kind === 'ReplicaSet')) {
+    const { health, detail } = workloadHealth(kind, object);
+    return verdict(health, detail);
+  }
   const found = BUILT_IN[`${group}/${kind}`]?.(record(object.spec), status, object) ?? fromConditions(status);
   const observed = number(status.observedGeneration);
-  const behind = observed === null ? group === 'apps' : observed < (number(metadata.generation) ?? 0);
+  const behind = observed !== null && observed < (number(metadata.generation) ?? 0);
   return behind && found.health === 'ready' ? verdict('reconciling', 'Its current spec is not yet observed') : found;
 }
 

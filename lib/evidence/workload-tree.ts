@@ -1,4 +1,5 @@
 import { type PodProblem, podProblem } from '../analysis/diagnosis/pod-problem';
+import { podSelectorOf } from '../analysis/workloads/read-workload';
 import { Health, type InventoryNode } from '../api/evidence';
 import type { InventoryItem } from '../flux/inventory-id';
 import { type JsonObject, record, records, text } from '../formats/json';
@@ -16,7 +17,7 @@ const kindAt = (group: string, kind: string): ResourceName & { kind: string } =>
 const POD = kindAt('', 'Pod');
 export const DEPLOYMENT = kindAt('apps', 'Deployment');
 const STATEFUL_SET = kindAt('apps', 'StatefulSet');
-const JOB = kindAt('batch', 'Job');
+export const JOB = kindAt('batch', 'Job');
 
 export const WORKLOADS = [DEPLOYMENT, STATEFUL_SET, kindAt('apps', 'DaemonSet'), JOB, kindAt('batch', 'CronJob')];
 
@@ -54,11 +55,6 @@ export const bareNode = (item: InventoryItem, health: Health, detail: string | n
 export const byHealth = (a: { health: Health }, b: { health: Health }): number =>
   Health.options.indexOf(a.health) - Health.options.indexOf(b.health);
 
-export function selectorOf(workload: JsonObject): string | undefined {
-  const labels = Object.entries(record(record(record(workload.spec).selector).matchLabels));
-  return labels.map(([key, value]) => `${key}=${value}`).join(',') || undefined;
-}
-
 /** An object with all that it owns, down to Pods. A Deployment's selector serves its ReplicaSets too, so Pods are listed once. */
 export async function readTree(
   reader: Reader,
@@ -83,7 +79,7 @@ export async function readTree(
 
   const builtIn = OWNS[`${group}/${kind}`];
   const owned = depth >= MAX_DEPTH || !namespace ? [] : (builtIn ?? (isCustom(group) ? OPERATED : []));
-  const labelSelector = builtIn && (inherited ?? selectorOf(object));
+  const labelSelector = builtIn && (inherited ?? podSelectorOf(object) ?? undefined);
   const { uid } = record(object.metadata);
   const grown = owned.map(async (resource) => {
     const listed = await orNote(notes, reader.list(resource, namespace, { labelSelector }));
@@ -109,10 +105,8 @@ export async function readTree(
   const branches = (await Promise.all(grown)).flat().sort((a, b) => byHealth(a.node, b.node));
   if (branches.length > MAX_CHILDREN)
     notes.add(`${kind} ${name} owns ${branches.length} objects; the ${MAX_CHILDREN} least healthy are shown.`);
-  // A ReplicaSet has no failed state of its own, and would seem to progress for ever.
-  const stuck = node.health === 'reconciling' && branches[0]?.node.health === 'failed' && group === 'apps';
   return {
-    node: stuck ? { ...node, health: 'failed' } : node,
+    node,
     descendants: branches.slice(0, MAX_CHILDREN).flatMap((branch) => [branch.node, ...branch.descendants]),
     problems: problem ? [problem] : branches.flatMap((branch) => branch.problems),
   };

@@ -1,3 +1,4 @@
+import type { Workloads } from '../analysis/workloads/workloads';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
@@ -10,6 +11,8 @@ export interface FleetSink {
   removeCluster(name: string): void;
   upsert(object: FluxObject): void;
   remove(ref: Ref): void;
+  /** The verdict on the workloads of a Kustomization or HelmRelease that the sink already has. */
+  setWorkloads(owner: Ref, workloads: Workloads): void;
   /** A complete list of one kind, in one namespace or (null) in all: what is not in it is gone. */
   replace(cluster: string, kind: string, namespace: string | null, objects: FluxObject[]): void;
   /** A kind can no longer be read. Its objects leave the view, and this is no deletion either. */

@@ -7,6 +7,7 @@ import { nextWarningAt } from '../analysis/status/warnings';
 import type { Entry } from '../analysis/view/entry';
 import type { Deletions, FleetView } from '../analysis/view/fleet-view';
 import { isCovered, isStale } from '../analysis/view/kind-coverage';
+import type { Workloads } from '../analysis/workloads/workloads';
 import type { Cluster } from '../api/cluster';
 import type { Ref } from '../api/ref';
 import type { FluxObject } from '../flux/object';
@@ -134,6 +135,11 @@ export class Fleet implements FleetSink {
 
   remove(ref: Ref): void {
     this.live.states.get(ref.cluster)?.set(refKey(ref), undefined);
+    this.schedule();
+  }
+
+  setWorkloads(owner: Ref, workloads: Workloads): void {
+    this.live.states.get(owner.cluster)?.setWorkloads(refKey(owner), workloads);
     this.schedule();
   }
 

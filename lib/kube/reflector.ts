@@ -50,6 +50,8 @@ export interface Reflector {
   readonly error: KubeError | null;
   /** When what it reported was last known to be current, by `performance.now()`; null before the first list. */
   readonly currentAt: number | null;
+  /** How far what it reported reaches; 0 before the first list. */
+  readonly version: number;
   /** No callback runs after this. */
   stop(): void;
 }
@@ -74,6 +76,7 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
     polling: false,
     error: null as KubeError | null,
     currentAt: null as number | null,
+    version: 0,
     stop: () => stopping.abort(),
   };
   /** Where to resume; null when only a list will do. */
@@ -105,7 +108,7 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
     }
     signal.throwIfAborted();
     unpaged = false;
-    state.currentAt = startedAt;
+    Object.assign(state, { currentAt: startedAt, version: Number(listed) });
     options.onList(items);
     caughtUp(state.polling, startedAt);
     return listed;
@@ -135,6 +138,7 @@ export function reflect<T>(options: ReflectorOptions<T>): Reflector {
         const item = type === 'BOOKMARK' ? null : convert(object);
         if (item !== null) (type === 'DELETED' ? options.onDelete : options.onUpsert)(item);
         resourceVersion = text(record(object.metadata).resourceVersion) ?? resourceVersion;
+        state.version = Number(resourceVersion);
         failures = 0;
         caughtUp(false);
       }

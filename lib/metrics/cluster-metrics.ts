@@ -1,4 +1,4 @@
-import { lagMatters } from '../analysis/overview/cluster-counts';
+import { clusterCountsOf, lagMatters } from '../analysis/overview/cluster-counts';
 import type { Deletions, FleetView } from '../analysis/view/fleet-view';
 import { perCluster } from '../analysis/view/per-cluster-cache';
 import { type Cluster, ClusterState } from '../api/cluster';
@@ -8,18 +8,26 @@ import { type MetricSet, type Sample, secondsSince } from './metric-set';
 
 interface ObjectCounts {
   kinds: Map<string, Partial<Record<Status, number>>>;
+  failingWorkloads: number;
   behind: number;
   behindSince: string | null;
   relevantCommits: number | null;
 }
 
 const objectCountsOf = perCluster((view, cluster): ObjectCounts => {
-  const objectCounts: ObjectCounts = { kinds: new Map(), behind: 0, behindSince: null, relevantCommits: null };
-  for (const { resource } of view.entries(cluster)) {
+  const objectCounts: ObjectCounts = {
+    kinds: new Map(),
+    failingWorkloads: 0,
+    behind: 0,
+    behindSince: null,
+    relevantCommits: null,
+  };
+  for (const { resource, workloads } of view.entries(cluster)) {
     const { kind, status, lag } = resource;
     const counts = objectCounts.kinds.get(kind) ?? {};
     objectCounts.kinds.set(kind, counts);
     counts[status] = (counts[status] ?? 0) + 1;
+    for (const { state } of workloads?.unready ?? []) if (state === 'failed') objectCounts.failingWorkloads++;
     if (!lag || !lagMatters(resource)) continue;
     objectCounts.behind++;
     if (lag.since && (!objectCounts.behindSince || lag.since < objectCounts.behindSince))
@@ -61,6 +69,16 @@ export function writeClusters(metrics: MetricSet, view: FleetView, coverage: Cov
         Status.options.map((status): Sample => [{ cluster, kind, status }, counts[status] ?? 0]),
       ),
     ),
+  );
+  metrics.gauge(
+    'headway_workloads_failing',
+    'Workloads that Flux applied and that are missing, down or cannot finish their rollout.',
+    ofCounts(({ failingWorkloads }) => failingWorkloads),
+  );
+  metrics.gauge(
+    'headway_objects_unchecked',
+    'Objects whose workloads may not be read, or are on another cluster.',
+    each(({ name, synced }) => (synced ? clusterCountsOf(view, name).unchecked : null)),
   );
   metrics.gauge(
     'headway_objects_behind',

@@ -50,7 +50,7 @@ export function writeCauses(metrics: MetricSet, view: FleetView, url: string, no
     ]),
   );
 
-  const explained = new Set(incidents.flatMap(({ roots }) => roots.map(refKey)));
+  const explained = new Set(incidents.flatMap(({ type, roots }) => (type === 'workload' ? [] : roots.map(refKey))));
   const oldestFirst = (objects: Resource[], since: (each: Resource) => string | null | undefined): Sample[] =>
     objects
       .filter((each) => !explained.has(refKey(each)))

@@ -34,6 +34,7 @@ export function isIncidentObservable(
     if (!cluster || cluster.state === 'unreachable' || cluster.state === 'connecting') return false;
     const isRoot = member.kind === root.kind && member.namespace === root.namespace && member.name === root.name;
     if (isRoot && !maker.canSee(member)) return false;
+    if (type === 'workload' && (makerView.get(member)?.workloads?.check ?? 'checked') !== 'checked') return false;
     if (isRoot && type === 'controller' && !cluster.controllers) return false;
     if (isRoot && (type === 'terminating' || type === 'removal') && !isScanned(member)) return false;
     return !fluxKind(member.kind) || isStateKnown(makerView, cluster, member);

@@ -1,5 +1,8 @@
 import type { Permissions } from '../analysis/permissions/permissions';
+import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
+import { WORKLOAD_WARNING } from '../analysis/workloads/failing-workloads';
+import { isRollingOut, isUnchecked } from '../analysis/workloads/workloads';
 import type { Coverage } from '../api/deletion';
 import type { Overview, Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
@@ -32,34 +35,43 @@ const OUTCOME_UNKNOWN: Verdict = {
   sentence: 'It cannot be told just now whether this incident is over.',
 };
 
-function describeObject({ name, cluster, status, stale, revision, lag, warnings }: Resource): string {
+const hasFailingWorkload = ({ warnings }: Resource): boolean => warnings.some(({ code }) => code === WORKLOAD_WARNING);
+
+function describeObject({ resource, workloads }: Entry): string {
+  const { name, cluster, status, stale, revision, lag, warnings } = resource;
   if (stale) return `${name} was last known as ${status}; ${cluster} is not being heard from.`;
   if (status === 'failed') return `${name} is failing on ${cluster}.`;
+  if (hasFailingWorkload(resource)) return `A workload of ${name} is failing on ${cluster}.`;
   if (status === 'unknown') return `The state of ${name} on ${cluster} is not known.`;
   if (status !== 'ready') return `${name} is ${status} on ${cluster}.`;
   if (warnings.length > 0) return `${name} reports ready on ${cluster}, but that cannot be trusted.`;
   const at = revision ? ` at ${labelRevision(revision)}` : '';
+  if (isRollingOut(workloads)) return `${name} is rolling out on ${cluster}${at}.`;
+  const unchecked = isUnchecked(workloads) ? ' Its workloads are not checked.' : '';
   const behind = lag?.commits ? `, ${plural(lag.commits, 'commit')} behind` : ', which is not the newest';
-  return `${name} is ready on ${cluster}${at}${lag?.behind ? behind : ''}.`;
+  return `${name} is ready on ${cluster}${at}${lag?.behind ? behind : ''}.${unchecked}`;
 }
 
 /** What the overview lets pass in a fleet, such as a short suspension, is the whole news of one object. */
-function levelOfObject({ status, stale, warnings, lag }: Resource): Verdict['level'] {
+function levelOfObject({ resource, workloads }: Entry): Verdict['level'] {
+  const { status, stale, warnings, lag } = resource;
   if (stale || status === 'unknown') return 'unknown';
-  if (status === 'failed' || status === 'blocked') return 'failing';
+  if (status === 'failed' || status === 'blocked' || hasFailingWorkload(resource)) return 'failing';
   if (status === 'suspended' || status === 'terminating' || warnings.length > 0 || lag?.overdue) return 'attention';
-  return status === 'reconciling' || (lag?.behind && lag.relevantCommits !== 0) ? 'progressing' : 'ok';
+  return status === 'reconciling' || isRollingOut(workloads) || (lag?.behind && lag.relevantCommits !== 0)
+    ? 'progressing'
+    : 'ok';
 }
 
 function objectLinkView(makerView: FleetView, ref: Ref): LinkView {
-  const resource = makerView.get(ref)?.resource;
+  const entry = makerView.get(ref);
   return {
     permissions: permissionsOfScope(ref),
     verdict({ verdict }) {
-      if (resource) return { level: levelOfObject(resource), sentence: describeObject(resource) };
+      if (entry) return { level: levelOfObject(entry), sentence: describeObject(entry) };
       return verdict.level === 'empty' ? NOT_SHOWN : verdict;
     },
-    cluster: (row) => (resource && row.state === 'connected' ? { ...row, level: levelOfObject(resource) } : row),
+    cluster: (row) => (entry && row.state === 'connected' ? { ...row, level: levelOfObject(entry) } : row),
   };
 }
 

@@ -48,7 +48,7 @@ function DataAge({ cluster: { state, lastSeenAt } }: { cluster: ClusterSummary }
 }
 
 function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
-  const { name, state, revision, lag, behind } = cluster;
+  const { name, state, revision, lag, behind, unchecked } = cluster;
   const href = state === 'connected' ? withQuery('/resources', { cluster: name }) : clusterHref(name);
   return (
     <li className="relative grid grid-cols-1 content-start gap-1 rounded-lg border bg-surface px-3 py-2 hover:border-line-strong md:px-4 md:py-3">
@@ -68,6 +68,7 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
           <DataAge cluster={cluster} />
         </span>
       </div>
+      {unchecked > 0 && <p className="text-muted text-xs">Workloads of {plural(unchecked, 'object')} not checked</p>}
     </li>
   );
 }

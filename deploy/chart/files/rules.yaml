@@ -13,13 +13,17 @@ read:
   # The namespace's UID tells one cluster from another.
   - { apiGroups: [""], resources: [namespaces], resourceNames: [kube-system], verbs: [get] }
 workloads:
-  - { apiGroups: [""], resources: [events, pods], verbs: [get, list, watch] }
-  - { apiGroups: [apps], resources: [deployments, replicasets], verbs: [get, list, watch] }
-  - apiGroups: [""]
-    resources: [namespaces, nodes, persistentvolumeclaims, persistentvolumes, serviceaccounts, services]
-    verbs: [get, list]
-  - { apiGroups: [apps], resources: [daemonsets, statefulsets], verbs: [get, list] }
-  - { apiGroups: [batch], resources: [cronjobs, jobs], verbs: [get, list] }
+  - { apiGroups: [""], resources: [events, persistentvolumeclaims, pods], verbs: [get, list, watch] }
+  - { apiGroups: [apps], resources: [daemonsets, deployments, replicasets, statefulsets], verbs: [get, list, watch] }
+  - { apiGroups: [batch], resources: [jobs], verbs: [get, list, watch] }
+  - {
+      apiGroups: [""],
+      resources: [namespaces, nodes, persistentvolumes, serviceaccounts, services],
+      verbs: [get, list],
+    }
+  - { apiGroups: [""], resources: [configmaps], verbs: [get] }
+  - { apiGroups: [autoscaling], resources: [horizontalpodautoscalers], verbs: [list] }
+  - { apiGroups: [batch], resources: [cronjobs], verbs: [get, list] }
   - { apiGroups: [coordination.k8s.io], resources: [leases], verbs: [get, list] }
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list] }
   - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list] }

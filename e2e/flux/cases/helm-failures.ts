@@ -111,7 +111,13 @@ export const HELM_FAILURE_CASES: Case[] = [
         await confirmHelmHistory(real, 'web', ['deployed', 'failed']);
       });
       await t.shows({
-        objects: { [RELEASE]: { status: 'failed', summary: saying('web-migrate'), revision: '1.0.0' } },
+        objects: {
+          [RELEASE]: {
+            status: 'failed',
+            summary: expect.stringMatching(/Pod \S+\/web-migrate-\w+ failed \(exit code 1/),
+            revision: '1.0.0',
+          },
+        },
         incidents: [`helm-hook-failed ${RELEASE}`],
         verdict: 'failing',
         commit: [sha, 'failed', 1],

@@ -10,11 +10,13 @@ import { REACH_CASES } from './reach';
 import { RUNBOOK_CASES } from './runbook';
 import { SUSPEND_CASES } from './suspend';
 import { TENANT_CASES } from './tenant';
+import { WORKLOAD_CASES } from './workloads';
 
 export const CASES = [
   ...DELIVERY_CASES,
   ...RUNBOOK_CASES,
   ...TENANT_CASES,
+  ...WORKLOAD_CASES,
   ...HELM_FAILURE_CASES,
   ...HELM_INPUT_CASES,
   ...REACH_CASES,

@@ -1,30 +1,12 @@
 /** Where Headway is known to be wrong. Each case ends with the right answer, and none is counted as passed. */
 import { expect } from 'vitest';
 import type { Case } from '../support/case';
-import { claim, configMap, deployment, MISSING_IMAGE, yaml } from '../support/manifests';
+import { claim, configMap, yaml } from '../support/manifests';
 import { KEEP } from './deletion';
 import { drift } from './helm-inputs';
-import { change, deliver, deliverRelease, RELEASE, release, SCANNING, WEB, web } from './steps';
+import { deliver, deliverRelease, RELEASE, release, SCANNING, WEB } from './steps';
 
 export const KNOWN_FAULT_CASES: Case[] = [
-  {
-    name: 'image-missing-no-wait',
-    title: 'without `wait`, a commit names an image that does not exist',
-    knownFault: 'the commit is called applied, and the verdict is green.',
-    async run(t) {
-      await deliver(t, web('3.9'));
-      const broken = deployment('web', MISSING_IMAGE, { progressDeadlineSeconds: 2 });
-      const sha = await change(t, 'Update web', { 'apps/web.yaml': yaml(broken) });
-      await t.onCluster(({ folly }) =>
-        folly.has(WEB, {
-          status: {
-            conditions: expect.arrayContaining([expect.objectContaining({ reason: 'ProgressDeadlineExceeded' })]),
-          },
-        }),
-      );
-      await t.shouldShow({ verdict: 'failing', commit: [sha, 'failed', 1] });
-    },
-  },
   {
     name: 'variable-emptied',
     title: 'before Flux 2.9, a variable that is not set becomes nothing',

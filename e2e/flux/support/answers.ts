@@ -9,12 +9,14 @@ import { eventually } from './eventually';
 const SCAN_MS = 300_000;
 
 export interface Expected {
-  /** By id: the status, or some of `status`, `cause`, `summary`, `remedy`, `lag`, `warnings` and `revision`. */
+  /** By id: the status, or some of `status`, `cause`, `summary`, `remedy`, `lag`, `warnings`, `workloads` and `revision`. */
   objects?: Record<string, string | Record<string, unknown>>;
   /** All of them, each as its cause and the id of its root. */
   incidents?: string[];
   /** All of them, each as its cause and its id. */
   leftovers?: string[];
+  /** Words in the summary of the overview's first incident. */
+  says?: string;
   verdict?: string;
   /** A commit, its state on every cluster or on each, and the exit code of `headway wait`. */
   commit?: [sha: string, state: string | Record<string, string>, wait?: number];
@@ -80,9 +82,9 @@ export class Answers {
   }
 
   /** Asserts all but `headway wait`. A failure quotes the whole answer. */
-  async match({ objects = {}, incidents, leftovers, verdict, commit }: Expected) {
+  async match({ objects = {}, incidents, leftovers, says, verdict, commit }: Expected) {
     for (const [id, expected] of Object.entries(objects)) {
-      const { status, message, diagnosis, lag, warnings, revision } = await this.resource(id);
+      const { status, message, diagnosis, lag, warnings, revision, workloads } = await this.resource(id);
       const answer = {
         ...diagnosis,
         status,
@@ -90,6 +92,7 @@ export class Answers {
         lag: lag?.behind ? lag.reason : null,
         relevant: lag?.relevantCommits,
         warnings: warnings.map(({ code }) => code),
+        workloads: workloads?.unready.map((each) => `${this.idOf(each)} ${each.state}`),
       };
       expect(answer, `${id}: ${JSON.stringify({ message, diagnosis, lag, warnings })}`).toMatchObject(
         typeof expected === 'string' ? { status: expected } : expected,
@@ -100,6 +103,7 @@ export class Answers {
       const named = items.map(({ cause, root }) => `${cause} ${this.idOf(root)}`);
       expect(named.sort(), JSON.stringify(items)).toEqual(incidents.toSorted());
     }
+    if (says) expect((await this.headway.get('overview')).incidents.items[0]?.diagnosis.summary ?? '').toContain(says);
     if (leftovers) {
       const { items } = await this.headway.get(`leftovers?namespace=${this.namespace}`);
       const named = items.map((item) => `${item.diagnosis.cause} ${this.idOf(item)}`);

@@ -75,6 +75,21 @@ export class CaseCluster {
     });
   }
 
+  /** Waits until a Deployment's present spec has rolled out. */
+  async rollsOut(id: string) {
+    await eventually(async () => {
+      const { metadata, spec, status } = (await this.api.get(this.refOf(id))) ?? {};
+      const wanted = spec?.replicas || undefined;
+      const { observedGeneration, replicas, updatedReplicas, availableReplicas } = status ?? {};
+      expect([observedGeneration, replicas, updatedReplicas, availableReplicas], `${id} on ${this.api.name}`).toEqual([
+        metadata?.generation ?? 1,
+        wanted,
+        wanted,
+        wanted,
+      ]);
+    });
+  }
+
   /** Asks for a run as `flux reconcile` does, and waits for its end. */
   async reconcile(id: string) {
     const token = `suite-${++this.requests}`;

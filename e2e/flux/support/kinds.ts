@@ -18,7 +18,7 @@ export const FLUX_TYPES = [
 
 /** What the cases have Flux apply. */
 export const APPLIED_TYPES = [
-  ...group('apps/v1', 'Deployment'),
+  ...group('apps/v1', 'Deployment StatefulSet DaemonSet'),
   ...group('batch/v1', 'Job'),
   ...group('v1', 'Service ConfigMap Secret ServiceAccount PersistentVolumeClaim'),
 ];

@@ -4,7 +4,7 @@ import { typeOf } from './kinds';
 
 /** Small images that exist, since the suite also runs on clusters with nodes. */
 export const image = (tag: string) => `registry.k8s.io/pause:${tag}`;
-const SHELL_IMAGE = 'registry.k8s.io/e2e-test-images/busybox:1.36.1-1';
+export const SHELL_IMAGE = 'registry.k8s.io/e2e-test-images/busybox:1.36.1-1';
 export const MISSING = { repository: 'registry.invalid/web', tag: '2.0' };
 export const MISSING_IMAGE = `${MISSING.repository}:${MISSING.tag}`;
 
@@ -49,7 +49,7 @@ export function helmRelease(name: string, spec: Record<string, unknown> = {}) {
   return object('HelmRelease', name, { spec: { interval: '1h', ...(!spec.chartRef && { chart }), ...spec } });
 }
 
-const jobPod = (command: string) => ({
+export const jobPod = (command: string) => ({
   restartPolicy: 'Never',
   containers: [{ name: 'run', image: SHELL_IMAGE, command: [command] }],
 });

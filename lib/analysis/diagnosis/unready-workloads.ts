@@ -2,7 +2,7 @@ import { describeRef } from '../../flux/ref';
 import type { Text } from '../permissions/mentions';
 import { naming } from '../permissions/mentions';
 import type { Failure } from './failure-messages';
-import { type Named, parseNamed } from './parse-message';
+import { capture, type Named, parseNamed } from './parse-message';
 import { type PodAdvice, podAdvice, podCommands } from './pod-problem';
 
 /** The objects that a health check or a Helm wait gave up on. */
@@ -13,6 +13,12 @@ export function awaited(message: string): Named[] {
   ];
   return ids.flatMap(([, id = '']) => parseNamed(id) ?? []);
 }
+
+const HOOK =
+  /((?:pre|post)-(?:install|upgrade|rollback|delete)) hooks? failed|failed ((?:pre|post)-(?:install|upgrade|rollback|delete))|Hook ((?:pre|post)-\w{1,10}) |Helm (test) failed/;
+
+/** The kind of Helm hook that a message says has failed, such as `pre-upgrade` or `test`. */
+export const failedHook = (message: string): string | null => capture(message, HOOK);
 
 export function listNamed(objects: Named[]): string {
   const rest = objects.length - 3;

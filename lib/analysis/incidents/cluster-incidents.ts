@@ -18,6 +18,7 @@ import { compareRefs } from '../view/name-order';
 import { perCluster } from '../view/per-cluster-cache';
 import { earliest, type IncidentFields, incident, largest } from './create-incident';
 import { connectionIncident, controllerIncident } from './outage-incidents';
+import { workloadIncidents } from './workload-incidents';
 
 interface Group {
   root: Ref;
@@ -66,6 +67,7 @@ export const clusterIncidents = perCluster((view, name): Incident[] => {
     ...connectionIncident(cluster),
     ...controllers.map((each) => withHeldDeletions(each, deletions)),
     ...[...groups].flatMap(([key, group]) => (deleting.has(key) ? [] : [rootIncident(view, cluster, group)])),
+    ...workloadIncidents(view, name, controllers),
     ...deletions.filter(({ root }) => !controllers.some((each) => sameRef(each.root, root))),
   ];
 });

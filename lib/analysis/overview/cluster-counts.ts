@@ -5,6 +5,8 @@ import { isOnIdleRun } from '../status/build-entry';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { perCluster } from '../view/per-cluster-cache';
+import { WORKLOAD_WARNING } from '../workloads/failing-workloads';
+import { isRollingOut, isUnchecked } from '../workloads/workloads';
 
 export interface Lagging extends Resource {
   followers: number;
@@ -18,6 +20,8 @@ export interface ClusterCounts {
   /** In progress with something new, and not merely on an idle run. */
   delivering: number;
   stale: number;
+  /** Objects whose workloads may not be read, or are on another cluster. */
+  unchecked: number;
   /** The source that most Kustomizations read. */
   source: Ref | null;
   lagging: Lagging[];
@@ -36,7 +40,7 @@ export const noCounts = (): Record<Status, number> => ({
 });
 
 /** An incident already says as much, once and not for each object. */
-const COVERED_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing']);
+const COVERED_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing', WORKLOAD_WARNING]);
 
 /** Behind by commits that change it, or may. */
 export const lagMatters = ({ lag }: Resource): boolean => lag?.behind === true && lag.relevantCommits !== 0;
@@ -48,6 +52,7 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     behind: 0,
     delivering: 0,
     stale: 0,
+    unchecked: 0,
     source: null,
     lagging: [],
     warned: [],
@@ -63,6 +68,7 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     counted.counts[status]++;
     counted.total++;
     if (resource.stale) counted.stale++;
+    if (isUnchecked(entry.workloads)) counted.unchecked++;
     if (status === 'suspended') counted.suspended.push(entry);
     if (status === 'unknown' || warnings.some(({ code }) => !COVERED_BY_INCIDENT.has(code)))
       counted.warned.push(resource);
@@ -82,7 +88,8 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     // Sixty objects behind one source are one row.
     const holder = waits ? holderOf(view, entry) : entry;
     const isOnItsWay = quiet && waits && (lag?.stage !== 'fetch' || (holder === entry && !object.source));
-    if (isOnItsWay || (status === 'reconciling' && !isOnIdleRun(entry))) counted.delivering++;
+    if (isOnItsWay || isRollingOut(entry.workloads) || (status === 'reconciling' && !isOnIdleRun(entry)))
+      counted.delivering++;
     if (!(quiet || status === 'suspended') || !waits || resource.stale) continue;
 
     const isLate = holder.resource.lag?.overdue || holder.resource.lag?.stage === 'fetch';

@@ -113,5 +113,6 @@ function summarise(
     revision: source?.revision ?? null,
     lag: source?.lag ?? null,
     behind: counted.behind,
+    unchecked: counted.unchecked,
   };
 }

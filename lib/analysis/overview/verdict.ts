@@ -48,7 +48,13 @@ export function verdictOf(sections: Sections, now: number): Verdict {
       sentence: `Nothing is failing, but it cannot be told whether ${names(undetermined)} ${be(undetermined.length)} current.`,
     };
   }
-  return { level: 'ok', sentence: describeHealthy(sections) };
+  return { level: 'ok', sentence: describeHealthy(sections) + describeUnchecked(clusters) };
+}
+
+function describeUnchecked(clusters: ClusterSummary[]): string {
+  const some = clusters.filter(({ unchecked }) => unchecked > 0);
+  const objects = some.reduce((sum, { unchecked }) => sum + unchecked, 0);
+  return objects > 0 ? ` The workloads of ${plural(objects, 'object')} on ${names(some)} are not checked.` : '';
 }
 
 function describeIncident({ type, root, clusters, affectedCount, diagnosis }: Incident): string {
@@ -69,6 +75,8 @@ function describeIncident({ type, root, clusters, affectedCount, diagnosis }: In
       return `${root.name} is suspended ${where}${holding}`;
     case 'terminating':
       return `${root.kind} ${root.name} is stuck Terminating ${where}${holding}`;
+    case 'workload':
+      return `A workload of ${root.name} is failing ${where}`;
     case 'removal':
       return `${diagnosis.title}: ${root.name} ${where}`;
   }
@@ -128,7 +136,8 @@ function describeHealthy({ clusters, counts, total }: Sections): string {
   ];
   const rest = aside.length > 0 ? `, apart from ${aside.join(' and ')}` : '';
   const level = populated.every((cluster) => cluster.behind === 0 && sameRevision(cluster.revision, revision ?? null));
-  if (revision && level) return `${labelRevision(revision)} is running on ${names(populated)}${rest}.`;
+  const runs = clusters.some(({ unchecked }) => unchecked > 0) ? 'applied' : 'running';
+  if (revision && level) return `${labelRevision(revision)} is ${runs} on ${names(populated)}${rest}.`;
   return `${total === 1 ? 'The one object is' : 'Everything is'} ready on ${names(populated)}${rest}.`;
 }
 

@@ -7,6 +7,7 @@ import { reachable } from '../../formats/collections';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
+import { filterWorkloads } from './filter-workloads';
 import { ASK_SOMEONE } from './permissions';
 
 /** Whether the hidden cause is missing, failing or suspended is hidden too. */
@@ -48,8 +49,9 @@ export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) =>
   const { diagnosis, warnings, lag } = resource;
   const delivery = deliveryWarnings(entry, view, canSee);
   const isHeldByHidden = lag?.heldBy !== undefined && !canSee(lag.heldBy);
+  const workloads = filterWorkloads(object.cluster, entry.workloads, canSee);
   if (!isHeldByHidden && entry.mentions.length + warnings.length + delivery.length + resource.blockedBy.length === 0)
-    return entry;
+    return workloads === entry.workloads ? entry : { ...entry, workloads };
 
   const hidden = entry.mentions.filter(({ refs }) => !refs.every(canSee));
   const hiddenRoots = resource.blockedBy.filter((ref) => !canSee(ref));
@@ -94,6 +96,7 @@ export function filterEntry(entry: Entry, view: FleetView, canSee: (ref: Ref) =>
 
   return {
     ...entry,
+    workloads,
     // Where a cycle's head is hidden, no visible member would stand for it.
     fault: isHeld && blockedBy.some((ref) => sameRef(ref, object)) ? 'cycle' : entry.fault,
     mentions: entry.mentions.filter((mention) => !hidden.includes(mention)),

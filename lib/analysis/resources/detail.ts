@@ -6,6 +6,7 @@ import { incidentAbout } from '../incidents/fleet-incidents';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
+import { workloadReport } from '../workloads/failing-workloads';
 
 const LISTED_DEPENDENTS = 200;
 
@@ -58,6 +59,7 @@ export function detailOf(view: FleetView, entry: Entry): ResourceDetail {
     suspension: object.suspension,
     finalizers: object.finalizers,
     inventorySize: object.inventory?.length ?? null,
+    workloads: workloadReport(entry),
     chain: sourceChain(view, entry).map((ref) => related(view, ref)),
     dependsOn: object.dependsOn.map((ref) => related(view, ref)),
     dependents: dependents.slice(0, LISTED_DEPENDENTS).map((ref) => related(view, ref)),

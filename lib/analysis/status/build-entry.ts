@@ -5,6 +5,7 @@ import { sameRef, toRef } from '../../flux/ref';
 import { type Mention, render, renderDiagnosis, renderWarning } from '../permissions/mentions';
 import type { Entry } from '../view/entry';
 import { isStale } from '../view/kind-coverage';
+import { unreportedFailures, workloadWarnings } from '../workloads/failing-workloads';
 import type { Analysers, Assessment, ClusterContext } from './analysers';
 import { MAX_ROOTS } from './assess-status';
 import { estimateFailingRevision, estimateSince } from './estimate-since';
@@ -28,6 +29,11 @@ export function buildEntry(
   const mentions: Mention[] = [];
   const lag = analysers.lag(object, assessment, context);
   const diagnosis = failing ? analysers.diagnose(object, assessment, context) : null;
+  const workloads = context.workloadsOf(object);
+  const warnings = [
+    ...workloadWarnings(object, unreportedFailures(status, message, workloads)),
+    ...warningsOf(object, status, since, context, analysers.lookups),
+  ];
   const resource: Resource = {
     cluster: object.cluster,
     kind: object.kind,
@@ -40,9 +46,7 @@ export function buildEntry(
     since,
     revision: object.revision,
     stale: isStale(context.cluster, object.kind),
-    warnings: warningsOf(object, status, since, context, analysers.lookups).map((each) =>
-      renderWarning(each, mentions),
-    ),
+    warnings: warnings.map((each) => renderWarning(each, mentions)),
     lag: lag && { ...lag, summary: lag.summary && render(lag.summary, mentions) },
     diagnosis: diagnosis && renderDiagnosis(diagnosis, mentions),
     blockedBy: failing
@@ -59,7 +63,6 @@ export function buildEntry(
       estimateFailingRevision(object, object.sourceRef ? context.get(object.sourceRef) : undefined));
   const others = mentions.filter(({ refs }) => refs.some((ref) => !sameRef(ref, object)));
   const fault = faultOf(object, assessment);
-  const workloads = context.workloadsOf(object);
   return {
     key,
     object,

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { Cluster } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
-import { isSource } from '../../flux/kinds';
+import { isApplier, isSource } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { ownState } from '../../flux/own-state';
 import { refKey, toRef } from '../../flux/ref';
@@ -9,7 +9,7 @@ import { components, isCycle } from '../graph/topological-order';
 import { Backlinks, Links, upstreamOf } from '../view/backlinks';
 import type { Entry } from '../view/entry';
 import { isCovered, isLoading } from '../view/kind-coverage';
-import { withoutReading } from '../workloads/workloads';
+import { ROLLED_OUT, type Workloads } from '../workloads/workloads';
 import type { Analysers, Assessment, ClusterContext, Obstacle } from './analysers';
 import { assess, type StateWithFailure, type Wait, waitsOf, withFailure } from './assess-status';
 import { buildEntry } from './build-entry';
@@ -43,6 +43,8 @@ export class ClusterState {
   readonly links = new Links();
   readonly observed = new Observed();
   private readonly obstacles = new Map<string, Obstacle[]>();
+  /** Where they are not `ROLLED_OUT`. */
+  private readonly workloads = new Map<string, Workloads>();
   private readonly healthWaits = new Map<string, string[]>();
   private readonly healthWaiters = new Backlinks();
   private readonly failingChildren = new Backlinks();
@@ -69,6 +71,7 @@ export class ClusterState {
     if (object) this.index('add', key, object);
     if (object) this.objects.set(key, object);
     else this.objects.delete(key);
+    if (!object) this.workloads.delete(key);
     this.cycles.noteChange(old, object);
     this.touch(key);
     for (const other of this.observed.noteChange(key, old, object, this.cluster)) this.touch(other);
@@ -76,10 +79,17 @@ export class ClusterState {
     if (cameOrWent) for (const referrer of this.missingReferrers.of(kindAndName(cameOrWent))) this.touch(referrer);
   }
 
+  setWorkloads(key: string, workloads: Workloads): void {
+    if (workloads === ROLLED_OUT) this.workloads.delete(key);
+    else this.workloads.set(key, workloads);
+    this.touch(key);
+  }
+
   /** Takes up a verdict from before a restart, for its times and its standing failure. */
   remember(entry: Entry): void {
     this.set(entry.key, entry.object);
     this.observed.remember(entry);
+    if (entry.workloads) this.setWorkloads(entry.key, entry.workloads);
     this.store(entry.key, { ...entry, resource: { ...entry.resource, stale: true } });
   }
 
@@ -218,7 +228,7 @@ export class ClusterState {
       now,
       get: (ref) => this.objects.get(refKey(ref)),
       all: () => this.objects.values(),
-      workloadsOf: withoutReading,
+      workloadsOf: (object) => (isApplier(object.kind) ? (this.workloads.get(refKey(object)) ?? ROLLED_OUT) : null),
       isMissing: (ref) => this.isMissing(ref),
       observed: this.observed,
       byKey: (key) => this.objects.get(key),

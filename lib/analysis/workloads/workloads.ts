@@ -1,15 +1,8 @@
 import type { Ref } from '../../api/ref';
-import { isApplier } from '../../flux/kinds';
-import type { FluxObject } from '../../flux/object';
+import type { WorkloadCheck, WorkloadFault, WorkloadState } from '../../api/workload';
 import { describeRef } from '../../flux/ref';
 import { type PodProblem, podAdvice } from '../diagnosis/pod-problem';
 import { naming, type Text } from '../permissions/mentions';
-
-/** `loading` lasts until the watches are known to have caught up with the owner's last run. */
-export const WORKLOAD_CHECKS = ['checked', 'loading', 'forbidden', 'remote'] as const;
-
-/** What is wrong with a workload, as far as its own status says. */
-export const WORKLOAD_FAULTS = ['missing', 'stalled', 'unavailable', 'job-failed', 'unbound'] as const;
 
 /** A Deployment, StatefulSet, DaemonSet, Job or PersistentVolumeClaim that has not rolled out. */
 export interface UnreadyWorkload {
@@ -17,9 +10,9 @@ export interface UnreadyWorkload {
   /** With `name`, empty for a viewer who may not see the workload. */
   namespace: string;
   name: string;
-  state: 'progressing' | 'failed';
+  state: WorkloadState;
   /** Null while it is progressing. */
-  fault: (typeof WORKLOAD_FAULTS)[number] | null;
+  fault: WorkloadFault | null;
   /** The worst of its Pods. Null where none has a problem, or the viewer may not see Pods. */
   reason: PodProblem | null;
   /** The workload's own words, such as a quota's refusal. */
@@ -34,26 +27,36 @@ export interface UnreadyWorkload {
 
 /** The workloads that a Kustomization or HelmRelease applied. */
 export interface Workloads {
-  check: (typeof WORKLOAD_CHECKS)[number];
+  check: WorkloadCheck;
   /** Failed first. Whatever `check` says, this holds what is known. */
   unready: readonly UnreadyWorkload[];
 }
 
 /** Shared, since nearly every entry has it. */
 export const ROLLED_OUT: Workloads = { check: 'checked', unready: [] };
-const REMOTE: Workloads = { check: 'remote', unready: [] };
 
-/** What can be said of an object's workloads without reading any. */
-export const withoutReading = ({ kind, remote }: FluxObject): Workloads | null =>
-  !isApplier(kind) ? null : remote ? REMOTE : ROLLED_OUT;
+/** Whether a change is still on its way to the Pods, or may be. */
+export const isRollingOut = (workloads: Workloads | null): boolean =>
+  workloads !== null &&
+  (workloads.check === 'loading' || workloads.unready.some(({ state, newSpec }) => newSpec && state === 'progressing'));
 
-const FAULT_WORDS: Record<(typeof WORKLOAD_FAULTS)[number], string> = {
+export const isUnchecked = (workloads: Workloads | null): boolean =>
+  workloads?.check === 'forbidden' || workloads?.check === 'remote';
+
+const FAULT_WORDS: Record<WorkloadFault, string> = {
   missing: 'does not exist',
   stalled: 'cannot finish its rollout',
   unavailable: 'has no available Pod',
   'job-failed': 'has failed',
   unbound: 'has no volume',
 };
+
+function progressWords({ kind, appliedAt, newSpec }: UnreadyWorkload): string {
+  if (appliedAt === null) return 'is not there just now';
+  if (kind === 'Job') return 'has not completed';
+  if (kind === 'PersistentVolumeClaim') return 'is waiting for its volume';
+  return newSpec ? 'is rolling out' : 'is waiting for a Pod to become ready';
+}
 
 export const workloadRef = (cluster: string, { kind, namespace, name }: UnreadyWorkload): Ref => ({
   cluster,
@@ -65,7 +68,7 @@ export const workloadRef = (cluster: string, { kind, namespace, name }: UnreadyW
 /** A clause, such as "Deployment shop/web cannot finish its rollout: image web:2 cannot be pulled". */
 export function describeWorkload(cluster: string, workload: UnreadyWorkload): Text {
   const { fault, reason, message, name } = workload;
-  const words = fault ? FAULT_WORDS[fault] : 'is rolling out';
+  const words = fault ? FAULT_WORDS[fault] : progressWords(workload);
   const unnamed = `a workload ${words}`;
   if (!name) return unnamed;
   const ref = workloadRef(cluster, workload);

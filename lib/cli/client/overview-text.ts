@@ -29,11 +29,20 @@ export function overviewLines(overview: Overview, url: string, now: number): str
   const age = (time: string): string => formatDuration((now - Date.parse(time)) / 1000);
   const lasting = (time: string | null | undefined): string => (time ? `, for ${age(time)}` : '');
 
-  const clusterRow = ({ name, state, revision, counts, total, behind, lastSeenAt }: ClusterSummary): string[] => [
+  const clusterRow = ({
+    name,
+    state,
+    revision,
+    counts,
+    total,
+    behind,
+    unchecked,
+    lastSeenAt,
+  }: ClusterSummary): string[] => [
     name,
     state,
     revision ? labelRevision(revision) : '-',
-    `${counts.ready} of ${total} ready${behind > 0 ? `, ${behind} behind` : ''}`,
+    `${counts.ready} of ${total} ready${behind > 0 ? `, ${behind} behind` : ''}${unchecked > 0 ? `, workloads of ${unchecked} not checked` : ''}`,
     lastSeenAt ? `heard ${age(lastSeenAt)} ago` : 'never heard from',
   ];
   const incidentLines = ({ id, diagnosis, clusters, since, affectedCount, stale, message }: Incident): string[] => [

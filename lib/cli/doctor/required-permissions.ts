@@ -1,3 +1,4 @@
+import { WORKLOAD_KINDS } from '../../analysis/workloads/workload-kinds';
 import { fluxKind } from '../../flux/kinds';
 import type { ApiResource } from '../../kube/discovery';
 import type { Level } from './check';
@@ -89,11 +90,19 @@ export const requirementsOf = (kinds: ApiResource[], features: Features): Requir
     lacking: 'Headway cannot tell when this context leads to a different cluster.',
   },
   {
+    name: 'workloads',
+    role: 'headway-workloads',
+    permissions: each(['list', 'watch'], WORKLOAD_KINDS),
+    level: 'warning',
+    granted: 'what Flux applied can be seen to run',
+    lacking: 'Workloads are not checked, so Ready may mean applied and no more.',
+  },
+  {
     name: 'evidence',
     role: 'headway-evidence',
     permissions: each(['get', 'list', 'watch'], [...core('events', 'pods'), ...apps('deployments', 'replicasets')]),
     level: 'warning',
-    granted: 'events, workloads and controllers can be read',
+    granted: 'events, Pods and controllers can be read',
     lacking: "Events, failing Pods or the health of Flux's controllers are not shown.",
   },
   // The last three show more than many want shown, so lacking them is a choice and no fault.

@@ -18,8 +18,18 @@ function podStatus({ world }: Runtime, containers: JsonObject[], time: string): 
   const containerStatuses = containers.map(({ name, image }) => {
     const waiting = world.imageFault(String(image));
     const state = waiting ? { waiting } : { running: { startedAt: time } };
-    const restartCount = waiting?.reason === 'CrashLoopBackOff' ? 14 : 0;
-    return { name, image, imageID: '', ready: !waiting, started: !waiting, restartCount, state };
+    const crashed = waiting?.reason === 'CrashLoopBackOff';
+    const lastState = crashed ? { terminated: { exitCode: 1, reason: 'Error' } } : {};
+    return {
+      name,
+      image,
+      imageID: '',
+      ready: !waiting,
+      started: !waiting,
+      restartCount: crashed ? 14 : 0,
+      state,
+      lastState,
+    };
   });
   const ready = containerStatuses.every((each) => each.ready);
   const ran = containerStatuses.every((each) => each.ready || each.restartCount > 0);

@@ -57,6 +57,7 @@ describe.concurrent('a scenario is calm apart from its fault', () => {
     ['not-fetched', ['folly GitRepository/infra: behind']],
     ['deleted-dependency', waiting('alerting', 'apps', 'auth', 'backups', 'databases', 'media', 'runners', 'shop')],
     ['image-pull', ['offsite HelmRelease/checkout: UpgradeFailed', 'offsite Kustomization/shop: HealthCheckFailed']],
+    ['crash-loop', []],
     ['flux-applier', ['offsite HelmRelease/ledger: StateError']],
     ['namespace-held', ['folly Namespace/preview: Terminating', 'folly Service/gateway: Terminating']],
     ['cleanup-hang', ['folly HelmRelease/reports: Terminating']],

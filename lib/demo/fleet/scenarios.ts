@@ -37,6 +37,13 @@ const imagePull = merged(52 * MINUTE, 'Release checkout 2.14.0 on offsite', (rep
   repo.patch('clusters/offsite/shop/checkout.yaml', { spec: { values: { image: { tag: '2.14.0' } } } });
 });
 
+/** The Kustomization does not wait, so Flux goes on calling it Ready. */
+const crashLoop = merged(38 * MINUTE, 'Update photos to 1.5.0', (repo, { world }) => {
+  const image = 'registry.example.com/photos:1.5.0';
+  world.breakImage(image, 'CrashLoopBackOff');
+  repo.put('clusters/folly/media/deployment.yaml', deployment('media/photos', image));
+});
+
 /** The platform's own releases are given accounts before the controllers start to impersonate. */
 async function lockDownTenants(repo: Monorepo, stage: Stage): Promise<void> {
   const account = (id: string): ReturnType<typeof manifest> => manifest('v1', 'ServiceAccount', id);
@@ -171,6 +178,7 @@ export const SCENARIOS = {
   'missing-crd': missingCrd,
   'deleted-dependency': deletedDependency,
   'image-pull': imagePull,
+  'crash-loop': crashLoop,
   'flux-applier': fluxApplier,
   'namespace-held': namespaceHeld,
   'renamed-service': renamedService,

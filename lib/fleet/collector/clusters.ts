@@ -1,4 +1,6 @@
+import type { PodProblem } from '../../analysis/diagnosis/pod-problem';
 import type { Warning } from '../../api/cluster';
+import type { Ref } from '../../api/ref';
 import type { KubeClient } from '../../kube/client';
 import type { ApiResource, Discovery } from '../../kube/discovery';
 
@@ -18,6 +20,8 @@ export interface Clusters {
   namespaces(cluster: string): string[];
   /** Every kind of the cluster, no older than `maxAgeMs` (a minute by default). Throws a `KubeError`. */
   discovery(cluster: string, options?: { maxAgeMs?: number }): Promise<Discovery>;
+  /** The worst Pod of an object's workloads. For a release, a rollback may have deleted it since. */
+  lastPodProblem(owner: Ref): PodProblem | null;
   /** Tells of later changes, not of the clusters that `names` already has. Returns how to unsubscribe. */
   subscribe(listener: (change: ClusterChange) => void): () => void;
   /** Troubles that belong to no one cluster: `no-kubeconfig`, `kubeconfig-invalid`, `context-missing`. */

@@ -1,5 +1,9 @@
 import { setMaxListeners } from 'node:events';
 import type { Cluster, ClusterProblem, ClusterState, KindCoverage, Warning } from '../../api/cluster';
+import { isApplier } from '../../flux/kinds';
+import { normalise } from '../../flux/normalise';
+import type { FluxObject } from '../../flux/object';
+import { toRef } from '../../flux/ref';
 import { record } from '../../formats/json';
 import { backoffMs, pause } from '../../kube/backoff';
 import { type Connection, connect } from '../../kube/connect';
@@ -14,9 +18,11 @@ import { catchingUp, coverageProblem } from './coverage-problem';
 import { Installation } from './flux-installation';
 import { heartbeat } from './heartbeat';
 import { InterruptibleSleep } from './interruptible-sleep';
+import type { KindStore, KindWatcherHost } from './kind-watcher';
 import { fluxVersionOf } from './read-controller';
 import type { CollectorTimings } from './timings';
 import { FluxKinds } from './watched-kinds';
+import { WorkloadWatcher } from './workload-watcher';
 
 export interface CollectorHost {
   sink: FleetSink;
@@ -28,7 +34,7 @@ export interface CollectorHost {
 }
 
 /**
- * One cluster. A heartbeat decides whether it is reachable. While it is, a session follows its kinds and controllers;
+ * One cluster. A heartbeat decides whether it is reachable. While it is, a session follows its kinds, workloads and controllers;
  * when it is not, only the heartbeat runs, and the next session starts from fresh lists.
  */
 export class Collector {
@@ -36,6 +42,7 @@ export class Collector {
   connection: Connection;
   readonly kinds: FluxKinds;
   installation: Installation;
+  workloads: WorkloadWatcher;
   readonly #host: CollectorHost;
   readonly #checkNow = new InterruptibleSleep();
   #running = new AbortController();
@@ -56,17 +63,8 @@ export class Collector {
     this.#host = host;
     this.connection = connect(context, host.transport);
     this.installation = new Installation(host.timings, () => this.#changed());
-    this.kinds = new FluxKinds({
-      cluster: context.name,
-      sink: host.sink,
-      timings: host.timings,
-      onChange: () => this.#changed(),
-      onError: (error) => error.status !== 429 && this.#checkNow.interrupt(),
-      onObject: (kind, raw) => {
-        if (kind !== 'FluxReport') return;
-        this.installation.reportedVersion = fluxVersionOf(record(record(raw.spec).distribution).version);
-      },
-    });
+    this.kinds = new FluxKinds(this.#watcherHost(), (kind) => this.#storeOf(kind));
+    this.workloads = new WorkloadWatcher(context.name, host.sink, this.#watcherHost());
     this.publish();
     void this.#run(this.#running.signal);
   }
@@ -104,9 +102,53 @@ export class Collector {
       this.#host.onState?.(cluster);
   }
 
+  #watcherHost(): KindWatcherHost {
+    return {
+      timings: this.#host.timings,
+      onChange: () => this.#changed(),
+      onError: (error) => error.status !== 429 && this.#checkNow.interrupt(),
+    };
+  }
+
+  /** A Flux kind's objects go to the sink, and those that apply workloads to the watcher of those too. */
+  #storeOf(kind: string): KindStore<FluxObject> {
+    const { sink } = this.#host;
+    const cluster = this.context.name;
+    const workloads = (): WorkloadWatcher | null => (isApplier(kind) ? this.workloads : null);
+    return {
+      convert: (raw) => {
+        if (kind === 'FluxReport')
+          this.installation.reportedVersion = fluxVersionOf(record(record(raw.spec).distribution).version);
+        return normalise(cluster, kind, raw);
+      },
+      replace(namespace, objects) {
+        sink.replace(cluster, kind, namespace, objects);
+        workloads()?.replaceOwners(kind, namespace, objects);
+      },
+      upsert(object) {
+        sink.upsert(object);
+        workloads()?.setOwner(object);
+      },
+      remove(object) {
+        sink.remove(toRef(object));
+        workloads()?.removeOwner(object);
+      },
+      forget(namespace) {
+        sink.forget(cluster, kind, namespace);
+        workloads()?.replaceOwners(kind, namespace, []);
+      },
+    };
+  }
+
+  get #settled(): boolean {
+    return this.kinds.settled && this.workloads.settled;
+  }
+
   /** A changed cluster has all its objects assessed again, so progress during the lists waits for the next tick. */
   #changed(): void {
-    if (this.kinds.settled || this.kinds.discoveryError || (this.#synced && !this.#outdated)) this.publish();
+    if (this.#session && this.kinds.settled)
+      this.workloads.start(this.connection.client, this.namespaces, this.#session.signal);
+    if (this.#settled || this.kinds.discoveryError || (this.#synced && !this.#outdated)) this.publish();
   }
 
   async #run(signal: AbortSignal): Promise<void> {
@@ -164,6 +206,7 @@ export class Collector {
     this.#endSession();
     this.kinds.forgetAll();
     this.installation = new Installation(this.#host.timings, () => this.#changed());
+    this.workloads = new WorkloadWatcher(this.context.name, this.#host.sink, this.#watcherHost());
     this.#uid = null;
     this.#synced = false;
     this.#outdated = false;
@@ -182,7 +225,7 @@ export class Collector {
 
   #describe(): Cluster {
     const { context, installation } = this;
-    if ((this.#outdated || !this.#synced) && this.kinds.settled) {
+    if ((this.#outdated || !this.#synced) && this.#settled) {
       this.#synced = true;
       this.#outdated = false;
       this.#lastSeenAt = Date.now();
@@ -195,6 +238,7 @@ export class Collector {
     const warnings: Warning[] = [
       ...this.#host.identities.warnings(context.name),
       ...connectionWarnings(context, this.connection.link, kinds, this.#host.timings),
+      ...this.workloads.warnings,
     ];
     return {
       name: context.name,

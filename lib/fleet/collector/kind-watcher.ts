@@ -1,29 +1,36 @@
 import type { KindCoverage } from '../../api/cluster';
-import { normalise } from '../../flux/normalise';
-import type { FluxObject } from '../../flux/object';
 import type { JsonObject } from '../../formats/json';
 import type { KubeClient } from '../../kube/client';
 import type { ApiResource } from '../../kube/discovery';
 import type { KubeError } from '../../kube/error';
 import { resourcePath } from '../../kube/paths';
 import { type Reflector, reflect } from '../../kube/reflector';
-import type { FleetSink } from '../collector-sink';
 import type { CollectorTimings } from './timings';
 
 export interface KindWatcherHost {
-  cluster: string;
-  sink: FleetSink;
   timings: CollectorTimings;
   onChange(): void;
   onError(error: KubeError): void;
-  onObject(kind: string, raw: JsonObject): void;
 }
+
+/** Where one kind's objects are kept. A null namespace is all of them. */
+export interface KindStore<T> {
+  convert(raw: JsonObject): T | null;
+  /** A complete list: what is not in it is gone. */
+  replace(namespace: string | null, items: T[]): void;
+  upsert(item: T): void;
+  remove(item: T): void;
+  /** They can no longer be read, which is no deletion. */
+  forget(namespace: string | null): void;
+}
+
+type Resource = Omit<ApiResource, 'verbs'>;
 
 /** One namespace of a kind, or (null) all of them. It outlasts the connections through which it is read. */
 interface Scope {
   namespace: string | null;
   reflector: Reflector | null;
-  /** When the objects that the sink holds were last current, as of earlier reflectors; null if it holds none. */
+  /** When the objects that the store holds were last current, as of earlier reflectors; null if it holds none. */
   heldAt: number | null;
   /** Failed requests in a row. */
   failures: number;
@@ -46,22 +53,23 @@ const FAILURES_BEFORE_REPORT = 2;
 const currentAt = ({ listed, reflector, heldAt }: Scope): number | null =>
   listed && reflector ? reflector.currentAt : heldAt;
 
-/** Keeps the sink's copy of one kind of one cluster: cluster-wide where that is allowed, else by namespace. */
-export class KindWatcher {
+/** Keeps a store's copy of one kind of one cluster: cluster-wide where that is allowed, else by namespace. */
+export class KindWatcher<T, R extends Resource = Resource> {
   readonly #host: KindWatcherHost;
   #wide = newScope(null);
   #narrow: Scope[] = [];
   #reading: { client: KubeClient; namespaces: string[] } | null = null;
 
   constructor(
-    public resource: ApiResource,
+    public resource: R,
     host: KindWatcherHost,
+    private readonly store: KindStore<T>,
   ) {
     this.#host = host;
   }
 
   /** Starts, or carries on with a new list if the kind has moved to another version. */
-  follow(resource: ApiResource, client: KubeClient, namespaces: string[]): void {
+  follow(resource: R, client: KubeClient, namespaces: string[]): void {
     if (this.#reading && resource.version === this.resource.version) return;
     this.pause();
     this.resource = resource;
@@ -69,7 +77,7 @@ export class KindWatcher {
     this.#start(this.#wide);
   }
 
-  /** The sink keeps what it has, and that goes on ageing. */
+  /** The store keeps what it has, and that goes on ageing. */
   pause(): void {
     this.#reading = null;
     for (const scope of [this.#wide, ...this.#narrow]) {
@@ -106,30 +114,45 @@ export class KindWatcher {
     };
   }
 
+  /** How far one namespace is known. `stale` is what was listed once, and is not kept current just now. */
+  stateIn(namespace: string): 'current' | 'stale' | 'loading' | 'forbidden' {
+    const scope = this.#scopeOf(namespace);
+    if (!scope) return 'forbidden';
+    const at = currentAt(scope);
+    if (at === null) return 'loading';
+    return scope.listed && performance.now() - at <= this.#host.timings.staleAfterMs ? 'current' : 'stale';
+  }
+
+  /** Whether the store has been given every change in that namespace up to a resource version. */
+  hasReached(namespace: string, version: number): boolean {
+    // A server whose versions are not numbers cannot be compared with, and is not waited for.
+    return !((this.#scopeOf(namespace)?.reflector?.version ?? 0) < version);
+  }
+
+  #scopeOf(namespace: string): Scope | undefined {
+    return this.#readable().find((scope) => (scope.namespace ?? namespace) === namespace);
+  }
+
   #readable(): Scope[] {
     return (this.#wide.forbidden ? this.#narrow : [this.#wide]).filter(({ forbidden }) => !forbidden);
   }
 
   #start(scope: Scope): void {
     if (!this.#reading || scope.reflector) return;
-    const { cluster, sink, timings } = this.#host;
-    const { kind } = this.resource;
-    scope.reflector = reflect<FluxObject>({
+    const { store } = this;
+    scope.reflector = reflect<T>({
       client: this.#reading.client,
       path: resourcePath(this.resource, { namespace: scope.namespace }),
-      timings,
-      convert: (raw) => {
-        this.#host.onObject(kind, raw);
-        return normalise(cluster, kind, raw);
-      },
+      timings: this.#host.timings,
+      convert: store.convert,
       onList: (objects) => {
         if (scope === this.#wide) for (const narrow of this.#narrow.splice(0)) narrow.reflector?.stop();
         Object.assign(scope, { listed: true, forbidden: false, failures: 0 });
-        sink.replace(cluster, kind, scope.namespace, objects);
+        store.replace(scope.namespace, objects);
         this.#host.onChange();
       },
-      onUpsert: (object) => sink.upsert(object),
-      onDelete: ({ namespace, name }) => sink.remove({ cluster, kind, namespace, name }),
+      onUpsert: store.upsert,
+      onDelete: store.remove,
       onError: (error) => this.#failed(scope, error),
       onState: () => {
         scope.failures = 0;
@@ -157,7 +180,7 @@ export class KindWatcher {
   }
 
   #forget(scope: Scope): void {
-    if (currentAt(scope) !== null) this.#host.sink.forget(this.#host.cluster, this.resource.kind, scope.namespace);
+    if (currentAt(scope) !== null) this.store.forget(scope.namespace);
     Object.assign(scope, { listed: false, heldAt: null });
   }
 }

@@ -87,6 +87,7 @@ export function startCollectors(options: CollectorOptions, sink: FleetSink): Clu
     resourceOf: (name, kind) => collectors.get(name)?.kinds.resourceOf(kind),
     namespaces: (name) => collectors.get(name)?.namespaces ?? [],
     discovery,
+    lastPodProblem: (owner) => collectors.get(owner.cluster)?.workloads.lastProblem(owner) ?? null,
     subscribe(listener) {
       listeners.add(listener);
       return () => listeners.delete(listener);

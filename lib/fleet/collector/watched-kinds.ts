@@ -1,11 +1,14 @@
 import { FLUX_KINDS } from '../../flux/kinds';
+import type { FluxObject } from '../../flux/object';
 import { pause } from '../../kube/backoff';
 import type { KubeClient } from '../../kube/client';
 import { type ApiResource, type Discovery, discover, type FailedGroup } from '../../kube/discovery';
 import { asKubeError, hasStatus, type KubeError } from '../../kube/error';
 import { resourcePath } from '../../kube/paths';
 import { InterruptibleSleep } from './interruptible-sleep';
-import { KindWatcher, type KindWatcherHost } from './kind-watcher';
+import { type KindStore, KindWatcher, type KindWatcherHost } from './kind-watcher';
+
+type FluxWatcher = KindWatcher<FluxObject, ApiResource>;
 
 const GROUPS = new Set(FLUX_KINDS.map(({ group }) => group));
 
@@ -20,7 +23,7 @@ export async function discoverFlux(client: KubeClient, signal?: AbortSignal): Pr
 /** Follows whichever Flux kinds one cluster serves, as their CRDs come, change and go. */
 export class FluxKinds {
   readonly #host: KindWatcherHost;
-  readonly #followers = new Map<string, KindWatcher>();
+  readonly #followers = new Map<string, FluxWatcher>();
   readonly #rediscover = new InterruptibleSleep();
   /** Kinds that the last discovery lacked. Another must agree before their objects count as deleted. */
   #missing = new Set<string>();
@@ -29,14 +32,17 @@ export class FluxKinds {
   discoveryError: KubeError | null = null;
   failedGroups: FailedGroup[] = [];
 
-  constructor(host: KindWatcherHost) {
+  constructor(
+    host: KindWatcherHost,
+    private readonly storeOf: (kind: string) => KindStore<FluxObject>,
+  ) {
     this.#host = {
       ...host,
       onError: (error) => (error.status === 404 ? this.#rediscover.interrupt() : host.onError(error)),
     };
   }
 
-  get watchers(): KindWatcher[] {
+  get watchers(): FluxWatcher[] {
     return FLUX_KINDS.flatMap(({ kind }) => this.#followers.get(kind) ?? []);
   }
 
@@ -73,7 +79,7 @@ export class FluxKinds {
 
   /** The context now leads elsewhere, so what is held is neither current nor deleted. */
   forgetAll(): void {
-    for (const { kind } of FLUX_KINDS) this.#host.sink.forget(this.#host.cluster, kind, null);
+    for (const { kind } of FLUX_KINDS) this.storeOf(kind).forget(null);
     this.#followers.clear();
   }
 
@@ -94,7 +100,7 @@ export class FluxKinds {
     signal.throwIfAborted();
     for (const resource of resources) {
       if (!this.#followers.has(resource.kind))
-        this.#followers.set(resource.kind, new KindWatcher(resource, this.#host));
+        this.#followers.set(resource.kind, new KindWatcher(resource, this.#host, this.storeOf(resource.kind)));
     }
     const missing = new Set<string>();
     for (const [kind, watcher] of this.#followers) {
@@ -110,8 +116,7 @@ export class FluxKinds {
     await Promise.all(twice.map((watcher) => this.#dropIfGone(watcher, client, signal)));
   }
 
-  async #dropIfGone(watcher: KindWatcher, client: KubeClient, signal: AbortSignal): Promise<void> {
-    const { cluster, sink } = this.#host;
+  async #dropIfGone(watcher: FluxWatcher, client: KubeClient, signal: AbortSignal): Promise<void> {
     const { resource } = watcher;
     const error = await client.get(resourcePath(resource), { query: { limit: 1 }, signal }).catch(asKubeError);
     if (signal.aborted || !hasStatus(error, 403, 404)) return;
@@ -119,6 +124,6 @@ export class FluxKinds {
     this.#followers.delete(resource.kind);
     this.#missing.delete(resource.kind);
     // Deleting a CRD deletes its objects.
-    sink.replace(cluster, resource.kind, null, []);
+    this.storeOf(resource.kind).replace(null, []);
   }
 }

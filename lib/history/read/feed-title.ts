@@ -47,6 +47,10 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
   const finding = category === 'warning' && CHECK_TITLES.get(first.reason ?? '');
   if (finding) return `${finding}: ${who}`;
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
+  if (first.type === 'incident') {
+    if (category === 'recovered') return `The workloads of ${who} recovered`;
+    return size === 1 ? `A workload of ${who} failed` : `Workloads of ${who} failed`;
+  }
   if (category === 'delivery') {
     const revision = labelRevision(first.revision ?? '');
     return size === 1 && isSource(first.kind) ? `${who} fetched ${revision}` : `${revision} reached ${who}`;

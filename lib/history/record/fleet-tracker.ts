@@ -109,6 +109,7 @@ export class FleetTracker {
       if (type === 'cluster') return true;
       if (lastKnown.has(refKey(root))) return false;
       if (type === 'terminating' || type === 'removal') return certain;
+      if (type === 'workload' && view.get(root)?.workloads?.check === 'loading') return false;
       if (type === 'controller') {
         if (!cluster.controllers || at - watchStart.at <= GRACE_MS) return false;
         return (

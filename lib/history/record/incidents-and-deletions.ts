@@ -61,4 +61,9 @@ export const INCIDENTS: EpisodeRules<OpenIncident> = {
     revision,
     since: msOrNull(since),
   }),
+  // Any other incident is in the feed through its object's change of status.
+  feedGroup: (event, { type, cause }) =>
+    type === 'workload' && (event === 'opened' || event === 'closed')
+      ? { category: event === 'opened' ? 'failed' : 'recovered', about: cause }
+      : null,
 };

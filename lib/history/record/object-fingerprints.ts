@@ -1,5 +1,6 @@
 import { CHECK_TITLES } from '../../analysis/status/checks/registry';
 import type { Entry } from '../../analysis/view/entry';
+import { isRollingOut, isUnchecked, type Workloads } from '../../analysis/workloads/workloads';
 import { conditionOf } from '../../flux/object';
 import { fingerprint } from '../subject';
 import { normaliseMessage } from './normalise-message';
@@ -22,8 +23,19 @@ export function changeFingerprint({ resource, object }: Entry): number {
   }
 }
 
+/** A rollout counts where it begins and ends, and a failure by its cause. Restarts and scaling leave no trace. */
+function workloadFacts(workloads: Workloads): unknown[] | null {
+  const failed = workloads.unready.filter(({ state }) => state === 'failed');
+  const facts = [
+    ...(isRollingOut(workloads) ? ['rolling out'] : []),
+    ...(isUnchecked(workloads) ? [workloads.check] : []),
+    ...failed.map(({ kind, namespace, name, fault, reason }) => [kind, namespace, name, fault, reason?.type]),
+  ];
+  return facts.length > 0 ? facts : null;
+}
+
 /** Differs when a past view would: a row that only time travel reads. Only the checks' sentences hold no ages. */
-export function detailFingerprint({ resource, object, fault }: Entry): number {
+export function detailFingerprint({ resource, object, fault, workloads }: Entry): number {
   const { lag } = resource;
   return fingerprint(
     [object.generation, object.attemptedRevision, object.owner, object.finalizers, object.suspension],
@@ -35,6 +47,7 @@ export function detailFingerprint({ resource, object, fault }: Entry): number {
       resource.warnings.map(({ code, summary }) => (CHECK_TITLES.has(code) ? summary : code)),
     ],
     lag && [lag.behind, lag.overdue, lag.wanted, lag.stage, lag.reason, lag.commits, lag.relevantCommits],
+    workloads && workloadFacts(workloads),
   );
 }
 

@@ -47,7 +47,10 @@ const FORMATS: { [T in SubjectType]: Omit<StoredFormat<States[T]>, 'parse' | 'st
     encode(entry) {
       const { kustomization } = entry.object;
       const lastRun = kustomization && { ...kustomization, history: kustomization.history.slice(0, 1) };
-      return ENTRY.encode({ ...entry, object: { ...entry.object, kustomization: lastRun } });
+      // The end of a restart gets no row, so its start must not stay in one.
+      const unready = entry.workloads?.unready.filter(({ state, newSpec }) => newSpec || state === 'failed') ?? [];
+      const workloads = entry.workloads && { ...entry.workloads, unready };
+      return ENTRY.encode({ ...entry, workloads, object: { ...entry.object, kustomization: lastRun } });
     },
     decode(version, json) {
       const entry = ENTRY.decode(version, json);

@@ -4,13 +4,13 @@
  */
 import { z } from 'zod';
 import { POD_PROBLEMS } from '../../analysis/diagnosis/pod-problem';
-import { WORKLOAD_CHECKS, WORKLOAD_FAULTS } from '../../analysis/workloads/workloads';
 import { ClusterState, KindCoverage } from '../../api/cluster';
 import { ControllerState } from '../../api/deletion';
 import { BestAction, Incident } from '../../api/incident';
 import { Lag, LagReason } from '../../api/lag';
 import { Ref } from '../../api/ref';
 import { Status } from '../../api/resource';
+import { WorkloadCheck, WorkloadFault, WorkloadState } from '../../api/workload';
 import { flag, maybeNumber, maybeText, text, texts } from '../../db/stored-format';
 
 const refs = z.array(Ref);
@@ -156,15 +156,15 @@ const podProblem = z.object({
   detail: maybeText,
 });
 const unreadyWorkload = Ref.omit({ cluster: true }).extend({
-  state: z.enum(['progressing', 'failed']),
-  fault: z.enum(WORKLOAD_FAULTS).nullable(),
+  state: WorkloadState,
+  fault: WorkloadFault.nullable(),
   reason: podProblem.nullable(),
   message: maybeText,
   since: text,
   appliedAt: maybeText,
   newSpec: flag,
 });
-const workloads = z.object({ check: z.enum(WORKLOAD_CHECKS), unready: z.array(unreadyWorkload).readonly() });
+const workloads = z.object({ check: WorkloadCheck, unready: z.array(unreadyWorkload).readonly() });
 
 export const entry = z.object({
   object,

@@ -13,6 +13,7 @@ import { sameRevision } from '@/lib/flux/revision';
 import { formatDuration } from '@/lib/formats/duration';
 import { plural } from '@/lib/formats/plural';
 import { MissingCommits } from '../../revisions/missing-commits';
+import { describeWorkloads } from './object-workloads';
 
 const code = (text: string | null): ReactNode => text && <code className="text-xs">{text}</code>;
 
@@ -84,6 +85,7 @@ export function ObjectFacts({ detail }: { detail: ResourceDetail }): ReactNode {
         <Fact label="Interval">{intervalSeconds !== null && formatDuration(intervalSeconds)}</Fact>
         <Fact label="Prune">{prune !== null && (prune ? 'On' : 'Off')}</Fact>
         <Fact label="Inventory">{inventorySize !== null && plural(inventorySize, 'object')}</Fact>
+        <Fact label="Workloads">{detail.workloads && describeWorkloads(detail.workloads)}</Fact>
         <Fact label="Finalizers">{code(finalizers.join(', '))}</Fact>
         <Fact label="API version">{code(detail.apiVersion)}</Fact>
         <Fact label="Generation">{detail.generation}</Fact>

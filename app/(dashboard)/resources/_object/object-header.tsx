@@ -17,6 +17,7 @@ import { toast } from '@/app/_ui/toast';
 import type { Ref } from '@/lib/api/ref';
 import type { ResourceDetail } from '@/lib/api/resource';
 import { sameRef } from '@/lib/flux/ref';
+import { WorkloadTag } from './object-workloads';
 
 function Breadcrumbs({ target: { cluster, kind, namespace } }: { target: Ref }): ReactNode {
   const crumbs = [
@@ -64,6 +65,7 @@ export function ObjectHeader({ detail }: { detail: ResourceDetail }): ReactNode 
         <div className="flex min-h-7 flex-wrap items-center gap-x-2 gap-y-1">
           <StatusBadge status={status} stale={stale} />
           {!stale && <Lasting since={since} className="-ml-1" />}
+          <WorkloadTag workloads={detail.workloads} />
           <LagTag lag={lag} />
           {detail.retriesExhausted && <Tag tone="bad">Retries exhausted</Tag>}
           {detail.prune === false && <Tag title="What is removed from git stays in the cluster.">Prune off</Tag>}

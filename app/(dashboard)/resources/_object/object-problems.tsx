@@ -9,6 +9,7 @@ import { STATUS_APPEARANCE } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ResourceDetail, Suspension } from '@/lib/api/resource';
 import { refKey, sameRef } from '@/lib/flux/ref';
+import { UnreadyWorkloads } from './object-workloads';
 
 function SuspensionNotice({ suspension }: { suspension: Suspension | null }): ReactNode {
   return (
@@ -80,9 +81,19 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
       {status === 'suspended' && <SuspensionNotice suspension={detail.suspension} />}
       {warnings.map(
         ({ code, title, summary, remedy, commands = [] }) =>
-          title && remedy && <DiagnosisCard key={code} diagnosis={{ title, summary, remedy, commands }} tone="warn" />,
+          title &&
+          remedy && (
+            <DiagnosisCard
+              key={code}
+              diagnosis={{ title, summary, remedy, commands }}
+              tone={code === 'workload-failing' ? 'bad' : 'warn'}
+            >
+              {code === 'workload-failing' && !diagnosis && links}
+            </DiagnosisCard>
+          ),
       )}
       <WarningNotices warnings={warnings.filter(({ title, remedy }) => !(title && remedy))} />
+      <UnreadyWorkloads workloads={detail.workloads} told={warnings.map(({ summary }) => summary)} />
       {lag?.summary &&
         (lag.behind || lag.reason === 'unknown') &&
         (status === 'ready' || (status === 'suspended' && lag.overdue)) && (
