@@ -2,12 +2,13 @@
 import { expect } from 'vitest';
 import type { Case } from '../support/case';
 import type { Driver } from '../support/driver';
+import { eventually } from '../support/eventually';
 import { configMap, deployment, image, MISSING_IMAGE, running, yaml } from '../support/manifests';
-import { APPS, change, deliver, WEB, web } from './steps';
+import { APPLIED, APPS, change, deliver, WEB, web } from './steps';
 
 const JOBS = 'Kustomization/jobs';
 const BROKEN = { 'jobs/all.yaml': 'kind: [' };
-const _stalled = (name: string) => yaml(deployment(name, MISSING_IMAGE, { progressDeadlineSeconds: 2 }));
+const stalled = (name: string) => yaml(deployment(name, MISSING_IMAGE, { progressDeadlineSeconds: 2 }));
 
 const onFolly = async (t: Driver, sha: string) =>
   (await t.headway.get(`commits/${sha}`)).clusters.find(({ name }) => name === 'folly');
@@ -77,6 +78,32 @@ export const BLAME_CASES: Case[] = [
       await t.shows({ objects: { [JOBS]: 'failed' }, commit: [sha, 'applied', 0] });
     },
   },
+  ...[false, true].map(
+    (wait): Case => ({
+      name: wait ? 'broken-before-with-wait' : 'broken-before',
+      title: `${wait ? 'with' : 'without'} \`wait\`, a workload that was broken before does not fail a commit to another`,
+      async run(t) {
+        await deliver(t, web('3.9'), { wait });
+        const bad = await t.push('Add a worker', { 'apps/worker.yaml': stalled('worker') });
+        await t.fetch();
+        await t.shows({ verdict: 'failing', commit: [bad, 'failed', 1] });
+        await t.pause(1100);
+        const sha = await t.push('Update web', web('3.10'));
+        await t.fetch(({ folly }) => folly.reaches(APPS, wait ? 'HealthCheckFailed' : APPLIED, sha));
+        await t.shows({ verdict: 'failing', commit: [sha, 'applied', 0] });
+        await t.onCluster(async ({ folly }) => expect(await folly.get(WEB)).toMatchObject(running(image('3.10'))));
+        await t.shows({ commit: [bad, 'failed', 1] });
+        await t.check(() =>
+          eventually(async () => {
+            const { points } = (await t.headway.get('history/figures')).clusters[0].delivery;
+            expect(points.map(({ commit }) => commit).filter((commit) => [bad, sha].includes(commit))).toEqual(
+              wait ? [] : [sha],
+            );
+          }),
+        );
+      },
+    }),
+  ),
   {
     name: 'fails-elsewhere',
     title: 'a plan for folly says that the commit which it brings fails on offsite',

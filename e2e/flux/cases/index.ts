@@ -24,6 +24,6 @@ export const CASES = [
   ...SUSPEND_CASES,
   ...DELETION_CASES,
   ...CONTROLLER_CASES,
-  ...[1].map(randomCase),
+  ...[1, 2, 3].map(randomCase),
   ...KNOWN_FAULT_CASES,
 ];

@@ -4,7 +4,7 @@ import { scratchDir, serveInProcess } from '../../support/headway';
 import { Answers, type Expected } from './answers';
 import { type Case, clustersOf } from './case';
 import type { Environment, Live } from './environment';
-import { eventually } from './eventually';
+import { eventually, TIMEOUT_MS } from './eventually';
 import { GIT_SOURCE, object } from './manifests';
 import { confirmWithFluxGet } from './second-opinion';
 
@@ -163,7 +163,7 @@ export class Driver {
         const run = await this.headway.get(`actions/${started.body.id}`);
         expect(run.state, JSON.stringify(run.steps)).not.toBe('running');
         return run;
-      }, 300_000);
+      }, 2.5 * TIMEOUT_MS);
     });
   }
 

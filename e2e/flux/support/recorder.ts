@@ -1,3 +1,4 @@
+import type { Run } from '../../../lib/api/action';
 import type { Cluster, KubeObject } from '../../../lib/demo/cluster';
 import { ifServed } from './case-cluster';
 import type { Environment, Live } from './environment';
@@ -62,7 +63,10 @@ export class Recorder implements Pick<Environment, 'onCluster' | 'push' | 'act' 
 
   act = async <T>(action: string, work: () => Promise<T>) => {
     const run = await work();
-    await this.end(action);
+    // A replay must tell a step's own request from the one with which a rollout's check wakes that object.
+    const { steps = [] } = action === 'rollout' ? (run as Run) : {};
+    const ends = steps.map(({ target: { cluster, kind, name }, endedAt }) => [`${cluster}/${kind}/${name}`, endedAt]);
+    await this.end(action, ends.length > 0 ? Object.fromEntries(ends) : undefined);
     return run;
   };
 

@@ -100,7 +100,8 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
     const before = this.played.get(id);
     const asked =
       action && before && isFluxType(before) && !isDeepStrictEqual(requestOf(before), requestOf(recorded.object));
-    if (asked) await this.awaitRequest(id, tokenOf(recorded.object), action);
+    if (asked)
+      await this.awaitRequest(id, tokenOf(recorded.object), action === 'rollout' && this.isOfStep(id, recorded));
     const event = this.translate(recorded);
     this.played.set(id, event.object);
     vi.setSystemTime(Math.max(Date.now(), event.at));
@@ -117,14 +118,19 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
     this.playing = false;
   }
 
-  private async awaitRequest(id: string, recordedToken: string | undefined, action: string) {
+  private async awaitRequest(id: string, recordedToken: string | undefined, mayBePassedOver: boolean) {
     await eventually(async () => {
-      if (action === 'rollout' && !this.requests.has(id) && (await this.hasPassedOver(id))) return;
+      if (mayBePassedOver && !this.requests.has(id) && (await this.hasPassedOver(id))) return;
       expect(this.requests.has(id), `Headway's request to ${id}`).toBe(true);
     });
     const token = tokenOf(this.requests.get(id)?.object);
     this.requests.delete(id);
     if (recordedToken && token) this.translations.push((text) => text.replaceAll(recordedToken, token));
+  }
+
+  private isOfStep(id: string, { at }: WatchEvent) {
+    const endedAt = this.lines.find((line): line is StepEnd => !isEvent(line))?.result?.[id];
+    return !endedAt || at <= Date.parse(endedAt) + 1000;
   }
 
   /** A rollout may find an object current in a replay, where it was a moment too early for that when it was recorded. */

@@ -76,7 +76,10 @@ export class ObjectProgress {
     const summary =
       (lag?.stage === 'apply' && lag.summary) ||
       (entry.object.source ? 'It is being fetched.' : 'It is being applied.');
-    return this.trouble(entry, at) ?? { state: 'fetched', summary, at: at.fetchedAt };
+    const verdict = this.trouble(entry, at) ?? { state: 'fetched', summary, at: at.fetchedAt };
+    // Flux reports a rollout that cannot finish only at its own timeout.
+    const rollout = verdict.state === 'fetched' && status === 'reconciling' ? this.rollout(affected) : null;
+    return rollout?.state === 'failed' ? rollout : verdict;
   }
 
   private shown(entry: Entry): Entry | undefined {
@@ -140,16 +143,8 @@ export class ObjectProgress {
     const trouble = done && at.live && entry.resource.status === 'failed' ? this.trouble(entry, at) : null;
     if (trouble && !this.failsOnOthers(affected)) return trouble;
 
-    const [workload] = this.objects.workloadsOf(affected);
-    if (workload) {
-      // A viewer's entry lists the same workloads, without the names that they may not see.
-      const shown = this.shown(entry)?.workloads?.unready[entry.workloads?.unready.indexOf(workload) ?? 0];
-      const summary = sentenceOf(
-        shown ? plain(describeWorkload(entry.object.cluster, shown)) : 'a workload is not ready',
-      );
-      const state: CommitState = workload.state === 'failed' ? 'failed' : 'fetched';
-      return { state, summary, at: msOrNull(workload.since), waitsFor: 'workloads' };
-    }
+    const rollout = this.rollout(affected);
+    if (rollout) return rollout;
     const followed = at.live && !this.search.deliveryTo(entry.object.cluster)?.applied;
     if (followed && entry.workloads?.check === 'loading')
       return {
@@ -165,6 +160,20 @@ export class ObjectProgress {
         at: at.fetchedAt,
       };
     return this.applied(affected);
+  }
+
+  /** Null once the workloads that the commit changed have rolled out. */
+  private rollout(affected: Affected): Verdict | null {
+    const { entry } = affected;
+    const [workload] = this.objects.workloadsOf(affected);
+    if (!workload) return null;
+    // A viewer's entry lists the same workloads, without the names that they may not see.
+    const shown = this.shown(entry)?.workloads?.unready[entry.workloads?.unready.indexOf(workload) ?? 0];
+    const summary = sentenceOf(
+      shown ? plain(describeWorkload(entry.object.cluster, shown)) : 'a workload is not ready',
+    );
+    const state: CommitState = workload.state === 'failed' ? 'failed' : 'fetched';
+    return { state, summary, at: msOrNull(workload.since), waitsFor: 'workloads' };
   }
 
   private applied(affected: Affected): Verdict {

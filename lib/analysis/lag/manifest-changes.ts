@@ -115,6 +115,7 @@ function kustomizationChanges(before: string, after: string): ManifestPattern[] 
       const changed = difference(listOf(old[field]), listOf(now[field]));
       if (PATCHES.includes(field)) return changed.flatMap((patch) => targetsOf(patch) ?? ANY_MANIFEST);
       if (field in GENERATORS) return changed.map((generator) => generatedBy(field, record(generator)));
+      if (field === 'generatorOptions') return Object.keys(GENERATORS).map((each) => generatedBy(each, {}));
       if (WORKLOAD_FIELDS.includes(field) && !now.configurations)
         return WORKLOADS.map((kind) => ({ kind, name: null }));
       if (!RESOURCES.includes(field)) return [ANY_MANIFEST];
