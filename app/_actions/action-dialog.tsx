@@ -70,7 +70,8 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
             className="max-w-full"
             disabled={!ready}
             busy={start.isPending}
-            onClick={() => start.mutate()}
+            // The second click of a double click must not confirm a plan that the first one has renewed.
+            onClick={({ detail }) => detail < 2 && start.mutate()}
           >
             <span className="truncate">{where ? `${verbOf(request)} on ${where}` : verbOf(request)}</span>
           </Button>

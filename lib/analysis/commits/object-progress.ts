@@ -185,15 +185,14 @@ export class ObjectProgress {
         : !at.closed && entry.resource.status === 'failed' && this.failsOnOthers(affected)
           ? ' Its health check fails on what the commit did not change.'
           : '';
-    const [time, limit] = [
-      appliedAt(affected),
-      at.closed ? this.search.deliveryTo(entry.object.cluster)?.appliedAt : undefined,
-    ];
-    return {
-      state: 'applied',
-      summary: `Applied.${remark}`,
-      at: time !== null && time <= (limit ?? time) ? time : null,
-    };
+    const time = appliedAt(affected);
+    const delivery = this.search.deliveryTo(entry.object.cluster);
+    // An entry of Flux's history is used again after a revert, and then says nothing of when the failure ended.
+    const fits =
+      time !== null &&
+      time <= ((at.closed && delivery?.appliedAt) || time) &&
+      !(delivery?.failedAt && time === at.fetchedAt);
+    return { state: 'applied', summary: `Applied.${remark}`, at: fits ? time : null };
   }
 
   /** Whether a Kustomization has applied the commit, and waits only for what was broken before and is not changed by it. */

@@ -26,7 +26,7 @@ export function Clusters({ clusters }: { clusters: ClusterProgress[] }): ReactNo
   return (
     <>
       <div className={clsx('grid grid-cols-1 items-start gap-4', concerned.length > 1 && 'xl:grid-cols-2')}>
-        {(many && current ? [current] : concerned).map((cluster) => (
+        {(many && current ? [current] : groups.flatMap(({ members }) => members)).map((cluster) => (
           <ClusterCard key={cluster.name} cluster={cluster} failsSomewhere={failsSomewhere} />
         ))}
         {many && (
