@@ -59,6 +59,7 @@ it('prints commands that really grant the missing permissions', async () => {
     'warning actions',
     'warning sign-in',
     'warning kube-system',
+    'warning workloads',
     'warning evidence',
   ]);
   const PATH = `${path.dirname(await tool('kubectl'))}${path.delimiter}${process.env.PATH}`;

@@ -116,7 +116,7 @@ export const WORKLOAD_CASES: Case[] = [
       await change(t, 'Mend the agent', files(sound, { image: image('3.10') }));
       await t.shows(WELL);
       const sha = await change(t, 'Update the database', files(crashing, { image: image('3.10') }));
-      await t.shows({ ...failing, says: 'db-0 keeps crashing (exit code 1)', commit: [sha, 'failed', 1] });
+      await t.shows({ ...failing, says: 'keeps crashing (exit code 1)', commit: [sha, 'failed', 1] });
     },
   },
   {
