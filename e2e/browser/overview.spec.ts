@@ -8,6 +8,11 @@ const SCENARIOS: { scenario: string; cause: RegExp; button?: RegExp; remedy?: Re
   { scenario: 'missing-crd', cause: /ScrapeConfig/, remedy: /CRD/ },
   { scenario: 'deleted-dependency', cause: /secrets does not exist/, remedy: /dependsOn/ },
   { scenario: 'image-pull', cause: /pull/i, remedy: /image/i },
+  {
+    scenario: 'crash-loop',
+    cause: /photos cannot finish its rollout.*keeps crashing/,
+    remedy: /logs photos-.*--previous/,
+  },
   { scenario: 'flux-applier', cause: /flux-applier/, remedy: /RoleBinding|bind|grant/i },
   { scenario: 'namespace-held', cause: /load balancer.*Namespace preview/, remedy: /kubectl --context folly/ },
   { scenario: 'renamed-service', cause: /Service edge\/cache/, remedy: /kubectl --context offsite .*delete/ },

@@ -167,7 +167,7 @@ test('a failure reaches the overview, the command, a link, its badge and the met
   expect([code, stdout]).toEqual([1, expect.stringContaining('secret "takings" not found')]);
   expect(await (await fetch(`${link.url}/badge.svg`)).text()).toContain(': failing');
   const shared = await (await fetch(`${link.url}/status.json`)).text();
-  expect(shared).toContain('A rollout cannot finish');
+  expect(shared).toContain('Rollout stalled');
   expect(shared).not.toMatch(/ledger|takings/);
   expect(await (await server.request('/metrics')).text()).toContain('headway_workloads_failing{cluster="folly"} 1');
 });

@@ -78,6 +78,7 @@ export const WORKLOAD_CASES: Case[] = [
         verdict: 'failing',
         commit: [sha, 'failed', 1],
       });
+      expect((await t.headway.get('incidents')).items[0].revision).toContain(sha);
       const revert = await change(t, 'Revert "Update web"', web('3.9'));
       await rolledOut(t);
       await t.shows({ ...WELL, commit: [revert, 'applied', 0] });

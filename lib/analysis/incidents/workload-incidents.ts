@@ -1,9 +1,20 @@
 import type { Incident } from '../../api/incident';
 import { sameRef, toRef } from '../../flux/ref';
+import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { workloadDiagnosis } from '../workloads/failing-workloads';
-import { workloadRef } from '../workloads/workloads';
+import { type UnreadyWorkload, workloadRef } from '../workloads/workloads';
 import { incident } from './create-incident';
+
+/** The revision that began a failed rollout; null once a later one may have taken its place. */
+function revisionBehind(view: FleetView, { object }: Entry, workload: UnreadyWorkload | undefined): string | null {
+  if (!workload?.newSpec || !workload.appliedAt) return null;
+  const source = object.sourceRef && view.get(object.sourceRef)?.object;
+  const arrivedAt = object.release
+    ? object.release.history[0]?.lastDeployed
+    : source?.revision === object.revision && source?.source?.storedAt;
+  return arrivedAt && Date.parse(arrivedAt) <= Date.parse(workload.appliedAt) ? object.revision : null;
+}
 
 /** One for each object whose workloads fail. `controllers` are the incidents of Flux's own Deployments. */
 export function workloadIncidents(view: FleetView, cluster: string, controllers: Incident[]): Incident[] {
@@ -22,8 +33,7 @@ export function workloadIncidents(view: FleetView, cluster: string, controllers:
         severity: 'critical',
         root,
         ...found,
-        // Only a rollout is known to be that revision's doing.
-        revision: failed[0]?.newSpec ? resource.revision : null,
+        revision: revisionBehind(view, entry, failed[0]),
         stale: resource.stale,
         action:
           found.diagnosis.reconcileHelps && !resource.stale

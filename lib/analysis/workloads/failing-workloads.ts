@@ -12,23 +12,23 @@ export const WORKLOAD_WARNING = 'workload-failing';
 
 const ADVICE: Record<WorkloadFault, { title: string; remedy: string }> = {
   missing: {
-    title: 'A workload is missing',
+    title: 'Workload missing',
     remedy: 'Find what deleted it, and then have Flux apply it again.',
   },
   stalled: {
-    title: 'A rollout cannot finish',
+    title: 'Rollout stalled',
     remedy: 'Find in its Pods and events what holds it up. If it is only slow, give it a longer deadline.',
   },
   unavailable: {
-    title: 'A workload is down',
+    title: 'Workload down',
     remedy: 'Find in its Pods and events why none is ready.',
   },
   'job-failed': {
-    title: 'A Job has failed',
+    title: 'Job failed',
     remedy: "Read the log of the Job's Pod and fix what it reports.",
   },
   unbound: {
-    title: 'A claim has no volume',
+    title: 'Claim not bound',
     remedy: "Find in the claim's events why no volume is bound. Check its storage class and that class's provisioner.",
   },
 };

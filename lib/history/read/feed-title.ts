@@ -49,6 +49,7 @@ export function titleOf(category: FeedCategory, first: HistoryItem, size: number
   if (category === 'warning') return `Flux warned of ${first.reason} on ${who}`;
   if (first.type === 'incident') {
     if (category === 'recovered') return `The workloads of ${who} recovered`;
+    if (beganEarlier(first)) return `${who} ${size === 1 ? 'was' : 'were'} found with a failing workload`;
     return size === 1 ? `A workload of ${who} failed` : `Workloads of ${who} failed`;
   }
   if (category === 'delivery') {

@@ -95,6 +95,8 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
       <WarningNotices warnings={warnings.filter(({ title, remedy }) => !(title && remedy))} />
       <UnreadyWorkloads workloads={detail.workloads} told={warnings.map(({ summary }) => summary)} />
       {lag?.summary &&
+        // A failing workload's card has said as much.
+        !(lag.reason === 'unhealthy' && warnings.some(({ code }) => code === 'workload-failing')) &&
         (lag.behind || lag.reason === 'unknown') &&
         (status === 'ready' || (status === 'suspended' && lag.overdue)) && (
           <Notice tone={lag.overdue ? 'warn' : 'neutral'}>
