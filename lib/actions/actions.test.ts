@@ -36,7 +36,7 @@ it('joins a double click, but starts again when asked again while the first stil
 it('shows a rollout only to those who see every applier that its check may name', async () => {
   const { fleet, put } = testFleet();
   put(objectOf('Kustomization', 'apps'), objectOf('Kustomization', 'vault'));
-  const run = { id: 'a', steps: [{ target: refTo('apps') }, { target: clusterRef('folly') }] };
+  const run = { id: 'a', warnings: [], steps: [{ target: refTo('apps') }, { target: clusterRef('folly') }] };
   const actions = new Actions({
     store: { latest: async () => [run] },
     runner: { current: () => run },
@@ -50,4 +50,12 @@ it('shows a rollout only to those who see every applier that its check may name'
   expect(await actions.list(blindTo('infra'))).toEqual([run]);
   expect(await actions.list(blindTo('vault'))).toEqual([]);
   await expect(actions.get('a', blindTo('vault'))).rejects.toMatchObject({ status: 404 });
+});
+
+it("keeps another cluster's failure, which its maker was warned of, from a restricted reader of a run", async () => {
+  const { fleet } = testFleet();
+  const run = { id: 'a', steps: [], warnings: [{ code: 'fails-elsewhere', summary: 'It fails on offsite: vault.' }] };
+  const actions = new Actions({ runner: { current: () => run }, tools: { fleet } });
+  expect(JSON.stringify(await actions.get('a', { ...ALL_PERMISSIONS, seesAll: false }))).not.toMatch(/offsite|vault/);
+  expect(await actions.get('a', ALL_PERMISSIONS)).toEqual(run);
 });

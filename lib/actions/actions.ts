@@ -52,6 +52,16 @@ function visibleTo(viewer: Viewer, fleet: FleetView): (run: Run) => boolean {
     steps.every(({ target }) => (isWholeCluster(target) ? seesWhole(target.cluster) : viewer.canSee(target)));
 }
 
+/** This one warning names clusters and objects beyond the run's own, in the words of whoever made it. */
+const forViewer = (run: Run, { seesAll }: Viewer): Run => ({
+  ...run,
+  warnings: run.warnings.map((warning) =>
+    seesAll || warning.code !== 'fails-elsewhere'
+      ? warning
+      : { ...warning, summary: 'This brings a commit that fails on another cluster.' },
+  ),
+});
+
 const unrecorded = (): HttpError =>
   new HttpError(503, 'not-recorded', 'The action was not run, because the database cannot record it just now.');
 
@@ -96,13 +106,12 @@ export class Actions {
   async get(id: string, viewer: Viewer): Promise<Run> {
     const run = this.dependencies.runner.current(id) ?? (await this.dependencies.store.get(id));
     if (!run || !visibleTo(viewer, this.dependencies.tools.fleet.view)(run)) throw notFound('That action');
-    return run;
+    return forViewer(run, viewer);
   }
 
   async list(viewer: Viewer): Promise<Run[]> {
-    return (await this.dependencies.store.latest(LISTED_RUNS)).filter(
-      visibleTo(viewer, this.dependencies.tools.fleet.view),
-    );
+    const runs = await this.dependencies.store.latest(LISTED_RUNS);
+    return runs.filter(visibleTo(viewer, this.dependencies.tools.fleet.view)).map((run) => forViewer(run, viewer));
   }
 
   async cancel(id: string, viewer: Viewer): Promise<void> {
@@ -185,11 +194,11 @@ export function targetsOfRun({ action, steps }: Run): Run['steps'][number]['targ
 }
 
 /** A rollout's steps change as it goes, so its key is its commit, its clusters and its sources. */
-function keyOf({ action, commit, clusters, steps }: Plan, viewer: Viewer): string {
+function keyOf({ action, commit, rollout, clusters, steps }: Plan, viewer: Viewer): string {
   const asked =
     action === 'rollout'
       ? [
-          commit,
+          commit ?? rollout?.requested,
           clusters,
           steps.flatMap(({ operation, target }) => (operation === 'fetch' ? refKey(target) : [])).sort(),
         ]

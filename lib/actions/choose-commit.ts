@@ -58,7 +58,28 @@ export async function chooseCommit(
       'not-on-branch',
       `${shortSha(requested)} is not on ${name}, and Flux deploys only the head of that.`,
     );
-  return { source, head: head ?? continued?.commit ?? null, requested };
+  return { source, head: head ?? (expected?.length === 40 ? expected : null), requested };
+}
+
+/**
+ * The commit after which a rollout answers for everything: the oldest that one of its clusters holds, or the one before
+ * a commit that is still on its way. What it brings to a later cluster must first work on the earlier ones.
+ */
+export async function startOf(
+  clusters: string[],
+  lead: FluxObject,
+  head: string | null,
+  { view, revisions }: Planning,
+): Promise<string | null> {
+  const sources = clusters.flatMap((name) => sourcesLike(view, name, lead));
+  const held = sources.flatMap(({ object }) => commitOf(object.revision) ?? []);
+  const newest = head ?? commitOf(revisions.newest(lead)) ?? '';
+  const unfinished = (await Promise.all(clusters.map((name) => revisions.onTheirWay(name)))).flat();
+  const before = unfinished.flatMap(
+    ({ sha, parents }) => (revisions.contains(lead, `sha1:${newest}`, sha) && parents[0]) || [],
+  );
+  const distance = (sha: string): number => revisions.commitsBetween(sha, newest).length;
+  return [...held, ...before].filter((sha) => sha !== head).sort((a, b) => distance(b) - distance(a))[0] ?? null;
 }
 
 type Chosen = { source: FluxObject; requested: string | null };

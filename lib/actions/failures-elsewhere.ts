@@ -26,15 +26,22 @@ export async function failuresElsewhere(
     const { clusters } = await revisions.progress(view, wanted, { after });
     const gets = (name: string): boolean => behind.some(({ object }) => object.cluster === name);
     const here = clusters.filter(({ name, untouched }) => gets(name) && !untouched).map(({ name }) => name);
-    const failing = clusters.filter(({ name, state }) => state === 'failed' && !gets(name));
-    if (here.length === 0 || failing.length === 0) continue;
-    const object = failing[0]?.objects[0];
-    const cause = object?.state === 'failed' ? ` ${describeRef(object)}: ${object.summary}` : '';
-    const where = nameClusters(failing.map(({ name }) => name));
-    warnings.push({
-      code: 'fails-elsewhere',
-      summary: `This brings ${shortSha(wanted)} to ${nameClusters(here)}, and that fails on ${where}.${cause}`,
-    });
+    const others = clusters.filter(({ name }) => !gets(name));
+    // A cluster that has not fetched the newest commit may be failing on an earlier one of the same range.
+    const brought = new Set(revisions.commitsBetween(after ?? '', wanted).map(({ sha }) => sha));
+    const held = others.flatMap(({ sources }) => sources.flatMap(({ revision }) => commitOf(revision) ?? []));
+    for (const sha of here.length > 0 ? new Set([wanted, ...held.filter((each) => brought.has(each))]) : []) {
+      const there = sha === wanted ? others : (await revisions.progress(view, sha, { after })).clusters;
+      const failing = there.filter(({ name, state }) => state === 'failed' && !gets(name));
+      if (failing.length === 0) continue;
+      const object = failing[0]?.objects[0];
+      const cause = object?.state === 'failed' ? ` ${describeRef(object)}: ${object.summary}` : '';
+      const where = nameClusters(failing.map(({ name }) => name));
+      const untried = sha === wanted ? '' : ', where the later commits have not been tried';
+      const summary = `This brings ${shortSha(sha)} to ${nameClusters(here)}, and that fails on ${where}${untried}.${cause}`;
+      warnings.push({ code: 'fails-elsewhere', summary });
+      break;
+    }
   }
   return warnings;
 }

@@ -1,5 +1,6 @@
 import type { Viewer } from '../access/viewer';
 import { waves } from '../analysis/graph/topological-order';
+import { configsOf } from '../analysis/lag/config-changes';
 import { trackedRefOf } from '../analysis/lag/tracked-ref';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
@@ -8,15 +9,14 @@ import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
 import { isApplier } from '../flux/kinds';
 import { clusterRef, describeRef } from '../flux/ref';
-import { commitOf, shortSha } from '../flux/revision';
+import { shortSha } from '../flux/revision';
 import { uniqueBy } from '../formats/collections';
 import { plural } from '../formats/plural';
 import { HttpError, notFound } from '../http/errors';
-import { configsOf } from '../revisions/applied-configs';
-import { chooseCommit, type Planning, sourcesLike } from './choose-commit';
+import { chooseCommit, type Planning, sourcesLike, startOf } from './choose-commit';
 import { failuresElsewhere } from './failures-elsewhere';
 import { controllerWarnings } from './plan-warnings';
-import { conflict, forbidden, refusalOf } from './refusal';
+import { conflict, forbidden, refusalOf, sourcesOf } from './refusal';
 import { applierWarnings, headWarnings } from './rollout-warnings';
 import { newStep } from './step';
 
@@ -40,7 +40,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     }
   }
   const { source: lead, head, requested } = await chooseCommit(request, clusters[0] ?? '', planning);
-  const from = { ...planning.continued?.rollout?.from };
+  const after = planning.continued?.rollout?.after ?? (await startOf(clusters, lead, head, planning));
   const fetching: Entry[] = [];
 
   const steps: Step[] = [];
@@ -62,14 +62,9 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     const active = appliers.filter(({ object }) => !object.suspended && !object.deletedAt);
     const kustomizations = active.filter((entry) => entry.object.kustomization && readers.has(entry));
     const releases = active.filter(({ object }) => object.release);
-    // Whatever nothing wakes is asked to run by the check of readiness.
-    const asleep = [...view.entries(name)].filter(
-      ({ object }) =>
-        object.configs.length > 0 ||
-        object.source?.includes ||
-        (object.sourceRef && view.get(object.sourceRef)?.object.source?.includes),
-    );
-    for (const { object } of new Set([...kustomizations, ...releases, ...asleep])) {
+    // The check of readiness asks whatever nothing else wakes, and a release's step fetches its chart.
+    const including = [...view.entries(name)].filter(({ object }) => object.source?.includes);
+    for (const { object } of new Set([...active, ...including, ...releases.flatMap((each) => sourcesOf(view, each))])) {
       const refusal = await forbidden(viewer, object);
       if (refusal) throw refusal;
     }
@@ -84,18 +79,15 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     addStage([newStep('check-pods', cluster, 'Check that the new Pods run', 0)]);
 
     fetching.push(...sources);
-    const held = sources.flatMap(({ object }) => commitOf(object.revision) ?? []).find((sha) => sha !== head);
-    if (held) from[name] ??= held;
-    const progress = head && (await revisions.progress(view, head, { clusters: [name], after: from[name] }));
+    const progress = head && (await revisions.progress(view, head, { clusters: [name], after }));
     const touched = progress ? progress.clusters.flatMap(({ objects }) => objects) : null;
     warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers, touched));
   }
-  const brought = head ? Object.values(from).map((held) => revisions.commitsBetween(held, head)) : [];
-  const commits = brought.reduce((a, b) => (b.length > a.length ? b : a), []);
+  const commits = head && after ? revisions.commitsBetween(after, head) : [];
   const where = clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ');
   warnings.unshift(
     ...(await failuresElsewhere(view, revisions, fetching)),
-    ...headWarnings(lead, head, requested, revisions),
+    ...headWarnings(lead, { head, requested, after }, revisions),
   );
   return {
     action: 'rollout',
@@ -105,7 +97,7 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     rollout: {
       repository: trackedRefOf(lead).repository,
       requested,
-      from,
+      after,
       commits: commits.slice(0, LISTED_COMMITS).map(({ sha, subject }) => ({ sha, subject })),
       commitCount: commits.length,
     },

@@ -19,7 +19,7 @@ const RUNNING: Draft = {
 function setUp() {
   const { fleet, put } = testFleet();
   const judged = (name: string) => progressOf(fleet.view, fleet.view.get(refTo(name)) as Entry);
-  const run = { commit: null, startedAt: new Date(0).toISOString() };
+  const run = { commit: null, steps: [], startedAt: new Date(0).toISOString() };
   const context = { fleet, run, signal: new AbortController().signal, timeoutMs: 300_000, report: () => {} };
   const readyNow = () => checkReady({ ...context, timeoutMs: 0 } as unknown as StepContext, clusterRef('folly'));
   return {

@@ -12,6 +12,7 @@ import type { ClusterProgress, CommitObject } from '../api/commit';
 import type { Ref } from '../api/ref';
 import { FLUX_KINDS, isApplier } from '../flux/kinds';
 import { describeRef, refKey, sameRef } from '../flux/ref';
+import { commitOf, shortSha } from '../flux/revision';
 import { uniqueBy } from '../formats/collections';
 import { plural } from '../formats/plural';
 import { MINUTE, msOrNull } from '../formats/time';
@@ -36,7 +37,7 @@ export async function arrivalOn({ run, revisions, fleet }: StepContext, cluster:
   const { commit, rollout } = run;
   const asked = rollout?.requested && !commit?.startsWith(rollout.requested) ? rollout.requested : null;
   const [all, requested] = await Promise.all([
-    commit && revisions.progress(fleet.view, commit, { clusters: [cluster], after: rollout?.from[cluster] }),
+    commit && revisions.progress(fleet.view, commit, { clusters: [cluster], after: rollout?.after }),
     asked && revisions.progress(fleet.view, asked, { clusters: [cluster] }),
   ]);
   const [own, other] = [all, requested].map((progress) => (progress ? progress.clusters[0] : undefined));
@@ -46,18 +47,33 @@ export async function arrivalOn({ run, revisions, fleet }: StepContext, cluster:
 
 const isFailing = (entry: Entry | undefined): boolean => ['failed', 'blocked'].includes(entry?.settled?.status ?? '');
 
-/** Whether the object, or all that blocks it, has been failing since before the rollout. */
+/** Whether the object has been failing since before the rollout, or all that blocks it has or is suspended. */
 export function failedBefore({ run, fleet }: StepContext, entry: Entry): boolean {
   const isOld = (each: Entry | undefined): boolean =>
     isFailing(each) && (troubleSince(each) ?? 0) < Date.parse(run.startedAt);
   const { blockedBy } = entry.resource;
-  return isOld(entry) || (blockedBy.length > 0 && blockedBy.every((root) => isOld(fleet.view.get(root))));
+  return (
+    isOld(entry) ||
+    (blockedBy.length > 0 &&
+      blockedBy.map((root) => fleet.view.get(root)).every((root) => root?.object.suspended || isOld(root)))
+  );
 }
 
 const awaitsFlux = ({ state, waitsFor }: CommitObject): boolean => state !== 'applied' && waitsFor !== 'workloads';
 
-export const holdsUp = ({ objects }: Arrival, { object }: Entry): boolean =>
-  objects.some((each) => sameRef(each, object) && awaitsFlux(each));
+export const holdsUp = (view: FleetView, { objects }: Arrival, { object }: Entry): boolean =>
+  objects.some((each) => sameRef(each, object) && awaitsFlux(each) && !mayBeLeftOut(view, each));
+
+/** A webhook or a poll may bring a later commit while the rollout is at work. */
+function movedOn({ run, fleet }: StepContext, cluster: string): Outcome | null {
+  const held = run.steps
+    .filter(({ operation, target }) => operation === 'fetch' && target.cluster === cluster)
+    .flatMap(({ target }) => commitOf(fleet.view.get(target)?.object.revision ?? null) ?? [])
+    .find((sha) => sha !== run.commit);
+  return held
+    ? failed(`It has since fetched ${shortSha(held)}, which the plan did not have, and Flux applies that.`)
+    : null;
+}
 
 const hasFailed = ({ state }: CommitObject): boolean => state === 'failed' || state === 'blocked';
 
@@ -75,13 +91,13 @@ export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outc
     const hidden = state.kinds.find(({ kind, mode }) => isApplier(kind) && mode === 'forbidden');
     if (hidden) return failed(`Readiness cannot be checked: Headway may not list ${hidden.kind}s on ${cluster}.`);
     const arrival = await arrivalOn(context, cluster);
-    const woken = await wake(context, arrival, requests);
+    const woken = movedOn(context, cluster) ?? (await wake(context, cluster, arrival, requests));
     if (woken) return woken;
 
     const active = [...view.entries(cluster)].filter(
       (entry) => isApplier(entry.object.kind) && !entry.object.suspended && !entry.object.deletedAt,
     );
-    const checked = active.filter((entry) => !failedBefore(context, entry) || holdsUp(arrival, entry));
+    const checked = active.filter((entry) => !failedBefore(context, entry) || holdsUp(view, arrival, entry));
     const open = checked
       .map((entry) => ({ entry, progress: readiness(view, entry) }))
       .filter(({ progress }) => 'waiting' in progress || progress.state !== 'succeeded');
@@ -111,19 +127,30 @@ export function checkReady(context: StepContext, { cluster }: Ref): Promise<Outc
 /** Reconciles what has the commit only after its next run. Null where there is nothing of that kind. */
 async function wake(
   context: StepContext,
+  cluster: string,
   { objects }: Arrival,
   requests: Map<string, number>,
 ): Promise<StepProgress | null> {
-  const { view } = context.fleet;
-  const waiting = objects.filter(({ waitsFor }) => waitsFor === 'next-run');
-  const due = uniqueBy(
-    waiting.flatMap((object) => view.get(view.get(object)?.resource.lag?.heldBy ?? object) ?? []),
-    ({ key }) => key,
-  ).filter(
-    // The plan checked its maker's rights only to what was there.
-    ({ key, object }) =>
-      (requests.get(key) ?? 0) < MAX_REQUESTS && (msOrNull(object.createdAt) ?? 0) <= Date.parse(context.run.startedAt),
+  const { run, fleet } = context;
+  const waiting = objects.flatMap((object) => (object.waitsFor === 'next-run' && fleet.view.get(object)) || []);
+  // A repository that includes the source shows as behind itself, and its readers wait for it.
+  const asleep = [
+    ...waiting.filter(({ resource: { lag } }) => !lag?.heldBy || !fleet.view.get(lag.heldBy)?.object.source?.includes),
+    ...[...fleet.view.entries(cluster)].filter(
+      ({ resource }) => resource.lag?.reason === 'next-run' && !resource.lag.heldBy,
+    ),
+  ];
+  const due = uniqueBy(asleep, ({ key }) => key).filter(({ key }) => (requests.get(key) ?? 0) < MAX_REQUESTS);
+  // The plan checked its maker's rights to what was there, which also says that they may patch its neighbours.
+  const unchecked = due.find(
+    ({ object: { createdAt, kind, namespace } }) =>
+      (msOrNull(createdAt) ?? 0) > Date.parse(run.startedAt) &&
+      !run.steps.some(
+        ({ target }) => target.cluster === cluster && target.kind === kind && target.namespace === namespace,
+      ),
   );
+  if (unchecked)
+    return failed(`${describeRef(unchecked.object)} is new, and has the commit only after its next run. Reconcile it.`);
   const [first] = due;
   if (!first) return null;
   const waitingFor = `Reconciling ${describeRef(first.object)}${due.length > 1 ? ` and ${due.length - 1} more` : ''}, which nothing else wakes.`;
@@ -145,7 +172,8 @@ export function checkPods(context: StepContext, { cluster }: Ref): Promise<Outco
     const describe = (object: CommitObject): string =>
       object.waitsFor === 'workloads' ? object.summary : `${describeRef(object)}: ${object.summary}`;
     const stopped = pending.find(hasFailed);
-    if (stopped) return failed(describe(stopped));
+    const outcome = movedOn(context, cluster) ?? (stopped && failed(describe(stopped)));
+    if (outcome) return outcome;
     if (pending[0]) return { waiting: describe(pending[0]), graceMs: ROLLOUT_MS };
     if (state === 'unknown') return { waiting: summary };
     return unchecked
@@ -159,7 +187,7 @@ function describeReady({ kinds }: Cluster, ready: Entry[], leftOut: number): str
   const cutOff = ready.filter(({ resource }) => hasBrokenSource(resource)).length;
   return [
     `${plural(ready.length, 'object is', 'objects are')} ready.`,
-    ...(leftOut > 0 ? [`${leftOut} more failed before, in what the rollout does not change.`] : []),
+    ...(leftOut > 0 ? [`${leftOut} more cannot run for an older cause, and the rollout does not change them.`] : []),
     ...(cutOff > 0 ? [`No change can reach ${cutOff} of them, whose source is missing or failing.`] : []),
     ...(partial ? [`${partial.kind}s were checked only in ${partial.namespaces?.join(', ')}.`] : []),
   ].join(' ');

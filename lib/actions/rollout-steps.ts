@@ -12,7 +12,7 @@ import { arrivalOn, failedBefore, holdsUp } from './rollout-checks';
 import { failed, type Outcome, skipped, succeeded } from './step';
 import type { StepContext } from './step-context';
 
-const LEFT_OUT = 'Its failure is older than the rollout, and is in nothing that the rollout changes.';
+const LEFT_OUT = 'What holds it up is older than the rollout, which does not change it.';
 
 /** Reconciles a source, and fails unless what it fetched holds the commit: else the old one would be applied with success. */
 export async function fetchCommit(
@@ -69,7 +69,9 @@ async function ifActive(
   const isLeftOut = async (): Promise<boolean> => {
     const entry = context.fleet.view.get(ref);
     return (
-      entry !== undefined && failedBefore(context, entry) && !holdsUp(await arrivalOn(context, ref.cluster), entry)
+      entry !== undefined &&
+      failedBefore(context, entry) &&
+      !holdsUp(context.fleet.view, await arrivalOn(context, ref.cluster), entry)
     );
   };
   if (await isLeftOut()) return skipped(LEFT_OUT);

@@ -5,7 +5,8 @@ import type { CommitObject } from '../api/commit';
 import type { Resource } from '../api/resource';
 import type { FluxObject } from '../flux/object';
 import { refKey } from '../flux/ref';
-import { shortSha } from '../flux/revision';
+import { commitOf, shortSha } from '../flux/revision';
+import { formatDuration } from '../formats/duration';
 import { plural } from '../formats/plural';
 import type { ActionServices } from './step-context';
 
@@ -16,17 +17,34 @@ export const hasBrokenSource = ({ warnings }: Resource): boolean =>
 /** Flux cannot be given a commit, only asked to fetch its branch. */
 export function headWarnings(
   source: FluxObject,
-  head: string | null,
-  requested: string | null,
+  { head, requested, after }: Record<'head' | 'requested' | 'after', string | null>,
   revisions: ActionServices['revisions'],
 ): Warning[] {
-  if (!requested || requested === head) return [];
-  const deploys = `Flux deploys the head of ${trackedRefOf(source).name}`;
-  const later = head && plural(revisions.commitsBetween(requested, head).length, 'later commit');
-  const summary = head
-    ? `${deploys}, so this rolls out ${shortSha(head)}: ${shortSha(requested)} and ${later}. It cannot go back to ${shortSha(requested)}.`
-    : `${deploys}, which may be later than ${shortSha(requested)}. Headway cannot tell without reading git.`;
-  return [{ code: 'later-head', summary }];
+  const tracked = trackedRefOf(source);
+  const git = revisions.revisionOrder.git(tracked);
+  const deploys = `Flux deploys the head of ${tracked.name}`;
+  const warnings: Warning[] = [];
+  const undone = head && after ? revisions.commitsBetween(head, after) : [];
+  if (undone[0]) {
+    const summary = `${tracked.name} was rewritten, so this undoes ${plural(undone.length, 'commit')}, from ${shortSha(undone[0].sha)} back.`;
+    warnings.push({ code: 'rewritten', summary });
+  }
+  if (head && requested && requested !== head) {
+    const later = plural(revisions.commitsBetween(requested, head).length, 'later commit');
+    const summary = `${deploys}, so this rolls out ${shortSha(head)}: ${shortSha(requested)} and ${later}.`;
+    warnings.push({ code: 'later-head', summary });
+  }
+  if (!head && (requested || git)) {
+    const age = git?.readAt
+      ? `Git was last fetched ${formatDuration((Date.now() - git.readAt) / 1000)} ago`
+      : 'Git is not read';
+    const known = requested ?? commitOf(revisions.newest(source));
+    warnings.push({
+      code: 'head-unknown',
+      summary: `${deploys}. ${age}, so that may be later than ${known ? shortSha(known) : 'Headway knows'}.`,
+    });
+  }
+  return warnings;
 }
 
 /** `touched` is what the rollout affects or may affect; null where that is not known before the fetch. */

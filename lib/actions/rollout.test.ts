@@ -43,6 +43,25 @@ it("fetches the source of the commit's own branch", async () => {
   expect((await plan(A)).steps[0]?.target.name).toBe('infra');
 });
 
+it('without git, keeps the head that was confirmed, and warns that an older commit may not be the head', async () => {
+  const { view } = rig.fleet;
+  const planning = { view, fleet: view, viewer, revisions: rig.revisions };
+  expect((await plan(A)).warnings).toEqual([
+    { code: 'head-unknown', summary: expect.stringContaining('may be later') },
+  ]);
+  expect((await planRollout({ action: 'rollout', clusters: ['folly'], head: A }, planning)).commit).toBe(A);
+});
+
+it('stops when the source fetches a later commit while the rollout is at work', async () => {
+  const run = { ...(await plan()), commit: A, startedAt: new Date().toISOString() };
+  rig.source('folly', main(B));
+  const context = { ...rig, run, signal: new AbortController().signal, timeoutMs: 0, report() {} };
+  expect(await checkReady(context as unknown as StepContext, clusterRef('folly'))).toMatchObject({
+    state: 'failed',
+    message: expect.stringContaining('has since fetched bbbbbbb'),
+  });
+});
+
 it('does not take a rollout of another repository for a double click', async () => {
   const repository = 'https://git.example.com/team/other';
   secondSource(repository, 'main');
@@ -65,7 +84,7 @@ it('says what its check of readiness cannot vouch for', async () => {
   const kinds = connected('folly').kinds.map((each) => ({ ...each, namespaces: ['flux-system'] }));
   rig.setCluster('folly', { state: 'degraded', kinds });
   expect((await plan()).warnings).toEqual([{ code: 'cut-off', summary: expect.stringContaining('on folly: moved.') }]);
-  const run = { commit: A, startedAt: new Date().toISOString() };
+  const run = { commit: A, steps: [], startedAt: new Date().toISOString() };
   const context = { ...rig, run, signal: new AbortController().signal, timeoutMs: 30_000, report() {} };
   expect((await checkReady(context as unknown as StepContext, clusterRef('folly'))).message).toBe(
     '2 objects are ready. No change can reach 1 of them, whose source is missing or failing. Kustomizations were checked only in flux-system.',

@@ -10,7 +10,10 @@ import type { Outcome, StepProgress } from './step';
 export interface ActionServices {
   fleet: Pick<Fleet, 'view' | 'subscribe'>;
   clusters: Clusters;
-  revisions: Pick<Revisions, 'head' | 'newest' | 'contains' | 'resolve' | 'progress' | 'commitsBetween'>;
+  revisions: Pick<
+    Revisions,
+    'head' | 'newest' | 'contains' | 'resolve' | 'progress' | 'commitsBetween' | 'onTheirWay' | 'revisionOrder'
+  >;
   /** How long a step waits for Flux. */
   timeoutMs: number;
 }

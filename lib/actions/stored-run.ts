@@ -25,7 +25,7 @@ const step = z.object({
 const rollout = z.object({
   repository: text,
   requested: maybeText,
-  from: z.record(text, text),
+  after: maybeText,
   commits: z.array(z.object({ sha: text, subject: text })),
   commitCount: z.number(),
 });

@@ -60,7 +60,7 @@ export type Step = z.infer<typeof Step>;
 export const Rollout = z.object({
   repository: z.string(),
   requested: z.string().nullable().describe('The commit that was asked for.'),
-  from: z.record(z.string(), z.string()).describe('The commit that each cluster held, where that was an earlier one.'),
+  after: z.string().nullable().describe('It answers for the commits after this one; for its own alone, if null.'),
   commits: z.array(z.object({ sha: z.string(), subject: z.string() })).describe('The newest of those that it brings.'),
   commitCount: z.number().int(),
 });

@@ -8,6 +8,7 @@ import { GitRepo } from '../../e2e/support/git-repo';
 import { scratchDir } from '../../e2e/support/headway';
 import { type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet';
 import { overviewOf } from '../analysis/overview/overview';
+import { commitOf } from '../flux/revision';
 import { HOUR } from '../formats/time';
 import { gitNotices } from './git-option';
 import { Mirror } from './mirror';
@@ -37,7 +38,7 @@ async function start(place: string, held: string, age = 0) {
   return rig.source('folly', main(held), age);
 }
 
-const headOf = (source) => rig.revisions.head(source);
+const headOf = (source) => commitOf(rig.revisions.newest(source));
 const verdict = () => overviewOf(rig.fleet.view, Date.now()).verdict;
 
 it("takes what a cluster has fetched as the head, and not a stale clone's, and says how old the clone is", async () => {
@@ -45,12 +46,17 @@ it("takes what a cluster has fetched as the head, and not a stale clone's, and s
   const fetchedAt = new Date(Date.now() - 3 * HOUR);
   utimesSync(path.join(place, '.git/refs/remotes/origin/HEAD'), fetchedAt, fetchedAt);
   const newer = origin.commit('Pushed since', { 'apps/a.yaml': 'a' });
-  expect(await headOf(await start(place, newer))).toBe(newer);
+  expect(headOf(await start(place, newer))).toBe(newer);
   expect(verdict().sentence).toContain(newer.slice(0, 7));
   expect(gitNotices(rig.mirrors, () => true)).toEqual([
     { code: 'git-outdated', summary: expect.stringContaining('last fetched 3h ago') },
   ]);
 
+  // Only a fetch of the branch itself says anything of it, and no fetch says what was pushed since.
+  origin.git(['branch', 'topic']);
+  execFileSync('git', ['-C', place, 'fetch', '--quiet', 'origin', 'topic']);
+  expect(await rig.revisions.head(rig.entry('folly', 'GitRepository', 'infra').object)).toBeNull();
+  expect([gitNotices(rig.mirrors, () => true).length, rig.lag('folly')?.behind]).toEqual([1, false]);
   execFileSync('git', ['-C', place, 'fetch', '--quiet']);
   await rig.sync();
   expect(gitNotices(rig.mirrors, () => true)).toEqual([]);
@@ -61,7 +67,7 @@ it('never takes a commit or a tag that was not pushed as the head', async () => 
   const working = new GitRepo(clone());
   working.commit('Not pushed', { 'apps/a.yaml': 'a' });
   working.git(['tag', 'v1.1.0']);
-  expect(await headOf(await start(working.dir, first))).toBe(first);
+  expect(headOf(await start(working.dir, first))).toBe(first);
   rig.source('offsite', `v1.0.0@sha1:${first}`, 0, { spec: { ref: { semver: '1.x' } } });
   expect([rig.lag('folly')?.behind, rig.lag('offsite')?.behind]).toEqual([false, false]);
 });
@@ -85,7 +91,7 @@ it('takes the newest commit among tags that differ only in build metadata', asyn
   origin.git(['tag', 'v1.0.0+d', first]);
   await start(origin.dir, first);
   const source = rig.source('offsite', `v1.0.0+c@sha1:${newest}`, 0, { spec: { ref: { semver: '1.x' } } });
-  expect(await headOf(source)).toBe(newest);
+  expect(headOf(source)).toBe(newest);
 });
 
 it('says that git cannot be read while a server hangs', async () => {

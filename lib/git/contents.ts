@@ -30,6 +30,7 @@ export class Contents {
   private readonly trees: TreeReader;
   private readonly edits = new LRUCache<number, Edits>({ max: 50 * MAX_EDITS_PER_BUILD });
   private readonly changes = new LRUCache<string, Promise<CommitChange>>({ max: 200 });
+  private readonly compared = new LRUCache<string, { change?: CommitChange | null }>({ max: 200 });
   private readonly touching = new WeakMap<Range, Map<string, Places | null>>();
   private readonly wanted = new Set<Range>();
   private readonly wantedEdits = new Set<number>();
@@ -54,6 +55,18 @@ export class Contents {
     ];
     if (parts.length === 1) return parts[0] ?? null;
     return parts.includes(null) ? null : new Set(parts.flatMap((part) => [...(part ?? [])]));
+  }
+
+  differs(from: string, to: string, builds: Build[]): boolean | null {
+    const key = `${from} ${to}`;
+    const { change } = this.compared.get(key) ?? {};
+    if (this.compared.has(key)) return change ? builds.some(change.touches) : null;
+    this.compared.set(key, {});
+    this.change(to, from).then((read) => {
+      this.compared.set(key, { change: read });
+      this.loaded();
+    }, this.loaded);
+    return null;
   }
 
   /** As `relevant`, once all that it needs has been read. */
@@ -96,15 +109,19 @@ export class Contents {
     const [read, snapshot] = await Promise.all([readEdits(this.git, [commit]), this.snapshot(sha)]);
     const edits = read.get(sha) as Edits;
     const [touched, touchedBesideProse] = [touches(edits.paths), touches(withoutProse(edits.paths))];
+    const answers = new Map<string, boolean>();
     return {
       newBuilds: (build) =>
         edits.manifests.flatMap(({ path, builds }) =>
           builds && touches([path])(snapshot.scopeOf(build)) ? builds : [],
         ),
-      touches: (build) =>
-        build.manifest
-          ? snapshot.changesManifest(edits, build)
-          : (build.tool === 'helm' ? touchedBesideProse : touched)(snapshot.scopeOf(build)),
+      touches(build) {
+        if (build.manifest) return snapshot.changesManifest(edits, build);
+        const answer =
+          answers.get(build.key) ?? (build.tool === 'helm' ? touchedBesideProse : touched)(snapshot.scopeOf(build));
+        answers.set(build.key, answer);
+        return answer;
+      },
     };
   }
 

@@ -126,7 +126,7 @@ it('does not count what a clone has not pushed', async () => {
   repo.git(['remote', 'add', 'origin', 'git@git.example.com:platform/infra.git']);
   repo.git(['update-ref', 'refs/remotes/origin/main', first]);
   repo.commit('Not pushed', { 'edge/b.yaml': 'b' });
-  expect(await start().then((source) => rig.revisions.head(source))).toBe(first);
+  expect(await start().then((source) => rig.revisions.newest(source))).toBe(main(first));
 });
 
 it('takes the highest prerelease where the range admits one', async () => {

@@ -136,6 +136,10 @@ export class Mirror implements GitFacts {
     return this.contents.relevant(range, builds);
   }
 
+  differs(from: string, to: string, builds: Build[]): boolean | null {
+    return this.contents.differs(from, to, builds);
+  }
+
   readRelevant(range: Range, builds: Build[]): Promise<ReadonlySet<number> | null> {
     return this.contents.readRelevant(range, builds);
   }
@@ -225,7 +229,7 @@ export class Mirror implements GitFacts {
     }
     await this.contents.load(ranges).catch((error) => this.stopped.signal.aborted || this.options.warn(error));
     this.refs = refs;
-    this.readAt = this.store.fetchedAt(this.followed) ?? readAt;
+    this.readAt = this.store.fetchedAt(new Map([...refs].filter(([ref]) => this.followed.has(ref)))) ?? readAt;
     if (moves.length > 0) this.tagsByRange.clear();
     return moves.some((ref) => this.followed.has(ref) || ref.startsWith('refs/tags/') || this.followed.size === 0);
   }

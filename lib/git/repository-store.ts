@@ -1,8 +1,9 @@
 import { createHash } from 'node:crypto';
-import { existsSync, statSync } from 'node:fs';
+import { existsSync, readFileSync, statSync } from 'node:fs';
 import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { repositoryKey } from '../flux/repository-url';
+import { shortRef } from '../flux/revision';
 import type { GitLocation } from './parse-location';
 import { readRefs } from './read-objects';
 import { type Git, gitIn } from './run-git';
@@ -18,8 +19,8 @@ export interface RepositoryStore {
   /** Whether it is a clone that somebody works in, whose own branches and tags may not have been pushed. */
   hasWorkTree: boolean;
   shallow: boolean;
-  /** For a clone: when it last heard from its remote, as far as these refs go. */
-  fetchedAt(refs: Iterable<string>): number | null;
+  /** For a clone: when it last heard from its remote, about these refs, which are given with their commits. */
+  fetchedAt(refs: ReadonlyMap<string, string>): number | null;
   /** When what is on disk was last brought up to date, by an earlier run. */
   keptAt(): number | null;
   update(): Promise<void>;
@@ -118,11 +119,16 @@ function inPlace({ repository, place }: GitLocation, signal: AbortSignal): Repos
     },
     fetchedAt(refs) {
       if (store.authoritative) return null;
-      // A fetch that fails leaves FETCH_HEAD empty. A clone writes none, and a push moves only the branch.
-      const fetched = statSync(join(gitFolder, 'FETCH_HEAD'), { throwIfNoEntry: false });
-      const moved = filesOf([...refs].filter((ref) => ref.startsWith('refs/heads/'))).map(modifiedAt);
+      const heads = [...refs].filter(([ref]) => ref.startsWith('refs/heads/'));
+      // FETCH_HEAD lists what the last fetch asked for, and nothing if it failed. A push moves only the branch.
+      const fetchHead = join(gitFolder, 'FETCH_HEAD');
+      const listed = existsSync(fetchHead) ? readFileSync(fetchHead, 'utf8').split('\n') : [];
+      const isListed = ([ref, sha]: [string, string]): boolean =>
+        listed.some((line) => line.startsWith(sha) && line.includes(`\tbranch '${shortRef(ref)}' of `));
+      const fetched = heads.length > 0 && heads.every(isListed) ? modifiedAt(fetchHead) : null;
+      const moved = filesOf(heads.map(([ref]) => ref)).map(modifiedAt);
       const cloned = modifiedAt(join(gitFolder, store.hasWorkTree ? `${branches}HEAD` : 'HEAD'));
-      return Math.max(fetched?.size ? fetched.mtimeMs : 0, cloned ?? 0, ...moved.map((time) => time ?? 0));
+      return Math.max(fetched ?? 0, cloned ?? 0, ...moved.map((time) => time ?? 0));
     },
     fingerprint: (refs) =>
       filesOf(['FETCH_HEAD', 'packed-refs', 'reftable', 'refs/tags', 'refs/heads/', ...refs])

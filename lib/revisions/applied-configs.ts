@@ -1,9 +1,8 @@
 import { LRUCache } from 'lru-cache';
 import pLimit from 'p-limit';
-import type { ConfigFacts, ConfigMetadata } from '../analysis/lag/config-changes';
+import { type ConfigFacts, type ConfigMetadata, configIdsOf } from '../analysis/lag/config-changes';
 import type { Ref } from '../api/ref';
-import { inventoryId, parseInventoryId } from '../flux/inventory-id';
-import { isApplier } from '../flux/kinds';
+import { inventoryId } from '../flux/inventory-id';
 import type { FluxObject } from '../flux/object';
 import { refKey, toRef } from '../flux/ref';
 import { type JsonObject, record, records, text, time } from '../formats/json';
@@ -11,17 +10,6 @@ import { MINUTE } from '../formats/time';
 
 const READS_AT_ONCE = 4;
 const APPLIERS = ['kustomize-controller', 'helm-controller'];
-
-const configIdsOf = ({ kind, remote, inventory }: FluxObject): string[] =>
-  (isApplier(kind) && !remote && inventory?.filter((id) => id.endsWith('__ConfigMap') || id.endsWith('__Secret'))) ||
-  [];
-
-/** The ConfigMaps and Secrets that an object applies. */
-export const configsOf = (owner: FluxObject): Ref[] =>
-  configIdsOf(owner).flatMap((id) => {
-    const item = parseInventoryId(id);
-    return item ? toRef({ ...item, cluster: owner.cluster }) : [];
-  });
 
 /** Who applies each ConfigMap and Secret, and when they last changed one. Only metadata is read, and only when asked. */
 export class AppliedConfigs implements ConfigFacts {

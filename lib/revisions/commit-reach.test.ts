@@ -4,7 +4,7 @@ import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { stringify } from 'yaml';
 import { GitRepo } from '../../e2e/support/git-repo';
 import { scratchDir } from '../../e2e/support/headway';
-import { ago, type LagFleet, lagFleet, main } from '../../e2e/support/lag-fleet';
+import { ago, type LagFleet, lagFleet, main, REPOSITORY_URL } from '../../e2e/support/lag-fleet';
 import { lineOf, trackedRefsOf } from '../analysis/lag/revision-line';
 import { overviewOf } from '../analysis/overview/overview';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
@@ -187,4 +187,74 @@ it('does not fail an old commit for a Kustomization that was created later, with
   rig.applier('folly', 'apps', main(head));
   rig.applier('folly', 'new', null, { failing: 'ArtifactFailed', metadata: { creationTimestamp: ago(MINUTE) } });
   expect(await progress(first)).toMatchObject({ state: 'applied', appliedAt: null, objects: [{ name: 'apps' }] });
+});
+
+it('does not call a commit applied that touches only what reads a pinned source', async () => {
+  repo.git(['tag', 'v1']);
+  const sha = repo.commit('Update the library', { 'lib/a.yaml': 'a' });
+  await start();
+  rig.source('folly', main(sha));
+  rig.applier('folly', 'apps', main(sha));
+  const artifact = { revision: `v1@sha1:${first}` };
+  rig.put('folly', 'GitRepository', 'pinned', {
+    spec: { url: REPOSITORY_URL, ref: { tag: 'v1' } },
+    status: { artifact },
+  });
+  rig.applier('folly', 'lib', artifact.revision, { spec: { sourceRef: { kind: 'GitRepository', name: 'pinned' } } });
+  expect(await progress(sha)).toMatchObject({ state: 'not-fetched', offBranch: true, objects: [{ name: 'lib' }] });
+});
+
+it('before Flux 2.7, goes by when a reader began its run, and not by when that ended', async () => {
+  const inventory = { entries: [{ id: 'flux-system_settings__ConfigMap' }] };
+  const spec = { interval: '1h', postBuild: { substituteFrom: [{ kind: 'ConfigMap', name: 'settings' }] } };
+  const running = (age: number) => ({
+    conditions: [
+      { type: 'Ready', status: 'Unknown', reason: 'Progressing', observedGeneration: 1, lastTransitionTime: ago(age) },
+    ],
+  });
+  const sha = repo.commit(
+    'Change a variable',
+    { 'config/settings.yaml': manifest('ConfigMap', 'settings', {}) },
+    Date.now() - HOUR,
+  );
+  const run = async (began: number, ended: number) => {
+    rig.applier('folly', 'apps', main(sha), { spec, status: running(began) });
+    rig.fleet.flush();
+    rig.applier('folly', 'apps', main(sha), { spec, age: ended });
+    return (await progress(sha)).state;
+  };
+  await start();
+  rig.source('folly', main(first), 8 * HOUR);
+  rig.applier('folly', 'config', main(first), { status: { inventory }, age: HOUR });
+  rig.applier('folly', 'apps', main(first), { spec, age: HOUR });
+  rig.source('folly', main(sha), MINUTE);
+  rig.applier('folly', 'config', main(sha), { status: { inventory }, age: 50_000 });
+  expect([await run(MINUTE, 40_000), await run(30_000, 20_000)]).toEqual(['fetched', 'applied']);
+
+  rig.applier('folly', 'apps', main(sha), { spec, status: running(0) });
+  expect(rig.lag('folly', 'apps')?.behind).toBe(false);
+});
+
+it('is not behind by an edit of its chart that was undone', async () => {
+  const chart = (text: string) => ({ 'charts/web/Chart.yaml': 'name: web', 'charts/web/values.yaml': text });
+  repo.commit('Add a chart', chart('a'), Date.now() - 8 * HOUR);
+  const edit = repo.commit('Edit it', chart('b'), Date.now() - 2 * HOUR);
+  await start();
+  const spec = { chart: './charts/web', sourceRef: { kind: 'GitRepository', name: 'infra' } };
+  const hold = (sha: string) => {
+    rig.source('folly', main(sha));
+    const artifact = { revision: '1.0.0', lastUpdateTime: ago(7 * HOUR) };
+    rig.put('folly', 'HelmChart', 'flux-system-web', {
+      spec,
+      status: { observedSourceArtifactRevision: main(sha), artifact },
+    });
+  };
+  hold(edit);
+  release('web', 7 * HOUR, { spec: { chart: { spec } }, labels: {} });
+  await lagOf('web').toMatchObject({ reason: 'same-chart-version', relevantCommits: 1 });
+  const undone = repo.commit('Undo that', chart('a'));
+  await rig.sync();
+  hold(undone);
+  await lagOf('web').toMatchObject({ behind: false });
+  expect((await progress(undone)).state).toBe('applied');
 });

@@ -11,7 +11,9 @@ import { type Deliveries, isOpen } from './deliveries';
 import type { Revisions } from './revisions';
 
 const PAUSE_MS = 500;
-/** Following commits takes at most one part in this many of Headway's time. */
+/** A pass may have been slow because it waited for git. */
+const MAX_PAUSE_MS = 20_000;
+/** Following commits takes about one part in this many of Headway's time, at most. */
 const SHARE = 20;
 /** Some of a commit's waits end with time alone, this soon after a change. */
 const SETTLING_MS = 5000;
@@ -111,6 +113,6 @@ export class DeliveryRecorder {
         await yieldToEventLoop();
       }
     }
-    this.pause = Math.max(PAUSE_MS, SHARE * (performance.now() - began));
+    this.pause = Math.min(MAX_PAUSE_MS, Math.max(PAUSE_MS, SHARE * (performance.now() - began)));
   }
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { versionOf } from '../analysis/lag/config-changes';
+import { configsOf, versionOf } from '../analysis/lag/config-changes';
 import type { Fetch } from '../analysis/lag/fetch-log';
 import { HighestChartVersions } from '../analysis/lag/highest-chart-versions';
 import { lagOf } from '../analysis/lag/input-lag';
@@ -20,7 +20,7 @@ import { commitOf, revisionId } from '../flux/revision';
 import { reachable } from '../formats/collections';
 import type { JsonObject } from '../formats/json';
 import type { Mirror } from '../git/mirror';
-import { AppliedConfigs, configsOf } from './applied-configs';
+import { AppliedConfigs } from './applied-configs';
 
 export interface LagHost {
   view(): FleetView;

@@ -38,16 +38,26 @@ export class Revisions {
   ) {}
 
   /**
-   * Reads git now, and gives the commit at what the source follows, or a newer one that a cluster has fetched.
-   * Null without git, or when it cannot be read.
+   * Reads git now, and gives the commit at what the source follows. Null without git, when it cannot be read, and for
+   * a clone, which does not know what was pushed since it last fetched.
    */
   async head(source: FluxObject): Promise<string | null> {
     const track = trackedRefOf(source);
     const mirror = track.type === 'git' ? this.mirrors.get(track.repository) : undefined;
     if (!mirror) return null;
     const read = await Promise.race([mirror.sync().then(() => true), sleep(HEAD_MS, false, { ref: false })]);
-    const newest = read && !mirror.problem && mirror.head(track) ? this.revisionOrder.newest(track) : null;
-    return newest?.rivals.length === 0 ? newest.id : null;
+    return read && !mirror.problem && mirror.authoritative ? (mirror.head(track)?.sha ?? null) : null;
+  }
+
+  /** The commits that a cluster has fetched, and that are neither applied nor held up. */
+  async onTheirWay(cluster: string): Promise<Commit[]> {
+    const open = [...(this.deliveries.followed.get(cluster)?.values() ?? [])].filter(({ applied }) => !applied);
+    const progresses = await Promise.all(
+      open.map(({ sha }) => this.progress(this.fleet, sha, { clusters: [cluster] })),
+    );
+    return progresses.flatMap(
+      ({ sha, state }) => (state === 'fetched' && this.revisionOrder.mirrorWith(sha)?.graph.get(sha)) || [],
+    );
   }
 
   /** The newest revision known of what the source follows, from git or from any cluster. */
@@ -72,10 +82,10 @@ export class Revisions {
   }
 
   /** The commit that a SHA, prefix or URL names among the view's repositories. Bad or ambiguous text is a UserError. */
-  async resolve(view: FleetView, text: string): Promise<FoundCommit | null> {
+  async resolve(view: FleetView, text: string, clusters?: string[]): Promise<FoundCommit | null> {
     const prefix = pastedCommit(text);
     if (!prefix) throw new UserError('expected a commit SHA, at least its first 4 digits, or a commit URL.');
-    const sources = this.sourcesFor(view);
+    const sources = this.sourcesFor(view).filter(({ object }) => clusters?.includes(object.cluster) ?? true);
     const find = (): FoundCommit[] => findCommits(this.fleet, sources, prefix, this.revisionOrder);
     let found = find();
     if (found.length === 0 && (await this.search(sources))) found = find();
@@ -94,14 +104,16 @@ export class Revisions {
     options: { clusters?: string[]; after?: string | null } = {},
   ): Promise<CommitProgress> {
     const { fleet, revisionOrder, inputs } = this;
-    const found = await this.resolve(view, text);
+    const found = await this.resolve(view, text, options.clusters);
     const sha = found?.sha ?? pastedCommit(text) ?? '';
     const mirror = await this.mirrorWith(sha, ...(found?.repositories ?? []));
-    const first = options.after ? (mirror?.graph.range(options.after, sha)?.firstAdded ?? undefined) : undefined;
+    const range = options.after && options.after !== sha ? mirror?.graph.range(options.after, sha) : null;
+    // A branch that was reset adds no commit, and changes things all the same.
+    const first = range ? (range.firstAdded ?? sha) : undefined;
     const [change, changesSince, recorded] = await Promise.all([
       // Where git cannot say what it changed, every object may be affected.
       mirror?.change(sha, first && (options.after ?? undefined)).catch(() => null),
-      this.changesSince(mirror, sha),
+      this.changesSince(mirror, sha, options.clusters),
       this.deliveries.of(sha),
     ]);
     const deliveryTo: CommitSearch['deliveryTo'] = first
@@ -163,9 +175,14 @@ export class Revisions {
   }
 
   /** What the commit differs by from each earlier one at which a Kustomization still is. */
-  private async changesSince(mirror: Mirror | undefined, sha: string): Promise<Map<string, CommitChange>> {
+  private async changesSince(
+    mirror: Mirror | undefined,
+    sha: string,
+    clusters?: string[],
+  ): Promise<Map<string, CommitChange>> {
     const sources = sourcesOf(this.fleet).filter(
-      ({ object }) => this.revisionOrder.git(trackedRefOf(object)) === mirror,
+      ({ object }) =>
+        (clusters?.includes(object.cluster) ?? true) && this.revisionOrder.git(trackedRefOf(object)) === mirror,
     );
     const readers = mirror ? sources.flatMap(({ object }) => this.fleet.dependents(object)) : [];
     const earlier = [...new Set(readers.map(({ object }) => object.revision))]

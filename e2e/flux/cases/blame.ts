@@ -3,7 +3,7 @@ import { expect } from 'vitest';
 import type { Case } from '../support/case';
 import type { Driver } from '../support/driver';
 import { eventually } from '../support/eventually';
-import { configMap, deployment, image, MISSING_IMAGE, running, yaml } from '../support/manifests';
+import { configMap, dependsOn, deployment, image, MISSING_IMAGE, running, yaml } from '../support/manifests';
 import { APPLIED, APPS, change, deliver, WEB, web } from './steps';
 
 const JOBS = 'Kustomization/jobs';
@@ -123,6 +123,33 @@ export const BLAME_CASES: Case[] = [
       expect(await warningsOf({ action: 'reconcile', target, withSource: true })).toEqual([warning]);
       expect(await warningsOf({ action: 'rollout', clusters: ['folly'] })).toEqual([warning]);
       expect(await warningsOf({ action: 'reconcile', target })).not.toContainEqual(warning);
+
+      // What a rollout brings to folly must work on offsite, although offsite has had it for a while.
+      const docs = await t.push('Write docs', { 'README.md': 'Docs' });
+      await t.shows({ commit: [docs, 'applied'] });
+      expect(await warningsOf({ action: 'reconcile', target: source })).toEqual([warning]);
+      await t.acts('rollout', null, { clusters: ['offsite', 'folly'] }, 'failed', 'Stopped at apps on offsite');
+    },
+  },
+  {
+    name: 'suspended-dependency',
+    title: 'a suspended dependency stops a rollout only of what waits for it',
+    async run(t) {
+      await t.push('Begin', { ...web('3.9'), 'config/settings.yaml': yaml(configMap('settings')) });
+      await t.addGitRepository();
+      await t.addKustomization('config');
+      await t.addKustomization('apps', dependsOn('config'));
+      await t.acts('suspend', 'Kustomization/config', {}, 'succeeded', 'Suspended');
+      await t.push('Write docs', { 'README.md': 'Docs' });
+      await t.acts(
+        'rollout',
+        null,
+        { clusters: ['folly'] },
+        'succeeded',
+        'Suspended, and so left out on folly: config.',
+      );
+      await t.push('Update web', web('3.10'));
+      await t.acts('rollout', null, { clusters: ['folly'] }, 'failed', 'Blocked');
     },
   },
 ];

@@ -3,12 +3,14 @@ import { parseInventoryId } from '../../flux/inventory-id';
 import { fluxKind, isApplier } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { refKey, sameRef } from '../../flux/ref';
-import { groupBy } from '../../formats/collections';
+import { sameRevision } from '../../flux/revision';
+import { reachable } from '../../formats/collections';
 import { MINUTE, msOrNull } from '../../formats/time';
 import { type Build, buildOf, joinPath } from '../lag/build-inputs';
+import { configsOf } from '../lag/config-changes';
 import { storedAtOf } from '../lag/fetch-log';
 import { type Input, narrowed, neighboursIn, troubleSince } from '../lag/inputs';
-import { hasArtifact, hasRunSpec, SECOND } from '../lag/runs';
+import { hasArtifact, hasRunSince, hasRunSpec, SECOND } from '../lag/runs';
 import type { Entry } from '../view/entry';
 import type { UnreadyWorkload } from '../workloads/workloads';
 import type { CommitAtSource } from './commit-at-source';
@@ -25,6 +27,7 @@ export interface Affected {
   /** The first object on the way that has not passed the change on. */
   holder?: FluxObject;
   input?: Input;
+  needs?: Input['needs'];
 }
 
 /** A source's artifact that is stored later than this after a change to its spec is no result of that change. */
@@ -41,6 +44,9 @@ export class AffectedObjects {
   readonly readers: Affected[] = [];
   private readonly inputs = new Map<string, Input[]>();
   private readonly sources: Map<string, CommitAtSource>;
+  /** Each way that was found, and whose consequences are yet to be. */
+  private readonly unfollowed: Affected[] = [];
+  private readonly links = new Set<string>();
   private existing: Set<string> | undefined;
 
   constructor(
@@ -49,25 +55,23 @@ export class AffectedObjects {
     private readonly search: CommitSearch,
   ) {
     this.sources = new Map(sources.map((at) => [at.source.key, at]));
-    const configReaders: Affected[] = [];
-    const neighbours = neighboursIn(search.fleet);
-    for (const entry of sources.length > 0 ? search.fleet.entries(cluster) : []) {
-      const inputs = search.inputs
-        .of(entry.object, neighbours)
-        .filter(({ source }) => this.sources.has(refKey(source)));
-      this.inputs.set(entry.key, inputs);
-      for (const input of inputs) this.readInput(entry, input, configReaders);
-    }
-    const byOwner = groupBy(
-      configReaders,
-      ({ input }) => input?.hops.slice(-1).map(({ object }) => refKey(object)) ?? [],
+    const { fleet } = search;
+    const readers = reachable(
+      sources.map(({ source }) => source),
+      ({ object }) => (object.source ? fleet.dependents(object) : []),
     );
-    // A map's iterator also visits what is added meanwhile.
-    for (const [key, [first]] of this.found) {
-      if (!first) continue;
-      for (const child of search.fleet.children(first.entry.object)) this.followChild(first, child);
-      for (const reader of byOwner.get(key) ?? []) this.followConfig(reader);
-      if (first.entry.object.source) this.followReaders(first.entry);
+    for (const entry of readers) {
+      for (const input of isApplier(entry.object.kind) ? this.inputsOf(entry, 'artifact') : [])
+        this.followArtifact(entry, input);
+    }
+    // An array's iterator also visits what is added meanwhile.
+    for (const owner of this.unfollowed) {
+      const { object } = owner.entry;
+      for (const child of fleet.children(object)) this.followChild(owner, child);
+      for (const reader of new Set(configsOf(object).flatMap((config) => fleet.dependents(config)))) {
+        for (const input of this.inputsOf(reader, 'config')) this.followConfig(owner.entry, reader, input);
+      }
+      if (object.source) this.followReaders(owner.entry);
     }
   }
 
@@ -96,43 +100,42 @@ export class AffectedObjects {
     });
   }
 
-  private add(affected: Affected): void {
-    const { entry, at } = affected;
-    const isRead = affected.input?.via === 'artifact';
-    // What was created after the source had moved on had no part in the commit's delivery.
-    const isLater = isRead && !at.live && (msOrNull(entry.object.createdAt) ?? 0) > (at.passedAt ?? 0);
-    if ((entry.object.deletedAt && !isRead) || (isLater && at.closed)) return;
-    const known = this.found.get(entry.key);
-    const kept = isLater ? { ...affected, done: affected.done || null } : affected;
-    if (known) known.push(kept);
-    else this.found.set(entry.key, [kept]);
+  private inputsOf(entry: Entry, via: Input['via']): Input[] {
+    const { inputs, fleet } = this.search;
+    const all = this.inputs.get(entry.key) ?? inputs.of(entry.object, neighboursIn(fleet));
+    this.inputs.set(entry.key, all);
+    return all.filter((input) => input.via === via && this.sources.has(refKey(input.source)));
   }
 
-  private readInput(entry: Entry, input: Input, configReaders: Affected[]): void {
-    const at = this.sources.get(refKey(input.source)) as CommitAtSource;
-    const { via, builds, hops, current } = input;
-    if (via === 'artifact' && !isApplier(entry.object.kind)) return;
-    const touched = at.touches(builds);
-    if (via === 'manifest' && !touched) return;
+  /** `link` tells the ways to one object apart, so that a loop of them ends. */
+  private add(link: string, affected: Affected): void {
+    const { entry, at, input } = affected;
+    const isRead = input?.via === 'artifact';
+    // What was created after the source had moved on had no part in the commit's delivery.
+    const isLater = isRead && !at.live && (msOrNull(entry.object.createdAt) ?? 0) > (at.passedAt ?? 0);
+    const id = `${entry.key} ${at.source.key} ${link}`;
+    if ((!isRead && (entry.object.deletedAt || this.links.has(id))) || (isLater && at.closed)) return;
+    const kept = isLater ? { ...affected, done: affected.done || null } : affected;
+    this.links.add(id);
+    this.found.set(entry.key, [...(this.found.get(entry.key) ?? []), kept]);
+    this.unfollowed.push(kept);
+  }
 
-    const changedSince = (msOrNull(entry.object.appliedAt) ?? 0) >= (at.since ?? Number.POSITIVE_INFINITY);
+  /** How far the commit has come on one input. `affected` is null unless git says that it touches that. */
+  private on(entry: Entry, input: Input): Affected {
+    const at = this.sources.get(refKey(input.source)) as CommitAtSource;
+    const { builds, hops, needs } = input;
     const holder = hops.find(({ revision }) => at.includes(revision) !== true)?.object;
-    const needsSpec = via === 'manifest' && at.live && !current;
-    const unheard = via === 'manifest' && !changedSince && this.hasJustRun(hops.at(-1)?.object, at);
-    const done = needsSpec || unheard ? false : at.isIn(input, builds);
-    // An owner that fails half-way may have applied the manifest all the same.
-    const affected = {
-      entry,
-      at,
-      affected: touched || null,
-      done,
-      input,
-      ...(!(needsSpec && changedSince) && { holder }),
-    };
-    if (via === 'artifact') this.readers.push(affected);
-    if (via === 'config' && !touched) configReaders.push(affected);
-    else if (touched !== false || at.leadsToTouched(input.revision, builds, (build) => this.exists(build)))
-      this.add(affected);
+    return { entry, at, affected: at.touches(builds) || null, done: at.isIn(input, builds), input, holder, needs };
+  }
+
+  private followArtifact(entry: Entry, input: Input): void {
+    const way = this.on(entry, input);
+    const { at } = way;
+    this.readers.push(way);
+    const exists = (build: Build): boolean => this.exists(build);
+    if (at.touches(input.builds) !== false || at.leadsToTouched(input.revision, input.builds, exists))
+      this.add('artifact', way);
   }
 
   private hasJustRun(owner: FluxObject | undefined, at: CommitAtSource): boolean {
@@ -148,9 +151,9 @@ export class AffectedObjects {
   }
 
   /** What in git makes one of an owner's objects; null where that cannot be told. */
-  private manifestBuilds({ key, object }: Entry, manifest: { kind: string; name: string }): Build[] | null {
-    const inputs = (this.inputs.get(key) ?? []).filter(({ via }) => via === 'artifact');
-    if (!object.kustomization || inputs.length === 0 || inputs.some(({ builds }) => !builds)) return null;
+  private manifestBuilds(owner: Entry, manifest: { kind: string; name: string }): Build[] | null {
+    const inputs = this.inputsOf(owner, 'artifact');
+    if (!owner.object.kustomization || inputs.length === 0 || inputs.some(({ builds }) => !builds)) return null;
     return narrowed(
       inputs.flatMap(({ builds }) => builds ?? []),
       manifest,
@@ -162,32 +165,42 @@ export class AffectedObjects {
     if (time === null || at.since === null || time < at.since - (at.since % SECOND)) return false;
     const inItsTime = time < (at.passedAt ?? Number.POSITIVE_INFINITY);
     if (at.touches(builds)) return at.live || inItsTime || !at.laterTouches(builds);
-    // A variable or a patch from the owner's own spec can change any of its objects.
-    const mayChangeAny = this.found.get(owner.key)?.some(({ input }) => input?.via !== 'artifact');
-    return (at.live || inItsTime) && ((mayChangeAny && inItsTime) || !at.anyTouches(builds));
+    return (at.live || inItsTime) && ((this.mayChangeAny(owner) && inItsTime) || !at.anyTouches(builds));
+  }
+
+  /** A variable, or a patch in the owner's own spec, can change any of its objects. */
+  private mayChangeAny({ key }: Entry): boolean {
+    return this.found.get(key)?.some(({ input }) => input?.via !== 'artifact') ?? false;
   }
 
   private followChild({ entry: owner, at }: Affected, child: Entry): void {
+    const { object } = child;
+    const appliedAt = msOrNull(object.appliedAt);
+    const changedSince = (appliedAt ?? 0) >= (at.since ?? Number.POSITIVE_INFINITY);
+    const builds = this.manifestBuilds(owner, object);
+    const inputs = at.touches(builds) ? this.inputsOf(child, 'manifest') : [];
+    for (const input of inputs) {
+      const way = this.on(child, input);
+      const lacksSpec = at.live && !input.current;
+      const done = lacksSpec || (!changedSince && this.hasJustRun(owner.object, at)) ? false : way.done;
+      // An owner that fails half-way may have applied the manifest all the same.
+      this.add('manifest', { ...way, done, holder: lacksSpec && changedSince ? undefined : way.holder });
+    }
     const since = troubleSince(child);
-    const changedAt = msOrNull(child.object.appliedAt) ?? since;
-    const isKnown = this.found.get(child.key)?.some(({ input }) => input?.via === 'manifest');
-    if (child === owner || isKnown || !this.isItsChange(at, owner, changedAt, this.manifestBuilds(owner, child.object)))
-      return;
-    this.add({
-      entry: child,
-      at,
-      affected: child.object.appliedAt ? true : null,
-      done: hasRunSpec(child.object, since),
-    });
+    if (inputs.length > 0 || !this.isItsChange(at, owner, appliedAt ?? since, builds)) return;
+    this.add('manifest', { entry: child, at, affected: appliedAt ? true : null, done: hasRunSpec(object, since) });
   }
 
-  private followConfig(reader: Affected): void {
-    const { at, input } = reader;
-    const owner = input?.hops.at(-1)?.object;
-    const entry = owner && this.search.fleet.get(owner);
-    if (!input?.config || !entry || (!input.config.exact && at.touches(input.builds) === false)) return;
-    if (!this.isItsChange(at, entry, input.config.from, input.builds)) return;
-    this.add({ ...reader, affected: input.config.exact || null, done: input.current && reader.done });
+  private followConfig(owner: Entry, reader: Entry, input: Input): void {
+    const { config, hops, builds, current } = input;
+    if (!config || hops.at(-1)?.object !== owner.object) return;
+    const way = this.on(reader, input);
+    const { at } = way;
+    const mayBeChanged = config.exact || at.touches(builds) !== false || this.mayChangeAny(owner);
+    const isChanged = mayBeChanged && this.isItsChange(at, owner, config.from, builds);
+    if (!way.affected && !isChanged) return;
+    const affected = way.affected || config.exact || null;
+    this.add(refKey(config.ref), { ...way, affected, done: isChanged && !current ? false : way.done });
   }
 
   /** A source whose spec the commit changed, as by a new tag, brings its readers a new artifact. */
@@ -204,21 +217,23 @@ export class AffectedObjects {
       (after < 0 || (after > FETCH_MS && !this.search.deliveryTo(this.cluster)?.open))
     )
       return;
-    if (done && object.static) return;
     const { get } = neighboursIn(this.search.fleet);
-    for (const reader of this.search.fleet.dependents(object)) {
-      const { sourceRef, source: fields } = reader.object;
-      const reads = [sourceRef, ...(fields?.copies.map(({ ref }) => ref) ?? [])].some(
-        (ref) => ref && sameRef(ref, object),
-      );
-      if (!reads || !(fields || isApplier(reader.object.kind))) continue;
+    for (const entry of this.search.fleet.dependents(object)) {
+      const reader = entry.object;
+      const read = [reader.sourceRef, ...(reader.source?.copies.map(({ ref }) => ref) ?? [])];
+      if (!read.some((ref) => ref && sameRef(ref, object)) || !(reader.source || isApplier(reader.kind))) continue;
       const holder = done ? undefined : (ways.find((way) => way.holder && !way.done)?.holder ?? object);
-      this.add({
-        entry: reader,
+      // A change to `ignore` makes a new artifact of the same revision, which wakes no reader.
+      const isAtRevision = reader.kustomization !== null && sameRevision(reader.revision, object.revision);
+      const asleep = isAtRevision && !hasRunSince(reader, object);
+      const has = object.static || (hasArtifact(reader, object, get) && !asleep);
+      this.add(source.key, {
+        entry,
         at,
         affected: done || null,
-        done: done && hasArtifact(reader.object, object, get),
+        done: done && has,
         holder,
+        needs: asleep ? 'next-run' : undefined,
       });
     }
   }

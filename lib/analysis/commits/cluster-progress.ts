@@ -1,7 +1,7 @@
 import type { Cluster } from '../../api/cluster';
 import { type ClusterProgress, type CommitObject, CommitState } from '../../api/commit';
 import type { Ref } from '../../api/ref';
-import { fetchesGit, isApplier } from '../../flux/kinds';
+import { fetchesGit, fetchesOci, isApplier } from '../../flux/kinds';
 import { describeRef, refKey } from '../../flux/ref';
 import { shortSha } from '../../flux/revision';
 import { plural } from '../../formats/plural';
@@ -39,14 +39,30 @@ function deliverers({ fleet, view }: CommitSearch, cluster: string): Set<string>
   return new Set(owners.keys());
 }
 
+/** A source that follows another branch, or is pinned, holds nothing up, unless the commit touches only what reads it. */
+function reachOn(
+  cluster: string,
+  all: CommitAtSource[],
+  search: CommitSearch,
+): { carrying: CommitAtSource[]; reach: AffectedObjects; onBranch: boolean } {
+  const through = (carrying: CommitAtSource[], onBranch: boolean): ReturnType<typeof reachOn> => ({
+    carrying,
+    reach: new AffectedObjects(cluster, carrying, search),
+    onBranch,
+  });
+  const following = all.filter(({ expected }) => expected);
+  if (following.length === 0) return through(all, false);
+  const own = through(following, true);
+  const others = all.filter(({ expected, source }) => !expected && fetchesGit(source.object.kind));
+  const pinned = own.reach.found.size === 0 && others.length > 0 ? through(others, false) : null;
+  return pinned?.reach.readers.some(({ affected }) => affected) ? pinned : own;
+}
+
 /** Where a commit is on one cluster. `entries` are its sources of the commit's repository; null if that is not known. */
 export function progressOn(cluster: Cluster, entries: Entry[] | null, search: CommitSearch): ClusterProgress {
   const { view } = search;
   const all = (entries ?? []).map((entry) => new CommitAtSource(entry, search));
-  // A source that follows another branch, or is pinned, holds nothing up where another brings the commit.
-  const onBranch = all.some(({ expected }) => expected);
-  const carrying = onBranch ? all.filter(({ expected }) => expected) : all;
-  const reach = new AffectedObjects(cluster.name, carrying, search);
+  const { carrying, reach, onBranch } = reachOn(cluster.name, all, search);
   const progress = new ObjectProgress(reach, search);
   const judge = (ways: Affected[]): CommitObject =>
     ways.map((way) => progress.of(way)).sort(worstFirst)[0] as CommitObject;
@@ -81,6 +97,8 @@ export function progressOn(cluster: Cluster, entries: Entry[] | null, search: Co
     if (state !== lastKnown || (stale && !deploys)) return 'The cluster is not being heard from.';
     if (!entries) return 'The commit is not known.';
     if (!deploys || known !== lastKnown) return uncertainty ?? 'It does not deploy from this repository.';
+    if (untouched && all.some(({ expected, source }) => !expected && fetchesOci(source.object.kind)))
+      return 'The commit touches nothing that is built here from git. No artifact that was built from it has been fetched.';
     if (untouched) return 'The commit touches nothing that is built here, so there is nothing to wait for.';
     if (onlyHidden) return 'The commit touches only what you may not see.';
     const [worst] = counted;

@@ -8,7 +8,7 @@ import { allowance, intervalOf } from '../lag/delay-reasons';
 import { fetchTime } from '../lag/fetch-log';
 import { revisionsUsed } from '../lag/find-commits';
 import type { Held } from '../lag/held-revisions';
-import { commitAt } from '../lag/revision-order';
+import { commitAt, earliest } from '../lag/revision-order';
 import { describeTrackedRef, isPinned, trackedRefOf } from '../lag/tracked-ref';
 import type { Entry } from '../view/entry';
 import type { CommitSearch } from './commit-search';
@@ -55,8 +55,11 @@ export class CommitAtSource {
     // The first artifact that was seen may have been stored long after an older commit arrived.
     const seen = fetch && (at > 0 || commitAt(tracked, fetch) === first);
     this.fetchedAt = seen ? fetchTime(fetch) : this.fetched ? (delivery?.fetchedAt ?? null) : null;
-    this.since = this.fetchedAt ?? graph?.get(first)?.time ?? null;
-    this.heldBefore = fetches[at - 1]?.revision ?? graph?.get(first)?.parents[0] ?? null;
+    // A fetch that was not witnessed may have been one of several, or the same artifact stored again.
+    const previous = fetches[at - 1];
+    const earliestAt = graph?.get(first)?.time ?? (previous && fetchTime(previous));
+    this.since = fetch?.witnessed && seen ? this.fetchedAt : earliest(this.fetchedAt, earliestAt);
+    this.heldBefore = previous?.revision ?? graph?.get(first)?.parents[0] ?? null;
     const next = seen ? fetches[at + 1] : undefined;
     const following = seen ? null : graph?.range(sha, commitOf(object.revision) ?? '')?.firstAdded;
     const polledBy = following ? (graph?.get(following)?.time ?? 0) + allowance(intervalOf(object)) : null;

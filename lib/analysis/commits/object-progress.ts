@@ -1,11 +1,11 @@
 import type { CommitObject, CommitState } from '../../api/commit';
 import type { Ref } from '../../api/ref';
-import { conditionOf, type FluxObject } from '../../flux/object';
+import type { FluxObject } from '../../flux/object';
 import { ownState } from '../../flux/own-state';
 import { describeRef, toRef } from '../../flux/ref';
 import { isoOrNull, msOrNull } from '../../formats/time';
 import { earliest } from '../lag/revision-order';
-import { deployedSince, isReady, readyChangedAt, SUCCEEDED } from '../lag/runs';
+import { deployedSince, isReady, readyChangedAt, SUCCEEDED, unhealthyRevision } from '../lag/runs';
 import { plain } from '../permissions/mentions';
 import type { Entry } from '../view/entry';
 import { describeWorkload } from '../workloads/workloads';
@@ -50,7 +50,7 @@ export class ObjectProgress {
   }
 
   private judge(affected: Affected): Verdict {
-    const { entry, at, done, holder, input } = affected;
+    const { entry, at, done, holder, input, needs } = affected;
     if (at.closed) return this.applied(affected);
     if (done || (done === false && this.failsOnOthers(affected))) return this.afterApplying(affected);
     if (at.fetched === false) return { state: 'not-fetched', summary: 'Its source has not fetched the commit.' };
@@ -61,14 +61,15 @@ export class ObjectProgress {
     const { status } = entry.resource;
     const triedAt = msOrNull(entry.object.statusAt) ?? readyChangedAt(entry.object) ?? 0;
     const untried = input?.config && status === 'failed' && triedAt < input.config.from;
-    if (input?.needs === 'new-chart-version') {
+    if (needs === 'new-chart-version') {
       const summary = 'The commit changes the chart but not its version, so Flux does not deploy it.';
       return { state: 'blocked', summary, at: at.since };
     }
-    if (input?.needs === 'next-run' && (status === 'ready' || untried)) {
-      const what = input.config
-        ? `${describeRef(input.config.ref)} ${affected.affected ? 'has' : 'may have'}`
-        : 'Its artifact has';
+    if (needs === 'next-run' && (status === 'ready' || untried)) {
+      const what =
+        input?.config && this.shown(entry)
+          ? `${describeRef(input.config.ref)} ${affected.affected ? 'has' : 'may have'}`
+          : 'What it reads has';
       const summary = `${what} changed since its last run, and counts only after the next.`;
       return { state: 'fetched', summary, at: at.fetchedAt, waitsFor: 'next-run' };
     }
@@ -200,12 +201,7 @@ export class ObjectProgress {
     const { entry, at, input } = affected;
     const { object, resource, workloads } = entry;
     const failedBefore = (msOrNull(resource.since) ?? Number.POSITIVE_INFINITY) < (at.since ?? 0);
-    const [last] = object.kustomization?.history ?? [];
-    const ready = conditionOf(object, 'Ready');
-    const checked =
-      ready?.reason === 'HealthCheckFailed'
-        ? object.attemptedRevision
-        : last?.status === 'HealthCheckFailed' && last.revision;
+    const checked = unhealthyRevision(object);
     const isDirect = input?.via === 'artifact' && input.hops.length === 0;
     if (!isDirect || !failedBefore || resource.reason !== 'HealthCheckFailed' || !checked || !at.includes(checked))
       return false;

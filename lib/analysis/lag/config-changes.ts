@@ -1,11 +1,13 @@
 import { LRUCache } from 'lru-cache';
 import type { Ref } from '../../api/ref';
-import { type FluxObject, hasReadyExpr } from '../../flux/object';
-import { refKey, sameRef } from '../../flux/ref';
+import { parseInventoryId } from '../../flux/inventory-id';
+import { isApplier } from '../../flux/kinds';
+import { conditionOf, type FluxObject, hasReadyExpr } from '../../flux/object';
+import { refKey, sameRef, toRef } from '../../flux/ref';
 import { sameRevision } from '../../flux/revision';
-import { msOrNull } from '../../formats/time';
+import { MINUTE, msOrNull } from '../../formats/time';
 import { storedAtOf } from './fetch-log';
-import { isReady, lastRunAt, readyChangedAt, SECOND } from './runs';
+import { isReady, lastRunAt, readyChangedAt, SECOND, unhealthyRevision } from './runs';
 
 /** What a ConfigMap's or Secret's metadata says. */
 export interface ConfigMetadata {
@@ -41,25 +43,69 @@ interface Reading {
 }
 
 /** Differs whenever the owner may have applied something else. */
-export const versionOf = ({ uid, kustomization, release, revision }: FluxObject): string =>
-  `${uid} ${kustomization?.buildDigest ?? release?.history[0]?.version ?? revision}`;
+export function versionOf(owner: FluxObject): string {
+  const { uid, kustomization, release, revision, observedGeneration } = owner;
+  const applied = kustomization?.buildDigest ?? release?.history[0]?.version;
+  return `${uid} ${applied ?? `${unhealthyRevision(owner) ?? revision} ${observedGeneration}`}`;
+}
+
+export const configIdsOf = ({ kind, remote, inventory }: FluxObject): string[] =>
+  (isApplier(kind) && !remote && inventory?.filter((id) => id.endsWith('__ConfigMap') || id.endsWith('__Secret'))) ||
+  [];
+
+/** The ConfigMaps and Secrets that an object applies. */
+export const configsOf = (owner: FluxObject): Ref[] =>
+  configIdsOf(owner).flatMap((id) => {
+    const item = parseInventoryId(id);
+    return item ? toRef({ ...item, cluster: owner.cluster }) : [];
+  });
+
+/** For a run of which only the end is known. */
+const LONG_RUN_MS = 5 * MINUTE;
 
 /** Whether readers have run since their ConfigMaps and Secrets changed. Flux wakes none of them by default. */
 export class ConfigChanges {
   private readonly owners = new LRUCache<string, { version: string; at: number }>({ max: 50_000 });
+  private readonly runs = new LRUCache<string, { reported: number | null; began: number; running: number | null }>({
+    max: 50_000,
+  });
+  /** A status says less during a run than after it, so what was once taken is kept. */
+  private readonly taken = new LRUCache<string, ConfigChange & { version: string }>({ max: 100_000 });
 
   constructor(private readonly facts: ConfigFacts) {}
 
   of(reading: Reading): ConfigChange {
-    const { config, owner, fetchedAt } = reading;
-    const version = versionOf(owner);
+    const { reader, config, owner } = reading;
+    const [key, version] = [`${reader.uid} ${refKey(config)}`, versionOf(owner)];
+    const ranAt = this.ranAt(reader);
+    const known = this.taken.get(key);
+    if (known?.version === version) return known;
+    const change = this.judge(reading, version, ranAt);
+    if (change.taken) this.taken.set(key, { ...change, version });
+    return change;
+  }
+
+  private judge(reading: Reading, version: string, ranAt: number): ConfigChange {
     const changedAt = this.changedAt(reading, version);
-    const estimate = { from: fetchedAt(changedAt) ?? changedAt, to: changedAt + SECOND, exact: false };
-    if (hasTaken(reading, estimate, false)) return { ...estimate, taken: true };
-    const metadata = this.facts.metadata(config, version);
+    const estimate = { from: reading.fetchedAt(changedAt) ?? changedAt, to: changedAt + SECOND, exact: false };
+    if (hasTaken(reading, ranAt, estimate, false)) return { ...estimate, taken: true };
+    const metadata = this.facts.metadata(reading.config, version);
     if (!metadata) return { ...estimate, taken: false };
     const exact = { from: metadata.appliedAt, to: metadata.appliedAt + SECOND, exact: true };
-    return { ...exact, taken: hasTaken(reading, exact, metadata.watched) };
+    return { ...exact, taken: hasTaken(reading, ranAt, exact, metadata.watched) };
+  }
+
+  /** When the reader's last good run began. Before Flux 2.7 a Kustomization tells that only while it runs. */
+  private ranAt(reader: FluxObject): number {
+    const known = this.runs.get(reader.uid);
+    const reported = lastRunAt(reader);
+    const isNew = reported !== null && reported !== known?.reported;
+    const isEnd = reader.kustomization?.history.length === 0;
+    const began = !isNew ? 0 : !isEnd ? reported : (known?.running ?? reported - (known ? SECOND : LONG_RUN_MS));
+    const running = conditionOf(reader, 'Ready')?.status === 'Unknown' ? readyChangedAt(reader) : null;
+    const latest = Math.max(began, known?.began ?? 0);
+    this.runs.set(reader.uid, { reported: reported ?? known?.reported ?? null, began: latest, running });
+    return latest;
   }
 
   /** When the owner first ended a run with its present manifests. */
@@ -78,14 +124,22 @@ export class ConfigChanges {
   }
 }
 
-function hasTaken(reading: Reading, { from, to }: { from: number; to: number }, watched: boolean): boolean {
+function hasTaken(
+  reading: Reading,
+  ranAt: number,
+  { from, to }: { from: number; to: number },
+  watched: boolean,
+): boolean {
   const { reader, owner } = reading;
-  const ranAt = lastRunAt(reader) ?? 0;
   if (ranAt >= (watched ? from - SECOND + 1 : to)) return true;
   if (!isReady(reader) || reader === owner) return false;
   // A Kustomization applies ConfigMaps and Secrets before the objects that may read them.
   const appliedAfter = reader.owner && sameRef(reader.owner, owner) && (msOrNull(reader.appliedAt) ?? 0) >= from;
-  return appliedAfter || releasedNewValues(reader, from) || runsAfter(reading);
+  return (
+    appliedAfter ||
+    releasedNewValues(reader, from) ||
+    ((readyChangedAt(reader) ?? 0) >= to - SECOND && runsAfter(reading))
+  );
 }
 
 /** With neither a new chart nor a new spec, only new values lead to a release. */

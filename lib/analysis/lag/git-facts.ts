@@ -18,6 +18,8 @@ export interface GitFacts {
   landedAt(tracked: TrackedRef, sha: string): number | null;
   /** The commits of the range that touch any of these builds, by their place; null while or where that is unknown. */
   relevant(range: Range, builds: Build[]): ReadonlySet<number> | null;
+  /** Whether what they build from differs between two commits, which it does not after a revert; null while unknown. */
+  differs(from: string, to: string, builds: Build[]): boolean | null;
 }
 
 /** What differs between two commits. */

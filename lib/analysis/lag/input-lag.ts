@@ -78,7 +78,8 @@ function delayOn(input: Input, judging: Judging): Delay | null {
     const git = revisionOrder.git(tracked);
     const oldest = missing?.size ? git?.graph.at(Math.min(...missing)) : undefined;
     const fetchedAt = revisionOrder.log.leftAt(source, revision)?.at ?? storedAtOf(source);
-    const passedAt = at === 0 ? (input.config?.to ?? (next && storedAtOf(next.object))) : null;
+    const appliedAt = input.via === 'manifest' ? msOrNull(object.appliedAt) : null;
+    const passedAt = at === 0 ? (input.config?.to ?? appliedAt ?? (next && storedAtOf(next.object))) : null;
     const times = {
       wanted: gap.delay?.wanted ?? source.revision,
       since: Math.min(

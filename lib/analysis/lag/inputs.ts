@@ -4,7 +4,7 @@ import type { Ref } from '../../api/ref';
 import { fetchesGit, fetchesOci, fluxKind, isApplier } from '../../flux/kinds';
 import { deployedSnapshot, type FluxObject } from '../../flux/object';
 import { refKey, sameRef } from '../../flux/ref';
-import { parseChartVersion } from '../../flux/revision';
+import { commitOf, parseChartVersion } from '../../flux/revision';
 import { msOrNull } from '../../formats/time';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
@@ -14,7 +14,15 @@ import { builtFrom, deployedArtifact } from './deployed-chart';
 import { storedAtOf } from './fetch-log';
 import { type Held, HeldRevisions } from './held-revisions';
 import { earliest, type RevisionOrder } from './revision-order';
-import { hasArtifact, hasBuilt, hasRunSpec, isSuspendedByOwner, lastRunAt, manifestsRevision } from './runs';
+import {
+  hasArtifact,
+  hasBuilt,
+  hasRunSpec,
+  isSuspendedByOwner,
+  lastRunAt,
+  manifestsRevision,
+  unhealthyRevision,
+} from './runs';
 import { trackedRefOf } from './tracked-ref';
 
 /** One way by which a source's commits reach an object. `revision` is the last whose effect the object has. */
@@ -156,17 +164,22 @@ export class Inputs {
 
   /**
    * Unless it is versioned by revision, a chart from git is packaged only for a new version in Chart.yaml, or when
-   * source-controller has lost its storage, which leads to no upgrade. Null where git could not tell what came after.
+   * source-controller has lost its storage, which leads to no upgrade. Null where git shows no edit since, or cannot.
    */
-  private packagedRevision(release: FluxObject, chart: FluxObject, { source, hops }: Input): string | null {
+  private packagedRevision(release: FluxObject, chart: FluxObject, input: Input): string | null {
+    const { source, hops, builds } = input;
     const deployed = deployedSnapshot(release.release?.history ?? []);
     const byVersion = hops.length === 0 && !parseChartVersion(chart.revision ?? '').hash;
-    if (!deployed || !byVersion || !this.revisionOrder.git(trackedRefOf(source))) return null;
+    const git = this.revisionOrder.git(trackedRefOf(source));
+    if (!deployed || !byVersion || !git) return null;
     const key = `${release.uid} ${deployed.version}`;
     const at = earliest(storedAtOf(chart), msOrNull(deployed.lastDeployed));
     const revision = this.taken.get(key)?.revision ?? (at === null ? null : this.held.at(source, at));
     this.taken.set(key, { revision });
-    return revision;
+    const [from, to] = [commitOf(revision) ?? '', commitOf(input.revision) ?? ''];
+    const range = builds && git.graph.range(from, to);
+    const mayBeUndone = range && builds && (git.relevant(range, builds)?.size ?? 0) > 1;
+    return mayBeUndone && git.differs(from, to, builds) === false ? null : revision;
   }
 
   private manifestInputs(object: FluxObject, neighbours: Neighbours): Input[] {
@@ -196,16 +209,17 @@ export class Inputs {
     return this.artifactInputs(owner, neighbours).map((input) => {
       const { source } = input;
       const fetchedAt = (time: number): number | null => this.held.fetchedAt(source, time);
+      const revision = (input.hops.length === 0 && unhealthyRevision(owner)) || input.revision;
       const change = this.configChanges.of({ reader, config, owner, get: neighbours.get, fetchedAt });
       return {
         via: 'config',
         source,
         builds: owner.kustomization ? narrowed(input.builds, config) : input.builds,
-        hops: [...input.hops, { object: owner, revision: input.revision }],
+        hops: [...input.hops, { object: owner, revision }],
         current: change.taken,
         needs: 'next-run',
         config: { ...change, ref: config },
-        ...this.remember(reader, source, refKey(config), change.taken, input),
+        ...this.remember(reader, source, refKey(config), change.taken, { revision }),
       };
     });
   }

@@ -131,6 +131,7 @@ export function earliest(...times: (number | null | undefined)[]): number | null
 
 /** Whether a cluster may have fetched something that git, as last read, does not have at its head yet. */
 function mayBeAhead(seen: ObservedRevision, head: string, tracked: TrackedRef, git: GitFacts): boolean {
+  if (!git.authoritative && seen.id !== head && git.graph.contains(seen.id, head)) return true;
   const readSince = git.authoritative ? seen.seenAt : seen.at + CLOCK_MARGIN_MS;
   if (seen.id === head || (git.readAt ?? 0) >= readSince) return false;
   if (git.graph.contains(head, seen.id)) return false;

@@ -19,10 +19,10 @@ export const isReady = (object: FluxObject): boolean => ownState(object).phase =
 export const readyChangedAt = (object: FluxObject): number | null =>
   msOrNull(conditionOf(object, 'Ready')?.lastTransitionTime);
 
-/** A moment at or before which its last good run began. */
+/** When its last good run began, or a little earlier. For a Kustomization before Flux 2.7, when that ended. */
 export function lastRunAt(object: FluxObject): number | null {
   const { kustomization, release } = object;
-  const ready = isReady(object);
+  const ready = conditionOf(object, 'Ready')?.status === 'True';
   const run = kustomization?.history.find(({ status }) => status === SUCCEEDED);
   const [endedAt, statusAt] = [readyChangedAt(object), msOrNull(object.statusAt)];
   let began: number | null = ready ? endedAt : null;
@@ -31,7 +31,7 @@ export function lastRunAt(object: FluxObject): number | null {
     // After a failure, the newest good snapshot may be a rollback.
     const good = release.history.filter(({ status }) => status === 'deployed' || status === 'superseded');
     const deployedAt = msOrNull(good.at(ready ? 0 : -1)?.lastDeployed);
-    const ranIdle = ready && statusAt !== null && statusAt > (endedAt ?? 0) + SECOND;
+    const ranIdle = isReady(object) && statusAt !== null && statusAt > (endedAt ?? 0) + SECOND;
     began = ranIdle ? statusAt - SECOND : (deployedAt ?? began);
   }
   return began;
@@ -58,11 +58,17 @@ export const unobservedChanges = (object: FluxObject): number =>
 export const isSuspendedByOwner = ({ owner, suspension }: FluxObject): boolean =>
   owner !== null && suspension?.by === fluxKind(owner.kind)?.controller;
 
+/** The revision whose manifests its last run applied before the health check failed. */
+export function unhealthyRevision(object: FluxObject): string | null {
+  const [last] = object.kustomization?.history ?? [];
+  if (last) return last.status === 'HealthCheckFailed' ? last.revision : null;
+  return conditionOf(object, 'Ready')?.reason === 'HealthCheckFailed' ? object.attemptedRevision : null;
+}
+
 /** The revision whose manifests are on the cluster. `lastAppliedRevision` waits for the health checks too. */
 export function manifestsRevision(object: FluxObject): string | null {
   const checking = trueCondition(object, 'Reconciling')?.message.startsWith('Running health checks');
-  const applied = checking || conditionOf(object, 'Ready')?.reason === 'HealthCheckFailed';
-  return (applied && object.attemptedRevision) || object.revision;
+  return (checking && object.attemptedRevision) || (unhealthyRevision(object) ?? object.revision);
 }
 
 /** Whether a reader has taken in the artifact that `source` now holds. `get` finds a generator's other sources. */
@@ -81,9 +87,12 @@ export function hasArtifact(
   if (reader.release) return runsChart(reader, source, revision);
   // An included repository, and a generator's second source, change an artifact and not its revision.
   const copied = includes || (source.kind === 'ExternalArtifact' && !sameRevision(revision, digest));
-  const ranSince = (): boolean => (lastRunAt(reader) ?? 0) + SECOND > (storedAtOf(source) ?? 0);
-  return sameRevision(reader.revision, revision) && (!copied || ranSince());
+  return sameRevision(reader.revision, revision) && (!copied || hasRunSince(reader, source));
 }
+
+/** Whether a reader's last good run may have begun after the source stored its artifact. */
+export const hasRunSince = (reader: FluxObject, source: FluxObject): boolean =>
+  (lastRunAt(reader) ?? 0) + SECOND > (storedAtOf(source) ?? 0);
 
 /** A chart notes its source's revision before it builds. */
 export const hasBuilt = (chart: FluxObject): boolean =>
@@ -94,7 +103,7 @@ function runsChart(release: FluxObject, source: FluxObject, revision: string): b
   const digest = deployedSnapshot(release.release?.history ?? [])?.ociDigest;
   const { hash } = parseChartVersion(release.revision ?? '');
   if (digest || hash) return revisionId(revision).startsWith(revisionId(digest ?? hash ?? ''));
-  return (lastRunAt(release) ?? 0) + SECOND > (storedAtOf(source) ?? 0);
+  return hasRunSince(release, source);
 }
 
 function generatorHasArtifact(

@@ -27,6 +27,8 @@ const HIDDEN_UPSTREAM: ObjectWarning = {
     'Something that it reads or depends on, and that you may not see, is in trouble, so changes may not reach it.',
 };
 
+const CUT_OFF = ['source-failing', 'source-missing', 'controller-down'];
+
 /** Of what applies the object, directly or not: whether one that is hidden is in trouble. */
 function deliveryWarnings({ object }: Entry, view: FleetView, canSee: (ref: Ref) => boolean): ObjectWarning[] {
   const ownerOf = ({ owner }: FluxObject): FluxObject[] =>
@@ -35,7 +37,8 @@ function deliveryWarnings({ object }: Entry, view: FleetView, canSee: (ref: Ref)
     const resource = view.get(owner)?.resource;
     // A failed health check comes after the manifests have been applied.
     if (resource?.reason === 'HealthCheckFailed') continue;
-    const isFailing = resource?.status === 'failed' || resource?.status === 'blocked';
+    const isCutOff = resource?.warnings.some(({ code }) => CUT_OFF.includes(code));
+    const isFailing = resource?.status === 'failed' || resource?.status === 'blocked' || isCutOff;
     if (!isFailing && !(resource?.lag?.overdue && resource.lag.reason !== 'unhealthy')) continue;
     const summary = `What delivers it from git, which you may not see, is ${isFailing ? 'failing' : 'behind'}, so changes may not reach it.`;
     return [{ code: 'delivery-hidden', summary }];
