@@ -40,6 +40,7 @@ export const labelled = (id: string, owner: string, more: Partial<Labelled> = {}
   ...located(id),
   owner: refOf(owner),
   optOut: null,
+  keep: null,
   ...more,
 });
 

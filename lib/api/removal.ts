@@ -18,7 +18,7 @@ export const RemovalQuery = z.object({
 export const Fate = Ref.extend({
   group: z.string().describe('Its API group; empty for the core group.'),
   by: Ref.describe('The object whose removal decides its fate.'),
-  note: z.string().nullable().describe('Why it stays, or what data it holds.'),
+  note: z.string().nullable().describe('Why it stays, why it goes in spite of a mark, or what data it holds.'),
 });
 export type Fate = z.infer<typeof Fate>;
 
@@ -29,7 +29,7 @@ export const RemovalPreview = z.object({
   pruned: fates,
   orphaned: fates,
   data: fates.describe('What would be deleted and holds data.'),
-  dependents: fates.describe('Flux objects that stay, and depend on or read from one that goes.'),
+  dependents: fates.describe('Flux objects that stay and need something that goes, each once.'),
   waves: z
     .array(z.array(Ref))
     .describe('The Flux objects that go, dependents first. Let each wave end before the next.'),

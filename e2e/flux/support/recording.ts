@@ -44,12 +44,17 @@ export const replaceSha = (text: string, from: string, to: string) =>
     from.startsWith(found) ? to.slice(0, found.length) : found,
   );
 
-/** Without a Secret's values, and without the bulk that Headway never reads: who owns which field, but for `suspend`. */
+const KEEP = 'f:helm.sh/resource-policy';
+
+/** Without a Secret's values, and without the bulk that Headway never reads: who owns which field, but for two. */
 function trimmed(object: KubeObject): KubeObject {
   const { resourceVersion: _, managedFields = [], ...metadata } = object.metadata;
   const managers = managedFields.map(({ fieldsV1, ...entry }) => ({
     ...entry,
-    fieldsV1: isFluxType(object) && fieldsV1['f:spec']?.['f:suspend'] ? { 'f:spec': { 'f:suspend': {} } } : {},
+    fieldsV1: {
+      ...(isFluxType(object) && fieldsV1['f:spec']?.['f:suspend'] && { 'f:spec': { 'f:suspend': {} } }),
+      ...(fieldsV1['f:metadata']?.['f:annotations']?.[KEEP] && { 'f:metadata': { 'f:annotations': { [KEEP]: {} } } }),
+    },
   }));
   const secret = object.kind === 'Secret' || metadata.name === 'kube-root-ca.crt';
   return {

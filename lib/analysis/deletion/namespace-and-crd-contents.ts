@@ -5,10 +5,13 @@ import type { InventoryItem } from '../../flux/inventory-id';
 import { toRef } from '../../flux/ref';
 import { isCore, type Labelled, resourceName } from './scanned-object';
 
+const isCrd = ({ group, kind }: Fate): boolean =>
+  group === 'apiextensions.k8s.io' && kind === 'CustomResourceDefinition';
+
 /** Helm may keep a CRD, which the preview warns of. */
-const containsOthers = (fate: Fate): boolean =>
-  isCore(fate, 'Namespace') ||
-  (fate.group === 'apiextensions.k8s.io' && fate.kind === 'CustomResourceDefinition' && fate.by.kind !== 'HelmRelease');
+export const isChartCrd = (fate: Fate): boolean => isCrd(fate) && fate.by.kind === 'HelmRelease';
+
+export const containsOthers = (fate: Fate): boolean => isCore(fate, 'Namespace') || (isCrd(fate) && !isChartCrd(fate));
 
 /** Returns a function that tells which of the pruned objects takes an item with it; null if none can take any. */
 export function containersAmong(

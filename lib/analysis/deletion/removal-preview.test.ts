@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { fleetOf, flux, labelled } from '../../../e2e/support/deletion-fixtures';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
@@ -16,6 +16,7 @@ function preview(
   found: Labelled[] = [],
   canSee = (_: Ref) => true,
   accounts = new Map(),
+  keptByHelm = new Map(),
 ) {
   return previewRemoval(
     fleetOf([...targets, ...others]).view,
@@ -27,6 +28,7 @@ function preview(
     targets,
     canSee,
     accounts,
+    keptByHelm,
   );
 }
 
@@ -80,25 +82,97 @@ test('it warns where a ServiceAccount goes together with the owner that deletes 
 test('a claim goes with a release that lists it, whoever it is labelled for and whatever they marked it', () => {
   const inventory = ['shop_data__PersistentVolumeClaim'];
   const found = [
-    labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/shop/next', { optOut: 'resource-policy-keep' }),
+    labelled('PersistentVolumeClaim/shop/data', 'HelmRelease/shop/next', {
+      optOut: 'resource-policy-keep',
+      keep: 'by-helm',
+    }),
   ];
   for (const owner of ['HelmRelease/shop/old', APPS]) {
     expect(names(preview([flux(owner, { inventory })], [], found).data), owner).toEqual(['data']);
   }
 });
 
+const DATA = 'shop_data__PersistentVolumeClaim';
+const WEB = 'HelmRelease/shop/web';
+
+test.each([
+  ['in the manifest and on the claim', [DATA], 'by-helm', true],
+  ['in the manifest alone', [DATA], null, true],
+  ['added by hand', [], 'by-other', false],
+  ['left by an earlier version', [], 'by-helm', false],
+  ['written by Helm, and the manifest is unread', null, 'by-helm', true],
+  ['added by hand, and the manifest is unread', null, 'by-other', false],
+] as const)("Helm's keep is %s", (_, manifest, keep, stays) => {
+  const web = flux(WEB, { inventory: [DATA] });
+  const found = labelled('PersistentVolumeClaim/shop/data', WEB, { keep, optOut: keep && 'resource-policy-keep' });
+  const kept = new Map(manifest ? [[refKey(web), new Set(manifest)]] : []);
+  const { orphaned, data } = preview([web], [], [found], undefined, undefined, kept);
+  expect([orphaned.total, data.items.map(({ note }) => note)]).toEqual(
+    stays ? [1, []] : [0, [expect.stringContaining('stored manifest')]],
+  );
+});
+
+test('a keep that Helm wrote proves nothing where another release, or a failed upgrade, may be its writer', () => {
+  const found = [labelled('PersistentVolumeClaim/shop/data', WEB, { keep: 'by-helm' })];
+  const web = flux(WEB, { inventory: [DATA] });
+  const shared = preview([web], [flux('HelmRelease/shop/next', { inventory: [DATA] })], found);
+  expect([names(shared.data), names(shared.dependents)]).toEqual([['data'], ['next']]);
+  const failed = { ...web, release: { ...web.release, history: [{ version: 2, status: 'failed' }] } };
+  expect(names(preview([failed], [], found).data)).toEqual(['data']);
+});
+
+test('each controller heeds only its own mark, and a Kustomization takes back what is labelled for another', () => {
+  const noteOf = (owner: string, found: Labelled) =>
+    preview([flux(owner, { inventory: [DATA] })], [], [found]).pruned.items.map(({ note }) => note);
+  const claim = (owner: string, more = {}) => labelled('PersistentVolumeClaim/shop/data', owner, more);
+  expect(noteOf(APPS, claim(APPS, { keep: 'by-other' }))).toEqual([expect.stringContaining('only Helm heeds')]);
+  expect(noteOf(WEB, claim(APPS, { optOut: 'prune-disabled' }))).toEqual([null]);
+  expect(noteOf(APPS, claim('Kustomization/flux-system/next'))).toEqual([expect.stringContaining('takes it back')]);
+});
+
+describe('a FluxInstance', () => {
+  const crd = (name: string) => `_${name}.toolkit.fluxcd.io_apiextensions.k8s.io_CustomResourceDefinition`;
+  const instance = flux('FluxInstance/flux-system/flux', {
+    inventory: [
+      'flux-system_kustomize-controller_apps_Deployment',
+      'flux-system_apps_kustomize.toolkit.fluxcd.io_Kustomization',
+      crd('kustomizations.kustomize'),
+      crd('helmreleases.helm'),
+    ],
+  });
+  const apps = flux(APPS, { inventory: [DATA] });
+  const web = flux(WEB, { inventory: ['shop_server_apps_Deployment'] });
+
+  test('takes every Kustomization and release, and leaves their workloads', () => {
+    const result = preview([instance], [apps, web]);
+    expect(names(result.pruned)).toEqual(expect.arrayContaining(['apps', 'web', 'kustomize-controller']));
+    expect(names(result.orphaned)).toEqual(['data', 'server']);
+    expect(result.warnings.map(({ code }) => code)).toEqual(['controllers-first']);
+  });
+
+  test('does not save the objects of what is removed beside it', () => {
+    expect(names(preview([instance, apps], [web]).orphaned)).toEqual(['server']);
+  });
+});
+
+test('a dependent that needs two of what goes is counted once', () => {
+  const user = flux('Kustomization/ns/user', { spec: { dependsOn: [{ name: 'a' }, { name: 'b' }] } });
+  const { dependents } = preview([flux('Kustomization/ns/a'), flux('Kustomization/ns/b')], [user]);
+  expect(dependents).toMatchObject({ total: 1, items: [{ note: expect.stringContaining('needs 1 more') }] });
+});
+
 test('an opt-out does not save a claim whose Namespace goes, and the releases in it go too', () => {
   const apps = flux(APPS, {
-    inventory: ['_shop__Namespace', 'shop_data__PersistentVolumeClaim', 'web_moved__Service'],
+    inventory: ['_shop__Namespace', 'shop_data__PersistentVolumeClaim', 'web_kept__Service'],
   });
   const found = [
     labelled('PersistentVolumeClaim/shop/data', APPS, { optOut: 'prune-disabled' }),
-    labelled('Service/web/moved', 'Kustomization/flux-system/next'),
+    labelled('Service/web/kept', APPS, { optOut: 'prune-disabled' }),
     labelled('Deployment.apps/shop/server', 'HelmRelease/shop/guest'),
   ];
   const result = preview([apps], [flux('HelmRelease/shop/guest')], found);
   expect(names(result.pruned)).toEqual(['data', 'guest', 'server', 'shop']);
-  expect(names(result.orphaned)).toEqual(['moved']);
+  expect(names(result.orphaned)).toEqual(['kept']);
   expect(names(result.data)).toEqual(['data', 'shop']);
   expect(result.warnings.map(({ code }) => code)).toEqual(['namespace-first', 'no-inventory']);
 });

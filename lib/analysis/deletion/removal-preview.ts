@@ -4,7 +4,7 @@ import type { Fate, RemovalPreview } from '../../api/removal';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
-import { uniqueBy } from '../../formats/collections';
+import { groupBy, uniqueBy } from '../../formats/collections';
 import { ownershipOf } from '../graph/ownership';
 import { teardownWaves } from '../graph/teardown-order';
 import { components, isCycle } from '../graph/topological-order';
@@ -12,7 +12,8 @@ import { upstreamOf } from '../view/backlinks';
 import type { FleetView } from '../view/fleet-view';
 import { dependentsOf } from './affected-dependents';
 import { nameSome } from './blocker';
-import { asSentence, cascade, type ScanResults } from './cascading-deletion';
+import { asSentence, cascade, type OwnerFacts, type ScanResults } from './cascading-deletion';
+import { isChartCrd } from './namespace-and-crd-contents';
 import { accountOf, dataIn } from './prune-rules';
 import { isCore } from './scanned-object';
 
@@ -26,10 +27,15 @@ function accountIn(view: FleetView, owner: FluxObject): Ref | null {
   return accountOf(owner, cluster?.controllers ?? []);
 }
 
-/** The ServiceAccounts on which this removal depends. */
-export function accountsOfRemoval(view: FleetView, scan: ScanResults, targets: FluxObject[]): Ref[] {
-  const accounts = [...cascade(view, scan, targets).going].flatMap((owner) => accountIn(view, owner) ?? []);
-  return uniqueBy(accounts, refKey);
+/** What must be read for this removal: the ServiceAccounts that delete, and the releases that are uninstalled. */
+export function readsForRemoval(
+  view: FleetView,
+  scan: ScanResults,
+  targets: FluxObject[],
+): { accounts: Ref[]; releases: FluxObject[] } {
+  const going = [...cascade(view, scan, targets).going];
+  const accounts = going.flatMap((owner) => accountIn(view, owner) ?? []);
+  return { accounts: uniqueBy(accounts, refKey), releases: going.filter(({ release }) => release) };
 }
 
 function caveats(
@@ -61,6 +67,12 @@ function caveats(
     'parent-keeps',
     [...new Set(parents.filter(({ kustomization }) => kustomization?.prune === false))],
     (them) => `Prune is off on ${them}, so removing it in git deletes nothing. Delete it by hand afterwards.`,
+  );
+  warn(
+    'controllers-first',
+    [...going].filter(({ kind, suspended }) => kind === 'FluxInstance' && !suspended),
+    (them) =>
+      `Removing ${them} uninstalls Flux. Its controllers go first, so the workloads keep running and nothing manages them. To delete those, remove their Kustomizations and releases beforehand.`,
   );
   warn(
     'namespace-first',
@@ -105,7 +117,7 @@ function caveats(
   );
   warn(
     'chart-crds',
-    pruned.filter(({ kind, by }) => kind === 'CustomResourceDefinition' && by.kind === 'HelmRelease'),
+    pruned.filter(isChartCrd),
     (them) => `Helm keeps ${them} if the chart has it in its crds folder, and deletes it if it is a template.`,
   );
   warn(
@@ -128,11 +140,13 @@ export function previewRemoval(
   targets: FluxObject[],
   canSee: (ref: Ref) => boolean,
   accounts: Accounts,
+  keptByHelm: OwnerFacts['keptByHelm'],
 ): RemovalPreview {
-  const { going, ...all } = cascade(view, scan, targets, (owner) => {
+  const accountIsGone = (owner: FluxObject): boolean => {
     const account = accountIn(view, owner);
     return account !== null && accounts.get(refKey(account)) === false;
-  });
+  };
+  const { going, ...all } = cascade(view, scan, targets, { accountIsGone, keptByHelm });
   const pruned = all.pruned.filter(canSee);
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
   const ownership = ownershipOf(clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object)));
@@ -143,10 +157,14 @@ export function previewRemoval(
     ref.kind === 'HelmChart' &&
     view.dependents(ref).some(({ object: user }) => going.has(user) && user.release?.chartSource);
 
-  const dependents = [...all.losingObjects, ...dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate))];
+  const needing = [...all.losingObjects, ...dependentsOf(ownership, going).filter((fate) => !isOwnChart(fate))];
+  const dependents = [...groupBy(needing, (fate) => [refKey(fate)]).values()].map(([first, ...more]) => {
+    const others = new Set(more.map(({ by }) => refKey(by)).filter((key) => key !== refKey(first.by))).size;
+    return others > 0 ? { ...first, note: `${first.note} It needs ${others} more of what goes.` } : first;
+  });
   const data = pruned.flatMap((fate) => {
     const note = dataIn(fate);
-    return note ? { ...fate, note: asSentence(note) } : [];
+    return note ? { ...fate, note: [asSentence(note), fate.note].filter(Boolean).join(' ') } : [];
   });
   const warnings = caveats(view, scan, targets, going, pruned, accounts);
   for (const cycle of components(going, needs)

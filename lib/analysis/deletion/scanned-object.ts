@@ -31,7 +31,10 @@ export type OptOut = 'prune-disabled' | 'reconcile-disabled' | 'ssa-ignore' | 'r
 /** An object that Flux applied, by its labels. */
 export interface Labelled extends Located {
   owner: Ref;
+  /** The mark that its owner's controller heeds on the live object. */
   optOut: OptOut | null;
+  /** Who wrote its annotation `helm.sh/resource-policy: keep`, if it has one. */
+  keep: 'by-helm' | 'by-other' | null;
 }
 
 export interface NamespaceFacts {

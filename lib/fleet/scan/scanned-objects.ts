@@ -31,7 +31,12 @@ const isWithin = (object: Name, { namespace, name }: Scope): boolean =>
   (!namespace || object.namespace === namespace) && (!name || object.name === name);
 
 const isUnchanged = (a: Found, b: Found): boolean =>
-  !isDeleting(a) && !isDeleting(b) && a.uid === b.uid && a.optOut === b.optOut && sameRef(a.owner, b.owner);
+  !isDeleting(a) &&
+  !isDeleting(b) &&
+  a.uid === b.uid &&
+  a.optOut === b.optOut &&
+  a.keep === b.keep &&
+  sameRef(a.owner, b.owner);
 
 /** What one cluster's scans have kept: the Terminating and the Flux-labelled. */
 export class ScannedObjects {

@@ -9,10 +9,7 @@ const MARKS: [key: string, value: string, OptOut][] = [
   ['kustomize.toolkit.fluxcd.io/reconcile', 'disabled', 'reconcile-disabled'],
   ['kustomize.toolkit.fluxcd.io/ssa', 'ignore', 'ssa-ignore'],
 ];
-const MARKS_BY_OWNER: Record<string, typeof MARKS> = {
-  Kustomization: MARKS,
-  HelmRelease: [['helm.sh/resource-policy', 'keep', 'resource-policy-keep']],
-};
+const HELM_POLICY = 'helm.sh/resource-policy';
 const OPERATOR_MARKS: typeof MARKS = [['fluxcd.controlplane.io/prune', 'disabled', 'prune-disabled']];
 
 /** The controllers of these kinds copy a parent's labels, and may leave no owner reference. */
@@ -22,13 +19,22 @@ const OTHER_CONTROLLER =
   /controller|operator|^manager$|^k3s|external-?secrets|velero|reflector|replicator|kyverno|cert-manager/i;
 const OWNER_LABEL_FIELD = /"f:[\w.]*fluxcd\.(controlplane\.)?io\/name"/;
 
+const fieldsOf = ({ fieldsV1 = {} }: JsonObject): string => text(fieldsV1) ?? JSON.stringify(fieldsV1);
+
+function keepOf(metadata: JsonObject): Labelled['keep'] {
+  if (text(record(metadata.annotations)[HELM_POLICY])?.toLowerCase() !== 'keep') return null;
+  const byHelm = records(metadata.managedFields).some(
+    (entry) => entry.manager === 'helm-controller' && fieldsOf(entry).includes(`"f:${HELM_POLICY}"`),
+  );
+  return byHelm ? 'by-helm' : 'by-other';
+}
+
 /** Managed fields tell who wrote Flux's labels. */
 function labelsWereCopied(metadata: JsonObject): boolean {
   const entries = records(metadata.managedFields);
   if (entries.some(({ manager }) => FLUX_MANAGER.test(text(manager) ?? ''))) return false;
   return entries.some(
-    ({ manager, fieldsV1 = {} }) =>
-      OTHER_CONTROLLER.test(text(manager) ?? '') && OWNER_LABEL_FIELD.test(text(fieldsV1) ?? JSON.stringify(fieldsV1)),
+    (entry) => OTHER_CONTROLLER.test(text(entry.manager) ?? '') && OWNER_LABEL_FIELD.test(fieldsOf(entry)),
   );
 }
 
@@ -56,8 +62,10 @@ export function selectMetadata(
   const annotations = record(metadata.annotations);
   const generated = parents.length > 0 || GENERATED_KINDS.has(`${group}/${kind}`) || 'helm.sh/hook' in annotations;
   if (!owner || generated || labelsWereCopied(metadata)) return null;
-  const mark = (MARKS_BY_OWNER[owner.kind] ?? OPERATOR_MARKS).find(([key, value]) =>
+  const mark = (owner.kind === 'Kustomization' ? MARKS : OPERATOR_MARKS).find(([key, value]) =>
     [labels, annotations].some((marks) => text(marks[key])?.toLowerCase() === value),
   );
-  return { cluster, group, kind, plural, namespace, name, uid, owner, optOut: mark?.[2] ?? null };
+  const keep = keepOf(metadata);
+  const optOut = owner.kind === 'HelmRelease' ? keep && 'resource-policy-keep' : (mark?.[2] ?? null);
+  return { cluster, group, kind, plural, namespace, name, uid, owner, optOut, keep };
 }

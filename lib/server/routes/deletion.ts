@@ -1,7 +1,7 @@
 import type { Views } from '../../access/filtered-fleet-views';
 import type { ScanResults } from '../../analysis/deletion/cascading-deletion';
 import { outlineChains } from '../../analysis/deletion/chain-steps';
-import { accountsOfRemoval, previewRemoval } from '../../analysis/deletion/removal-preview';
+import { previewRemoval, readsForRemoval } from '../../analysis/deletion/removal-preview';
 import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
 import {
   ChainList,
@@ -15,6 +15,8 @@ import {
 } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
+import type { May } from '../../evidence/cluster-reader';
+import { keptByHelm } from '../../evidence/kept-by-helm';
 import { accountsExist } from '../../evidence/service-accounts';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { describeRef, parseRefKey, refKey, toRef } from '../../flux/ref';
@@ -107,9 +109,10 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
           return entry.object;
         });
         const marks = view.at === null ? scans : NO_SCAN_RESULTS;
-        const needed = view.at === null ? accountsOfRemoval(view, marks, targets) : [];
-        const accounts = await accountsExist(clusters, (right) => viewer.may(right), needed);
-        const preview = previewRemoval(view, marks, targets, (ref) => viewer.canSee(ref), accounts);
+        const { accounts, releases } = readsForRemoval(view, marks, view.at === null ? targets : []);
+        const may: May = (right) => viewer.may(right);
+        const read = await Promise.all([accountsExist(clusters, may, accounts), keptByHelm(clusters, may, releases)]);
+        const preview = previewRemoval(view, marks, targets, (ref) => viewer.canSee(ref), ...read);
         const partial = {
           code: 'partial',
           summary: 'Objects that you may not see are left out, dependents among them.',

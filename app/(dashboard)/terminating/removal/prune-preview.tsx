@@ -74,7 +74,6 @@ export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
   const { targets, pruned, orphaned, data, dependents, waves, warnings } = preview;
   const severalClusters = targets.some(({ cluster }) => cluster !== targets[0]?.cluster);
   const show: RefParts = severalClusters ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace'];
-  const needing = new Set(dependents.items.map(refKey)).size;
   return (
     <>
       <p className="font-semibold text-base/6 tracking-tight">
@@ -82,10 +81,9 @@ export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
         {data.total > 0 && (
           <span className="inline-block text-warn">{plural(data.total, 'object')} may hold data.</span>
         )}{' '}
-        {needing > 0 && (
+        {dependents.total > 0 && (
           <span className="inline-block text-bad">
-            {dependents.total > dependents.items.length && 'At least '}
-            {plural(needing, 'Flux object still depends', 'Flux objects still depend')} on what goes.
+            {plural(dependents.total, 'Flux object still depends', 'Flux objects still depend')} on what goes.
           </span>
         )}
       </p>
