@@ -84,11 +84,10 @@ export class Reader {
   }
 
   /** Null if there is none. */
-  secret(namespace: string, name: string): Promise<JsonObject | null> {
-    const secrets = core('secrets');
-    return this.read(this.right('get', secrets, namespace), (client) =>
+  get(resource: ResourceName, namespace: string, name: string): Promise<JsonObject | null> {
+    return this.read(this.right('get', resource, namespace), (client) =>
       client
-        .get(resourcePath(secrets, { namespace, name }), { signal: this.signal })
+        .get(resourcePath(resource, { namespace, name }), { signal: this.signal })
         .catch((error) => (asKubeError(error).status === 404 ? null : Promise.reject(error))),
     );
   }

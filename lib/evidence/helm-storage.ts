@@ -5,7 +5,7 @@ import type { FluxObject, ReleaseFields } from '../flux/object';
 import { redactText } from '../flux/redact';
 import { type JsonObject, number, record, text, time } from '../formats/json';
 import { HttpError } from '../http/errors';
-import { orNote, type Reader } from './cluster-reader';
+import { core, orNote, type Reader } from './cluster-reader';
 
 const MAX_RELEASE_BYTES = 32 * 1024 * 1024;
 const MAX_REVISIONS = 10;
@@ -21,7 +21,7 @@ export async function storedRelease(reader: Reader, object: FluxObject, version:
   const { storageNamespace, releaseName } = releaseOf(object);
   if (object.remote) throw new HttpError(409, 'not-available', REMOTE);
   const name = `sh.helm.release.v1.${releaseName}.v${version}`;
-  const secret = await reader.secret(storageNamespace, name);
+  const secret = await reader.get(core('secrets'), storageNamespace, name);
   if (!secret) return null;
   try {
     const packed = Buffer.from(Buffer.from(text(record(secret.data).release) ?? '', 'base64').toString(), 'base64');

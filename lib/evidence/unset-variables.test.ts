@@ -39,7 +39,7 @@ test.each([
   const reader = {
     cluster: 'folly',
     fluxObject: async ({ name }) => ({ spec: specs[name] }),
-    async secret() {
+    async get() {
       secretsRead++;
       if (!data) throw new HttpError(403, 'permission-missing', 'No.');
       return { data };

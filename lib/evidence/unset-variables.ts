@@ -67,10 +67,7 @@ export class VariableReader {
   }
 
   private async liveKeys({ kind, namespace, name }: VariableSource): Promise<string[] | undefined> {
-    const found =
-      kind === 'Secret'
-        ? this.reader.secret(namespace, name)
-        : this.reader.named(core('configmaps'), namespace, name).then(([first]) => first);
+    const found = this.reader.get(core(kind === 'Secret' ? 'secrets' : 'configmaps'), namespace, name);
     return orNote(
       new Set(),
       found.then((object) => Object.keys(record(object?.data))),

@@ -1,4 +1,5 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
+import { overviewOf } from '../analysis/overview/overview';
 import { filterEntry } from '../analysis/permissions/filter-entry';
 import type { Controller } from '../api/cluster';
 import { HOUR, iso, MINUTE } from '../formats/time';
@@ -36,9 +37,8 @@ describe('an object in two inventories', () => {
     put(objectOf('Kustomization', 'apps', listing([DATA])));
     put(objectOf('HelmRelease', 'db', listing([DATA])));
     expect([codes('apps'), codes('db', 'HelmRelease')]).toEqual([['shared-object'], ['shared-object']]);
-    expect(entry('apps').resource.warnings[0].summary).toContain(
-      'flux-system/db applies PersistentVolumeClaim shop/data',
-    );
+    expect(entry('apps').resource.warnings[0].summary).toContain('both apply PersistentVolumeClaim shop/data');
+    expect(overviewOf(fleet.view, NOW).warned.total).toBe(1);
     const [filtered] = filterEntry(entry('apps'), fleet.view, ({ kind }) => kind !== 'HelmRelease').resource.warnings;
     expect(filtered).toMatchObject({ summary: expect.stringContaining('may not see applies'), commands: [] });
     expect(JSON.stringify(filtered)).not.toContain('db');

@@ -132,7 +132,8 @@ export function cascade(view: FleetView, scan: ScanResults, targets: FluxObject[
   }
   for (const fate of inDeletedContainer) if (!pruned.has(keyOf(fate))) pruned.set(keyOf(fate), fate);
 
-  const containerOf = containersAmong(local, (cluster, item) => scan.labelled(cluster, item));
+  const labelled: ScanResults['labelled'] = (cluster, item) => scan.labelled(cluster, item);
+  const containerOf = containersAmong(local.filter(containsOthers), labelled);
   for (const owner of containerOf ? everything.filter(({ remote }) => !remote) : []) {
     const stays = !going.has(owner);
     for (const item of appliedBy(scan, owner)) {
@@ -145,6 +146,12 @@ export function cascade(view: FleetView, scan: ScanResults, targets: FluxObject[
       const note = `Objects that it applies are deleted with that ${by.kind}.`;
       losingObjects.set(refKey(owner), dependentFate(owner, by, note));
     }
+  }
+  const chartCrdOf = containersAmong(local.filter(isChartCrd), labelled);
+  for (const fate of chartCrdOf ? orphaned.values() : []) {
+    const by = chartCrdOf?.(fate.cluster, fate);
+    const note = 'Flux would leave it, but Helm deletes its CustomResourceDefinition if that is a template.';
+    if (by && !pruned.has(keyOf(fate))) pruned.set(keyOf(fate), { ...fate, by, note });
   }
   return {
     going,

@@ -13,14 +13,12 @@ export const isChartCrd = (fate: Fate): boolean => isCrd(fate) && fate.by.kind =
 
 export const containsOthers = (fate: Fate): boolean => isCore(fate, 'Namespace') || (isCrd(fate) && !isChartCrd(fate));
 
-/** Returns a function that tells which of the pruned objects takes an item with it; null if none can take any. */
+/** Returns a function that tells which of these Namespaces and CRDs takes an item with it; null if none can take any. */
 export function containersAmong(
   pruned: Fate[],
   labelled: (cluster: string, item: InventoryItem) => Labelled | undefined,
 ): ((cluster: string, item: InventoryItem) => Ref | undefined) | null {
-  const containers = new Map(
-    pruned.filter(containsOthers).map((fate) => [`${fate.cluster} ${fate.kind} ${fate.name}`, toRef(fate)]),
-  );
+  const containers = new Map(pruned.map((fate) => [`${fate.cluster} ${fate.kind} ${fate.name}`, toRef(fate)]));
   if (containers.size === 0) return null;
   return (cluster, item) => {
     // `targetNamespace` can put a namespace into the id of an object that has none.

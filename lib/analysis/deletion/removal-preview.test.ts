@@ -212,6 +212,13 @@ test('a CRD takes the instances that others apply', () => {
   expect([names(result.data), names(result.dependents)]).toEqual([['disk', 'volumes.longhorn.io'], ['shop']]);
 });
 
+test("a mark is no promise for an instance of a chart's CRD", () => {
+  const crd = '_volumes.longhorn.io_apiextensions.k8s.io_CustomResourceDefinition';
+  const web = flux(WEB, { inventory: [crd, 'shop_disk_longhorn.io_Volume'] });
+  const result = preview([web], [], [labelled('Volume.longhorn.io/shop/disk', WEB, { keep: 'by-helm' })]);
+  expect([names(result.orphaned), names(result.data)]).toEqual([[], ['disk', 'volumes.longhorn.io']]);
+});
+
 test('what the viewer may not see is neither listed nor counted', () => {
   const apps = flux(APPS, { inventory: ['shop_web__Service', 'vault_key__Secret'] });
   const result = preview([apps], [], [], ({ namespace }) => namespace !== 'vault');

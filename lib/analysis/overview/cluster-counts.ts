@@ -42,6 +42,14 @@ export const noCounts = (): Record<Status, number> => ({
 /** An incident already says as much, once and not for each object. */
 const COVERED_BY_INCIDENT = new Set(['controller-down', 'source-failing', 'children-failing', WORKLOAD_WARNING]);
 
+/** Both owners of a shared object have the same warning, which is one row. */
+function repeatsSharedObject({ warnings: [first, ...more] }: Resource, seen: Set<string>): boolean {
+  if (first?.code !== 'shared-object') return false;
+  const repeats = seen.has(first.summary) && more.length === 0;
+  seen.add(first.summary);
+  return repeats;
+}
+
 /** Behind by commits that change it, or may. */
 export const lagMatters = ({ lag }: Resource): boolean => lag?.behind === true && lag.relevantCommits !== 0;
 
@@ -61,6 +69,7 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
   const readers = new Map<string, { ref: Ref; n: number }>();
   let reader: { ref: Ref; n: number } | undefined;
   const followers = new Map<Entry, number>();
+  const sharedSeen = new Set<string>();
 
   for (const entry of view.entries(cluster)) {
     const { object, resource } = entry;
@@ -70,8 +79,9 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     if (resource.stale) counted.stale++;
     if (isUnchecked(entry.workloads)) counted.unchecked++;
     if (status === 'suspended') counted.suspended.push(entry);
-    if (status === 'unknown' || warnings.some(({ code }) => !COVERED_BY_INCIDENT.has(code)))
-      counted.warned.push(resource);
+    if (status === 'unknown' || warnings.some(({ code }) => !COVERED_BY_INCIDENT.has(code))) {
+      if (!repeatsSharedObject(resource, sharedSeen)) counted.warned.push(resource);
+    }
     if (object.kustomization && object.sourceRef) {
       // Most read the same source as the one before, and making a key is the dearest step of this loop.
       if (!reader || !sameRef(reader.ref, object.sourceRef)) {

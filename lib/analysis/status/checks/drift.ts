@@ -52,7 +52,10 @@ export const drifted: Check = {
     const which = targets.length > 0 ? some(targets) : 'Some of its objects';
     const outcome =
       mode === 'warn' ? 'Drift detection only warns, so nothing corrects that.' : 'Flux could not correct that.';
-    const what = sentence`${which} ${targets.length === 1 ? 'is' : 'are'} not as Helm released ${targets.length === 1 ? 'it' : 'them'}. ${outcome}`;
+    const gone = targets.length === 1 && / removed$/.test(condition?.message ?? '');
+    const what = gone
+      ? sentence`${which} has been deleted. ${outcome}`
+      : sentence`${which} ${targets.length === 1 ? 'is' : 'are'} not as Helm released ${targets.length === 1 ? 'it' : 'them'}. ${outcome}`;
     const { summary, scaled } = withRival(subject, what, targets[0]);
     const undo =
       mode === 'warn'
@@ -63,7 +66,7 @@ export const drifted: Check = {
       remedy:
         scaled ??
         `If the change is wanted, put it in the values or under \`driftDetection.ignore\`. Otherwise ${undo}. Then reconcile: Flux looks for drift only in a run.`,
-      commands: [...showManagers(object, targets[0]), ...flux('reconcile', object)],
+      commands: [...(gone ? [] : showManagers(object, targets[0])), ...flux('reconcile', object)],
     };
   },
 };

@@ -5,6 +5,7 @@ import { bringsChange } from '../../../flux/own-state';
 import { refKey } from '../../../flux/ref';
 import { describe } from '../../diagnosis/remedy-commands';
 import { naming, sentence } from '../../permissions/mentions';
+import { compareRefs } from '../../view/name-order';
 import { type Check, type CheckContext, type Subject, some } from './check';
 
 /** Whether its inventory is what its source and spec now give. In the middle of a move, one of the two is not. */
@@ -41,7 +42,7 @@ export const sharedObject: Check = {
     const [first] = sharedWith(subject);
     if (!first) return null;
     const { other, items } = first;
-    const both = [subject.object, other];
+    const both = [subject.object, other].sort(compareRefs);
     const consequence = 'Each overwrites what the other applied, and either may delete it.';
     const marks = [
       ...(both.some(({ release }) => !release) ? ['`kustomize.toolkit.fluxcd.io/prune: disabled`'] : []),
@@ -50,7 +51,7 @@ export const sharedObject: Check = {
     return {
       summary: naming(
         [other],
-        sentence`${other} applies ${some(items)} too. ${consequence}`,
+        sentence`${some(both)} both apply ${some(items)}. ${consequence}`,
         sentence`Something that you may not see applies ${some(items)} too. ${consequence}`,
       ),
       remedy: `Keep it in one of the two. So that the other does not delete it on leaving, first annotate it in both with ${marks.join(' and ')}, and let both apply that.`,
