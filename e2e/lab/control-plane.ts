@@ -54,7 +54,7 @@ export interface ControlPlane {
 const ADMIN = 'admin';
 const CONTROLLERS = 'namespace,garbagecollector,pvc-protection,pv-protection,clusterrole-aggregation';
 const WORKLOAD_CONTROLLERS =
-  'deployment,replicaset,statefulset,daemonset,job,ttl-after-finished,resourcequota,serviceaccount';
+  'deployment,replicaset,statefulset,daemonset,job,ttl-after-finished,resourcequota,serviceaccount,horizontalpodautoscaling';
 
 function lookUp<T>(entries: Map<string, T>, name: string): T {
   const entry = entries.get(name);
@@ -163,6 +163,7 @@ export async function startControlPlane(options: ControlPlaneOptions = {}): Prom
         const controllers = options.controllerManager === true ? CONTROLLERS : `${CONTROLLERS},${WORKLOAD_CONTROLLERS}`;
         const flags = [`--kubeconfig=${kubeconfig}`, `--controllers=${controllers}`];
         flags.push('--secure-port=0', '--leader-elect=false', '--kube-api-qps=200', '--kube-api-burst=400');
+        flags.push('--horizontal-pod-autoscaler-sync-period=2s');
         start(await tool('kube-controller-manager'), flags, `controllers-${index}.log`);
       }
       return cluster;

@@ -1,12 +1,15 @@
 import { expect } from 'vitest';
 import type { Case } from '../support/case';
 import type { Driver } from '../support/driver';
-import { claim, configMap, helmRelease, service, yaml } from '../support/manifests';
-import { APPLIED, APPS, change, deliver, deliverRelease, RELEASE, release, SCANNING, web } from './steps';
+import { claim, configMap, dependsOn, helmRelease, service, yaml } from '../support/manifests';
+import { APPLIED, APPS, change, deliver, deliverRelease, RELEASE, release, SCANNING, warns, web } from './steps';
 import { AS_TENANT, grant } from './tenant';
 
-export const KEEP = { annotations: { 'helm.sh/resource-policy': 'keep' } };
+const DATA = 'PersistentVolumeClaim/data';
+const KEEP = { annotations: { 'helm.sh/resource-policy': 'keep' } };
 const NO_PRUNE = { annotations: { 'kustomize.toolkit.fluxcd.io/prune': 'disabled' } };
+
+const uidOfClaim = (t: Driver) => t.read(async ({ folly }) => (await folly.get(DATA)).metadata.uid);
 
 async function renameService(t: Driver, prune: boolean) {
   await deliver(t, { 'apps/cache.yaml': yaml(service('cache')) }, { prune });
@@ -115,29 +118,86 @@ export const DELETION_CASES: Case[] = [
       await t.addKustomization('storage');
       await t.acts('suspend', APPS, {}, 'succeeded', 'Suspended');
       const sha = await t.push('Move the claim', { 'apps/data.yaml': null, 'storage/data.yaml': yaml(claim('data')) });
-      const uidOfClaim = () =>
-        t.read(async ({ folly }) => (await folly.get('PersistentVolumeClaim/data')).metadata.uid);
-      const uid = await uidOfClaim();
+      const uid = await uidOfClaim(t);
       await t.fetch(({ folly }) => folly.reaches('Kustomization/storage', APPLIED, sha));
       await t.acts('resume', APPS, {}, 'succeeded', sha.slice(0, 7));
-      expect(await uidOfClaim()).toBe(uid);
+      expect(await uidOfClaim(t)).toBe(uid);
       await t.shows({ leftovers: [], verdict: 'ok', commit: [sha, 'applied', 0] });
       expect((await t.removesAsPreviewed(APPS)).data).toEqual([]);
       expect((await t.removesAsPreviewed('Kustomization/storage')).data).toEqual(['PersistentVolumeClaim/data']);
     },
   },
   {
-    name: 'two-inventories',
-    title: 'of two Kustomizations that list a claim, only the last to apply it deletes it',
-    settings: SCANNING,
+    name: 'move-recreates',
+    title: 'a claim moves in one commit, so that it is pruned and recreated',
     async run(t) {
       await deliver(t, {
-        'apps/all.yaml': yaml(claim('data'), configMap('apps')),
-        'storage/all.yaml': yaml(claim('data')),
+        ...web('3.9'),
+        'apps/data.yaml': yaml(claim('data')),
+        'storage/all.yaml': yaml(configMap('storage')),
       });
+      await t.addKustomization('storage', dependsOn('apps'));
+      const uid = await uidOfClaim(t);
+      await t.push('Move the claim', { 'apps/data.yaml': null, 'storage/data.yaml': yaml(claim('data')) });
+      await t.fetch(async ({ folly }) => {
+        await folly.has(DATA, { metadata: { uid: expect.not.stringMatching(uid) } });
+        await folly.reaches('Kustomization/storage', APPLIED);
+      });
+      await t.showsHistory(
+        /PersistentVolumeClaim \S+data was pruned by Kustomization \S+apps and recreated by Kustomization \S+storage/,
+      );
+    },
+  },
+  {
+    name: 'two-inventories',
+    title: 'two Kustomizations list a claim, and the last to have run deletes it',
+    settings: SCANNING,
+    async run(t) {
+      await deliver(t, { 'apps/all.yaml': yaml(claim('data')), 'storage/all.yaml': yaml(claim('data')) });
       await t.addKustomization('storage');
-      expect(await t.removesAsPreviewed(APPS)).toMatchObject({ orphaned: ['PersistentVolumeClaim/data'], data: [] });
-      expect((await t.removesAsPreviewed('Kustomization/storage')).data).toEqual(['PersistentVolumeClaim/data']);
+      await t.shows(warns(APPS, 'shared-object', /apps and \S+storage both apply PersistentVolumeClaim \S+data/));
+      const preview = await t.preview(APPS);
+      expect(preview).toMatchObject({ data: [DATA], dependents: ['Kustomization/storage'] });
+      await t.onCluster(({ folly }) => folly.reconcile(APPS));
+      expect(await t.delete(APPS)).toEqual(preview.pruned);
+    },
+  },
+  {
+    name: 'kept-by-hand',
+    title: "Helm's mark `keep` saves a claim only where a chart has it",
+    settings: SCANNING,
+    async run(t) {
+      const extra = [claim('data'), claim('kept', KEEP)];
+      await deliverRelease(t, {
+        ...release({ install: { disableWait: true }, values: { extra } }),
+        'apps/own.yaml': yaml(claim('own', KEEP)),
+      });
+      await t.onCluster(({ folly }) => folly.patch(DATA, { metadata: KEEP }, 'kubectl-annotate'));
+      expect(await t.removesAsPreviewed(APPS)).toMatchObject({
+        data: [DATA, 'PersistentVolumeClaim/own'],
+        orphaned: ['PersistentVolumeClaim/kept'],
+      });
+    },
+  },
+  {
+    name: 'claim-in-two-releases',
+    title: 'a claim goes with the first of two releases, although the second has taken it over and marked it',
+    settings: SCANNING,
+    async run(t) {
+      const second = (extra: object[]) => ({
+        'apps/shop.yaml': yaml(helmRelease('shop', { upgrade: { disableWait: true }, values: { extra } })),
+      });
+      await deliverRelease(t, {
+        ...release({ install: { disableWait: true }, values: { extra: [claim('data')] } }),
+        ...second([]),
+      });
+      await t.onCluster(({ folly }) => folly.reaches('HelmRelease/shop', 'InstallSucceeded'));
+      await change(t, 'Move the claim', second([claim('data', KEEP)]));
+      await t.onCluster(async ({ folly }) => {
+        await folly.reaches('HelmRelease/shop', 'UpgradeSucceeded');
+        await folly.has(DATA, { metadata: KEEP });
+      });
+      expect(await t.removesAsPreviewed(RELEASE)).toMatchObject({ data: [DATA], dependents: ['HelmRelease/shop'] });
     },
   },
   {

@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import type { Case } from '../support/case';
-import { image, MISSING, MISSING_IMAGE, object, running, service } from '../support/manifests';
+import { configMap, image, MISSING, MISSING_IMAGE, object, running, service, yaml } from '../support/manifests';
 import { confirmHelmHistory } from '../support/second-opinion';
 import { change, deliverRelease, RELEASE, release, WEB } from './steps';
 
@@ -96,6 +96,47 @@ export const HELM_FAILURE_CASES: Case[] = [
         expect(await folly.get('Service/web')).not.toBeNull();
       });
       await t.shows({ incidents: [], verdict: 'ok', commit: [sha, 'applied', 0] });
+    },
+  },
+  {
+    name: 'no-rollback-target',
+    title: 'an install fails and so does the next upgrade, which has nothing to roll back to',
+    async run(t) {
+      const stuck = (tag: string) => release({ ...ROLL_BACK, values: { image: { tag }, extra: [service('web')] } });
+      await t.onCluster(async ({ folly }) => {
+        await folly.apply(object('ResourceQuota', 'services', { spec: { hard: { services: '0' } } }));
+        await folly.has('ResourceQuota/services', { status: { used: { services: '0' } } });
+      });
+      await deliverRelease(t, stuck('3.9'), 'RetriesExceeded');
+      const sha = await change(t, 'Update web', stuck('3.10'));
+      await t.onCluster(({ folly }) => folly.reaches(RELEASE, 'MissingRollbackTarget'));
+      await t.shows({
+        objects: { [RELEASE]: { status: 'failed', summary: saying('ResourceQuota'), remedy: saying('roll back to') } },
+        verdict: 'failing',
+      });
+
+      await t.onCluster(({ folly }) => folly.delete('ResourceQuota/services'));
+      await t.acts('reconcile', RELEASE, {}, 'failed', 'reset');
+      await t.onCluster(({ folly }) => folly.has('Service/web', null));
+      await t.pressesBestAction('succeeded', 'Deployed 1.0.0');
+      await t.onCluster(({ folly }) => folly.has('Service/web', {}));
+      await t.shows({ incidents: [], verdict: 'ok', commit: [sha, 'applied', 0] });
+    },
+  },
+  {
+    name: 'slow-upgrade',
+    title: "an upgrade outlasts the release's timeout and Headway's, but not its own",
+    settings: { actionTimeout: '2s' },
+    async run(t) {
+      const valuesFrom = [{ kind: 'ConfigMap', name: 'settings', optional: true }];
+      await deliverRelease(
+        t,
+        release({ timeout: '1s', install: { timeout: '2m' }, upgrade: { timeout: '2m' }, valuesFrom }),
+      );
+      const slow = yaml({ image: { tag: '3.10' }, minReadySeconds: 8 });
+      await t.onCluster(({ folly }) => folly.apply(configMap('settings', { 'values.yaml': slow })));
+      await t.acts('reconcile', RELEASE, {}, 'succeeded', 'Deployed 1.0.0');
+      await t.onCluster(({ real }) => confirmHelmHistory(real, 'web', ['superseded', 'deployed']));
     },
   },
   {

@@ -3,7 +3,7 @@ import type { Case } from '../support/case';
 import type { Driver } from '../support/driver';
 import { chartFiles, configMap, GIT_SOURCE, image, object, running, under, yaml } from '../support/manifests';
 import { confirmHelmHistory } from '../support/second-opinion';
-import { change, deliver, deliverRelease, RELEASE, release, WEB, WITH_SOURCE } from './steps';
+import { change, deliver, deliverRelease, RELEASE, release, WEB, WITH_SOURCE, warns } from './steps';
 
 export const VALUES_FROM = release({ valuesFrom: [{ kind: 'ConfigMap', name: 'settings' }] });
 
@@ -21,7 +21,7 @@ export async function deliverGitChart(t: Driver, reconcileStrategy: string) {
 }
 
 /** Installs web with drift detection in this mode, and scales its Deployment by hand. */
-export async function drift(t: Driver, mode: string) {
+async function drift(t: Driver, mode: string) {
   await deliverRelease(t, release({ driftDetection: { mode } }));
   await t.onCluster(({ folly }) => folly.patch(WEB, { spec: { replicas: 3 } }, 'kubectl-edit'));
   await t.acts('reconcile', RELEASE, {}, 'succeeded', 'Deployed 1.0.0');
@@ -72,6 +72,7 @@ export const HELM_INPUT_CASES: Case[] = [
       await drift(t, 'warn');
       await t.onCluster(async ({ folly }) => expect(await folly.get(WEB)).toMatchObject({ spec: { replicas: 3 } }));
       await t.showsEvent(RELEASE, 'DriftDetected');
+      await t.shows(warns(RELEASE, 'drifted', /Deployment \S+web is not as Helm released it.*`kubectl-edit`/));
       await t.acts('reconcile', RELEASE, { force: true }, 'failed', 'made no new release');
       await t.onCluster(async ({ folly, real }) => {
         await confirmHelmHistory(real, 'web', ['deployed']);

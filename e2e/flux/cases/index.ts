@@ -6,10 +6,13 @@ import { DELIVERY_CASES } from './delivery';
 import { HELM_FAILURE_CASES } from './helm-failures';
 import { HELM_INPUT_CASES } from './helm-inputs';
 import { KNOWN_FAULT_CASES } from './known-faults';
+import { MISCONFIGURED_CASES } from './misconfigured';
 import { REACH_CASES } from './reach';
+import { REPEAT_CASES } from './repeats';
 import { RUNBOOK_CASES } from './runbook';
 import { SUSPEND_CASES } from './suspend';
 import { TENANT_CASES } from './tenant';
+import { UNUSUAL_SUSPEND_CASES } from './unusual-suspend';
 import { WORKLOAD_CASES } from './workloads';
 
 export const CASES = [
@@ -22,7 +25,10 @@ export const CASES = [
   ...REACH_CASES,
   ...BLAME_CASES,
   ...SUSPEND_CASES,
+  ...UNUSUAL_SUSPEND_CASES,
   ...DELETION_CASES,
+  ...REPEAT_CASES,
+  ...MISCONFIGURED_CASES,
   ...CONTROLLER_CASES,
   ...[1, 2, 3].map(randomCase),
   ...KNOWN_FAULT_CASES,

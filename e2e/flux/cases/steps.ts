@@ -1,4 +1,7 @@
 /** Beginnings and ids that many cases share. */
+import { isDeepStrictEqual } from 'node:util';
+import { expect } from 'vitest';
+import type { Expected } from '../support/answers';
 import type { Driver } from '../support/driver';
 import { deployment, helmRelease, image, yaml } from '../support/manifests';
 
@@ -38,3 +41,14 @@ export async function change(t: Driver, subject: string, files: Record<string, s
   await t.fetch(({ folly }) => folly.reaches(APPS, APPLIED, sha));
   return sha;
 }
+
+/** That an object has this warning, with a remedy, and beside it only `others`. */
+export const warns = (id: string, code: string, summary: RegExp, others: string[] = []): Expected => ({
+  objects: {
+    [id]: {
+      warnings: expect.toSatisfy((codes: string[]) => isDeepStrictEqual(new Set(codes), new Set([code, ...others]))),
+      findings: { [code]: { summary: expect.stringMatching(summary), remedy: expect.any(String) } },
+    },
+  },
+  verdict: 'attention',
+});

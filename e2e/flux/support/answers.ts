@@ -9,7 +9,7 @@ import { eventually } from './eventually';
 const SCAN_MS = 300_000;
 
 export interface Expected {
-  /** By id: the status, or some of `status`, `cause`, `summary`, `remedy`, `lag`, `warnings`, `workloads` and `revision`. */
+  /** By id: the status, or some of `status`, `cause`, `summary`, `remedy`, `lag`, `warnings`, `findings`, `workloads` and `revision`. */
   objects?: Record<string, string | Record<string, unknown>>;
   /** All of them, each as its cause and the id of its root. */
   incidents?: string[];
@@ -93,6 +93,7 @@ export class Answers {
         relevant: lag?.relevantCommits,
         warnings: warnings.map(({ code }) => code),
         workloads: workloads?.unready.map((each) => `${this.idOf(each)} ${each.state}`),
+        findings: Object.fromEntries(warnings.map((each) => [each.code, each])),
       };
       expect(answer, `${id}: ${JSON.stringify({ message, diagnosis, lag, warnings })}`).toMatchObject(
         typeof expected === 'string' ? { status: expected } : expected,

@@ -135,6 +135,11 @@ export class Driver {
     return this.environment.check(() => eventually(async () => expect(await read()).toContain(words)));
   }
 
+  showsHistory(words: RegExp) {
+    const read = async () => JSON.stringify(await this.headway.get('history?type=warning'));
+    return this.environment.check(() => eventually(async () => expect(await read()).toMatch(words)));
+  }
+
   /** Ends a case of a known fault with what Headway ought to say. */
   async should(assert: () => Promise<unknown>) {
     const fault = await eventually(assert, KNOWN_FAULT_MS).then(

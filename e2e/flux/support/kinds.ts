@@ -27,6 +27,7 @@ export const RECORDED_TYPES = [
   ...FLUX_TYPES,
   ...APPLIED_TYPES,
   ...group('apps/v1', 'ReplicaSet'),
+  ...group('autoscaling/v2', 'HorizontalPodAutoscaler'),
   ...group('v1', 'Namespace Pod Event'),
 ];
 

@@ -54,6 +54,9 @@ export const jobPod = (command: string) => ({
   containers: [{ name: 'run', image: SHELL_IMAGE, command: [command] }],
 });
 
+export const job = (name: string, command: string, spec: object = {}, metadata: object = {}) =>
+  object('Job', name, { spec: { backoffLimit: 0, template: { spec: jobPod(command) }, ...spec } }, metadata);
+
 const hook = (events: string) => ({ annotations: { 'helm.sh/hook': events } });
 
 /**
@@ -63,14 +66,16 @@ const hook = (events: string) => ({ annotations: { 'helm.sh/hook': events } });
 export function chartFiles(version: string, tag = '3.9'): Record<string, string> {
   const name = '{{ .Release.Name }}';
   const when = (value: string, manifest: object) => `{{- if .Values.${value} }}\n${yaml(manifest)}{{- end }}\n`;
-  const job = { spec: { backoffLimit: 0, template: { spec: jobPod('{{ .Values.hook }}') } } };
   const web = deployment(name, '{{ .Values.image.repository }}:{{ .Values.image.tag }}');
   return {
     'Chart.yaml': yaml({ apiVersion: 'v2', name: 'web', version }),
     'values.yaml': yaml({ image: { repository: 'registry.k8s.io/pause', tag }, minReadySeconds: 0 }),
     'templates/deployment.yaml': `${yaml(web)}  minReadySeconds: {{ .Values.minReadySeconds }}\n`,
     'templates/extra.yaml': '{{- range .Values.extra }}\n---\n{{ toYaml . }}\n{{- end }}\n',
-    'templates/hook.yaml': when('hook', object('Job', `${name}-migrate`, job, hook('pre-install,pre-upgrade'))),
+    'templates/hook.yaml': when(
+      'hook',
+      job(`${name}-migrate`, '{{ .Values.hook }}', {}, hook('pre-install,pre-upgrade')),
+    ),
     'templates/test.yaml': when(
       'test',
       object('Pod', `${name}-test`, { spec: jobPod('{{ .Values.test }}') }, hook('test')),

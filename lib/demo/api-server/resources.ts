@@ -21,6 +21,7 @@ export const BUILT_IN: Resource[] = [
   ...builtIn('v1', true, false, ['ConfigMap', 'Event', 'Secret', 'ServiceAccount']),
   ...builtIn('v1', true, true, ['PersistentVolumeClaim', 'Pod', 'Service']),
   ...builtIn('v1', false, true, ['Namespace', 'Node', 'PersistentVolume']),
+  ...builtIn('autoscaling/v2', true, true, ['HorizontalPodAutoscaler']),
   ...builtIn('apps/v1', true, true, ['DaemonSet', 'Deployment', 'ReplicaSet', 'StatefulSet']),
   ...builtIn('batch/v1', true, true, ['CronJob', 'Job']),
   ...builtIn('networking.k8s.io/v1', true, true, ['Ingress']),
