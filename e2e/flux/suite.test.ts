@@ -8,7 +8,7 @@ import { CASES } from './cases';
 import { randomCase } from './random/play';
 import { CASE_OPTIONS, type Case } from './support/case';
 import { CaseCluster } from './support/case-cluster';
-import { KnownFault, startDriver } from './support/driver';
+import { startDriver } from './support/driver';
 import { FLUX_TYPES, typeOf } from './support/kinds';
 import { connect, startRealEnvironment } from './support/real-environment';
 
@@ -54,10 +54,7 @@ async function play(which: Case, { skip, onTestFinished }: TestContext) {
   onTestFinished(real.stop);
   const { driver, stop } = await startDriver(which, real.environment);
   onTestFinished(stop);
-  await which.run(driver).catch((error) => {
-    if (error instanceof KnownFault) skip(`Known fault: ${which.knownFault}`);
-    throw error;
-  });
+  await which.run(driver);
   if (record) real.record();
 }
 

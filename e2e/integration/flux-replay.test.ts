@@ -8,11 +8,9 @@ import { startInMemory } from '../flux/support/in-memory';
 import { isEvent, RECORDINGS, readRecording, START } from '../flux/support/recording';
 import { Replay } from '../flux/support/replay';
 
-const RECORDED = CASES.filter(({ knownFault }) => !knownFault);
-
 test('each recording belongs to a case, and holds no secret and nothing of the machine that made it', () => {
-  expect(readdirSync(RECORDINGS).sort()).toEqual(RECORDED.map(({ name }) => `${name}.jsonl.gz`).sort());
-  for (const { name } of RECORDED) {
+  expect(readdirSync(RECORDINGS).sort()).toEqual(CASES.map(({ name }) => `${name}.jsonl.gz`).sort());
+  for (const { name } of CASES) {
     const lines = readRecording(name);
     const secrets = lines.filter(isEvent).filter(({ object }) => object.kind === 'Secret');
     expect(secrets.filter(({ object }) => object.data)).toEqual([]);
@@ -20,7 +18,7 @@ test('each recording belongs to a case, and holds no secret and nothing of the m
   }
 });
 
-for (const which of RECORDED) {
+for (const which of CASES) {
   test(`${which.name}: ${which.title}`, CASE_OPTIONS, async ({ onTestFinished }) => {
     vi.useFakeTimers({ toFake: ['Date'], now: START });
     onTestFinished(() => void vi.useRealTimers());

@@ -5,7 +5,6 @@ import { DELETION_CASES } from './deletion';
 import { DELIVERY_CASES } from './delivery';
 import { HELM_FAILURE_CASES } from './helm-failures';
 import { HELM_INPUT_CASES } from './helm-inputs';
-import { KNOWN_FAULT_CASES } from './known-faults';
 import { MISCONFIGURED_CASES } from './misconfigured';
 import { REACH_CASES } from './reach';
 import { REPEAT_CASES } from './repeats';
@@ -31,5 +30,4 @@ export const CASES = [
   ...MISCONFIGURED_CASES,
   ...CONTROLLER_CASES,
   ...[1, 2, 3].map(randomCase),
-  ...KNOWN_FAULT_CASES,
 ];

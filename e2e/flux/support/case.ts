@@ -22,8 +22,6 @@ export interface Case {
   stopsController?: boolean;
   /** The stand-in can play it, and must then go through the recorded states. */
   standIn?: boolean;
-  /** What Headway is known to get wrong here. Such a case ends with `shouldShow`, and is never counted as passed. */
-  knownFault?: string;
   run(t: Driver): Promise<void>;
 }
 

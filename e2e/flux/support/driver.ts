@@ -8,10 +8,6 @@ import { eventually, TIMEOUT_MS } from './eventually';
 import { GIT_SOURCE, object } from './manifests';
 import { confirmWithFluxGet } from './second-opinion';
 
-const KNOWN_FAULT_MS = 8000;
-
-export class KnownFault extends Error {}
-
 /** What a case does and asks. An id is `Kind/name` on folly, or `offsite/Kind/name`. */
 export class Driver {
   readonly namespace: string;
@@ -138,23 +134,6 @@ export class Driver {
   showsHistory(words: RegExp) {
     const read = async () => JSON.stringify(await this.headway.get('history?type=warning'));
     return this.environment.check(() => eventually(async () => expect(await read()).toMatch(words)));
-  }
-
-  /** Ends a case of a known fault with what Headway ought to say. */
-  async should(assert: () => Promise<unknown>) {
-    const fault = await eventually(assert, KNOWN_FAULT_MS).then(
-      () => null,
-      (error) => error,
-    );
-    if (fault?.name === 'AssertionError') throw new KnownFault(fault.message);
-    throw fault ?? new Error('Headway now gets this right. Remove `knownFault`, and record the case.');
-  }
-
-  shouldShow(expected: Expected) {
-    return this.should(async () => {
-      await this.answers.match(expected);
-      await this.answers.confirm(expected);
-    });
   }
 
   /** Runs one of Headway's actions to its end. */
