@@ -3,11 +3,11 @@
 import { Bug } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { Button } from './_ui/button';
-import { Empty } from './_ui/query-states';
+import { CenteredMessage } from './_ui/query-states';
 
 export default function ErrorPage({ error }: { error: Error & { digest?: string } }): ReactNode {
   return (
-    <Empty
+    <CenteredMessage
       heading
       icon={Bug}
       title="This page could not be shown"
@@ -15,6 +15,6 @@ export default function ErrorPage({ error }: { error: Error & { digest?: string 
     >
       The fault is Headway’s, not your clusters’.{' '}
       {error.digest ? `The server’s log has the cause, under ${error.digest}.` : error.message}
-    </Empty>
+    </CenteredMessage>
   );
 }

@@ -2,7 +2,7 @@
 
 import { Lock } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { Empty } from '../_ui/query-states';
+import { CenteredMessage } from '../_ui/query-states';
 import { SignOutButton } from './sign-out-button';
 import { useMe } from './use-me';
 
@@ -10,10 +10,15 @@ import { useMe } from './use-me';
 export function RequireAccess({ children }: { children: ReactNode }): ReactNode {
   const me = useMe();
   if (!me?.noAccess) return children;
+  const isUnchecked = me.notices.some(({ code }) => code === 'rights-unknown' || code === 'reviews-forbidden');
   return (
-    <Empty title="You have no access yet" icon={Lock} action={me.canSignOut && <SignOutButton />}>
+    <CenteredMessage
+      title={isUnchecked ? 'Your rights cannot be checked' : 'You have no access yet'}
+      icon={Lock}
+      action={me.canSignOut && <SignOutButton />}
+    >
       <h1 className="sr-only">No access</h1>
       {me.noAccess}
-    </Empty>
+    </CenteredMessage>
   );
 }

@@ -1,6 +1,7 @@
-import { useMutation, useQueryClient } from '@tanstack/react-query';
+import { useQueryClient } from '@tanstack/react-query';
 import { type ReactNode, useState } from 'react';
 import type { ApiQuery } from '@/app/_data/use-api';
+import { useWrite } from '@/app/_data/use-write';
 import { ErrorNotice } from '@/app/_ui/notice';
 import { Panel, Rows } from '@/app/_ui/panel';
 import { Query } from '@/app/_ui/query-states';
@@ -26,7 +27,7 @@ interface RevocableRowProps {
 export function RevocableRow({ path, item, title, tags, consequence, children }: RevocableRowProps): ReactNode {
   const [asking, setAsking] = useState(false);
   const client = useQueryClient();
-  const revoke = useMutation({
+  const revoke = useWrite({
     mutationFn: () => deleteApi(path, { id: item.id }),
     onSuccess: () => {
       setAsking(false);

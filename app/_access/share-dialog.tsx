@@ -1,6 +1,7 @@
-import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { ExternalLink, Link2 } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { useWrite } from '@/app/_data/use-write';
 import { ButtonAnchor } from '@/app/_ui/button';
 import { ErrorNotice } from '@/app/_ui/notice';
 import type { CreatedShare, SharedStatus, ShareMode, ShareScope } from '@/lib/api/share';
@@ -57,7 +58,7 @@ export default function ShareDialog({ scope, onClose }: ShareDialogProps): React
     queryFn: () => postApi('shares/preview', request),
     placeholderData: keepPreviousData,
   });
-  const create = useMutation({ mutationFn: () => postApi('shares', { ...request, note }) });
+  const create = useWrite({ mutationFn: () => postApi('shares', { ...request, note }) });
   if (create.data) return <CreatedLink share={create.data} onClose={onClose} />;
 
   return (

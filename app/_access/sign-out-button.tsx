@@ -1,12 +1,12 @@
-import { useMutation } from '@tanstack/react-query';
 import { LogOut } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { useWrite } from '@/app/_data/use-write';
 import { postApi } from '../_data/request';
 import { Button } from '../_ui/button';
 import { toast } from '../_ui/toast';
 
 export function SignOutButton(): ReactNode {
-  const signOut = useMutation({
+  const signOut = useWrite({
     mutationFn: () => postApi('sign-out', {}),
     onSuccess: ({ url }) => location.assign(url),
     onError: (error) => toast(`Signing out failed. ${error.message}`, 'bad'),

@@ -54,10 +54,13 @@ export function IncidentRow({ incident }: { incident: SharedIncident }): ReactNo
 }
 
 export function ClusterRow({ cluster }: { cluster: SharedCluster }): ReactNode {
-  const { name, level, summary, revision, lag, lastSeenAt } = cluster;
+  const { name, level, summary, revision, lag, lastSeenAt, partial } = cluster;
   return (
     <li className={ROW}>
-      <span className="font-medium wrap-anywhere">{name}</span>
+      <span className="wrap-anywhere">
+        <span className="font-medium">{name}</span>
+        {partial && <span className="text-muted">, only what this link covers</span>}
+      </span>
       <StateLabel {...LEVEL_APPEARANCE[level]} />
       {summary && <p className="col-span-2">{summary}</p>}
       <p className={FACTS}>
@@ -112,7 +115,7 @@ export function ChangeRow({ change, showCluster }: ShowsCluster & { change: Shar
     <li className={ROW}>
       <Name object={change} showCluster={showCluster} />
       <div className="grid justify-items-end">
-        <StatusBadge status={change.status} />
+        <StatusBadge status={change.status} stale={false} />
         <span className="flex gap-2 text-muted text-xs">
           {change.revision && <Revision value={change.revision} plain />}
           <RelativeTime time={change.at} />

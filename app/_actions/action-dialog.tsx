@@ -1,9 +1,10 @@
 'use client';
 
-import { keepPreviousData, useMutation, useQuery } from '@tanstack/react-query';
+import { keepPreviousData, useQuery } from '@tanstack/react-query';
 import { useRouter } from 'next/navigation';
 import { type ReactNode, useState } from 'react';
 import { postApi } from '@/app/_data/request';
+import { useWrite } from '@/app/_data/use-write';
 import { Button, ButtonLink } from '@/app/_ui/button';
 import { Dialog } from '@/app/_ui/dialog';
 import { Field, Input } from '@/app/_ui/form';
@@ -38,7 +39,7 @@ export function ActionDialog({ initial, onClose }: { initial: ActionRequest; onC
     gcTime: 0,
     retry: false,
   });
-  const start = useMutation({
+  const start = useWrite({
     mutationFn: () => {
       const { commit, rollout } = plan.data ?? {};
       const planned = rollout && { repository: rollout.repository, head: commit ?? undefined };

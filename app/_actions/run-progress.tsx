@@ -1,10 +1,10 @@
 'use client';
 
-import { useMutation } from '@tanstack/react-query';
 import type { ReactNode } from 'react';
 import { postApi } from '@/app/_data/request';
 import { apiUrl } from '@/app/_data/url';
 import { type ApiQuery, useApi } from '@/app/_data/use-api';
+import { useWrite } from '@/app/_data/use-write';
 import { Button } from '@/app/_ui/button';
 import { Notice, WarningNotices } from '@/app/_ui/notice';
 import { toast } from '@/app/_ui/toast';
@@ -37,7 +37,7 @@ export function Outcome({ run }: { run: Run }): ReactNode {
 }
 
 export function CancelButton({ run }: { run: Run }): ReactNode {
-  const cancel = useMutation({
+  const cancel = useWrite({
     mutationFn: () => postApi('actions/{id}/cancel', { id: run.id }, {}),
     onError: (error) => toast(error.message, 'bad'),
   });

@@ -1,11 +1,11 @@
 /** Checked by the compiler, never run. */
 import { expectTypeOf } from 'vitest';
-import type { Incident } from '@/lib/api/incident';
+import type { Run } from '@/lib/api/action';
 import type { ApiUrl } from './api-types';
 import { deleteApi, getApi, postApi } from './request';
 import { apiUrl } from './url';
 
-expectTypeOf(apiUrl('incidents/{id}', { id: 'a' }, { at: null })).toEqualTypeOf<ApiUrl<Incident>>();
+expectTypeOf(apiUrl('actions/{id}', { id: 'a' })).toEqualTypeOf<ApiUrl<Run>>();
 expectTypeOf(postApi('actions/{id}/cancel', { id: 'a' }, {})).resolves.toEqualTypeOf<{ id: string }>();
 
 const misspelt = { limit: 1, clustre: 'folly' };

@@ -41,6 +41,18 @@ test('reads at once when idle, and only for its topics', async () => {
   expect(server.reads).toBe(2);
 });
 
+test('leaves a query without topics as it was read', async () => {
+  const client = new QueryClient();
+  const queryFn = vi.fn(async () => 'plan');
+  new QueryObserver(client, { queryKey: ['plan'], queryFn }).subscribe(() => {});
+  await vi.advanceTimersByTimeAsync(1000);
+  const invalidate = createRefresher(client, () => false);
+  invalidate(['fleet']);
+  invalidate();
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(queryFn).toHaveBeenCalledOnce();
+});
+
 test('a low-priority query waits, and takes the changes of that time in one read', async () => {
   const { server, change, shown } = watchCounter(true);
   await vi.advanceTimersByTimeAsync(1000);

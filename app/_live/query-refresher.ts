@@ -36,7 +36,9 @@ export function createRefresher(client: QueryClient, hidden: () => boolean): Inv
 
   return (topics) => {
     for (const query of client.getQueryCache().findAll({ type: 'active' })) {
-      const own = (query.meta?.topics ?? ['fleet']) as Topic[];
+      // A query without topics, such as the plan of an action, must not change while it is read.
+      const own = query.meta?.topics as Topic[] | undefined;
+      if (!own) continue;
       if (topics && !topics.some((topic) => own.includes(topic))) continue;
       const count = missed.get(query);
       missed.set(query, (count ?? 0) + 1);

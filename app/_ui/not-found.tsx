@@ -1,11 +1,11 @@
 import { SearchX } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from './button';
-import { Empty } from './query-states';
+import { CenteredMessage } from './query-states';
 
 export function NotFound({ action, children }: { action?: ReactNode; children?: ReactNode }): ReactNode {
   return (
-    <Empty
+    <CenteredMessage
       heading
       icon={SearchX}
       title="Not found"
@@ -17,6 +17,6 @@ export function NotFound({ action, children }: { action?: ReactNode; children?: 
       }
     >
       {children ?? 'There is nothing at this address, or you may not see it.'}
-    </Empty>
+    </CenteredMessage>
   );
 }

@@ -17,7 +17,7 @@ export function Loading({ rows = 4 }: { rows?: number }): ReactNode {
   );
 }
 
-interface EmptyProps {
+export interface CenteredMessageProps {
   title: string;
   /** The message fills the page, so its title is the page's heading. */
   heading?: boolean;
@@ -26,7 +26,14 @@ interface EmptyProps {
   children?: ReactNode;
 }
 
-export function Empty({ title, heading, icon: Icon = Inbox, action, children }: EmptyProps): ReactNode {
+/** For an error or a prompt. A result with nothing in it is an `Empty`, which says what it covers. */
+export function CenteredMessage({
+  title,
+  heading,
+  icon: Icon = Inbox,
+  action,
+  children,
+}: CenteredMessageProps): ReactNode {
   const Title = heading ? 'h1' : 'p';
   return (
     <div className="mx-auto flex max-w-lg flex-col items-center gap-1.5 px-4 py-12 text-center">
@@ -47,12 +54,16 @@ export function ErrorState({ error, retry }: { error: ApiError; retry?: () => vo
     ? ['You may not see this', Lock]
     : error.status === 404
       ? ['Not found', SearchX]
-      : ['This could not be loaded', CloudAlert];
+      : [error.code === 'not-read' ? 'Not known just now' : 'This could not be loaded', CloudAlert];
   return (
     <div role="alert">
-      <Empty title={title} icon={icon} action={error.transient && retry && <Button onClick={retry}>Try again</Button>}>
+      <CenteredMessage
+        title={title}
+        icon={icon}
+        action={error.transient && retry && <Button onClick={retry}>Try again</Button>}
+      >
         {error.message}
-      </Empty>
+      </CenteredMessage>
     </div>
   );
 }
@@ -65,12 +76,8 @@ interface QueryProps<T> {
 /** Picks among loading, forbidden, not found, failed and the answer. An answer outlives a failed refresh, and says so. */
 export function Query<T>({ query, children }: QueryProps<T>): ReactNode {
   const { data, error, refetch } = query;
-  if (error && (data === undefined || !error.transient)) return <ErrorState error={error} retry={() => refetch()} />;
+  if (error && (data === undefined || !error.transient || error.code === 'not-read'))
+    return <ErrorState error={error} retry={() => refetch()} />;
   if (data === undefined) return <Loading />;
-  return (
-    <>
-      {error && <Outdated>{error.message}</Outdated>}
-      {children(data)}
-    </>
-  );
+  return <Outdated why={error?.message}>{children(data)}</Outdated>;
 }

@@ -13,6 +13,7 @@ import {
 } from 'lucide-react';
 import type { ReactNode } from 'react';
 import type { Status } from '@/lib/api/resource';
+import { useIsOutdated } from './outdated-notice';
 import { TONE_FILL, TONE_TEXT, type Tone } from './tone-classes';
 
 export interface Appearance {
@@ -59,23 +60,30 @@ export function StateLabel({ label, tone, icon: Icon, className }: Appearance & 
 
 interface StatusProps {
   status: AnyStatus;
-  /** The last known status of a cluster that is not answering: it loses its colour. */
-  stale?: boolean;
+  /** Whether it is only the last known, and so loses its colour. Required, so that no page can forget it. */
+  stale: boolean;
   className?: string;
 }
 
-function appearanceOf(status: AnyStatus, stale?: boolean): Appearance {
+export const lastKnown = ({ label }: Appearance): Appearance => ({
+  label: `Was ${label.toLowerCase()}`,
+  tone: 'neutral',
+  icon: CircleDashed,
+});
+
+export function useStatusAppearance(status: AnyStatus, stale: boolean): Appearance {
   const appearance = STATUS_APPEARANCE[status];
-  return stale ? { label: `Was ${appearance.label.toLowerCase()}`, tone: 'neutral', icon: CircleDashed } : appearance;
+  const isOld = (useIsOutdated() || stale) && status !== 'unknown';
+  return isOld ? lastKnown(appearance) : appearance;
 }
 
 export function StatusBadge({ status, stale, className }: StatusProps): ReactNode {
-  return <StateLabel {...appearanceOf(status, stale)} className={className} />;
+  return <StateLabel {...useStatusAppearance(status, stale)} className={className} />;
 }
 
 /** For where there is no room for the word, which screen readers and a hover still get. */
 export function StatusIcon({ status, stale, className }: StatusProps): ReactNode {
-  const { label, tone, icon: Icon } = appearanceOf(status, stale);
+  const { label, tone, icon: Icon } = useStatusAppearance(status, stale);
   return (
     <span role="img" aria-label={label} title={label} className={clsx('inline-flex shrink-0', className)}>
       <Icon aria-hidden className={clsx('size-3.5', TONE_TEXT[tone])} />

@@ -1,8 +1,8 @@
 import type { Page } from '@playwright/test';
 import { freePort } from '../lab/daemon';
+import { CLIENT, startIdentityProvider } from '../lab/identity-provider';
 import { bearer, user } from '../support/signed-in';
 import { expectAccessible, expectNoSidewaysScroll, expectWellMade, open, PHONE } from './support/checks';
-import { CLIENT, startIdentityProvider } from './support/identity-provider';
 import { expect, test } from './support/test';
 
 test('signing in with OpenID Connect returns to the page asked for, and signing out ends the session', async ({
@@ -130,4 +130,41 @@ test('a status link is previewed, opened on a phone without sign-in, audited and
   await expectWellMade(page);
   await expect(visitor.getByText('This link no longer works')).toBeVisible();
   await phone.close();
+});
+
+test('a double click makes one token and one link, and revoking their maker ends a frozen link in an open tab', async ({
+  page,
+  browser,
+  demo,
+}) => {
+  const server = await demo('calm', '--auth', 'proxy', '--trusted-proxy', '127.0.0.1', '--operator', '*');
+  const dev = server.as(user('dev@example.com'));
+  await dev.synced();
+  await page.setExtraHTTPHeaders(user('dev@example.com'));
+  // Both in one task, as on a busy phone, so that no render comes between them.
+  const clickTwice = (name: string) =>
+    page.getByRole('button', { name }).evaluate((button: HTMLElement) => [button.click(), button.click()]);
+
+  await open(page, server.url);
+  await page.getByRole('button', { name: 'Share' }).click();
+  await page.getByText('Frozen', { exact: true }).click();
+  await expect(page.getByRole('region', { name: 'Preview' })).toContainText('Frozen');
+  await clickTwice('Create link');
+  const visitor = await (await browser.newContext()).newPage();
+  await visitor.goto(await page.getByRole('textbox', { name: 'Link' }).inputValue());
+  await expect(visitor.getByRole('region', { name: 'Status' })).toBeVisible();
+
+  await open(page, `${server.url}/tokens`);
+  await page.getByRole('button', { name: 'New token' }).click();
+  await page.getByLabel('Name').fill('Deploy pipeline');
+  await clickTwice('Create token');
+  await page.getByRole('button', { name: 'Done' }).click();
+
+  await page.getByRole('button', { name: 'Revoke a user' }).click();
+  await page.getByRole('textbox', { name: 'User' }).fill('dev@example.com');
+  await expectWellMade(page);
+  await page.getByRole('button', { name: 'Revoke everything' }).click();
+  await expect(page.getByText('Revoked 0 sessions, 1 token and 1 link of dev@example.com.')).toBeVisible();
+  await expect(visitor.getByText('This link no longer works')).toBeVisible();
+  await visitor.context().close();
 });

@@ -44,7 +44,7 @@ test('the graph opens on the failing path, explains it, and keeps its focus on a
   await expect(node(page, 'monitoring')).toHaveAccessibleName(/Ready/);
 
   const unknown = await served.request('graph?cluster=nowhere');
-  expect([unknown.status, (await unknown.json()).detail]).toEqual([404, expect.stringContaining('"nowhere"')]);
+  expect([unknown.status, (await unknown.json()).detail]).toEqual([400, expect.stringContaining('"nowhere"')]);
 });
 
 test('a change of status moves nothing, and cycles and missing objects are marked', async ({ page, lab, onLab }) => {

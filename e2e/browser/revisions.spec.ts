@@ -10,7 +10,7 @@ test('a merged commit is found, and followed until folly has applied it', async 
   await expect(line).toContainText(/folly fetched and applied.*1 commit behind.*1 relevant.*polls every 1h/);
   await line.getByText('Missing commits').click();
   await expect(line.getByText('Relevant', { exact: true })).toBeVisible();
-  await expect(page.getByRole('table', { name: 'Chart version skew' })).toContainText(/8\.2\.1.*older.*8\.3\.0/);
+  await expect(page.getByRole('table', { name: 'Chart version skew' })).toContainText(/8\.2\.1.*1 behind.*8\.3\.0/);
 
   const matrix = page.getByRole('table', { name: 'Objects by cluster' });
   await expect(matrix).toContainText('web-service');

@@ -46,6 +46,7 @@ function promisesOf({ parameters, requestBody, responses }: Operation): string[]
   const lines: string[] = [];
   const accepts: Parameters<typeof walk>[3] = (path, variants, required) => {
     const values = variants.flatMap((each) => each.enum ?? (each.const === undefined ? [] : [each.const]));
+    if (values.length === 0 && variants.some(({ type, pattern }) => type === 'string' && !pattern)) values.push('*');
     lines.push(path, ...(required ? [] : [`${path} may be left out`]), ...values.map((value) => `${path}=${value}`));
   };
   for (const each of parameters) walk(each.schema, `${each.in}.${each.name}`, each.required, accepts);
@@ -116,5 +117,7 @@ export function writeReleased(promises: string[]): void {
 
 export function brokenPromises(released: string[], present: string[]): string[] {
   const kept = new Set(present);
-  return released.filter((promise) => !kept.has(promise));
+  // A parameter that has come to take any text, or a list of them, still takes each value that it did.
+  const takesAny = (promise: string): boolean => ['=*', '[]=*'].some((any) => kept.has(promise.replace(/=.*/, any)));
+  return released.filter((promise) => !kept.has(promise) && !takesAny(promise));
 }

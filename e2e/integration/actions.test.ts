@@ -1,4 +1,6 @@
 import { execFileSync } from 'node:child_process';
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import { configMap, deployment, helmRepository, INFRA_URL, kustomization } from '../../lib/demo/world/manifests';
 import { type Lab, startLab } from '../lab/lab';
@@ -11,7 +13,15 @@ const git = (...args: string[]) =>
   execFileSync('git', ['-C', repository, '-c', 'user.name=Test', '-c', 'user.email=test@example.com', ...args])
     .toString()
     .trim();
-const commit = (subject: string) => git('commit', '-q', '--allow-empty', '-m', subject) || git('rev-parse', 'HEAD');
+function commit(subject: string, folder?: string) {
+  if (folder) {
+    const dir = join(git('rev-parse', '--show-toplevel'), folder);
+    mkdirSync(dir, { recursive: true });
+    writeFileSync(join(dir, 'all.yaml'), `# ${subject}\n`);
+    git('add', folder);
+  }
+  return git('commit', '-q', '--allow-empty', '-m', subject) || git('rev-parse', 'HEAD');
+}
 const ref = (cluster: string, kind: string, name: string, namespace = 'flux-system') => ({
   cluster,
   kind,
@@ -219,7 +229,7 @@ describe('roll out', () => {
   });
 
   it('stops at the first failure, before the next cluster', async () => {
-    const from = commit('Break monitoring');
+    const from = commit('Break monitoring', 'clusters/offsite/monitoring');
     lab.world.fail('Kustomization/monitoring', BUILD_FAILED, { from });
     const result = await run({ action: 'rollout', clusters, commit: from.slice(0, 8) });
     expect(result).toMatchObject({
@@ -227,20 +237,20 @@ describe('roll out', () => {
       message: `Stopped at monitoring on offsite. ${BUILD_FAILED.message}`,
     });
     expect((await lab.cluster('folly').get('GitRepository/infra')).status.artifact.revision).not.toContain(from);
-    lab.world.fix('Kustomization/monitoring', { from: commit('Mend monitoring') });
+    lab.world.fix('Kustomization/monitoring', { from: commit('Mend monitoring', 'clusters/offsite/monitoring') });
   });
 
   it('fails when Flux is green and the new Pods cannot start', async () => {
-    const from = commit('Use an image that is not there');
+    const from = commit('Use an image that is not there', 'web');
     lab.world.breakImage('registry.example.com/web:404');
-    await lab.cluster('offsite').apply(kustomization('web'));
+    await lab.cluster('offsite').apply(kustomization('web', { path: './web' }));
     await seen(ref('offsite', 'Kustomization', 'web'), ({ status }) => status === 'ready');
     lab.world.build('Kustomization/web', [deployment('apps/web', 'registry.example.com/web:404')], { from });
     const result = await run({ action: 'rollout', clusters });
     expect(result.message).toBe(
-      'Stopped at offsite. Deployment apps/web: image registry.example.com/web:404 cannot be pulled.',
+      'Stopped at offsite. Deployment apps/web cannot finish its rollout: image registry.example.com/web:404 cannot be pulled.',
     );
-    lab.world.build('Kustomization/web', [configMap('apps/web')], { from: commit('Take it back') });
+    lab.world.build('Kustomization/web', [configMap('apps/web')], { from: commit('Take it back', 'web') });
   });
 
   it('refuses an unknown commit, and one that main does not contain', async () => {

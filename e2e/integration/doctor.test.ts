@@ -109,8 +109,9 @@ it('counts the branches of a repository, and names a corrupt database', async ()
   execFileSync('git', ['init', '--quiet', dir]);
   execFileSync('git', ['-C', dir, ...identity, 'commit', '--quiet', '--allow-empty', '-m', 'Start']);
   writeFileSync(path.join(dir, 'headway.db'), 'not a database, though long enough to look at');
-  expect(checksOf(await doctor({ git: [`${SOURCE}=${dir}`], dataDir: dir })).slice(-2)).toMatchObject([
+  expect(checksOf(await doctor({ git: [`${SOURCE}=${dir}`], dataDir: dir })).slice(-3)).toMatchObject([
     { level: 'ok', summary: `1 branch in ${dir}` },
+    { level: 'warning', code: 'git-unused' },
     { level: 'error', summary: expect.stringContaining('corrupt') },
   ]);
 });

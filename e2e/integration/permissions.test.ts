@@ -94,14 +94,14 @@ describe("under the clusters' RBAC", () => {
     const reads = server.routes.filter(
       (each) => !each.public && each.method === 'GET' && !each.path.endsWith('stream'),
     );
-    const paths = reads.flatMap(({ path }) =>
-      ['shop/web', 'shop/lost', 'shop/calm'].map((id) =>
-        path.replace(/\{(\w+)\}/g, (_, name) => values(ks(id))[name] ?? 'x'),
-      ),
+    const given = Object.entries({ cluster: 'folly', target: refKey(ks('shop/db')), at: new Date().toISOString() });
+    const paths = reads.flatMap(({ path, query }) =>
+      ['shop/web', 'shop/lost', 'shop/calm'].flatMap((id) => {
+        const filled = path.replace(/\{(\w+)\}/g, (_, name) => values(ks(id))[name] ?? 'x');
+        return [filled, `${filled}?${new URLSearchParams(given.filter(([name]) => query?.shape[name]))}`];
+      }),
     );
-    const at = `at=${new Date().toISOString()}`;
-    const target = `cluster=folly&target=${refKey(ks('shop/db'))}`;
-    for (const url of [...new Set(paths)].flatMap((path) => [path, `${path}?${target}&${at}`])) {
+    for (const url of new Set(paths)) {
       const answer = await server.as(TENANT).request(url);
       expect.soft(answer.status, url).toBeLessThan(500);
       expect.soft(await answer.text(), url).not.toMatch(HIDDEN);
@@ -285,10 +285,13 @@ test('while a cluster is unreachable, reading holds for the grace, and acting do
   // Of someone whom it was never asked about, nothing is assumed, and their links do not say that all is well.
   await allow('late@example.com', { verbs: ['list'], resources: ['helmreleases'] });
   const late = brisk.as(user('late@example.com'));
-  expect((await late.waitFor('clusters', ({ total }) => total > 0)).items).toMatchObject([{ name: 'folly' }]);
+  expect((await late.waitFor('clusters', ({ total }) => total > 1)).items).toMatchObject([
+    { name: 'folly' },
+    { name: 'offsite', server: '' },
+  ]);
   const { verdict } = (await late.post('shares/preview', { scope: {}, mode: 'live' })).body;
   expect(verdict).toEqual({
     level: 'unknown',
-    sentence: expect.stringContaining('Not every cluster could be checked'),
+    sentence: 'offsite cannot be reached.',
   });
 });

@@ -19,6 +19,8 @@ const PACKAGES = {
   sops: 'go-sops',
   'age-keygen': 'age',
   rclone: 'rclone',
+  nginx: 'nginx',
+  'oauth2-proxy': 'oauth2-proxy',
 } as const;
 
 export type Tool = keyof typeof PACKAGES;

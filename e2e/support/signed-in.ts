@@ -2,7 +2,11 @@ import { request } from 'node:http';
 import { text } from 'node:stream/consumers';
 
 /** Flags for a server that believes the test's own identity headers. */
-export const BEHIND_PROXY = { auth: 'proxy', trustedProxy: ['127.0.0.1/32'] };
+export const BEHIND_PROXY = {
+  auth: 'proxy',
+  trustedProxy: ['127.0.0.1/32'],
+  proxyGroupsHeader: 'X-Auth-Request-Groups',
+};
 
 export const user = (email: string, ...groups: string[]) => ({
   'x-auth-request-email': email,

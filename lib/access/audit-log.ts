@@ -94,7 +94,7 @@ export class AuditLog {
     const words = q.toLowerCase().split(/\s+/).filter(Boolean);
     const where: Prisma.AuditEntryWhereInput = {
       outcome,
-      cluster,
+      cluster: cluster && { in: cluster },
       AND: words.map((word) => ({ words: { contains: word } })),
       ...(!viewer.seesAll && { OR: await this.visibleTo(viewer) }),
     };

@@ -1,5 +1,5 @@
 import { type Caller, nameOf, ownerOf, type TokenGrant } from './caller';
-import { isSensitive, type Policy, type Rights } from './policy';
+import { isSensitive, type Policy, type Rights, withoutRights } from './policy';
 import { ALLOWED, type Decision, type Permissions, type Right, refused, type Viewer } from './viewer';
 
 function onlyClusters(permissions: Permissions, clusters: readonly string[]): Permissions {
@@ -26,13 +26,24 @@ export class Viewers {
     private readonly readOnly: boolean,
   ) {}
 
-  rights(caller: Caller): Promise<Rights> {
-    return this.policy(caller.identity, caller.token?.clusters);
+  async rights(caller: Caller): Promise<Rights> {
+    const rights = await this.policy(caller.identity, caller.token?.clusters);
+    const { identity, lapsedGroups: groups } = caller;
+    if (!identity || !groups) return rights;
+    // To see less than before, without a word, would let a pipeline pass while the cluster that it lost fails.
+    const before = await this.policy({ ...identity, groups }, caller.token?.clusters);
+    if (before.permissions.key === rights.permissions.key) return rights;
+    return withoutRights(`The groups of ${identity.user} do not count until they sign in again (--group-lifetime).`);
+  }
+
+  /** May list and revoke everyone's status links and tokens. */
+  async administers(caller: Caller): Promise<boolean> {
+    return caller.token === null && (await this.rights(caller)).administers;
   }
 
   /** Whose status links and tokens the caller may list and revoke: their own, or everyone's if undefined. */
   async ownerFilter(caller: Caller): Promise<string | undefined> {
-    return caller.token === null && (await this.rights(caller)).administers ? undefined : ownerOf(caller);
+    return (await this.administers(caller)) ? undefined : ownerOf(caller);
   }
 
   async of(caller: Caller): Promise<Viewer> {

@@ -18,6 +18,10 @@ export interface Caller {
   /** Null when sign-in is off. */
   identity: Identity | null;
   token: TokenGrant | null;
+  /** The stored token behind `token`, with which its links end. */
+  tokenRow?: { id: string; expiresAt: number };
+  /** The groups that `identity` has lost, because the user has not signed in for too long. */
+  lapsedGroups?: string[];
 }
 
 export const ANONYMOUS: Caller = { identity: null, token: null };
@@ -47,3 +51,9 @@ export const ownerName = (owner: string): string => owner || 'anonymous';
 
 export const nameOf = (caller: Caller): string =>
   caller.token ? `${ownerName(ownerOf(caller))} (token ${caller.token.name})` : ownerName(ownerOf(caller));
+
+/** Only ASCII is folded: Unicode would turn the Kelvin sign into a `k`. */
+export const folded = (name: string): string => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
+
+/** An email address is the same in any letter case; another name is not. */
+export const isSameUser = (a: string, b: string): boolean => (a.includes('@') ? folded(a) === folded(b) : a === b);

@@ -75,7 +75,7 @@ test('while the cluster is silent, its last answers hold for the grace and no lo
   cluster.now = GRACE - 20_000;
   expect([await sees('shop'), (await lookup())?.problem]).toEqual([true, 'unreachable']);
   cluster.now = GRACE;
-  expect(await lookup()).toEqual({ grants: null, problem: 'unreachable', expired: true });
+  expect(await lookup()).toEqual({ grants: null, problem: 'unreachable', expired: true, wasLimited: true });
 
   cluster.error = null;
   cluster.now += 20_000;
@@ -87,7 +87,7 @@ test('a cluster that refuses to review, or a context that leads elsewhere, gets 
   await lookup();
   cluster.error = new KubeError(403, 'Forbidden', 'no');
   cluster.now = TTL;
-  expect(await lookup()).toEqual({ grants: null, problem: 'reviews-forbidden' });
+  expect(await lookup()).toEqual({ grants: null, problem: 'reviews-forbidden', wasLimited: false });
 
   cache.forget('folly');
   cluster.error = new KubeError(0, 'Timeout', 'no answer');

@@ -28,6 +28,8 @@ export interface Lookup {
   problem: 'unreachable' | 'reviews-forbidden' | null;
   /** The user had rights here until the grace ran out. */
   expired?: true;
+  /** The last answer, however old, was that they may not list everything. */
+  wasLimited?: boolean;
 }
 
 interface CacheEntry {
@@ -81,11 +83,12 @@ export class GrantCache {
     const latest = entry.lastAnswer;
     if (latest && (started - latest.at < ttlMs || latest !== lastAnswer))
       return { grants: latest.grants, problem: null };
-    if (entry.failure?.forbidden) return { grants: null, problem: 'reviews-forbidden' };
+    const wasLimited = latest?.grants.isTotal === false;
+    if (entry.failure?.forbidden) return { grants: null, problem: 'reviews-forbidden', wasLimited };
     if (!latest) return { grants: null, problem: 'unreachable' };
     // A refusal can safely stand for as long as the outage lasts.
     if (now() - latest.at < graceMs || latest.grants.isEmpty) return { grants: latest.grants, problem: 'unreachable' };
-    return { grants: null, problem: 'unreachable', expired: true };
+    return { grants: null, problem: 'unreachable', expired: true, wasLimited };
   }
 
   private async refresh(entry: CacheEntry, subject: Identity, cluster: string, fresh: boolean): Promise<void> {

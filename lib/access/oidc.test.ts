@@ -1,11 +1,11 @@
 import fc from 'fast-check';
 import { expect, test, vi } from 'vitest';
+import { storesOf } from '../../e2e/support/stores';
 import { temporaryStorage } from '../db/temporary-storage';
 import { Cookies } from './cookies';
 import { deleteExpired } from './delete-expired';
 import { identityFromClaims } from './oidc-client';
 import { returnPath } from './oidc-sign-in';
-import { Sessions } from './sessions';
 
 const CLAIMS = { userClaim: 'email', groupsClaim: 'groups' };
 
@@ -50,8 +50,8 @@ test('a session is stored hashed, is known to every replica, and expires', async
   const { db, close } = await temporaryStorage();
   onTestFinished(close);
   const identity = { user: 'dev@example.com', groups: [] };
-  const secret = await new Sessions(db, 60_000).start(identity);
-  const replica = new Sessions(db, 60_000);
+  const secret = await storesOf(db).sessions.start(identity);
+  const replica = storesOf(db).sessions;
   expect(await replica.find(secret)).toEqual(identity);
   expect(JSON.stringify(await db.session.findMany())).not.toContain(secret);
 

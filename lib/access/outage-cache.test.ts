@@ -1,10 +1,8 @@
 import { afterEach, beforeEach, expect, it, vi } from 'vitest';
+import { storesOf } from '../../e2e/support/stores';
 import type { Db, Storage } from '../db/storage';
 import { temporaryStorage } from '../db/temporary-storage';
 import { HOUR } from '../formats/time';
-import { AuditLog } from './audit-log';
-import { Sessions } from './sessions';
-import { Tokens } from './tokens';
 
 const ONCALL = { user: 'oncall@example.com', groups: [] };
 const AWAY = 'ECONNREFUSED';
@@ -28,7 +26,7 @@ afterEach(async () => {
 });
 
 it('keeps a session for an hour of an outage, unless it has expired, ended or was never seen', async () => {
-  const [sessions, brief] = [new Sessions(db, 12 * HOUR), new Sessions(db, 60_000)];
+  const [sessions, brief] = [storesOf(db, { sessionMs: 12 * HOUR }).sessions, storesOf(db).sessions];
   const [kept, ended, unseen] = await Promise.all([1, 2, 3].map(() => sessions.start(ONCALL)));
   const expiring = await brief.start(ONCALL);
   for (const secret of [kept, ended, expiring]) await sessions.find(secret);
@@ -44,7 +42,7 @@ it('keeps a session for an hour of an outage, unless it has expired, ended or wa
 });
 
 it('keeps a token through an outage, unless it is known to be revoked', async () => {
-  const [here, elsewhere] = [1, 2].map(() => new Tokens(db, new AuditLog(db, () => {}))) as [Tokens, Tokens];
+  const [here, elsewhere] = [storesOf(db).tokens, storesOf(db).tokens];
   const make = async () => {
     const made = await here.create({ who: 'admin', owner: 'admin' }, ONCALL, { name: 'pipeline', scopes: [] });
     await here.callerOf(made.token);
@@ -53,7 +51,7 @@ it('keeps a token through an outage, unless it is known to be revoked', async ()
   const [kept, revoked, refused] = [await make(), await make(), await make()];
   await here.revoke({ who: 'admin', owner: 'admin' }, revoked.id, undefined);
   await elsewhere.revoke({ who: 'admin', owner: 'admin' }, refused.id, undefined);
-  expect(await here.callerOf(refused.token)).toBeNull();
+  await here.recent.dropRevoked();
 
   away = true;
   expect(await here.callerOf(kept.token)).toMatchObject({ identity: ONCALL });

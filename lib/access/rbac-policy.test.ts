@@ -5,7 +5,6 @@ import { objectOf, testFleet } from '../fleet/test-fleet';
 import type { Caller } from './caller';
 import { Viewers } from './caller-to-viewer';
 import { GrantCache } from './grant-cache';
-import { markUnchecked } from './mark-unchecked';
 import { namespacesByKind } from './namespaces-by-kind';
 import { rbacPolicy } from './rbac-policy';
 
@@ -34,7 +33,7 @@ function setUp() {
   const viewers = new Viewers(policy, false);
   const levels = async (caller: Caller) => {
     const viewer = await viewers.of(caller);
-    const { verdict, clusters } = markUnchecked(overviewOf(filterForViewer(fleet.view, viewer), 0), viewer.unchecked);
+    const { verdict, clusters } = overviewOf(filterForViewer(fleet.view, viewer), 0);
     return [verdict, ...clusters].map(({ level }) => level);
   };
   return { world, viewers, levels };
@@ -54,4 +53,12 @@ test('a token is told of what is left out within its clusters, and of nothing be
   world.silent = 'offsite';
   expect((await viewers.rights(callerOf(['folly', 'offsite']))).notices).toMatchObject([{ code: 'rights-unknown' }]);
   expect((await viewers.rights(callerOf(['folly']))).notices).toEqual([]);
+});
+
+test('a cluster that never answers is named, and leaves the administrators of the others in place', async () => {
+  const { world, viewers, levels } = setUp();
+  world.silent = 'offsite';
+  expect(await levels(callerOf())).toEqual(['unknown', 'ok', 'unknown']);
+  expect(await viewers.administers(callerOf())).toBe(true);
+  expect((await viewers.rights(callerOf())).notices[0].summary).toMatch(/^offsite is not answering/);
 });

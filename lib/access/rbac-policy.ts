@@ -4,6 +4,7 @@ import type { Clusters } from '../fleet/collector/clusters';
 import { fluxKind } from '../flux/kinds';
 import { isWholeCluster } from '../flux/ref';
 import { formatDuration } from '../formats/duration';
+import { nameClusters } from '../formats/plural';
 import { ownDecision, type Review, userDecision } from './access-reviews';
 import { type Identity, isReserved } from './caller';
 import type { GrantCache, Lookup } from './grant-cache';
@@ -36,9 +37,14 @@ export function listReviewer(review: Review, clusters: Pick<Clusters, 'discovery
     };
 }
 
+/** A cluster that does not answer must not leave Headway without administrators, so the others decide. */
+function isAdministrator(lookups: ReadonlyMap<string, Lookup>): boolean {
+  const all = [...lookups.values()];
+  return all.some(({ grants }) => grants) && all.every(({ grants, wasLimited }) => grants?.isTotal ?? !wasLimited);
+}
+
 function permissionsOf(lookups: ReadonlyMap<string, Lookup>): Permissions {
   if (lookups.size > 0 && [...lookups.values()].every(({ grants }) => grants?.isTotal)) return ALL_PERMISSIONS;
-  // An unreachable cluster that vanished with its objects would leave a green page behind.
   const isShown = (lookup: Lookup | undefined): boolean => lookup?.expired ?? lookup?.grants?.isEmpty === false;
   const canSeeCluster = (cluster: string): boolean => isShown(lookups.get(cluster));
   const seen = [...lookups].flatMap(([name, lookup]) => (isShown(lookup) ? [name, lookup.grants?.digest] : []));
@@ -57,18 +63,19 @@ function permissionsOf(lookups: ReadonlyMap<string, Lookup>): Permissions {
   };
 }
 
-/** The notices name only clusters that the user may see. */
 function noticesOf(all: [string, Lookup][], graceMs: number): Warning[] {
   const held = all.flatMap(([name, { grants, problem }]) => (problem && grants && !grants.isEmpty ? name : []));
+  const [forbidden = [], silent = []] = ['reviews-forbidden', 'unreachable'].map((cause) =>
+    all.flatMap(([name, { grants, problem }]) => (problem === cause && !grants ? name : [])),
+  );
   const notices: (Warning | false)[] = [
-    all.some(([, { problem }]) => problem === 'reviews-forbidden') && {
+    forbidden.length > 0 && {
       code: 'reviews-forbidden',
-      summary:
-        'Headway may not create SubjectAccessReviews on every cluster. Where it may not, it cannot check your rights, and leaves the cluster out.',
+      summary: `Headway may not create SubjectAccessReviews on ${nameClusters(forbidden)}, so it cannot check your rights, and leaves the objects there out.`,
     },
-    all.some(([, { grants, problem }]) => problem === 'unreachable' && !grants) && {
+    silent.length > 0 && {
       code: 'rights-unknown',
-      summary: 'Not every cluster is answering. Where your rights cannot be checked, its objects are left out.',
+      summary: `${nameClusters(silent)} ${silent.length === 1 ? 'is' : 'are'} not answering, so your rights cannot be checked, and the objects there are left out.`,
     },
     held.length > 0 && {
       code: 'rights-held',
@@ -89,21 +96,25 @@ export function rbacPolicy(options: RbacOptions): Policy {
     };
     const lookups = await grants.lookup(subject, options.clusters());
     const permissions = permissionsOf(lookups);
-    const seesNoCluster = lookups.size > 0 && ![...lookups.keys()].some(permissions.canSeeCluster);
+    const reached = [...lookups].filter(([name]) => tokenClusters?.includes(name) ?? true);
+    const notices = noticesOf(reached, options.graceMs);
+    const seesNoCluster = reached.length > 0 && !reached.some(([name]) => permissions.canSeeCluster(name));
     const groups = subject.groups.length > 0 ? `in the groups ${subject.groups.join(', ')}` : 'in no group';
+    const refusal = `No cluster has confirmed that the user ${subject.user}, ${groups}, may list Flux's objects. Ask for a RoleBinding that grants list on them, or for whoever runs Headway to use --viewer and --operator.`;
+    const reasons = [
+      ...notices.filter(({ code }) => code !== 'rights-held').map(({ summary }) => summary),
+      ...(reached.some(([, { grants }]) => grants) ? [refusal] : []),
+    ];
     return {
       role: 'rbac',
       permissions,
-      administers: permissions.seesAll,
+      administers: isAdministrator(lookups),
       impersonate: impersonate ? subject : null,
-      notices: noticesOf(
-        [...lookups].filter(([name]) => tokenClusters?.includes(name) ?? true),
-        options.graceMs,
-      ),
-      noAccess: seesNoCluster
-        ? `No cluster has confirmed that the user ${subject.user}, ${groups}, may list Flux's objects. Ask for a RoleBinding that grants list on them, or for whoever runs Headway to use --viewer and --operator.`
-        : null,
+      notices,
+      noAccess: seesNoCluster ? reasons.join(' ') : null,
       async may(right) {
+        if (permissions.unchecked?.includes(right.cluster))
+          return refused(`Your rights on ${right.cluster} cannot be checked just now.`);
         // The same words for a cluster that is hidden and for one that does not exist.
         if (!permissions.canSeeCluster(right.cluster)) return refused(`${subject.user} has no rights on this cluster.`);
         const decision = await userDecision(review, subject, right);

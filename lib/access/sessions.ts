@@ -1,23 +1,32 @@
 import type { Db } from '../db/storage';
+import type { Accounts } from './accounts';
 import type { Identity } from './caller';
-import { OutageCache } from './outage-cache';
+import { type IsAwayForAll, OutageCache } from './outage-cache';
 import { hashSecret, looksLikeSecret, newSecret } from './random-secrets';
 
 /** Looked up in the database each time, so that every replica knows of a sign-in, and of a sign-out, at once. */
 export class Sessions {
-  private readonly recent = new OutageCache<{ identity: string; expiresAt: number }>();
+  readonly recent: OutageCache<{ identity: string; expiresAt: number }>;
 
   constructor(
     private readonly db: Db,
     readonly lifetimeMs: number,
-  ) {}
+    private readonly accounts: Pick<Accounts, 'confirm'>,
+    isAwayForAll: IsAwayForAll,
+    private readonly onEnded: () => void,
+  ) {
+    this.recent = new OutageCache(
+      (hashes) => db.session.findMany({ where: { hash: { in: hashes } }, select: { hash: true } }),
+      isAwayForAll,
+    );
+  }
 
   /** Returns the secret for the cookie. */
   async start(identity: Identity): Promise<string> {
     const secret = newSecret();
-    await this.db.session.create({
-      data: { hash: hashSecret(secret), identity: JSON.stringify(identity), expiresAt: Date.now() + this.lifetimeMs },
-    });
+    const row = { hash: hashSecret(secret), owner: identity.user, identity: JSON.stringify(identity) };
+    await this.db.session.create({ data: { ...row, expiresAt: Date.now() + this.lifetimeMs } });
+    await this.accounts.confirm(identity);
     return secret;
   }
 
@@ -32,5 +41,6 @@ export class Sessions {
     if (!secret) return;
     const hash = hashSecret(secret);
     await this.db.session.deleteMany({ where: { hash } }).finally(() => this.recent.forget(hash));
+    this.onEnded();
   }
 }

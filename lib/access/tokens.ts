@@ -3,10 +3,11 @@ import { type ApiToken, type CreatedToken, type TokenRequest, TokenScope } from 
 import type { Db } from '../db/storage';
 import { DAY } from '../formats/time';
 import { HttpError, notFound } from '../http/errors';
+import type { Accounts } from './accounts';
 import type { Actor } from './audit-event';
 import type { AuditLog } from './audit-log';
 import { type Caller, type Identity, ownerName, ownerOf, type TokenGrant } from './caller';
-import { OutageCache } from './outage-cache';
+import { type IsAwayForAll, OutageCache } from './outage-cache';
 import { expiryOf } from './parse-expiry';
 import { hashSecret, looksLikeSecret, newSecret } from './random-secrets';
 
@@ -34,12 +35,19 @@ function describe({ id, owner, caller, createdAt, expiresAt, lastUsedAt }: Row):
 
 /** API tokens. One acts as its owner, with the rights that the owner has when it is used, narrowed by its scopes. */
 export class Tokens {
-  private readonly recent = new OutageCache<Row>();
+  readonly recent: OutageCache<{ row: Row; caller: Caller }>;
 
   constructor(
     private readonly db: Db,
     private readonly audit: AuditLog,
-  ) {}
+    private readonly accounts: Pick<Accounts, 'present'>,
+    isAwayForAll: IsAwayForAll,
+  ) {
+    this.recent = new OutageCache(
+      (hashes) => db.apiToken.findMany({ where: { hash: { in: hashes } }, select: { hash: true } }),
+      isAwayForAll,
+    );
+  }
 
   async create(actor: Actor, identity: Identity | null, request: TokenRequest): Promise<CreatedToken> {
     const expiresAt = expiryOf(request.expiresIn, DEFAULT_LIFETIME_MS, MAX_LIFETIME_MS).getTime();
@@ -56,6 +64,8 @@ export class Tokens {
       hash: hashSecret(token),
       owner,
       caller: JSON.stringify(caller),
+      // No user acts at the command line, and the token's own user may never sign in.
+      fixedGroups: actor.owner === null,
       createdAt: Date.now(),
       expiresAt,
     };
@@ -69,14 +79,21 @@ export class Tokens {
   async callerOf(token: string): Promise<Caller | null> {
     if (!looksLikeSecret(token.slice(TOKEN_PREFIX.length))) return null;
     const hash = hashSecret(token);
-    const row = await this.recent.find(hash, () => this.db.apiToken.findUnique({ where: { hash } }));
+    const found = await this.recent.find(hash, () => this.read({ hash }));
     const now = Date.now();
-    if (!row || row.expiresAt <= now) return null;
+    if (!found || found.row.expiresAt <= now) return null;
+    const { row, caller } = found;
     if (now - (row.lastUsedAt ?? 0) > LAST_USED_STEP_MS) {
       // A full disk must not keep a script from reading.
       await this.db.apiToken.updateMany({ where: { id: row.id }, data: { lastUsedAt: now } }).catch(() => {});
     }
-    return JSON.parse(row.caller);
+    return caller;
+  }
+
+  /** For the links that a token made; null once it has expired or was revoked. */
+  async callerById(id: string): Promise<Caller | null> {
+    const found = await this.read({ id });
+    return found && found.row.expiresAt > Date.now() ? found.caller : null;
   }
 
   /** Newest first; everyone's where `owner` is undefined. */
@@ -89,9 +106,17 @@ export class Tokens {
     const row = await this.db.apiToken.findFirst({ where: { id, owner } });
     if (!row) throw notFound('That token');
     const detail = `"${describe(row).name}" of ${ownerName(row.owner)}`;
-    await this.audit.along({ ...actor, what: 'token-revoked', subject: id, detail }, (tx) =>
-      tx.apiToken.deleteMany({ where: { id } }),
-    );
+    await this.audit.along({ ...actor, what: 'token-revoked', subject: id, detail }, async (tx) => {
+      await tx.share.deleteMany({ where: { tokenId: id } });
+      await tx.apiToken.deleteMany({ where: { id } });
+    });
     this.recent.forget(row.hash);
+  }
+
+  private async read(where: { id: string } | { hash: string }): Promise<{ row: Row; caller: Caller } | null> {
+    const row = await this.db.apiToken.findUnique({ where });
+    if (!row) return null;
+    const maker: Caller = { ...JSON.parse(row.caller), tokenRow: { id: row.id, expiresAt: row.expiresAt } };
+    return { row, caller: row.fixedGroups ? maker : await this.accounts.present(maker, row.createdAt) };
   }
 }

@@ -1,7 +1,7 @@
 import type { SignInMode } from '../api/access';
 import { isReserved } from './caller';
 import { isLoopback } from './ip-addresses';
-import type { ProxyOptions } from './proxy-sign-in';
+import { type ProxyOptions, userHeadersOf } from './proxy-sign-in';
 
 export interface AccessSettings extends Omit<ProxyOptions, 'proxySecretHeader' | 'proxySignOutUrl'> {
   host: string;
@@ -26,6 +26,7 @@ export function unsafeSetting(settings: AccessSettings): string | undefined {
   const { auth, host, publicUrl, oidcIssuer, impersonate } = settings;
   const trustsProxy = settings.trustedProxy.length > 0 || settings.proxySecret !== undefined;
   const hasLists = settings.viewer.length + settings.operator.length > 0;
+  const groupRule = [...settings.operator, ...settings.viewer].find((rule) => rule.startsWith('group:'));
   const checks: [unsafe: boolean, why: string][] = [
     [
       auth === 'none' && !isLoopback(host) && !settings.allowAnonymous,
@@ -42,8 +43,12 @@ export function unsafeSetting(settings: AccessSettings): string | undefined {
       '--auth proxy needs --trusted-proxy or --proxy-secret, or anyone could claim any identity',
     ],
     [
-      auth === 'proxy' && settings.proxyEmailHeader === null && settings.proxyUserHeader === null,
+      auth === 'proxy' && userHeadersOf(settings).length === 0,
       '--auth proxy needs --proxy-email-header or --proxy-user-header to name the user',
+    ],
+    [
+      auth === 'proxy' && groupRule !== undefined && !settings.proxyGroupsHeader,
+      `${groupRule} matches nobody, since no groups are read. If the proxy overwrites a groups header on every request, name it, as in --proxy-groups-header X-Auth-Request-Groups; otherwise list the users`,
     ],
     [auth === 'oidc' && !(oidcIssuer && settings.oidcClientId), '--auth oidc needs --oidc-issuer and --oidc-client-id'],
     [

@@ -1,4 +1,4 @@
-import type { Identity } from './caller';
+import { folded, type Identity, isSameUser } from './caller';
 import { isSensitive, NOBODY, type Policy, type Rights, withoutRights } from './policy';
 import { ALL_PERMISSIONS, ALLOWED, type Decision, type Right, refused } from './viewer';
 
@@ -20,16 +20,13 @@ export const anonymousPolicy =
   async () =>
     everything('anonymous', own);
 
-/** Only ASCII is folded: Unicode would turn the Kelvin sign into a `k`. */
-const folded = (name: string): string => name.replace(/[A-Z]/g, (letter) => letter.toLowerCase());
-
 /** An entry is a user, `group:NAME`, `*@DOMAIN`, or `*` for everyone who signs in. */
 function isListed(entries: readonly string[], { user, groups }: Identity): boolean {
   return entries.some((entry) => {
     if (entry === '*') return true;
     if (entry.startsWith('group:')) return groups.includes(entry.slice('group:'.length));
     if (entry.startsWith('*@')) return folded(user).endsWith(folded(entry.slice(1)));
-    return entry.includes('@') ? folded(entry) === folded(user) : entry === user;
+    return isSameUser(entry, user);
   });
 }
 

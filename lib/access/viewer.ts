@@ -1,4 +1,4 @@
-import type { Ref } from '../api/ref';
+import type { Permissions as ReadPermissions } from '../analysis/permissions/permissions';
 import type { Caller } from './caller';
 
 /** A Kubernetes permission on one cluster. */
@@ -18,16 +18,11 @@ export const ALLOWED: Decision = { allowed: true };
 
 export const refused = (reason: string): Decision => ({ allowed: false, reason });
 
-/** Read decisions, already made, so that filtering needs no waiting. */
-export interface Permissions {
+export interface Permissions extends ReadPermissions {
   /** Viewers with the same key see the same, so their answers can be shared. */
   key: string;
   /** No filter is needed. */
   seesAll: boolean;
-  /** Clusters whose objects are left out only because they could not be asked, so "all is well" is not known. */
-  unchecked?: readonly string[];
-  canSeeCluster(cluster: string): boolean;
-  canSee(ref: Ref): boolean;
 }
 
 export const ALL_PERMISSIONS: Permissions = {

@@ -90,7 +90,7 @@ export class Actions {
       const plan = await this.plan(request, viewer);
       return await this.serially(() => this.admit(plan, viewer, event));
     } catch (error) {
-      if (error instanceof HttpError && error.status < 500) {
+      if (error instanceof HttpError && (error.status < 500 || error.code === 'not-read')) {
         const target =
           request.action === 'rollout'
             ? { cluster: request.clusters[0] }

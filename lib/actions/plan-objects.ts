@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { requireEntry } from '../access/require-entry';
 import type { Viewer } from '../access/viewer';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
@@ -7,7 +8,7 @@ import type { Warning } from '../api/cluster';
 import { describeRef, refKey } from '../flux/ref';
 import { uniqueBy } from '../formats/collections';
 import { nameClusters, plural } from '../formats/plural';
-import { badParameter, notFound } from '../http/errors';
+import { badParameter } from '../http/errors';
 import { failuresElsewhere } from './failures-elsewhere';
 import { readObject } from './object-requests';
 import { controllerWarnings, parentWarnings, reconcileWarnings } from './plan-warnings';
@@ -30,6 +31,7 @@ export async function planObjects(
   if ((force || reset) && (action !== 'reconcile' || entries.some(({ object }) => !object.release))) {
     throw badParameter(force ? 'force' : 'reset', 'it applies only to the reconcile of a HelmRelease.');
   }
+  if (withSource && action !== 'reconcile') throw badParameter('withSource', 'it applies only to a reconcile.');
   const refusals = await Promise.all(entries.map((entry) => refusalOf(view, viewer, entry, request)));
   if (refusals.every(Boolean)) throw refusals[0];
 
@@ -93,9 +95,5 @@ export async function planObjects(
 }
 
 function targetsOf({ target, targets = target ? [target] : [] }: ObjectRequest, view: FleetView): Entry[] {
-  return uniqueBy(targets, refKey).map((ref) => {
-    const entry = view.get(ref);
-    if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
-    return entry;
-  });
+  return uniqueBy(targets, refKey).map((ref) => requireEntry(view, ref));
 }

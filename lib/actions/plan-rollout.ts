@@ -1,14 +1,16 @@
 import type { Viewer } from '../access/viewer';
 import { waves } from '../analysis/graph/topological-order';
 import { configsOf } from '../analysis/lag/config-changes';
+import { hasFetched } from '../analysis/lag/find-commits';
 import { trackedRefOf } from '../analysis/lag/tracked-ref';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import { compareRefs } from '../analysis/view/name-order';
 import type { Plan, RolloutRequest, Step } from '../api/action';
 import type { Warning } from '../api/cluster';
+import type { Ref } from '../api/ref';
 import { isApplier } from '../flux/kinds';
-import { clusterRef, describeRef } from '../flux/ref';
+import { clusterRef, describeRef, refKey } from '../flux/ref';
 import { shortSha } from '../flux/revision';
 import { uniqueBy } from '../formats/collections';
 import { plural } from '../formats/plural';
@@ -83,7 +85,8 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
     const touched = progress ? progress.clusters.flatMap(({ objects }) => objects) : null;
     warnings.push(...[...sources, ...active].flatMap(controllerWarnings), ...applierWarnings(name, appliers, touched));
   }
-  const commits = head && after ? revisions.commitsBetween(after, head) : [];
+  const isReadable = fetching.some(({ object }) => hasFetched(object, revisions.revisionOrder));
+  const commits = head && after && isReadable ? revisions.commitsBetween(after, head) : [];
   const where = clusters.length > 3 ? plural(clusters.length, 'cluster') : clusters.join(', then ');
   warnings.unshift(
     ...(await failuresElsewhere(view, revisions, fetching)),
@@ -108,14 +111,17 @@ export async function planRollout(request: RolloutRequest, planning: Planning): 
 
 /** A parent comes before what it applied, and a ConfigMap's or Secret's owner before its readers, since it may change those. */
 function inDependencyOrder(view: FleetView, entries: Entry[]): Entry[][] {
-  const before = ({ object }: Entry): Entry[] => object.dependsOn.flatMap((ref) => view.get(ref) ?? []);
+  // The view's entries may have been replaced while the plan waited for a review, so these are found by key.
+  const byKey = new Map(entries.map((entry) => [entry.key, entry]));
+  const among = (refs: Ref[]): Entry[] => refs.flatMap((ref) => byKey.get(refKey(ref)) ?? []);
+  const before = ({ object }: Entry): Entry[] => among(object.dependsOn);
   const after = new Map<Entry, Entry[]>(entries.map((entry) => [entry, []]));
   for (const entry of entries) {
-    const readers = configsOf(entry.object).flatMap((config) => view.dependents(config));
-    after
-      .get(entry)
-      ?.push(...readers.filter((reader) => reader !== entry && after.has(reader) && !before(entry).includes(reader)));
-    const parent = entry.object.owner && view.get(entry.object.owner);
+    const readers = among(
+      configsOf(entry.object).flatMap((config) => view.dependents(config).map(({ object }) => object)),
+    );
+    after.get(entry)?.push(...readers.filter((reader) => reader !== entry && !before(entry).includes(reader)));
+    const [parent] = among(entry.object.owner ? [entry.object.owner] : []);
     // A parent that waits for its children's health cannot end before they have run.
     const leads = parent && parent !== entry && !parent.object.kustomization?.checksHealth ? [parent] : [];
     for (const earlier of [...before(entry), ...leads]) after.get(earlier)?.push(entry);

@@ -21,6 +21,7 @@ export const Me = z.object({
     .describe("`rbac`: each cluster decides. `anonymous`: Headway's own credentials do."),
   noAccess: z.string().nullable().describe('Why this user sees nothing at all, and what to ask for.'),
   notices: z.array(Warning).describe('Why what this user sees may be incomplete.'),
+  administers: z.boolean().describe("May list and revoke everyone's tokens and links."),
   canSignOut: z.boolean(),
   maxShareSeconds: z.number().describe('The longest life of a status link; 0 where they are turned off.'),
 });

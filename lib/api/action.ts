@@ -6,11 +6,14 @@ export const MAX_TARGETS = 500;
 
 const reason = z.string().trim().max(500).optional().describe('Why; kept in the audit, and on a suspended object.');
 
+/** Strict throughout: a key that is ignored, such as `dryRun`, would run what its sender did not mean. */
+const Target = z.strictObject(Ref.shape);
+
 const ObjectRequest = z
-  .object({
+  .strictObject({
     action: z.enum(['reconcile', 'suspend', 'resume']),
-    target: Ref.optional(),
-    targets: z.array(Ref).min(1).max(MAX_TARGETS).optional().describe('Several objects, instead of `target`.'),
+    target: Target.optional(),
+    targets: z.array(Target).min(1).max(MAX_TARGETS).optional().describe('Several objects, instead of `target`.'),
     withSource: z.boolean().optional().describe('Reconcile its source, and its HelmChart, first.'),
     force: z.boolean().optional().describe('HelmRelease: install or upgrade once, whatever its state.'),
     reset: z.boolean().optional().describe('HelmRelease: forget its failures, so that it tries again.'),
@@ -19,7 +22,7 @@ const ObjectRequest = z
   .refine(({ target, targets }) => !target !== !targets, { path: ['target'], error: 'Give one of target and targets' });
 export type ObjectRequest = z.infer<typeof ObjectRequest>;
 
-const RolloutRequest = z.object({
+const RolloutRequest = z.strictObject({
   action: z.literal('rollout'),
   clusters: z.array(z.string()).min(1).max(MAX_TARGETS).describe('In the order in which they are rolled out.'),
   commit: z

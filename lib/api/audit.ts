@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ClusterFilter } from './filters';
 import { PageQuery } from './list';
 import { Ref, Time } from './ref';
 
@@ -22,7 +23,7 @@ export type AuditEntry = z.infer<typeof AuditEntry>;
 export const AuditQuery = z.object({
   q: z.string().max(200).optional().describe('Words that must all occur in who, what, the target or why.'),
   outcome: AuditOutcome.optional(),
-  cluster: z.string().optional(),
+  ...ClusterFilter.shape,
   ...PageQuery.shape,
 });
 export type AuditQuery = z.infer<typeof AuditQuery>;

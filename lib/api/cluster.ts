@@ -53,5 +53,8 @@ export const Cluster = z.object({
   controllers: z.array(Controller).nullable().describe('Null where Deployments may not be read.'),
   fluxVersion: z.string().nullable(),
   kubernetesVersion: z.string().nullable(),
+  credentialsExpireAt: Time.nullable().describe(
+    "When Headway's token or certificate ends; null if it does not say, or Headway renews it.",
+  ),
 });
 export type Cluster = z.infer<typeof Cluster>;

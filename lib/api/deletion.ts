@@ -1,5 +1,7 @@
 import { z } from 'zod';
+import { Covers, covered } from './covers';
 import { Diagnosis } from './diagnosis';
+import { PlaceFilter } from './filters';
 import { AtQuery, listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
 
@@ -43,7 +45,12 @@ export const Terminating = Ref.extend({
 });
 export type Terminating = z.infer<typeof Terminating>;
 
-export const Leftover = Ref.extend({ group: Terminating.shape.group.optional(), owner: Ref, diagnosis: Diagnosis });
+export const Leftover = Ref.extend({
+  group: Terminating.shape.group.optional(),
+  owner: Ref,
+  diagnosis: Diagnosis,
+  stale: z.boolean(),
+});
 export type Leftover = z.infer<typeof Leftover>;
 
 export const Unchecked = z.object({
@@ -66,19 +73,13 @@ export const Coverage = z.object({
 });
 export type Coverage = z.infer<typeof Coverage>;
 
-export const DeletionQuery = z.object({
-  cluster: z.string().optional(),
-  kind: z.string().optional(),
-  namespace: z.string().optional(),
-  ...PageQuery.shape,
-  ...AtQuery.shape,
-});
+export const DeletionQuery = PlaceFilter.extend({ ...PageQuery.shape, ...AtQuery.shape });
 
 const coverage = z.array(Coverage).describe('Empty for a past moment.');
 
-export const TerminatingList = listOf(Terminating).extend({ coverage });
+export const TerminatingList = listOf(Terminating).extend({ coverage, covers: Covers });
 
-export const LeftoverList = listOf(Leftover).extend({ coverage });
+export const LeftoverList = listOf(Leftover).extend({ coverage, covers: Covers });
 export type LeftoverList = z.infer<typeof LeftoverList>;
 
 export const ChainStep = Ref.extend({
@@ -110,8 +111,8 @@ export const LeftoverQuery = DeletionQuery.extend({ object });
 
 export const ChainQuery = LeftoverQuery.omit({ kind: true, namespace: true });
 
-export const ChainList = listOf(Chain).extend({ coverage });
+export const ChainList = listOf(Chain).extend({ coverage, covers: Covers });
 export type ChainList = z.infer<typeof ChainList>;
 
-export const PruneOffList = listOf(Ref);
+export const PruneOffList = covered(listOf(Ref));
 export type PruneOffList = z.infer<typeof PruneOffList>;

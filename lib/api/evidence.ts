@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PlaceFilter } from './filters';
 import { listOf } from './list';
 import { Ref, Time } from './ref';
 import { Status } from './resource';
@@ -111,12 +112,8 @@ export type HelmDiffQuery = z.infer<typeof HelmDiffQuery>;
 export const HelmDiff = z.object({ values: Diff, manifest: Diff, revealed: z.boolean() });
 export type HelmDiff = z.infer<typeof HelmDiff>;
 
-export const OriginQuery = z.object({
-  name: Name,
-  kind: Name.optional().describe('Any kind; Deployment, StatefulSet, DaemonSet and Service when left out.'),
-  namespace: Name.optional(),
-  cluster: z.string().optional(),
-});
+/** Without a `kind`, it looks for Deployments, StatefulSets, DaemonSets and Services. */
+export const OriginQuery = PlaceFilter.extend({ name: Name });
 export type OriginQuery = z.infer<typeof OriginQuery>;
 
 export const Origin = z.object({

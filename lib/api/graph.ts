@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { ClusterFilter } from './filters';
 import { AtQuery } from './list';
 import { Ref } from './ref';
 import { Related } from './resource';
@@ -34,4 +35,4 @@ export const Graph = z.object({
 });
 export type Graph = z.infer<typeof Graph>;
 
-export const GraphQuery = AtQuery.extend({ cluster: z.string().optional().describe('Every cluster unless given.') });
+export const GraphQuery = AtQuery.extend(ClusterFilter.shape);

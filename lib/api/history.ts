@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { PlaceFilter, several } from './filters';
 import { listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
 import { Status } from './resource';
@@ -67,16 +68,7 @@ export const Gaps = z.object({
 });
 export type Gaps = z.infer<typeof Gaps>;
 
-/** A parameter that may be repeated, or hold several values with commas. */
-const several = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => [value].flat().flatMap((each) => String(each).split(',')), z.array(item)).optional();
-
-const repeated = z.preprocess((value) => [value].flat(), z.array(z.string()).max(500)).optional();
-
-export const HistoryFilter = z.object({
-  cluster: repeated,
-  kind: repeated,
-  namespace: repeated,
+export const HistoryFilter = PlaceFilter.extend({
   name: z.string().optional(),
   q: z.string().optional().describe('Part of a name or namespace.'),
   from: Time.optional(),

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Cluster } from './cluster';
+import { Covers } from './covers';
 import { Leftover, Terminating } from './deletion';
 import { Incident } from './incident';
 import { Lag } from './lag';
@@ -22,6 +23,8 @@ export const ClusterSummary = Cluster.pick({
   warnings: true,
 }).extend({
   level: Verdict.shape.level,
+  partial: z.boolean().describe('Only some of its objects are shown, and the rest is about those alone.'),
+  fresh: z.boolean().describe('Its objects are being read, and none is only the last known.'),
   counts: countsBy(Status),
   total: z.number().int(),
   source: Ref.nullable().describe('The source that most of its Kustomizations read.'),
@@ -47,5 +50,6 @@ export const Overview = z.object({
   suspended: firstOf(Resource.extend({ suspension: Suspension.nullable() })),
   counts: countsBy(Status),
   total: z.number().int(),
+  covers: Covers,
 });
 export type Overview = z.infer<typeof Overview>;

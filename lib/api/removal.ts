@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { Warning } from './cluster';
+import { Covers } from './covers';
 import { AtQuery } from './list';
 import { Ref } from './ref';
 
@@ -34,5 +35,6 @@ export const RemovalPreview = z.object({
     .array(z.array(Ref))
     .describe('The Flux objects that go, dependents first. Let each wave end before the next.'),
   warnings: z.array(Warning).describe('What the preview cannot know, and what would undo the removal.'),
+  covers: Covers,
 });
 export type RemovalPreview = z.infer<typeof RemovalPreview>;

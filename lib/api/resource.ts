@@ -1,6 +1,8 @@
 import { z } from 'zod';
 import { Warning } from './cluster';
+import { Covers, covered } from './covers';
 import { Diagnosis } from './diagnosis';
+import { FluxFilter, several } from './filters';
 import { Lag } from './lag';
 import { AtQuery, countsBy, listOf, PageQuery } from './list';
 import { Ref, Time } from './ref';
@@ -44,7 +46,11 @@ export const Suspension = z.object({ by: z.string().nullable(), reason: z.string
 export type Suspension = z.infer<typeof Suspension>;
 
 /** A neighbour of an object; `missing` where it is referred to and does not exist. */
-export const Related = Ref.extend({ status: z.enum([...Status.options, 'missing']), revision: z.string().nullable() });
+export const Related = Ref.extend({
+  status: z.enum([...Status.options, 'missing']),
+  stale: Resource.shape.stale,
+  revision: z.string().nullable(),
+});
 export type Related = z.infer<typeof Related>;
 
 export const ResourceDetail = Resource.extend({
@@ -71,22 +77,14 @@ export const ResourceDetail = Resource.extend({
   dependents: z.array(Related).describe('Those that wait on it or read from it; the worst 200.'),
   dependentCount: z.number().int(),
   owner: Related.nullable(),
-  siblings: z.array(Related).describe('The same object on the other clusters.'),
+  siblings: z.array(Related).describe('The same object on the other clusters; `unknown` where one was not read.'),
   incidentId: z.string().nullable(),
+  covers: Covers,
 });
 export type ResourceDetail = z.infer<typeof ResourceDetail>;
 
-/** A parameter that may be repeated. */
-const many = <T extends z.ZodType>(item: T) =>
-  z.preprocess((value) => (typeof value === 'string' ? [value] : value), z.array(item)).optional();
-
-export const ResourceQuery = z.object({
-  cluster: many(z.string()),
-  kind: many(z.string()),
-  namespace: many(z.string()),
-  status: z
-    .preprocess((value) => [value].flat().flatMap((each) => String(each).split(',')), z.array(Status))
-    .optional(),
+export const ResourceQuery = FluxFilter.extend({
+  status: several(Status),
   only: z.enum(['behind', 'warnings', 'attention']).optional(),
   q: z.string().optional().describe('Words that must all occur in the name, place, revision, cause or message.'),
   sort: z.enum(['status', 'name', 'since']).default('status'),
@@ -101,7 +99,7 @@ export const ResourceQuery = z.object({
 });
 export type ResourceQuery = z.infer<typeof ResourceQuery>;
 
-export const ResourceList = listOf(Resource);
+export const ResourceList = covered(listOf(Resource));
 
 /** One object with its counterpart on each cluster. */
 export const ResourceRow = Ref.omit({ cluster: true }).extend({ clusters: z.array(Resource) });
@@ -109,8 +107,10 @@ export type ResourceRow = z.infer<typeof ResourceRow>;
 
 export const Facets = z.object({
   clusters: z.array(z.string()),
+  matchingClusters: z.array(z.string()).describe('Those with a match under every filter; with a failure, first.'),
   kinds: z.array(z.string()),
   namespaces: z.array(z.string()),
   statuses: countsBy(Status),
+  covers: Covers,
 });
 export type Facets = z.infer<typeof Facets>;

@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { CommitDetails } from './commit';
+import { FLUX_KIND_FILTER } from './filters';
 import { Lag } from './lag';
 import { AtQuery, PageQuery } from './list';
 import { Ref, Time } from './ref';
@@ -71,7 +72,7 @@ export type MatrixRow = z.infer<typeof MatrixRow>;
 
 export const MatrixQuery = z.object({
   differences: z.stringbool().default(false).describe('Only the rows that differ.'),
-  kind: z.enum(['GitRepository', 'OCIRepository', 'Kustomization', 'HelmRelease']).optional(),
+  kind: FLUX_KIND_FILTER,
   q: z.string().optional().describe('Words that must all occur in the kind, namespace, name or chart.'),
   ...PageQuery.shape,
   ...AtQuery.shape,

@@ -80,6 +80,7 @@ export const SharedCluster = z.object({
   revision: z.string().nullable(),
   lag: SharedLag,
   lastSeenAt: Time.nullable(),
+  partial: z.boolean().describe('The link covers only some of its objects, and `level` is about those alone.'),
 });
 export type SharedCluster = z.infer<typeof SharedCluster>;
 

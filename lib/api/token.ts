@@ -35,3 +35,8 @@ export type ApiToken = z.infer<typeof ApiToken>;
 
 export const CreatedToken = ApiToken.extend({ token: z.string().describe('Shown this once; only its hash is kept.') });
 export type CreatedToken = z.infer<typeof CreatedToken>;
+
+export const RevokeRequest = z.strictObject({ user: z.string().trim().min(1).max(512) });
+
+export const Revoked = z.object({ sessions: z.number().int(), tokens: z.number().int(), links: z.number().int() });
+export type Revoked = z.infer<typeof Revoked>;

@@ -60,6 +60,7 @@ export async function openPostgres(url: URL, root: string, onProgress?: OnProgre
     location,
     leadership: session.leadership,
     peers: session.peers,
+    isReachable: () => !session.failure,
     notices: () =>
       session.failure
         ? [{ code: 'database-absent', summary: `The database cannot be reached: ${causeOf(session.failure)}.` }]

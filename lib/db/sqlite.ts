@@ -50,6 +50,7 @@ export async function openSqlite(file: string, root: string, onProgress?: OnProg
     location: file,
     leadership: { isWriter: () => true, isFollower: () => false, subscribe: () => () => {} },
     peers: { send: () => {}, subscribe: () => () => {} },
+    isReachable: () => true,
     notices: () => (statSync(file, { throwIfNoEntry: false })?.ino === ino ? [] : [REMOVED]),
     async close() {
       // The file is then complete by itself. With the disk full that fails, and the next start reads the log instead.

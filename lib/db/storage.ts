@@ -31,6 +31,7 @@ export interface Storage {
   location: string;
   leadership: Leadership;
   peers: Peers;
+  isReachable(): boolean;
   notices(): Warning[];
   close(): Promise<void>;
 }

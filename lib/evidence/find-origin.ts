@@ -100,16 +100,16 @@ async function searchCluster(
   query: OriginQuery,
   notes: Set<string>,
 ): Promise<Origin[]> {
-  const wanted = query.kind?.toLowerCase();
-  const resources = (await reader.discovery()).resources.filter(({ group, kind, plural }) =>
-    wanted ? [kind.toLowerCase(), plural].includes(wanted) : USUAL_KINDS.includes(`${group}/${kind}`),
+  const resources = (await reader.discovery()).resources.filter(
+    ({ group, kind }) => query.kind?.includes(kind) ?? USUAL_KINDS.includes(`${group}/${kind}`),
   );
-  if (resources.length === 0) notes.add(`${reader.cluster} serves no kind ${query.kind}.`);
-  const listed = resources.map(async (resource) => {
-    const namespace = resource.namespaced ? (query.namespace ?? '') : '';
-    const found = await orNote(notes, reader.named(resource, namespace, query.name, true));
-    return (found ?? []).map((object) => ancestor(resource, object));
-  });
+  if (resources.length === 0) notes.add(`${reader.cluster} serves no kind ${query.kind?.join(' or ')}.`);
+  const listed = resources.flatMap((resource) =>
+    ((resource.namespaced && query.namespace) || ['']).map(async (namespace) => {
+      const found = await orNote(notes, reader.named(resource, namespace, query.name, true));
+      return (found ?? []).map((object) => ancestor(resource, object));
+    }),
+  );
   const found = (await Promise.all(listed)).flat();
   if (found.length > MAX_PER_CLUSTER)
     notes.add(`${MAX_PER_CLUSTER} of ${found.length} matches on ${reader.cluster} are shown; name a namespace.`);

@@ -1,4 +1,5 @@
 import pLimit from 'p-limit';
+import { whyUnread } from '../analysis/view/covers';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Inventory, InventoryQuery } from '../api/evidence';
 import { type InventoryItem, parseInventoryId } from '../flux/inventory-id';
@@ -6,6 +7,7 @@ import { fluxKind } from '../flux/kinds';
 import type { FluxObject } from '../flux/object';
 import { OWNER_LABELS } from '../flux/owner-labels';
 import { record, text } from '../formats/json';
+import { notRead } from '../http/errors';
 import { pageOf } from '../http/paging';
 import type { Discovery } from '../kube/discovery';
 import { core, orNote, type Reader } from './cluster-reader';
@@ -95,6 +97,9 @@ export async function readInventory(
   query: InventoryQuery,
 ): Promise<Inventory> {
   const notes = new Set<string>();
+  // The last known state that history gives back has no inventory.
+  if (object.inventory === null && view.get(object)?.resource.stale)
+    throw notRead(`The inventory is not known just now. ${whyUnread(view, object)?.summary ?? ''}`.trim());
   const byLabels = object.inventory === null && !object.remote;
   if (byLabels)
     notes.add(

@@ -1,6 +1,6 @@
 import type { ClusterState } from '../analysis/status/cluster-state';
 import type { Entry } from '../analysis/view/entry';
-import type { Deletions, FleetView } from '../analysis/view/fleet-view';
+import type { Deletions, FleetView, Visibility } from '../analysis/view/fleet-view';
 import { compareText, NameOrder } from '../analysis/view/name-order';
 import type { SearchRow } from '../analysis/view/search-row';
 import { NO_DELETIONS } from '../analysis/view/snapshot';
@@ -23,6 +23,10 @@ export class LiveView implements FleetView {
 
   clusters(): Cluster[] {
     return [...this.states.values()].map(({ cluster }) => cluster).sort((a, b) => compareText(a.name, b.name));
+  }
+
+  visibility(): Visibility {
+    return 'all';
   }
 
   get(ref: Ref): Entry | undefined {

@@ -29,6 +29,7 @@ export const connected = (name: string, more: Partial<Cluster> = {}): Cluster =>
   controllers: null,
   fluxVersion: null,
   kubernetesVersion: null,
+  credentialsExpireAt: null,
   ...more,
 });
 

@@ -22,3 +22,6 @@ export function reachable<T>(starts: Iterable<T>, next: (item: T) => T[]): Set<T
   for (const item of found) for (const each of next(item)) found.add(each);
   return found;
 }
+
+export const chunksOf = <T>(items: readonly T[], size: number): T[][] =>
+  Array.from({ length: Math.ceil(items.length / size) }, (_, at) => items.slice(at * size, (at + 1) * size));

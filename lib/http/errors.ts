@@ -26,3 +26,6 @@ export const notFound = (what: string): HttpError =>
 
 export const badParameter = (name: string, why: string): HttpError =>
   new HttpError(400, 'bad-parameter', `Parameter "${name}": ${why}`);
+
+/** For what may well exist, on a cluster or of a kind that Headway has not read. */
+export const notRead = (detail: string): HttpError => new HttpError(503, 'not-read', detail, { 'retry-after': '5' });

@@ -56,6 +56,8 @@ export interface KubeContext {
   name: string;
   /** The kubeconfig that defines it; null for a Pod's own cluster and for --remote-cluster. */
   file: string | null;
+  /** The kubeconfig that defines its user. */
+  userFile?: string;
   namespace: string | null;
   cluster: ClusterEntry;
   user: UserEntry;

@@ -1,12 +1,13 @@
+import type { LookupFunction } from 'node:net';
 import { messageOf } from '../errors/user-error';
 import { readTextFile } from '../files/text-file';
-import { text } from '../formats/json';
 import { backoffMs } from './backoff';
 import { type Credential, readCredential } from './client-node';
 import type { KubeContext, UserEntry } from './context';
 import type { Environment } from './context-sources';
 import { KubeError } from './error';
 import { type PluginCredential, runPlugin } from './exec-plugin';
+import { oidcToken } from './oidc-provider';
 
 export interface Credentials {
   current(): Promise<Credential>;
@@ -16,6 +17,7 @@ export interface Credentials {
 
 export interface CredentialOptions {
   env?: Environment;
+  lookup?: LookupFunction;
   pluginTimeoutMs?: number;
   /** The least time between two runs of a plugin, and between two reads of a file. */
   refreshMs?: number;
@@ -24,19 +26,22 @@ export interface CredentialOptions {
 const EXPIRY_MARGIN_MS = 10_000;
 const MAX_PLUGIN_BACKOFF_MS = 60_000;
 
-/** Refreshing an OIDC token here would spend the refresh token that kubectl needs, so kubectl's is used as it is. */
-function providerToken({ 'auth-provider': provider }: UserEntry): string | null {
+export const renewsItself = (user: UserEntry): boolean =>
+  Boolean(user.exec || user['auth-provider']?.config?.['refresh-token']);
+
+async function providerToken(context: KubeContext, options: CredentialOptions): Promise<string | null> {
+  const provider = context.user['auth-provider'];
   if (!provider) return null;
-  const token = provider.name === 'oidc' ? text(provider.config?.['id-token']) : null;
-  if (token) return token;
+  if (provider.name === 'oidc') return oidcToken(provider.config ?? {}, context.userFile, options.lookup);
   throw new KubeError(0, 'ContextInvalid', `its auth-provider "${provider.name}" must be replaced by an exec plugin`);
 }
 
-async function readStatic(context: KubeContext): Promise<Credential> {
+async function readStatic(context: KubeContext, options: CredentialOptions): Promise<Credential> {
   const { user } = context;
   try {
     // The library would keep a token file's content for a minute, newline and all.
-    const token = (user.tokenFile ? readTextFile(user.tokenFile) : user.token)?.trim() || providerToken(user);
+    const token =
+      (user.tokenFile ? readTextFile(user.tokenFile) : user.token)?.trim() || (await providerToken(context, options));
     return await readCredential(context, token);
   } catch (error) {
     throw error instanceof KubeError ? error : new KubeError(0, 'CredentialFile', messageOf(error));
@@ -80,7 +85,7 @@ export function createCredentials(context: KubeContext, options: CredentialOptio
 
   async function current(): Promise<Credential> {
     if (!files || performance.now() - files.at > refreshMs) {
-      files = { value: readStatic(context), at: performance.now() };
+      files = { value: readStatic(context, options), at: performance.now() };
     }
     const value = await files.value;
     if (!exec || value.authorization || value.cert) return value;

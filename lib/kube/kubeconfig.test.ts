@@ -53,6 +53,7 @@ describe('a kubeconfig as people save it', () => {
       {
         name: 'folly',
         file: path.join(dir, 'config'),
+        userFile: path.join(dir, 'config'),
         namespace: 'apps',
         cluster: { server: 'https://folly.example:6443', 'certificate-authority': path.join(dir, 'certs/ca.crt') },
         user: { token: 's3cret-token' },

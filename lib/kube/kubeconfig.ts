@@ -106,7 +106,7 @@ function problemOf(entry: ContextEntry, cluster: ClusterEntry | undefined, user:
 /** Merges as kubectl does: the first file to define a name wins, and paths are relative to their own file. */
 export function readKubeconfigs(files: string[]): KubeContext[] {
   const clusters = new Map<string, ClusterEntry>();
-  const users = new Map<string, UserEntry>();
+  const users = new Map<string, { userFile: string; user: UserEntry }>();
   const contexts = new Map<string, { file: string; entry: ContextEntry }>();
   for (const file of files) {
     const config = parse(file);
@@ -114,7 +114,8 @@ export function readKubeconfigs(files: string[]): KubeContext[] {
       if (each && !clusters.has(each.name)) clusters.set(each.name, resolveCluster(file, each.cluster ?? {}));
     }
     for (const each of config.users ?? []) {
-      if (each && !users.has(each.name)) users.set(each.name, resolveUser(file, each.user ?? {}));
+      if (each && !users.has(each.name))
+        users.set(each.name, { userFile: file, user: resolveUser(file, each.user ?? {}) });
     }
     for (const each of config.contexts ?? []) {
       if (each?.name && !contexts.has(each.name)) contexts.set(each.name, { file, entry: each.context ?? {} });
@@ -122,8 +123,16 @@ export function readKubeconfigs(files: string[]): KubeContext[] {
   }
   return [...contexts].map(([name, { file, entry }]) => {
     const cluster = clusters.get(entry.cluster ?? '');
-    const user = users.get(entry.user ?? '');
+    const { user, userFile } = users.get(entry.user ?? '') ?? {};
     const defect = problemOf(entry, cluster, user);
-    return { name, file, namespace: entry.namespace || null, cluster: cluster ?? {}, user: user ?? {}, defect };
+    return {
+      name,
+      file,
+      userFile,
+      namespace: entry.namespace || null,
+      cluster: cluster ?? {},
+      user: user ?? {},
+      defect,
+    };
   });
 }

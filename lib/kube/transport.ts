@@ -5,9 +5,9 @@ import { REDACTED } from '../flux/redact';
 import type { Impersonation, RequestOptions } from './client';
 import type { Credential } from './client-node';
 import type { KubeContext, UserEntry } from './context';
-import { type CredentialOptions, createCredentials } from './credentials';
+import { describeRefusal, type Validity, validityOf } from './credential-validity';
+import { type CredentialOptions, createCredentials, renewsItself } from './credentials';
 import { asKubeError, KubeError } from './error';
-import { describeRefusal } from './expired-credentials';
 import { createAgent, type NetworkOptions, serverUrl, tlsOptions } from './http-agent';
 import { type Answer, aborted, exchange, STALE_CONNECTION } from './http-request';
 import { hostOf, isLoopback } from './proxy-rules';
@@ -27,6 +27,8 @@ export interface Link {
   lastDataAt: number;
   /** How far the server's clock is ahead of ours, to about a second. */
   clockSkewMs: number;
+  /** Of the credential in use, unless Headway renews that itself. */
+  validity: Validity | null;
 }
 
 export interface Transport {
@@ -79,7 +81,8 @@ export function createTransport(context: KubeContext, options: TransportOptions)
   const closing = new AbortController();
   setMaxListeners(0, closing.signal);
   const credentials = createCredentials(context, options, closing.signal);
-  const link: Link = { lastDataAt: Number.NEGATIVE_INFINITY, clockSkewMs: 0 };
+  const link: Link = { lastDataAt: Number.NEGATIVE_INFINITY, clockSkewMs: 0, validity: null };
+  let inUse: Credential | undefined;
   let pool: { credential: Credential; tls: ConnectionOptions; agent: Promise<Agent> } | null = null;
   const agents = new Set<Agent>();
 
@@ -136,6 +139,8 @@ export function createTransport(context: KubeContext, options: TransportOptions)
     if (closing.signal.aborted) throw aborted();
     const server = serverUrl(context);
     const credential = await credentials.current();
+    if (credential !== inUse && !renewsItself(context.user)) link.validity = validityOf(credential);
+    inUse = credential;
     const answer = await attempt(server, request, credential).catch((error) => {
       if (asKubeError(error).reason !== STALE_CONNECTION || request.method === 'POST') throw error;
       dropIdle();

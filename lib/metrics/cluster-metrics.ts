@@ -47,7 +47,7 @@ export function writeClusters(metrics: MetricSet, view: FleetView, coverage: Cov
     each(({ name, synced }) => (synced ? value(objectCountsOf(view, name)) : null));
   const sweptAt = (name: string): string | null => coverage.find(({ cluster }) => cluster === name)?.sweptAt ?? null;
   const ofScan = (value: (found: Deletions) => number): Sample[] =>
-    each(({ name }) => (sweptAt(name) ? value(view.deletions(name)) : null));
+    each(({ name }) => (sweptAt(name) && view.visibility(name) !== 'unknown' ? value(view.deletions(name)) : null));
 
   metrics.gauge(
     'headway_cluster_state',
@@ -60,6 +60,16 @@ export function writeClusters(metrics: MetricSet, view: FleetView, coverage: Cov
     'headway_cluster_data_age_seconds',
     'Since the cluster was last heard from.',
     each(({ lastSeenAt }) => secondsSince(lastSeenAt, now)),
+  );
+  metrics.gauge(
+    'headway_cluster_credentials_expiry_timestamp_seconds',
+    "When Headway's token or certificate for the cluster expires.",
+    each(({ credentialsExpireAt }) => (credentialsExpireAt ? Date.parse(credentialsExpireAt) / 1000 : null)),
+  );
+  metrics.gauge(
+    'headway_cluster_credentials_expiring',
+    '1 while that is near, and nothing has renewed it.',
+    each(({ warnings }) => Number(warnings.some(({ code }) => code === 'credentials-expiring'))),
   );
   metrics.gauge(
     'headway_objects',

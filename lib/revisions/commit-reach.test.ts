@@ -258,3 +258,34 @@ it('is not behind by an edit of its chart that was undone', async () => {
   await lagOf('web').toMatchObject({ behind: false });
   expect((await progress(undone)).state).toBe('applied');
 });
+
+it("tells a commit's subject and author only through a source that has fetched from its repository", async () => {
+  await start();
+  const told = async () => {
+    rig.fleet.flush();
+    const { view } = rig.fleet;
+    const lines = trackedRefsOf(view).map((each) => lineOf(view, each, rig.revisionOrder, 10));
+    return [lines, await rig.revisions.progress(view, first)].map((each) => JSON.stringify(each).includes('Begin'));
+  };
+  const spec = { url: REPOSITORY_URL, ref: { branch: 'main' } };
+  rig.put('folly', 'GitRepository', 'infra', { spec, failing: 'AuthenticationFailed' });
+  expect(await told()).toEqual([false, false]);
+  // Its artifact is left from a public repository that shares a commit with this one.
+  rig.source('folly', main(first), 0, { spec: { url: 'https://git.example.com/public/template' } });
+  const moved = (suspend: boolean, generation: number) =>
+    rig.put('folly', 'GitRepository', 'infra', {
+      spec: { ...spec, suspend },
+      metadata: { generation },
+      status: {
+        observedGeneration: generation,
+        conditions: [{ type: 'Ready', status: 'True', reason: 'Succeeded', observedGeneration: generation }],
+        artifact: { revision: main(first) },
+      },
+    });
+  moved(true, 2);
+  expect(await told()).toEqual([false, false]);
+  moved(false, 3);
+  expect(await told()).toEqual([true, true]);
+  moved(true, 4);
+  expect(await told()).toEqual([true, true]);
+});

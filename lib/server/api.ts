@@ -6,6 +6,7 @@ import type { Logger } from 'pino';
 import type { z } from 'zod';
 import type { Gate } from '../access/gate';
 import type { Viewer } from '../access/viewer';
+import { suggest } from '../files/suggest-spelling';
 import { badParameter, HttpError } from '../http/errors';
 import { jsonReply, Reply } from '../http/messages';
 import { openApiRoute, routeConfig } from './openapi';
@@ -51,10 +52,23 @@ function checkEncoding(template: string, path: string): void {
   }
 }
 
-function invalidInput({ issues: [issue] }: z.ZodError): HttpError {
-  const name = issue?.path.filter((part) => typeof part === 'string').join('.');
-  const unnamed = issue?.code === 'unrecognized_keys' ? issue.keys.join(', ') : 'body';
-  return badParameter(name || unnamed, `${issue?.message}.`);
+function invalidInput({ issues }: z.ZodError): HttpError {
+  // A misspelt key also leaves the right one missing, and is the better thing to name.
+  const issue = issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0];
+  const path = issue?.path.filter((part) => typeof part === 'string') ?? [];
+  if (issue?.code === 'unrecognized_keys')
+    return badParameter([...path, issue.keys[0]].join('.'), 'this route has no such key, so nothing was done.');
+  return badParameter(path.join('.') || 'body', `${issue?.message}.`);
+}
+
+/** An ignored parameter would answer another question. Links and probes are exempt, since others add to their URLs. */
+function checkParameters({ path, query }: Route, given: URLSearchParams): void {
+  const known = Object.keys(query?.shape ?? {});
+  const unknown = path.startsWith('/api/') ? [...given.keys()].find((name) => !known.includes(name)) : undefined;
+  if (unknown === undefined) return;
+  const meant = suggest(unknown, known);
+  const takes = meant ? `Did you mean "${meant}"?` : `It takes ${known.join(', ') || 'none'}.`;
+  throw badParameter(unknown, `this route has no such parameter. ${takes}`);
 }
 
 /** Mounts the routes on Hono. Each but a public one signs the viewer in before its input is even read. */
@@ -87,12 +101,13 @@ export function createApi(given: Route[], gate: Pick<Gate, 'viewer'>, log: Logge
       const { pathname, search, searchParams } = request.url;
       if (pathname.includes('%')) checkEncoding(route.path, pathname);
       const viewer = route.public ? null : await gate.viewer(request);
-      const version = searchParams.has('at') ? undefined : route.version?.();
+      const version = !viewer || searchParams.has('at') ? undefined : route.version?.(viewer);
       const cacheKey =
         viewer && version !== undefined ? { request: `${viewer.key} ${pathname}${search}`, version } : null;
       // A cached reply has passed validation already.
       const cached = cacheKey && cache.get(cacheKey);
       if (cached) return toResponse(cached, c.env);
+      checkParameters(route, searchParams);
       c.set('viewer', viewer);
       c.set('cacheKey', cacheKey);
       return next();

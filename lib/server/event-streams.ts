@@ -1,4 +1,5 @@
 import type { ServerResponse } from 'node:http';
+import { ownerOf } from '../access/caller';
 import type { Gate } from '../access/gate';
 import type { Viewer } from '../access/viewer';
 import type { StreamChange, Topic } from '../api/stream';
@@ -9,6 +10,8 @@ import { type Incoming, Reply } from '../http/messages';
 import { Broadcaster } from './broadcaster';
 
 export const MAX_STREAMS = 1000;
+/** A browser's tabs share one stream, and one that is refused polls. */
+export const MAX_STREAMS_PER_USER = 50;
 const PING_MS = 10_000;
 const LISTED_CHANGES = 50;
 /** A client that has not taken this much is dropped; it reconnects and reads everything again. */
@@ -39,9 +42,12 @@ export class Streams {
   }
 
   open(request: Incoming, viewer: Viewer): Reply {
-    if (this.clients.size >= MAX_STREAMS) {
-      throw new HttpError(429, 'too-many-streams', `${MAX_STREAMS} streams are open already.`, { 'retry-after': '10' });
-    }
+    const tooMany = (detail: string): HttpError =>
+      new HttpError(429, 'too-many-streams', detail, { 'retry-after': '10' });
+    if (this.clients.size >= MAX_STREAMS) throw tooMany(`${MAX_STREAMS} streams are open already.`);
+    const user = ownerOf(viewer.caller);
+    const own = user ? [...this.clients].filter((client) => ownerOf(client.viewer.caller) === user) : [];
+    if (own.length >= MAX_STREAMS_PER_USER) throw tooMany(`${user} has ${MAX_STREAMS_PER_USER} streams open already.`);
     const headers = {
       'content-type': 'text/event-stream',
       'cache-control': 'no-cache, no-transform',

@@ -38,7 +38,10 @@ export function routeConfig(route: Route): RouteConfig {
     request: {
       params,
       query: query && (z.preprocess(withoutEmpty, query) as z.ZodType as z.ZodPipe),
-      body: body && { required: true, content: { 'application/json': { schema: body } } },
+      body: body && {
+        required: true,
+        content: { 'application/json': { schema: body instanceof z.ZodObject ? body.strict() : body } },
+      },
     },
     responses: {
       [status]: { description: STATUS_CODES[status] ?? '', content },

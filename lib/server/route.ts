@@ -20,7 +20,7 @@ interface Definition<P, Q, B, R, V> {
   /** The media type of a response that is not JSON. */
   produces?: string;
   /** The response depends only on the URL, the viewer's key and this number, so it can be cached. */
-  version?: () => number;
+  version?: (viewer: Viewer) => number | undefined;
   handle(context: {
     params: Output<P>;
     query: Output<Q>;

@@ -2,6 +2,7 @@ import { request } from 'node:http';
 import { connect } from 'node:net';
 import { pino } from 'pino';
 import { afterAll, beforeAll, describe, expect, it, vi } from 'vitest';
+import { ANONYMOUS } from '../access/caller';
 import { Views } from '../access/filtered-fleet-views';
 import { ALL_PERMISSIONS, type Viewer } from '../access/viewer';
 import { ActionRequest } from '../api/action';
@@ -15,9 +16,10 @@ import { listen, serve } from './server';
 
 const { fleet, put } = testFleet();
 const ODD = 'arn:aws:eks:eu-west-1:1:cluster/prod@x';
-const everyone = ALL_PERMISSIONS as Viewer;
+const everyone = { ...ALL_PERMISSIONS, caller: ANONYMOUS } as Viewer;
 const offsiteOnly = {
   key: 'offsite',
+  caller: ANONYMOUS,
   seesAll: false,
   canSeeCluster: (name) => name === 'offsite',
   canSee: (ref) => ref.cluster === 'offsite',
@@ -163,7 +165,7 @@ describe('the stream', () => {
       .getReader();
     let text = '';
     return async (wanted: string) => {
-      while (!text.includes(wanted)) text += (await reader.read()).value;
+      while (!text.includes(wanted)) text += (await reader.read()).value ?? expect.fail(`It ended after ${text}`);
       await reader.cancel();
       return text;
     };

@@ -1,9 +1,13 @@
 import { ALL_PERMISSIONS, type Viewer } from '../access/viewer';
 import type { Permissions } from '../analysis/permissions/permissions';
 import { ObjectEvent } from '../api/history';
+import { MAX_LIMIT } from '../api/list';
+import type { Ref } from '../api/ref';
 import type { SharedChange, ShareScope } from '../api/share';
-import { toRef } from '../flux/ref';
+import { refKey, toRef } from '../flux/ref';
+import { iso } from '../formats/time';
 import type { History } from '../history/history';
+import { permissionsOfMembers } from './link-target';
 
 const ROWS = 20;
 /** Passing through `reconciling` is not news. */
@@ -35,4 +39,17 @@ export async function timelineOf(
     return status && canSee(row) ? { ...toRef(row), at, status, revision: row.revision } : [];
   });
   return changes?.sort((a, b) => Date.parse(b.at) - Date.parse(a.at)) ?? null;
+}
+
+/** Where history cannot be read, none is known to have been. */
+export async function readySince(history: Pick<History, 'list'>, members: Ref[], since: number): Promise<Set<string>> {
+  if (members.length === 0) return new Set();
+  const permissions = { ...permissionsOfMembers(members), key: '', seesAll: false };
+  const filter = {
+    status: ['ready' as const],
+    from: iso(since),
+    cluster: [...new Set(members.map(({ cluster }) => cluster))],
+  };
+  const rows = await history.list(permissions, filter, MAX_LIMIT).catch(() => null);
+  return new Set(rows?.items.map(refKey));
 }

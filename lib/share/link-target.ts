@@ -1,4 +1,5 @@
 import { incidentsOf } from '../analysis/incidents/fleet-incidents';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import type { Permissions } from '../analysis/permissions/permissions';
 import type { FleetView } from '../analysis/view/fleet-view';
 import type { Incident } from '../api/incident';
@@ -8,16 +9,18 @@ import { describeRef, refKey, sameRef, toRef } from '../flux/ref';
 import { nameClusters } from '../formats/plural';
 import { notFound } from '../http/errors';
 
-const MAX_MEMBERS = 500;
+const NAMED_NAMESPACES = 2;
 
 /** What a link is about, settled when it is made. */
 export interface LinkTarget {
   scope: ShareScope;
   title: string;
-  /** An incident's objects. Once it is over, only these say what its link covers. */
+  /** An incident's objects. Its link covers no others. */
   members: Ref[];
   /** What must be observable to call an incident over. `group` is that of a root that was Terminating. */
   incident?: { type: Incident['type']; group: string | null };
+  /** All that a restricted maker saw, so that the link does not grow with their rights. Null is every namespace. */
+  places?: { cluster: string; namespaces: string[] | null }[];
 }
 
 export const targetOf = ({ incident: _incident, commit: _commit, ...target }: ShareScope): Partial<Ref> => target;
@@ -29,14 +32,45 @@ export function objectOf({ cluster, kind, namespace, name }: ShareScope): Ref | 
 export const incidentIn = (view: FleetView, id: string | undefined): Incident | undefined =>
   id === undefined ? undefined : incidentsOf(view).find((incident) => incident.id === id);
 
-export const membersOf = (incident: Incident | undefined): Ref[] =>
+const membersOf = (incident: Incident | undefined): Ref[] =>
   incident ? [...incident.roots, ...incident.affected].map(toRef) : [];
 
 const within = (scope: ShareScope, ref: Ref): boolean =>
   (['cluster', 'kind', 'namespace', 'name'] as const).every((part) => (scope[part] ?? ref[part]) === ref[part]);
 
-export function permissionsOfScope(scope: ShareScope): Permissions {
-  return { canSeeCluster: (cluster) => (scope.cluster ?? cluster) === cluster, canSee: (ref) => within(scope, ref) };
+export function permissionsOfScope({ scope, places }: Pick<LinkTarget, 'scope' | 'places'>): Permissions {
+  const placeOn = (name: string) => (places ? places.find(({ cluster }) => cluster === name) : { namespaces: null });
+  const canSeeCluster = (cluster: string): boolean =>
+    (scope.cluster ?? cluster) === cluster && placeOn(cluster) !== undefined;
+  return {
+    canSeeCluster,
+    canSee: (ref) =>
+      canSeeCluster(ref.cluster) &&
+      within(scope, ref) &&
+      (placeOn(ref.cluster)?.namespaces?.includes(ref.namespace) ?? true),
+  };
+}
+
+const namespacesOn = (view: FleetView, cluster: string): string[] =>
+  [...new Set(Array.from(view.entries(cluster), ({ object }) => object.namespace))].sort();
+
+/** A badge has no words but these, so they must not claim more than the link shows. */
+export function titleWithin(
+  { scope, title, places }: LinkTarget,
+  makerView: FleetView,
+  maker: { seesAll: boolean },
+): string {
+  if (scope.incident !== undefined || scope.commit !== undefined || scope.name !== undefined) return title;
+  const view = filterForViewer(makerView, permissionsOfScope({ scope: { cluster: scope.cluster }, places }));
+  const clusters = view.clusters().map(({ name }) => name);
+  if (clusters.length === 0) return title;
+  if (!clusters.some((name) => view.visibility(name) === 'some'))
+    return scope.cluster === undefined && (places || !maker.seesAll) ? nameClusters(clusters) : title;
+  if (scope.kind !== undefined)
+    return `Part of ${scope.cluster}: ${scope.kind}${scope.namespace ? ` in ${scope.namespace}` : ''}`;
+  const namespaces = [...new Set(clusters.flatMap((name) => namespacesOn(view, name)))];
+  const which = namespaces.length > 0 && namespaces.length <= NAMED_NAMESPACES ? ` (${namespaces.join(', ')})` : '';
+  return `Part of ${nameClusters(clusters)}${which}`;
 }
 
 export function permissionsOfMembers(members: readonly Ref[]): Permissions {
@@ -55,7 +89,7 @@ function titleOf(scope: ShareScope): string {
 }
 
 /** Throws a 404 where the scope holds nothing that its maker, whose view this is, may see. */
-export function linkTargetOf(view: FleetView, scope: ShareScope): LinkTarget {
+export function linkTargetOf(view: FleetView, scope: ShareScope, maker: { seesAll: boolean }): LinkTarget {
   if (scope.incident !== undefined) {
     const incident = incidentIn(view, scope.incident);
     if (!incident) throw notFound('That incident');
@@ -65,7 +99,7 @@ export function linkTargetOf(view: FleetView, scope: ShareScope): LinkTarget {
       scope,
       incident: { type: incident.type, group: root?.group ?? null },
       title: `Incident: ${incident.root.name}${where}`,
-      members: membersOf(incident).slice(0, MAX_MEMBERS),
+      members: membersOf(incident),
     };
   }
   const { cluster, kind } = scope;
@@ -77,5 +111,10 @@ export function linkTargetOf(view: FleetView, scope: ShareScope): LinkTarget {
     ];
     if (kind !== undefined && !present.some((ref) => within(scope, ref))) throw notFound('What you want to share');
   }
-  return { scope, title: titleOf(scope), members: [] };
+  const places = view.clusters().map(({ name }) => ({
+    cluster: name,
+    namespaces: ['some', 'unknown'].includes(view.visibility(name)) ? namespacesOn(view, name) : null,
+  }));
+  const target = { scope, title: titleOf(scope), members: [], ...(!maker.seesAll && { places }) };
+  return { ...target, title: titleWithin(target, view, maker) };
 }

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { ALL_PERMISSIONS } from '../access/viewer';
 import { incident } from '../analysis/incidents/create-incident';
 import { incidentsOf } from '../analysis/incidents/fleet-incidents';
@@ -10,12 +10,19 @@ import { connected, objectOf, testFleet } from '../fleet/test-fleet';
 import { type LinkTarget, linkTargetOf } from './link-target';
 import { linkViewOf } from './link-view';
 
-const subjectIn = (view: FleetView) => linkTargetOf(view, { incident: incidentsOf(view)[0]?.id });
+const subjectIn = (view: FleetView) => linkTargetOf(view, { incident: incidentsOf(view)[0]?.id }, ALL_PERMISSIONS);
 
-function levelOf(view: FleetView, subject: LinkTarget, scans: Coverage[] = []) {
-  const linkView = linkViewOf(view, subject, ALL_PERMISSIONS, scans);
-  return linkView.verdict(overviewOf(filterForViewer(view, linkView.permissions), 0)).level;
+function verdictOf(view: FleetView, subject: LinkTarget, scans: Coverage[] = [], ready: string[] = []) {
+  const linkView = linkViewOf(view, subject, ALL_PERMISSIONS, { scans, readySince: new Set(ready) });
+  const overview = overviewOf(filterForViewer(view, linkView.permissions), 0);
+  return {
+    ...linkView.verdict(overview),
+    clusters: overview.clusters.map(({ name }) => name),
+    hasEnded: linkView.hasEnded,
+  };
 }
+
+const levelOf = (...args: Parameters<typeof verdictOf>) => verdictOf(...args).level;
 
 test('a stuck deletion is over only once a scan has looked for it', () => {
   const { fleet } = testFleet();
@@ -51,4 +58,51 @@ test('a failure is not over because its kind is forbidden on one of its clusters
   fleet.setCluster(connected('offsite'));
   put(apps('offsite', ['True', 'Succeeded']));
   expect(levelOf(fleet.view, subject)).toBe('ok');
+});
+
+describe("an incident's link", () => {
+  const BROKEN: [string, string] = ['False', 'BuildFailed'];
+  function shared() {
+    const { fleet, put } = testFleet();
+    put(objectOf('Kustomization', 'apps', { ready: BROKEN }));
+    return { view: fleet.view, put, subject: subjectIn(fleet.view) };
+  }
+
+  test('does not call it over because its root was suspended', () => {
+    const { view, put, subject } = shared();
+    put(objectOf('Kustomization', 'apps', { ready: BROKEN, spec: { suspend: true } }));
+    expect(verdictOf(view, subject)).toMatchObject({
+      level: 'attention',
+      sentence: expect.stringContaining('suspended'),
+    });
+  });
+
+  test('says nothing of the rest of the cluster once it is over, and does not spread to another', () => {
+    const { view, put, subject } = shared();
+    put(objectOf('Kustomization', 'apps', { cluster: 'offsite', ready: BROKEN }));
+    expect(verdictOf(view, subject)).toMatchObject({ sentence: 'apps is failing on folly.', clusters: ['folly'] });
+    put(objectOf('Kustomization', 'apps'), objectOf('Kustomization', 'other', { ready: BROKEN }));
+    expect(verdictOf(view, subject)).toMatchObject({
+      level: 'ok',
+      sentence: 'This incident is over. What it concerned is ready.',
+    });
+  });
+
+  test('follows a change of cause, and neither reopens nor stays green for a later failure', () => {
+    const { view, put, subject } = shared();
+    const unrelated = objectOf('Kustomization', 'apps', {
+      ready: ['False', 'ArtifactFailed', 'kustomization path not found: stat /tmp/k-1/apps: no such file or directory'],
+    });
+    put(unrelated);
+    expect(verdictOf(view, subject)).toMatchObject({
+      level: 'failing',
+      sentence: expect.stringMatching(/^The cause has changed/),
+    });
+    put(objectOf('Kustomization', 'apps'));
+    put(unrelated);
+    expect(verdictOf(view, subject, [], ['folly/Kustomization/flux-system/apps'])).toMatchObject({
+      level: 'unknown',
+      hasEnded: true,
+    });
+  });
 });

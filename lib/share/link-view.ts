@@ -1,25 +1,20 @@
+import { overviewOf } from '../analysis/overview/overview';
+import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import type { Permissions } from '../analysis/permissions/permissions';
 import type { Entry } from '../analysis/view/entry';
 import type { FleetView } from '../analysis/view/fleet-view';
 import { WORKLOAD_WARNING } from '../analysis/workloads/failing-workloads';
-import { isRollingOut, isUnchecked } from '../analysis/workloads/workloads';
+import { isRollingOut, isUnchecked, lacksWorkload } from '../analysis/workloads/workloads';
 import type { Coverage } from '../api/deletion';
 import type { Overview, Verdict } from '../api/overview';
 import type { Ref } from '../api/ref';
 import type { Resource } from '../api/resource';
 import type { SharedCluster } from '../api/share';
-import { isWholeCluster } from '../flux/ref';
+import { isWholeCluster, localKey, refKey } from '../flux/ref';
 import { labelRevision } from '../flux/revision';
 import { plural } from '../formats/plural';
 import { isIncidentObservable } from './incident-observable';
-import {
-  incidentIn,
-  type LinkTarget,
-  membersOf,
-  objectOf,
-  permissionsOfMembers,
-  permissionsOfScope,
-} from './link-target';
+import { incidentIn, type LinkTarget, objectOf, permissionsOfMembers, permissionsOfScope } from './link-target';
 
 /** What a kind of link covers just now, and where it words things otherwise than the overview does. */
 export interface LinkView {
@@ -27,6 +22,15 @@ export interface LinkView {
   verdict(overview: Overview): Verdict;
   cluster?(row: SharedCluster): SharedCluster;
   title?: string;
+  /** What its objects do now is no longer the link's subject, so none is listed. */
+  hasEnded?: boolean;
+}
+
+/** What tells whether an incident is over. */
+export interface IncidentEvidence {
+  scans: Coverage[];
+  /** The keys of its objects that have been ready since the link was made. */
+  readySince: ReadonlySet<string>;
 }
 
 const NOT_SHOWN: Verdict = { level: 'unknown', sentence: 'This no longer exists, or can no longer be shown.' };
@@ -47,6 +51,7 @@ function describeObject({ resource, workloads }: Entry): string {
   if (warnings.length > 0) return `${name} reports ready on ${cluster}, but that cannot be trusted.`;
   const at = revision ? ` at ${labelRevision(revision)}` : '';
   if (isRollingOut(workloads)) return `${name} is rolling out on ${cluster}${at}.`;
+  if (lacksWorkload(workloads)) return `A workload of ${name} is not on ${cluster} just now.`;
   const unchecked = isUnchecked(workloads) ? ' Its workloads are not checked.' : '';
   const behind = lag?.commits ? `, ${plural(lag.commits, 'commit')} behind` : ', which is not the newest';
   return `${name} is ready on ${cluster}${at}${lag?.behind ? behind : ''}.${unchecked}`;
@@ -58,7 +63,10 @@ function levelOfObject({ resource, workloads }: Entry): Verdict['level'] {
   if (stale || status === 'unknown') return 'unknown';
   if (status === 'failed' || status === 'blocked' || hasFailingWorkload(resource)) return 'failing';
   if (status === 'suspended' || status === 'terminating' || warnings.length > 0 || lag?.overdue) return 'attention';
-  return status === 'reconciling' || isRollingOut(workloads) || (lag?.behind && lag.relevantCommits !== 0)
+  return status === 'reconciling' ||
+    isRollingOut(workloads) ||
+    lacksWorkload(workloads) ||
+    (lag?.behind && lag.relevantCommits !== 0)
     ? 'progressing'
     : 'ok';
 }
@@ -66,7 +74,7 @@ function levelOfObject({ resource, workloads }: Entry): Verdict['level'] {
 function objectLinkView(makerView: FleetView, ref: Ref): LinkView {
   const entry = makerView.get(ref);
   return {
-    permissions: permissionsOfScope(ref),
+    permissions: permissionsOfScope({ scope: ref }),
     verdict({ verdict }) {
       if (entry) return { level: levelOfObject(entry), sentence: describeObject(entry) };
       return verdict.level === 'empty' ? NOT_SHOWN : verdict;
@@ -75,34 +83,76 @@ function objectLinkView(makerView: FleetView, ref: Ref): LinkView {
   };
 }
 
-function incidentLinkView(makerView: FleetView, subject: LinkTarget, maker: Permissions, scans: Coverage[]): LinkView {
+/** A link keeps to the objects and clusters that its incident had when the link was made. */
+function incidentLinkView(
+  makerView: FleetView,
+  subject: LinkTarget,
+  maker: Permissions,
+  { scans, readySince }: IncidentEvidence,
+): LinkView {
   const { scope, members } = subject;
-  const incident = incidentIn(makerView, scope.incident);
-  const permissions = permissionsOfMembers([...members, ...membersOf(incident)]);
+  const permissions = permissionsOfMembers(members);
+  const isOpen = incidentIn(makerView, scope.incident)?.clusters.some(permissions.canSeeCluster) ?? false;
   const [root] = members;
-  const unseen = !incident && !isIncidentObservable(makerView, subject, maker, scans);
-  return {
+  if (isOpen) return { permissions, verdict: ({ verdict }) => (verdict.level === 'empty' ? NOT_SHOWN : verdict) };
+  if (!root || !isIncidentObservable(makerView, subject, maker, scans)) {
+    return {
+      permissions,
+      cluster: (row) => (row.level === 'failing' ? row : { ...row, level: 'unknown' }),
+      verdict: ({ verdict }) =>
+        verdict.level === 'failing' || verdict.level === 'unknown' ? verdict : OUTCOME_UNKNOWN,
+    };
+  }
+
+  const roots = members.flatMap((ref) => (localKey(ref) === localKey(root) && makerView.get(ref)) || []);
+  const saying = (level: Verdict['level'], sentence: string): LinkView => ({
     permissions,
-    cluster: (row) => (unseen && row.level !== 'failing' ? { ...row, level: 'unknown' } : row),
-    verdict({ verdict }) {
-      if (incident || verdict.level === 'unknown') return verdict;
-      if (!root || unseen) return verdict.level === 'failing' ? verdict : OUTCOME_UNKNOWN;
-      if (verdict.level === 'failing') return { ...verdict, sentence: `The cause has changed: ${verdict.sentence}` };
-      if (verdict.level !== 'empty') return { ...verdict, sentence: `This incident is over. ${verdict.sentence}` };
-      const outcome = isWholeCluster(root) ? `${root.name} answers again.` : 'What it concerned is gone.';
-      return { level: 'ok', sentence: `This incident is over. ${outcome}` };
-    },
-  };
+    cluster: (row) => (row.level === 'ok' || row.level === 'progressing' ? { ...row, level } : row),
+    verdict: ({ verdict }) => ({ level: verdict.level === 'failing' ? 'failing' : level, sentence }),
+  });
+  const suspended = roots.find(({ resource }) => resource.status === 'suspended')?.resource;
+  if (suspended)
+    return saying('attention', `${suspended.name} is suspended on ${suspended.cluster}, which mends nothing.`);
+  const retried = roots.find(({ resource }) => resource.status === 'reconciling')?.resource;
+  const { verdict } = overviewOf(filterForViewer(makerView, permissions), Date.now());
+  if (verdict.level === 'unknown') return { permissions, verdict: (overview) => overview.verdict };
+  if (verdict.level === 'failing') {
+    const neverRecovered = members.some((ref) => {
+      const entry = makerView.get(ref);
+      return entry && levelOfObject(entry) === 'failing' && !readySince.has(refKey(ref));
+    });
+    if (neverRecovered) return saying('failing', `The cause has changed: ${verdict.sentence}`);
+    return {
+      permissions,
+      hasEnded: true,
+      cluster: (row) => ({ ...row, level: 'unknown', revision: null, lag: null }),
+      verdict: () => ({
+        level: 'unknown',
+        sentence: 'This incident is over. This link does not cover what came after it.',
+      }),
+    };
+  }
+  if (retried) return saying('progressing', `${retried.name} is being tried again on ${retried.cluster}.`);
+  const gone = isWholeCluster(root) ? `${root.name} answers again.` : 'What it concerned is gone.';
+  const outcome =
+    verdict.level === 'empty' ? gone : verdict.level === 'ok' ? 'What it concerned is ready.' : verdict.sentence;
+  const level = verdict.level === 'empty' ? 'ok' : verdict.level;
+  return { permissions, verdict: () => ({ level, sentence: `This incident is over. ${outcome}` }) };
 }
 
-/** `whole` and `maker` are what the link's maker may see. */
-export function linkViewOf(makerView: FleetView, subject: LinkTarget, maker: Permissions, scans: Coverage[]): LinkView {
+/** `makerView` and `maker` are what the link's maker may see. */
+export function linkViewOf(
+  makerView: FleetView,
+  subject: LinkTarget,
+  maker: Permissions,
+  evidence: IncidentEvidence,
+): LinkView {
   const { scope } = subject;
-  if (scope.incident !== undefined) return incidentLinkView(makerView, subject, maker, scans);
+  if (scope.incident !== undefined) return incidentLinkView(makerView, subject, maker, evidence);
   const object = objectOf(scope);
   if (object) return objectLinkView(makerView, object);
   return {
-    permissions: permissionsOfScope(scope),
+    permissions: permissionsOfScope(subject),
     verdict: ({ verdict, clusters }) => (clusters.length > 0 ? verdict : NOT_SHOWN),
   };
 }

@@ -1,10 +1,10 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { AuditLog } from '../access/audit-log';
+import { storesOf } from '../../e2e/support/stores';
 import { ANONYMOUS, type Caller } from '../access/caller';
 import { ALL_PERMISSIONS, ALLOWED } from '../access/viewer';
 import type { SharedStatus } from '../api/share';
 import { temporaryStorage } from '../db/temporary-storage';
-import { Shares } from './shares';
+import type { Shares } from './shares';
 
 const PIPELINE: Caller = { identity: { user: 'ci', groups: [] }, token: { name: 'ci', scopes: [], clusters: null } };
 
@@ -25,11 +25,15 @@ const PAGE: object = {
 test('a frozen link made while sign-in was off is gone once it is on, whoever made it', async () => {
   const { db, close } = await temporaryStorage();
   onTestFinished(close);
-  const sharesWith = (signIn: boolean) => new Shares(db, new AuditLog(db, () => {}), 60_000, signIn);
+  const sharesWith = (signInIsOn: boolean) => storesOf(db, { signInIsOn }).shares;
   const [off, on] = [sharesWith(false), sharesWith(true)];
   const worksWith = async (madeWith: Shares, caller: Caller) => {
     const maker = { ...ALL_PERMISSIONS, name: 'maker', caller, may: async () => ALLOWED, impersonate: null };
-    const link = madeWith.draft({ scope: {}, title: '', members: [] }, { scope: {}, mode: 'frozen', messages: false });
+    const link = madeWith.draft(
+      { scope: {}, title: '', members: [] },
+      { scope: {}, mode: 'frozen', messages: false },
+      caller,
+    );
     const { token } = await madeWith.create(maker, link, PAGE as SharedStatus);
     return [(await off.find(token)) !== null, (await on.find(token)) !== null];
   };

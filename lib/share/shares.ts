@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
+import type { Accounts } from '../access/accounts';
 import { type Actor, actorOf } from '../access/audit-event';
 import { type AuditLog, storable } from '../access/audit-log';
 import { type Caller, ownerName, ownerOf } from '../access/caller';
 import { expiryOf } from '../access/parse-expiry';
 import { hashSecret, looksLikeSecret, newSecret } from '../access/random-secrets';
+import type { Tokens } from '../access/tokens';
 import type { Viewer } from '../access/viewer';
 import type { Share, SharedStatus, ShareMode, ShareRequest } from '../api/share';
 import type { Db } from '../db/storage';
-import { DAY } from '../formats/time';
+import { DAY, iso } from '../formats/time';
 import { HttpError, notFound } from '../http/errors';
 import { type LinkTarget, targetOf } from './link-target';
 import { FROZEN_PAGE, LINK_VERSION, MAKER, SCOPE } from './stored-link';
@@ -21,6 +23,7 @@ type Row = NonNullable<Awaited<ReturnType<Db['share']['findUnique']>>>;
 export interface Link extends Pick<SharedStatus, 'mode' | 'note' | 'expiresAt'> {
   subject: LinkTarget;
   messages: boolean;
+  createdAt: number;
 }
 
 export interface StoredLink extends Link {
@@ -63,12 +66,15 @@ export class Shares {
     private readonly audit: AuditLog,
     readonly maxLifetimeMs: number,
     private readonly signInIsOn: boolean,
+    private readonly tokens: Pick<Tokens, 'callerById'>,
+    private readonly accounts: Pick<Accounts, 'present'>,
   ) {}
 
   /** The link that a request asks for, not yet stored. */
-  draft(subject: LinkTarget, { mode, messages, note, expiresIn }: ShareRequest): Link {
-    const expiresAt = expiryOf(expiresIn, DEFAULT_LIFETIME_MS, this.maxLifetimeMs).toISOString();
-    return { subject, mode, messages, note: note ? storable(note) : null, expiresAt };
+  draft(subject: LinkTarget, { mode, messages, note, expiresIn }: ShareRequest, { tokenRow }: Caller): Link {
+    const wanted = expiryOf(expiresIn, DEFAULT_LIFETIME_MS, this.maxLifetimeMs).getTime();
+    const expiresAt = iso(Math.min(wanted, tokenRow?.expiresAt ?? wanted));
+    return { subject, mode, messages, note: note ? storable(note) : null, expiresAt, createdAt: Date.now() };
   }
 
   async create(maker: Viewer, link: Link, frozen: SharedStatus | null): Promise<{ share: Share; token: string }> {
@@ -85,6 +91,7 @@ export class Shares {
       signedIn: this.signInIsOn,
       formatVersion: LINK_VERSION,
       caller: MAKER.stringify(maker.caller),
+      tokenId: maker.caller.tokenRow?.id ?? null,
       scope: SCOPE.stringify(subject),
       title: storable(subject.title),
       mode,
@@ -107,9 +114,13 @@ export class Shares {
     // Whoever could reach Headway then could make it, with the rights of Headway's own credentials.
     if (this.signInIsOn && !row.signedIn) return null;
     const { id, mode, messages, note, expiresAt } = describe(row);
-    const [subject, maker] = [SCOPE.parse(row.formatVersion, row.scope), MAKER.parse(row.formatVersion, row.caller)];
+    const maker = row.tokenId
+      ? await this.tokens.callerById(row.tokenId)
+      : await this.accounts.present(MAKER.parse(row.formatVersion, row.caller), row.createdAt);
+    if (!maker) return null;
+    const subject = SCOPE.parse(row.formatVersion, row.scope);
     const frozen = row.frozen === null ? null : FROZEN_PAGE.parse(row.formatVersion, row.frozen);
-    return { id, mode, messages, note, expiresAt, subject, maker, frozen };
+    return { id, mode, messages, note, expiresAt, subject, maker, frozen, createdAt: row.createdAt };
   }
 
   /** Newest first. */

@@ -38,8 +38,17 @@ function causeOf(resource: Resource, { makerView }: Wording): string | null {
   return diagnosis?.title ?? warning ?? null;
 }
 
-export function clusterRow({ name, state, level, problem, revision, lag, lastSeenAt }: ClusterSummary): SharedCluster {
-  return { name, state, level, summary: problem?.title ?? null, revision, lag: lagOf(lag), lastSeenAt };
+export function clusterRow({
+  name,
+  state,
+  level,
+  problem,
+  revision,
+  lag,
+  lastSeenAt,
+  partial,
+}: ClusterSummary): SharedCluster {
+  return { name, state, level, summary: problem?.title ?? null, revision, lag: lagOf(lag), lastSeenAt, partial };
 }
 
 export function incidentRow(incident: Incident, wording: Wording): SharedIncident {

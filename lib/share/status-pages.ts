@@ -1,8 +1,7 @@
 import { LRUCache } from 'lru-cache';
-import { markUnchecked } from '../access/mark-unchecked';
 import type { Viewer } from '../access/viewer';
+import { noCounts } from '../analysis/overview/cluster-counts';
 import { overviewOf } from '../analysis/overview/overview';
-import { uncheckedVerdict } from '../analysis/overview/verdict';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import type { Permissions } from '../analysis/permissions/permissions';
 import type { FleetView } from '../analysis/view/fleet-view';
@@ -11,7 +10,8 @@ import type { Coverage } from '../api/deletion';
 import type { SharedStatus } from '../api/share';
 import type { History } from '../history/history';
 import { commitLinkView } from './commit-link-view';
-import { timelineOf } from './link-history';
+import { readySince, timelineOf } from './link-history';
+import { permissionsOfScope, titleWithin } from './link-target';
 import { linkViewOf } from './link-view';
 import { publicMessage } from './public-message';
 import type { Link, StoredLink } from './shares';
@@ -47,35 +47,39 @@ export class StatusPages {
     return page;
   }
 
-  async compose({ subject, mode, note, expiresAt, messages }: Link, maker: Viewer): Promise<SharedStatus> {
-    const { scope, title } = subject;
+  async compose(link: Link, maker: Viewer): Promise<SharedStatus> {
+    const { subject, mode, note, expiresAt, messages } = link;
+    const { scope, places } = subject;
     const makerView = this.sources.view(maker);
+    const previewed = (): FleetView => (places ? filterForViewer(makerView, permissionsOfScope(subject)) : makerView);
     const linkView = scope.commit
-      ? commitLinkView(await this.sources.progress(makerView, scope.commit))
-      : linkViewOf(makerView, subject, maker, this.sources.scans());
+      ? commitLinkView(await this.sources.progress(previewed(), scope.commit))
+      : linkViewOf(makerView, subject, maker, {
+          scans: this.sources.scans(),
+          readySince: await readySince(this.sources.history, subject.members, link.createdAt),
+        });
     const now = Date.now();
     const view = scoped(makerView, linkView.permissions);
-    // Which clusters a commit concerns is among what could not be checked.
-    const unchecked = maker.unchecked?.filter((name) => scope.commit || linkView.permissions.canSeeCluster(name)) ?? [];
-    const overview = markUnchecked(overviewOf(view, now), unchecked);
+    const overview = overviewOf(view, now);
     const servers = messages ? makerView.clusters() : [];
     const wording: Wording = { makerView, message: (text) => (messages && text ? publicMessage(text, servers) : null) };
-    const incidents = overview.incidents.items.map((incident) => incidentRow(incident, wording));
-    const entries = overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
-    const verdict = linkView.verdict(overview);
+    const incidents = (linkView.hasEnded ? [] : overview.incidents.items).map((incident) =>
+      incidentRow(incident, wording),
+    );
+    const entries = linkView.hasEnded ? [] : overview.clusters.flatMap(({ name }) => [...view.entries(name)]);
     return {
-      title: linkView.title ?? title,
+      title: linkView.title ?? titleWithin(subject, makerView, maker),
       note,
       mode,
       at: new Date(now).toISOString(),
       expiresAt,
-      verdict: unchecked.length > 0 ? uncheckedVerdict(verdict) : verdict,
+      verdict: linkView.verdict(overview),
       clusters: overview.clusters.map(clusterRow).map((row) => linkView.cluster?.(row) ?? row),
       incidents,
       objects: objectRows(entries, wording, incidents),
-      counts: overview.counts,
-      total: overview.total,
-      timeline: await timelineOf(this.sources.history, maker, scope, linkView.permissions),
+      counts: linkView.hasEnded ? noCounts() : overview.counts,
+      total: entries.length,
+      timeline: linkView.hasEnded ? [] : await timelineOf(this.sources.history, maker, scope, linkView.permissions),
     };
   }
 }

@@ -23,6 +23,7 @@ const scope = z.object({
   title: text,
   members: z.array(Ref),
   incident: z.object({ type: Incident.shape.type, group: maybeText }).optional(),
+  places: z.array(z.object({ cluster: text, namespaces: texts.nullable() })).optional(),
 });
 
 const { level } = Verdict.shape;
@@ -35,6 +36,7 @@ const cluster = z.object({
   revision: maybeText,
   lag,
   lastSeenAt: maybeText,
+  partial: flag.default(false),
 });
 const incident = z.object({
   cause: text,
@@ -70,6 +72,10 @@ const page = z.object({
   timeline: z.array(Ref.extend({ at: text, status: SharedChange.shape.status, revision: maybeText })).nullable(),
 });
 
-export const MAKER: StoredFormat<Caller> = storedFormat("A link's maker", LINK_VERSION, maker);
+export const MAKER: StoredFormat<Pick<Caller, 'identity' | 'token'>> = storedFormat(
+  "A link's maker",
+  LINK_VERSION,
+  maker,
+);
 export const SCOPE: StoredFormat<LinkTarget> = storedFormat("A link's scope", LINK_VERSION, scope);
 export const FROZEN_PAGE: StoredFormat<SharedStatus> = storedFormat('A frozen link', LINK_VERSION, page);

@@ -7,8 +7,9 @@ import { withQuery } from '@/app/_data/url';
 import { Button } from '@/app/_ui/button';
 import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
+import { useIsOutdated } from '@/app/_ui/outdated-notice';
 import { Revision } from '@/app/_ui/revision';
-import { type Appearance, StateLabel } from '@/app/_ui/status';
+import { type Appearance, lastKnown, StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import { LEVEL_APPEARANCE } from '@/app/_ui/verdict-appearance';
 import type { ClusterSummary } from '@/lib/api/overview';
@@ -30,11 +31,13 @@ function appearanceOf({ state, problem, level, counts }: ClusterSummary): Appear
 }
 
 /** Seconds that count up between heartbeats would only draw the eye. */
-function DataAge({ cluster: { state, lastSeenAt } }: { cluster: ClusterSummary }): ReactNode {
+function DataAge({ cluster: { fresh, problem, lastSeenAt } }: { cluster: ClusterSummary }): ReactNode {
   const past = useAt() !== null;
+  const isOutdated = useIsOutdated();
   const recent = useClock((now) => now - Date.parse(lastSeenAt ?? '') < FRESH_MS);
+  if (problem?.code === 'forbidden' || problem?.code === 'rights-unknown') return 'No data';
   if (!lastSeenAt) return past ? null : 'No data yet';
-  if (recent && state !== 'unreachable')
+  if (recent && fresh && !isOutdated)
     return (
       <span title={`Last heard ${lastSeenAt}`}>
         Fresh<span className="max-sm:sr-only"> data</span>
@@ -48,7 +51,9 @@ function DataAge({ cluster: { state, lastSeenAt } }: { cluster: ClusterSummary }
 }
 
 function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
-  const { name, state, revision, lag, behind, unchecked } = cluster;
+  const { name, state, revision, lag, behind, unchecked, partial } = cluster;
+  const appearance = appearanceOf(cluster);
+  const isOutdated = useIsOutdated();
   const href = state === 'connected' ? withQuery('/resources', { cluster: name }) : clusterHref(name);
   return (
     <li className="relative grid grid-cols-1 content-start gap-1 rounded-lg border bg-surface px-3 py-2 hover:border-line-strong md:px-4 md:py-3">
@@ -56,7 +61,7 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
         <Link href={href} title={name} className="max-w-full truncate font-semibold after:absolute after:inset-0">
           {name}
         </Link>
-        <StateLabel {...appearanceOf(cluster)} className="text-xs/5" />
+        <StateLabel {...(isOutdated ? lastKnown(appearance) : appearance)} className="text-xs/5" />
       </div>
       <div className="flex min-h-5 flex-wrap items-center justify-between gap-x-2 gap-y-1 text-muted text-xs">
         <Revision value={revision} plain withRef className="truncate" />
@@ -68,6 +73,7 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
           <DataAge cluster={cluster} />
         </span>
       </div>
+      {partial && <p className="text-muted text-xs">Only what you may see</p>}
       {unchecked > 0 && <p className="text-muted text-xs">Workloads of {plural(unchecked, 'object')} not checked</p>}
     </li>
   );

@@ -42,7 +42,7 @@ interface FindingProps {
   href: string;
   clusters: string[];
   since: string | null;
-  stale?: boolean;
+  stale: boolean;
   /** The controller's own words, shown with the remedy. */
   message?: string | null;
   fix?: Pick<Diagnosis, 'remedy' | 'commands'> | null;

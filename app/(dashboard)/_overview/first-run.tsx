@@ -1,10 +1,11 @@
 import { EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/covers';
 import { Remedy } from '@/app/_ui/diagnosis';
 import { Prose } from '@/app/_ui/message';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/query-states';
+import type { Covers } from '@/lib/api/covers';
 
 export function NoKubeconfig({ children }: { children: string }): ReactNode {
   return (
@@ -27,16 +28,16 @@ export function NoKubeconfig({ children }: { children: string }): ReactNode {
   );
 }
 
-export function NothingVisible(): ReactNode {
+export function NothingVisible({ covers }: { covers: Covers }): ReactNode {
   return (
     <Panel flush>
       <Empty
         icon={EyeOff}
         title="No Flux objects to show"
+        covers={covers}
         action={<ButtonLink href="/clusters">See what is covered</ButtonLink>}
       >
-        This says nothing of the clusters’ health. Either they hold no Flux objects, or you may not list them: ask
-        whoever runs Headway for read access to your namespaces.
+        This says nothing of the clusters’ health.
       </Empty>
     </Panel>
   );

@@ -10,6 +10,10 @@ import { toRef } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
 import { Finding } from './finding-row';
 
+/** A summary is written to stand beside its object; a heading stands alone. */
+const withName = (summary: string, name: string): string =>
+  summary.replace(/^(It|Its) /, (_, word: string) => (word === 'It' ? `${name} ` : `${name}'s `));
+
 export function LagRow({ resource }: { resource: Overview['lagging']['items'][number] }): ReactNode {
   const { lag, revision, followers, stale, status } = resource;
   if (!lag) return null;
@@ -21,7 +25,7 @@ export function LagRow({ resource }: { resource: Overview['lagging']['items'][nu
         tone: lag.overdue ? 'warn' : 'neutral',
         icon: lag.overdue ? ClockAlert : ClockArrowDown,
       }}
-      summary={lag.summary ?? `${resource.name} is behind.`}
+      summary={withName(lag.summary ?? 'It is behind.', resource.name)}
       href={resourceHref(resource)}
       clusters={[resource.cluster]}
       since={lag.since}

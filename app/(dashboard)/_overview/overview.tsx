@@ -22,7 +22,7 @@ import { NoKubeconfig, NothingVisible } from './first-run';
 import { IncidentRow } from './incidents';
 import { LagRow } from './lagging-objects';
 import { Pinned } from './pinned-objects';
-import { Leftovers, Stuck, Suspended, WithWarnings } from './secondary-sections';
+import { Leftovers, PartlyRead, Stuck, Suspended, WithWarnings } from './secondary-sections';
 import { Counts } from './status-counts';
 import { WallDisplay } from './wall-display';
 
@@ -56,10 +56,11 @@ export function OverviewView(): ReactNode {
           <>
             <VerdictLine verdict={overview.verdict} />
             <ClusterCards clusters={overview.clusters} />
-            {overview.verdict.level === 'empty' && !at && <NothingVisible />}
+            {overview.verdict.level === 'empty' && !at && <NothingVisible covers={overview.covers} />}
             <Section title="Incidents" href="/incidents" {...overview.incidents}>
               {(incident) => <IncidentRow key={incident.id} incident={incident} />}
             </Section>
+            <PartlyRead clusters={overview.clusters} />
             <Section title="Behind" href="/revisions" {...overview.lagging}>
               {(resource) => <LagRow key={refKey(resource)} resource={resource} />}
             </Section>

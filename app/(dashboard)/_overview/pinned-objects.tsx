@@ -20,7 +20,11 @@ function PinRow({ pin }: { pin: Ref }): ReactNode {
   const resource = gone ? undefined : data;
   return (
     <li data-row className="flex items-center gap-3 py-1.5 pr-2 pl-4">
-      <StatusBadge status={gone ? 'missing' : (data?.status ?? 'unknown')} stale={resource?.stale} className="w-24" />
+      <StatusBadge
+        status={gone ? 'missing' : (data?.status ?? 'unknown')}
+        stale={resource !== undefined && (resource.stale || error !== null)}
+        className="w-24"
+      />
       <div className="flex min-w-0 flex-1 flex-wrap items-center gap-x-3 gap-y-1">
         <RefLink to={pin} show={['kind', 'cluster']} plain={gone} className="mr-auto py-0.5" />
         {resource && <LagTag lag={resource.lag} />}

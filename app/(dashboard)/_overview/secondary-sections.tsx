@@ -1,7 +1,7 @@
-import { PackageOpen, TriangleAlert } from 'lucide-react';
+import { EyeOff, PackageOpen, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ActionButton } from '@/app/_actions/action-buttons';
-import { resourceHref, terminatingHref } from '@/app/_data/href';
+import { clusterHref, resourceHref, terminatingHref } from '@/app/_data/href';
 import { Link, RefLink } from '@/app/_ui/link';
 import { STATUS_APPEARANCE, StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
@@ -10,6 +10,30 @@ import type { Overview } from '@/lib/api/overview';
 import type { Resource } from '@/lib/api/resource';
 import { describeRef, refKey, toRef } from '@/lib/flux/ref';
 import { Finding, Section } from './finding-row';
+
+/** An unreachable cluster is an incident. One that answers, and leaves something out, needs its remedy shown too. */
+export function PartlyRead({ clusters }: Pick<Overview, 'clusters'>): ReactNode {
+  const items = clusters.flatMap(({ name, state, problem }) =>
+    state === 'degraded' && problem ? { name, problem } : [],
+  );
+  return (
+    <Section title="Not read in full" href="/clusters" items={items} total={items.length}>
+      {({ name, problem }) => (
+        <Finding
+          key={name}
+          appearance={{ label: problem.title, tone: 'warn', icon: EyeOff }}
+          summary={problem.summary}
+          href={clusterHref(name)}
+          clusters={[name]}
+          since={null}
+          stale={false}
+          fix={problem}
+          fixFirst
+        />
+      )}
+    </Section>
+  );
+}
 
 /** Muted rows: the cause of each chain is among the incidents. */
 export function Stuck(stuck: Overview['stuck']): ReactNode {
@@ -42,6 +66,7 @@ export function Leftovers(leftovers: Overview['leftovers']): ReactNode {
           href={terminatingHref(item)}
           clusters={[item.cluster]}
           since={null}
+          stale={item.stale}
           fix={item.diagnosis}
         >
           <RefLink to={item} /> · left by <RefLink to={item.owner} plain />

@@ -6,7 +6,7 @@ import { STATUSES } from '@/app/_ui/status';
 import type { Overview } from '@/lib/api/overview';
 import { plural } from '@/lib/formats/plural';
 
-export function Counts({ overview: { counts, total, clusters } }: { overview: Overview }): ReactNode {
+export function Counts({ overview: { counts, total, clusters, covers } }: { overview: Overview }): ReactNode {
   if (total === 0) return null;
   const versions = [...new Set(clusters.flatMap((cluster) => cluster.fluxVersion ?? []))].sort();
   return (
@@ -17,6 +17,7 @@ export function Counts({ overview: { counts, total, clusters } }: { overview: Ov
           {counts[status].toLocaleString('en')} {status}
         </Link>
       ))}
+      {covers.staleSince && <span>some as last known</span>}
       {versions.length > 0 && (
         <Link href="/clusters" className="md:ml-auto">
           Flux {versions.join(', ')}

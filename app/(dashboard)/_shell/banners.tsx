@@ -99,9 +99,9 @@ export function Banners(): ReactNode {
 
 /** Headway's own problems, and why what this viewer sees may be incomplete. */
 export function Notices(): ReactNode {
-  const notices = [...(useMeta()?.notices ?? []), ...(useMe()?.notices ?? [])].filter(
-    ({ code }) => code !== 'no-kubeconfig',
-  );
+  // Each answer names the clusters that could not be asked about the viewer.
+  const own = useMe()?.notices.filter(({ code }) => code === 'rights-held') ?? [];
+  const notices = [...(useMeta()?.notices ?? []), ...own].filter(({ code }) => code !== 'no-kubeconfig');
   if (notices.length === 0) return null;
   return (
     <div className="mb-4 grid grid-cols-1 gap-2">

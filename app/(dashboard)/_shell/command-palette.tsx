@@ -9,7 +9,9 @@ import { useStore } from '@/app/_data/store';
 import { apiUrl } from '@/app/_data/url';
 import { useApi, useMeta } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
+import { Omissions } from '@/app/_ui/covers';
 import { Modal } from '@/app/_ui/dialog';
+import type { Covers } from '@/lib/api/covers';
 import { pastedCommit } from '@/lib/flux/revision';
 import {
   actionEntry,
@@ -42,7 +44,12 @@ function Item({ entry: { id, icon, label, detail, keys }, onSelect }: { entry: E
   );
 }
 
-function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolean; error: string | undefined } {
+function useGroups(text: string): {
+  groups: [string, Entry[]][];
+  settled: boolean;
+  error: string | undefined;
+  covers: Covers | undefined;
+} {
   const at = useAt();
   const pinned = useStore(pins);
   const mayAct = !useMeta()?.readOnly && !at;
@@ -74,7 +81,12 @@ function useGroups(text: string): { groups: [string, Entry[]][]; settled: boolea
           ['Needs attention', objects.slice(0, 4).map(objectEntry)],
           ['Commands', commands],
         ];
-  return { groups: groups.filter(([, entries]) => entries.length > 0), settled, error: query.error?.message };
+  return {
+    groups: groups.filter(([, entries]) => entries.length > 0),
+    settled,
+    error: query.error?.message,
+    covers: query.data?.covers,
+  };
 }
 
 export function Palette(): ReactNode {
@@ -82,7 +94,7 @@ export function Palette(): ReactNode {
   const at = useAt();
   const [text, setText] = useState('');
   const [chosen, setChosen] = useState('');
-  const { groups, settled, error } = useGroups(text);
+  const { groups, settled, error, covers } = useGroups(text);
   const [entered, setEntered] = useState(false);
   const all = groups.flatMap(([, entries]) => entries);
   const current = all.find(({ id }) => id === chosen) ?? all[0];
@@ -157,7 +169,8 @@ export function Palette(): ReactNode {
         </Command.List>
         {(error || (settled && !current)) && (
           <p role="status" className="px-4 pt-3 pb-6 text-center text-muted">
-            {error ? `Objects could not be searched. ${error}` : 'Nothing matches.'}
+            {error ? `Objects could not be searched. ${error}` : 'Nothing matches.'}{' '}
+            {covers && <Omissions covers={covers} />}
           </p>
         )}
       </Command>

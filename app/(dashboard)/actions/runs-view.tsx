@@ -6,14 +6,15 @@ import { RolloutButton } from '@/app/_actions/action-buttons';
 import { RunState } from '@/app/_actions/steps';
 import { RUNS_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
+import { Empty } from '@/app/_ui/covers';
 import { Link } from '@/app/_ui/link';
 import { Page, Panel, Rows } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { RelativeTime } from '@/app/_ui/time';
 import type { RunSummary } from '@/lib/api/action';
 
 const NO_RUNS = (
-  <Empty title="Nothing has been run yet" icon={Rocket}>
+  <Empty title="No actions to show" icon={Rocket} covers="Actions on objects that you may not see are not listed.">
     A rollout fetches a commit, applies it and checks its Pods, one cluster after the other.
   </Empty>
 );

@@ -19,6 +19,7 @@ const VERBS: Record<string, string> = {
   'share-revoked': 'Revoke link',
   'token-created': 'Create token',
   'token-revoked': 'Revoke token',
+  'user-revoked': 'Revoke user',
   'values-revealed': 'Reveal values',
   rollout: 'Roll out',
 };

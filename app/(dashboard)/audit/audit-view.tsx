@@ -6,9 +6,10 @@ import type { ReactNode } from 'react';
 import { auditUrl } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/covers';
 import { Input, Select } from '@/app/_ui/form';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { plural } from '@/lib/formats/plural';
 import { AuditRow, COLUMNS, OUTCOME_APPEARANCE } from './audit-row';
 
@@ -43,7 +44,11 @@ export function AuditView(): ReactNode {
         <Query query={audit}>
           {({ items, total, nextCursor }) =>
             total === 0 ? (
-              <Empty title={filtered ? 'Nothing matches' : 'Nothing has been done yet'} icon={ScrollText}>
+              <Empty
+                title={filtered ? 'Nothing matches' : 'No entries to show'}
+                icon={ScrollText}
+                covers="This covers what you did, and what was done to objects that you may see."
+              >
                 {filtered ? 'Try fewer words, or any outcome.' : 'Actions and links appear here as they are made.'}
               </Empty>
             ) : (

@@ -22,12 +22,12 @@ const MODE_APPEARANCE: Record<KindCoverage['mode'], Appearance> = {
   watch: { label: 'Watched', tone: 'good', icon: CircleCheck },
 };
 
-function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): ReactNode {
-  if (kinds.length === 0) return <p className="text-muted">No Flux kind has been found.</p>;
+function Coverage({ kinds, synced, stale }: Pick<Cluster, 'kinds' | 'synced'> & { stale: boolean }): ReactNode {
+  if (kinds.length === 0) return <p className="text-muted">{synced ? 'No Flux kind has been found.' : 'Not known.'}</p>;
   return Object.entries(MODE_APPEARANCE).map(([mode, appearance]) => {
     const group = kinds.filter((kind) => kind.mode === mode);
     if (group.length === 0) return null;
-    const limited = group.filter((kind) => kind.namespaces);
+    const limited = group.filter((kind) => kind.namespaces && mode !== 'forbidden');
     const namespaces = [...new Set(limited.flatMap((kind) => kind.namespaces ?? []))];
     return (
       <div key={mode} className="grid grid-cols-1 gap-1">
@@ -47,7 +47,7 @@ function Coverage({ kinds, stale }: { kinds: KindCoverage[]; stale: boolean }): 
         {limited.length > 0 && (
           <p className="font-medium text-warn text-xs/5">
             {limited.length < group.length ? `${limited.map(({ kind }) => kind).join(', ')}: only` : 'Only'} in{' '}
-            {namespaces.join(', ')}. Other namespaces are not covered.
+            {namespaces.join(', ') || 'namespaces that you may not see'}. Other namespaces are not covered.
           </p>
         )}
       </div>
@@ -98,7 +98,12 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
               {cluster.kubeconfig && <code className="text-xs">{cluster.kubeconfig}</code>}
             </Fact>
             <Fact label="Last heard">{cluster.lastSeenAt ? <RelativeTime time={cluster.lastSeenAt} /> : 'Never'}</Fact>
-            <Fact label="Problem began">{problem && <RelativeTime time={problem.since} />}</Fact>
+            <Fact label="Problem began">
+              {problem && problem.code !== 'rights-unknown' && <RelativeTime time={problem.since} />}
+            </Fact>
+            <Fact label="Credentials expire">
+              {cluster.credentialsExpireAt && <RelativeTime time={cluster.credentialsExpireAt} />}
+            </Fact>
             <Fact label="Flux">{cluster.fluxVersion ?? 'Unknown'}</Fact>
             <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Unknown'}</Fact>
           </Facts>
@@ -107,7 +112,7 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
           <Controllers controllers={cluster.controllers} stale={stale} />
         </Part>
         <Part title={stale ? 'Coverage, as last known' : 'Coverage'}>
-          <Coverage kinds={cluster.kinds} stale={stale} />
+          <Coverage kinds={cluster.kinds} synced={cluster.synced} stale={stale} />
         </Part>
       </div>
     </Panel>

@@ -7,14 +7,16 @@ import { clusterHref } from '@/app/_data/href';
 import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Page, Panel, Table } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
 import { StateLabel } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { Cluster } from '@/lib/api/cluster';
+import { plural } from '@/lib/formats/plural';
 import { CLUSTER_APPEARANCE } from './cluster-appearance';
 import { ClusterDetails } from './cluster-details';
 
@@ -81,15 +83,29 @@ export function ClustersView(): ReactNode {
       }
     >
       <Query query={query}>
-        {({ items, total }) => {
+        {({ items, total, covers }) => {
           const shown = items.filter(matches).sort((a, b) => STATES.indexOf(a.state) - STATES.indexOf(b.state));
           return (
             <>
+              {/* Every other omission is a cluster's problem, below. */}
+              <CoversNotice
+                covers={{
+                  ...covers,
+                  staleSince: null,
+                  omissions: covers.omissions.filter(({ code }) => code === 'hidden'),
+                }}
+              />
               {total > items.length && <Notice>Only the first {items.length} clusters are listed.</Notice>}
               {shown.length === 0 && (
-                <Empty icon={Server} title={total ? 'No cluster matches' : 'No clusters'}>
-                  {total === 0 && 'None is configured, or you may see none of them.'}
-                </Empty>
+                <Empty
+                  icon={Server}
+                  title={total ? 'No cluster matches' : 'No clusters'}
+                  covers={
+                    total
+                      ? `Of ${plural(total, 'cluster')} that you may see.`
+                      : 'None is configured, or you may see none of them.'
+                  }
+                />
               )}
               {shown.length > IN_FULL ? (
                 <ClusterTable clusters={shown} />

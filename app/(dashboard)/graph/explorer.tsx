@@ -1,11 +1,12 @@
 import { Crosshair, X } from 'lucide-react';
 import { lazy, type ReactNode, Suspense, useEffect, useMemo, useState } from 'react';
-import { clusterHref } from '@/app/_data/href';
-import { Button, ButtonLink } from '@/app/_ui/button';
+import { Button } from '@/app/_ui/button';
+import { CoversNotice } from '@/app/_ui/covers';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Loading } from '@/app/_ui/query-states';
 import { STATUSES } from '@/app/_ui/status';
+import type { Covered } from '@/lib/api/covers';
 import type { Graph, GraphNode } from '@/lib/api/graph';
 import { plural } from '@/lib/formats/plural';
 import { type GraphIndex, indexGraph, lineageOf, unhealthyIn } from './graph-index';
@@ -37,7 +38,7 @@ function findUnhealthy(graphIndex: GraphIndex): { unhealthy: Set<string>; worst:
 }
 
 interface ExplorerProps {
-  graph: Graph;
+  graph: Covered<Graph>;
   cluster: string;
 }
 
@@ -118,18 +119,7 @@ export function Explorer({ graph, cluster }: ExplorerProps): ReactNode {
         <NodeSearch nodes={graph.nodes} />
       </div>
       <div className="col-span-full flex min-h-0 flex-col gap-3">
-        {graph.nodes.some(({ stale }) => stale) && (
-          <Notice
-            tone="warn"
-            actions={
-              <ButtonLink size="sm" href={clusterHref(cluster)}>
-                See why
-              </ButtonLink>
-            }
-          >
-            {cluster} is not being heard from in full. What is grey is the last known state.
-          </Notice>
-        )}
+        <CoversNotice covers={graph.covers} />
         {params.focus && !focused && (
           <Notice>
             {withoutCluster(params.focus)} is not on {cluster}, or you may not see it.

@@ -3,31 +3,22 @@
 import { Workflow } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useAt } from '@/app/_data/clock';
-import { clusterHref } from '@/app/_data/href';
 import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { ButtonLink } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/covers';
 import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
-import type { Cluster } from '@/lib/api/cluster';
+import { Query } from '@/app/_ui/query-states';
+import type { Covers } from '@/lib/api/covers';
 import { Explorer } from './explorer';
 import { useGraphParams } from './params';
 
-function NothingToDraw({ cluster }: { cluster: Cluster | undefined }): ReactNode {
-  if (!cluster) return <Empty icon={Workflow} title="There is no cluster to draw" />;
-  const known = cluster.synced && cluster.state === 'connected';
-  return (
-    <Empty
-      icon={Workflow}
-      title={known ? `No Flux objects on ${cluster.name}` : `Nothing is known of ${cluster.name} yet`}
-      action={<ButtonLink href={clusterHref(cluster.name)}>See the cluster</ButtonLink>}
-    >
-      {cluster.problem?.title ?? (known ? 'It has none that you may see.' : 'Its objects are still being read.')}
-    </Empty>
-  );
+function NothingToDraw({ covers }: { covers: Covers }): ReactNode {
+  const action = <ButtonLink href="/clusters">See what is covered</ButtonLink>;
+  return <Empty icon={Workflow} title="No Flux objects to draw" covers={covers} action={action} />;
 }
 
 /** `worst` is the cluster to open on when the URL names none. */
@@ -63,7 +54,9 @@ export function GraphView({ worst }: { worst: string | null }): ReactNode {
         <Explorer key={`${cluster} ${at}`} graph={data} cluster={cluster} />
       ) : (
         <Panel flush className="col-span-full row-[2/-1]">
-          <Query<unknown> query={cluster ? query : listed}>{() => <NothingToDraw cluster={current} />}</Query>
+          <Query<{ covers: Covers }> query={cluster ? query : listed}>
+            {({ covers }) => <NothingToDraw covers={covers} />}
+          </Query>
         </Panel>
       )}
       {drawable && error && error.status !== 0 && (

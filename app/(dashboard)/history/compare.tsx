@@ -3,9 +3,10 @@ import { type ReactNode, useState } from 'react';
 import { refHref } from '@/app/_data/href';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
+import { Empty } from '@/app/_ui/covers';
 import { Link, RefLink } from '@/app/_ui/link';
 import { Panel, Rows } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge, Tag } from '@/app/_ui/status';
 import type { Difference } from '@/lib/api/history-timeline';
@@ -85,7 +86,11 @@ export function Compare({ scope }: { scope: Scope }): ReactNode {
               }
             >
               {total === 0 ? (
-                <Empty icon={Equal} title={unchanged > 0 ? 'Nothing differs' : 'Nothing to compare'}>
+                <Empty
+                  icon={Equal}
+                  title={unchanged > 0 ? 'Nothing differs' : 'Nothing to compare'}
+                  covers={comparison.covers}
+                >
                   {unchanged > 0
                     ? `${plural(unchanged, 'object has', 'objects have')} the same status and revision at both moments.`
                     : 'No object matches at either moment.'}

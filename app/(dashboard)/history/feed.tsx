@@ -3,9 +3,10 @@ import { Fragment, type ReactNode, useState } from 'react';
 import { apiUrl, type Params } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonAnchor } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/covers';
 import { Chip } from '@/app/_ui/form';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import type { Feed, FeedCategory, FeedLine, Gap, HistoryEvent } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
 import { GAP_CAUSES } from '@/lib/formats/gap-causes';
@@ -85,7 +86,11 @@ function FeedPage({ filter, category, cursor, before = Number.POSITIVE_INFINITY 
         const cut = cursor ? null : gapsCut(feed);
         const dayOf = (at = before): string => (Number.isFinite(at) ? longDate(at) : '');
         if (entries.length === 0 && !cursor)
-          return <Empty title="Nothing happened that matches">Widen the period or the filter.</Empty>;
+          return (
+            <Empty title="Nothing happened that matches" covers={feed.covers}>
+              Widen the period or the filter.
+            </Empty>
+          );
         return (
           <>
             {cut && <p className="border-t px-4 py-2 text-muted text-xs">{cut}</p>}

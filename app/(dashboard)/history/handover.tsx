@@ -54,7 +54,7 @@ function episodeRow(episode: Episode, to: string): ReactNode {
   const lasted = formatDuration((Date.parse(closedAt ?? to) - Date.parse(openedAt)) / 1000);
   return (
     <li key={refKey(episode) + episode.type + openedAt} className="flex flex-wrap gap-x-2 px-4 py-2">
-      <StatusIcon status={closedAt ? 'ready' : 'failed'} className="mt-0.75" />
+      <StatusIcon status={closedAt ? 'ready' : 'failed'} stale={false} className="mt-0.75" />
       <div className="min-w-0 flex-1 basis-64">
         <RefLink to={episode} show={['kind', 'namespace', 'cluster']} />
         <p className="text-muted wrap-anywhere">{summary && !closedAt ? <Prose>{summary}</Prose> : title}</p>
@@ -105,7 +105,7 @@ export function HandoverSummary({ scope }: { scope: Scope }): ReactNode {
           <Part title="Still suspended" part={handover.stillSuspended}>
             {(item) => (
               <li key={refKey(item)} className="flex gap-2 px-4 py-2">
-                <StatusIcon status="suspended" className="mt-0.75" />
+                <StatusIcon status="suspended" stale={false} className="mt-0.75" />
                 <p className="min-w-0 flex-1 wrap-anywhere">
                   <RefLink to={item} show={['kind', 'namespace', 'cluster']} />
                   {item.by && ` by ${item.by}`}

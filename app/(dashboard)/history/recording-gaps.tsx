@@ -1,6 +1,8 @@
 import type { ReactNode } from 'react';
+import { Omissions } from '@/app/_ui/covers';
 import { Notice } from '@/app/_ui/notice';
 import { ExactTime } from '@/app/_ui/time';
+import type { Covered } from '@/lib/api/covers';
 import type { Gaps, Period } from '@/lib/api/history';
 import { formatDuration } from '@/lib/formats/duration';
 import { GAP_CAUSES } from '@/lib/formats/gap-causes';
@@ -51,7 +53,7 @@ export const gapsCut = ({ gaps, gapsTotal }: Gaps): string | null =>
     : null;
 
 /** The period and the gaps that an answer rests on. */
-export function PeriodNote({ period }: { period: Period }): ReactNode {
+export function PeriodNote({ period }: { period: Covered<Period> }): ReactNode {
   const span = spanOf(period);
   const { begins, gaps } = period;
   const beginsLater = begins !== null && Date.parse(begins) > span.from;
@@ -70,7 +72,8 @@ export function PeriodNote({ period }: { period: Period }): ReactNode {
       {gapsCut(period) ??
         (gaps.length > 0
           ? `${plural(gaps.length, 'gap')} on ${nameClusters([...new Set(gaps.map(({ cluster }) => cluster))].sort())}, ${gaps.length > 1 ? 'the longest ' : ''}${formatDuration(Math.max(...lengths) / 1000)}.`
-          : begins !== null && `No gaps${beginsLater ? ' since' : ''}.`)}
+          : begins !== null && `No gaps${beginsLater ? ' since' : ''}.`)}{' '}
+      <Omissions covers={period.covers} />
     </Notice>
   );
 }

@@ -2,9 +2,10 @@ import type { ReactNode } from 'react';
 import { historyHref } from '@/app/_data/href';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
+import { Empty } from '@/app/_ui/covers';
 import { Link } from '@/app/_ui/link';
 import { Panel, Part, Table } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import type { Period } from '@/lib/api/history';
 import type { ClusterStatistics, Spread } from '@/lib/api/history-reports';
 import { describeRef, refKey } from '@/lib/flux/ref';
@@ -185,7 +186,9 @@ export default function Statistics({ scope }: { scope: Scope }): ReactNode {
       {(statistics) => (
         <>
           <PeriodNote period={statistics} />
-          {statistics.clusters.length === 0 && <Empty title="No cluster was recorded in this period" />}
+          {statistics.clusters.length === 0 && (
+            <Empty title="No cluster was recorded in this period" covers={statistics.covers} />
+          )}
           {statistics.clusters.length > CHARTED ? (
             <ClusterTable clusters={statistics.clusters} />
           ) : (

@@ -5,9 +5,10 @@ import { resourceHref } from '@/app/_data/href';
 import { apiUrl, withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink, IconButton } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Link } from '@/app/_ui/link';
 import { Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import type { Lane } from '@/lib/api/history-timeline';
 import { describeRef, refKey } from '@/lib/flux/ref';
 import { iso } from '@/lib/formats/time';
@@ -107,50 +108,55 @@ export function Swimlanes({ scope }: { scope: Scope }): ReactNode {
     </div>
   );
   return (
-    <Panel title="State over time" flush actions={controls}>
-      <Query query={query}>
-        {(list) =>
-          list.total === 0 ? (
-            <Empty title="No object was recorded in this period">Widen the period or the filter.</Empty>
-          ) : (
-            <>
-              <Brush
-                span={spanOf(list)}
-                moment={moment}
-                onPick={(at) => set({ moment: at })}
-                onZoom={({ from, to }) => scope.setSpan(spanAround((from + to) / 2, to - from, Date.now()))}
-                area="right-4 left-4 md:left-88"
-              >
-                <div className={ROW}>
-                  <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Worst first</p>
-                  <Axis span={spanOf(list)} />
+    <>
+      {query.data && query.data.total > 0 && <CoversNotice covers={query.data.covers} />}
+      <Panel title="State over time" flush actions={controls}>
+        <Query query={query}>
+          {(list) =>
+            list.total === 0 ? (
+              <Empty title="No object was recorded in this period" covers={list.covers}>
+                Widen the period or the filter.
+              </Empty>
+            ) : (
+              <>
+                <Brush
+                  span={spanOf(list)}
+                  moment={moment}
+                  onPick={(at) => set({ moment: at })}
+                  onZoom={({ from, to }) => scope.setSpan(spanAround((from + to) / 2, to - from, Date.now()))}
+                  area="right-4 left-4 md:left-88"
+                >
+                  <div className={ROW}>
+                    <p className="cursor-auto text-muted text-xs/6 max-md:hidden">Worst first</p>
+                    <Axis span={spanOf(list)} />
+                  </div>
+                  <ul aria-label="Lanes">
+                    {list.items.map((lane) => (
+                      <li key={refKey(lane)} className={`${ROW} hover:bg-sunken/50`}>
+                        <LaneLabel lane={lane} />
+                        <StateBar lane={lane} period={list} />
+                      </li>
+                    ))}
+                  </ul>
+                </Brush>
+                <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 px-4 py-2">
+                  <p className="flex min-h-7 items-center gap-2 text-muted text-xs tabular-nums">
+                    {list.items.length} of {list.total.toLocaleString('en')}
+                    {list.nextCursor && limit === MAX_LANES && '. Filter to see the others.'}
+                    {list.nextCursor && limit < MAX_LANES && (
+                      <Button size="sm" onClick={() => setWanted(limit + MORE_LANES)}>
+                        More lanes
+                      </Button>
+                    )}
+                  </p>
+                  <StateBarLegend lanes={list.items} period={list} />
                 </div>
-                <ul aria-label="Lanes">
-                  {list.items.map((lane) => (
-                    <li key={refKey(lane)} className={`${ROW} hover:bg-sunken/50`}>
-                      <LaneLabel lane={lane} />
-                      <StateBar lane={lane} period={list} />
-                    </li>
-                  ))}
-                </ul>
-              </Brush>
-              <div className="flex flex-wrap items-center justify-between gap-x-6 gap-y-1 px-4 py-2">
-                <p className="flex min-h-7 items-center gap-2 text-muted text-xs tabular-nums">
-                  {list.items.length} of {list.total.toLocaleString('en')}
-                  {list.nextCursor && limit === MAX_LANES && '. Filter to see the others.'}
-                  {list.nextCursor && limit < MAX_LANES && (
-                    <Button size="sm" onClick={() => setWanted(limit + MORE_LANES)}>
-                      More lanes
-                    </Button>
-                  )}
-                </p>
-                <StateBarLegend lanes={list.items} period={list} />
-              </div>
-              <MomentBar scope={scope} />
-            </>
-          )
-        }
-      </Query>
-    </Panel>
+                <MomentBar scope={scope} />
+              </>
+            )
+          }
+        </Query>
+      </Panel>
+    </>
   );
 }

@@ -2,15 +2,15 @@
 
 import { Search, SearchX } from 'lucide-react';
 import { parseAsString, useQueryStates } from 'nuqs';
-import type { FormEvent, ReactNode } from 'react';
+import { type FormEvent, type ReactNode, useEffect, useRef } from 'react';
 import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Field, Input, Select } from '@/app/_ui/form';
-import { Notice } from '@/app/_ui/notice';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { refKey } from '@/lib/flux/ref';
 import { OriginCard } from './origin-card';
 
@@ -20,9 +20,17 @@ const PLAIN = { autoCapitalize: 'none', autoComplete: 'off', spellCheck: false }
 
 export function OriginView(): ReactNode {
   const [asked, ask] = useQueryStates(PARAMS, { history: 'push' });
-  const listed = useApi(clustersUrl(), { topic: null }).data?.items ?? [];
+  const fleet = useApi(clustersUrl(), { lowPriority: true }).data;
+  const listed = fleet?.items ?? [];
   const clusters = [...new Set([asked.cluster, ...listed.map(({ name }) => name)])].filter(Boolean).sort();
   const query = useApi(asked.name ? apiUrl('origin', asked) : null, { topic: null, keepPrevious: false });
+  // The search is read once, and its statuses must not stay green after a cluster is lost.
+  const unread = fleet?.covers.omissions.map(({ cluster, code }) => `${code} ${cluster}`).join();
+  const lastUnread = useRef(unread);
+  useEffect(() => {
+    if (lastUnread.current !== undefined && lastUnread.current !== unread && asked.name) void query.refetch();
+    lastUnread.current = unread;
+  });
 
   const submit = (event: FormEvent<HTMLFormElement>): void => {
     event.preventDefault();
@@ -62,15 +70,11 @@ export function OriginView(): ReactNode {
       </Panel>
       {asked.name && (
         <Query query={query}>
-          {({ items, notes }) => (
+          {({ items, covers }) => (
             <>
-              {notes.map((note) => (
-                <Notice key={note} tone="warn">
-                  {note}
-                </Notice>
-              ))}
+              {items.length > 0 && <CoversNotice covers={covers} />}
               {items.length === 0 && (
-                <Empty title={`Nothing named ${asked.name} was found`} icon={SearchX}>
+                <Empty title={`Nothing named ${asked.name} was found`} icon={SearchX} covers={covers}>
                   The name must be exact. Without a kind, only Deployments, StatefulSets, DaemonSets and Services are
                   searched.
                 </Empty>

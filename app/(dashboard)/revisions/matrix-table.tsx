@@ -8,6 +8,7 @@ import { Table } from '@/app/_ui/panel';
 import { Revision } from '@/app/_ui/revision';
 import { StatusIcon } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
+import type { Covered } from '@/lib/api/covers';
 import type { Matrix, MatrixCell, MatrixRow } from '@/lib/api/revisions';
 import { localKey } from '@/lib/flux/ref';
 import { plural } from '@/lib/formats/plural';
@@ -19,11 +20,11 @@ const NARROW = 'max-md:px-2! max-md:first:pl-4!';
 
 interface MatrixProps {
   label: string;
-  matrix: Matrix;
+  matrix: Covered<Matrix>;
   more(rows: number): void;
 }
 
-export function MatrixTable({ label, matrix: { clusters, items, total }, more }: MatrixProps): ReactNode {
+export function MatrixTable({ label, matrix: { clusters, items, total, covers }, more }: MatrixProps): ReactNode {
   const columns = clusters.length <= MAX_COLUMNS ? clusters : null;
   return (
     <>
@@ -56,7 +57,14 @@ export function MatrixTable({ label, matrix: { clusters, items, total }, more }:
                   <span className="max-md:hidden"> in {row.namespace}</span>
                 </span>
               </th>
-              {columns?.map((cluster) => <Column key={cluster} row={row} cluster={cluster} />) ?? <Grouped row={row} />}
+              {columns?.map((cluster) => (
+                <Column
+                  key={cluster}
+                  row={row}
+                  cluster={cluster}
+                  isCovered={!covers.omissions.some((each) => each.cluster === cluster)}
+                />
+              )) ?? <Grouped row={row} />}
             </tr>
           ))}
         </tbody>
@@ -77,7 +85,7 @@ export function MatrixTable({ label, matrix: { clusters, items, total }, more }:
   );
 }
 
-function Column({ row, cluster }: { row: MatrixRow; cluster: string }): ReactNode {
+function Column({ row, cluster, isCovered }: { row: MatrixRow; cluster: string; isCovered: boolean }): ReactNode {
   const cell = row.cells.find(({ clusters }) => clusters.includes(cluster));
   return (
     <td className={clsx(NARROW, cell?.lag?.overdue && 'bg-warn-soft')}>
@@ -89,7 +97,7 @@ function Column({ row, cluster }: { row: MatrixRow; cluster: string }): ReactNod
           <State cell={cell} row={row} />
         </Link>
       ) : (
-        <span className="text-muted text-xs">Absent</span>
+        <span className="text-muted text-xs">{isCovered ? 'Absent' : 'Not known'}</span>
       )}
     </td>
   );

@@ -6,9 +6,10 @@ import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Chip, Segmented } from '@/app/_ui/form';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
 import { plural } from '@/lib/formats/plural';
 import { CommitList } from './commit-list';
@@ -45,12 +46,13 @@ export function RevisionsView(): ReactNode {
         }
       />
       <Query query={lines}>
-        {({ items, total }) => (
+        {({ items, total, covers }) => (
           <>
+            {total > 0 && <CoversNotice covers={covers} />}
             {total === 0 && (
               <Panel>
-                <Empty title="No repositories" icon={GitBranch}>
-                  No GitRepository or OCIRepository is visible on the clusters that have answered.
+                <Empty title="No repositories" icon={GitBranch} covers={covers}>
+                  There is no GitRepository or OCIRepository.
                 </Empty>
               </Panel>
             )}
@@ -83,7 +85,10 @@ export function RevisionsView(): ReactNode {
             data.total > 0 ? (
               <MatrixTable label="Objects by cluster" matrix={data} more={(rows) => set({ rows })} />
             ) : (
-              <Empty title={params.differences && !params.q ? 'No differences' : 'No objects match'}>
+              <Empty
+                title={params.differences && !params.q ? 'No differences' : 'No objects match'}
+                covers={data.covers}
+              >
                 {params.differences && !params.q && 'No object is known to be behind, or to differ between clusters.'}
               </Empty>
             )

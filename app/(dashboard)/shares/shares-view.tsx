@@ -8,14 +8,14 @@ import { ModeTag } from '@/app/_access/status-report';
 import { useMe } from '@/app/_access/use-me';
 import { SHARES_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
+import { Empty } from '@/app/_ui/covers';
 import { Notice } from '@/app/_ui/notice';
 import { Page } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import type { Share } from '@/lib/api/share';
 
 const NONE = (
-  <Empty title="Nothing is shared" icon={Link2}>
+  <Empty title="Nothing is shared" icon={Link2} covers="Only an administrator sees other people’s links.">
     Press Share on the overview, a cluster, an object, an incident or a commit.
   </Empty>
 );

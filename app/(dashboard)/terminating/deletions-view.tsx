@@ -1,49 +1,26 @@
 'use client';
 
-import { CircleCheck, CircleQuestionMark, ListOrdered } from 'lucide-react';
+import { CircleCheck, ListOrdered } from 'lucide-react';
 import { useQueryState } from 'nuqs';
 import { type ReactNode, useState } from 'react';
 import { useAt } from '@/app/_data/clock';
 import { removalHref } from '@/app/_data/href';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Select } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
-import type { ChainList, Coverage, LeftoverList } from '@/lib/api/deletion';
+import { Query } from '@/app/_ui/query-states';
+import type { ChainList, LeftoverList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
-import { plural } from '@/lib/formats/plural';
 import { ChainCard } from './blocker-chain-card';
 import { Leftovers, PruneOff } from './leftovers';
-import { CoveragePanel, hasGaps } from './scan-coverage';
+import { CoveragePanel } from './scan-coverage';
 import { deletionUrls, MAX_SHOWN, STEP } from './urls';
 
 /** A scan that finds nothing new announces nothing, and its time is shown. */
 const COVERAGE_MS = 20_000;
-
-function NothingFound({ coverage }: { coverage: Coverage[] }): ReactNode {
-  const scanned = coverage.some(({ sweptAt }) => sweptAt);
-  const complete = scanned && !coverage.some(hasGaps);
-  return (
-    <Panel flush>
-      {complete ? (
-        <Empty title="Nothing is Terminating or left behind" icon={CircleCheck}>
-          Every kind was checked on {plural(coverage.length, 'cluster')}.
-        </Empty>
-      ) : (
-        <Empty
-          title={scanned ? 'Nothing found in what could be checked' : 'Nothing is known to be Terminating'}
-          icon={CircleQuestionMark}
-        >
-          {coverage.length > 0
-            ? 'Coverage, below, says what was not checked.'
-            : 'There is no record of what was checked.'}
-        </Empty>
-      )}
-    </Panel>
-  );
-}
 
 function Findings({
   chains,
@@ -56,17 +33,23 @@ function Findings({
 }): ReactNode {
   const isLeftover = leftovers.items.some((item) => refKey(item) === wanted);
   const isListed = isLeftover || chains.items.some(({ steps }) => steps.some((step) => refKey(step) === wanted));
-  const gaps = chains.coverage.filter(hasGaps);
+  // The leftovers' omissions include those of the chains.
+  const { covers } = leftovers;
   const left = leftovers.total > 0 && <Leftovers list={leftovers} wanted={wanted} />;
   const empty = chains.total + leftovers.total === 0;
   return (
     <>
-      {wanted && !isListed && <Notice>{wanted} is not among the objects that are Terminating or left behind.</Notice>}
-      {empty && <NothingFound coverage={chains.coverage} />}
-      {!empty && gaps.length > 0 && (
-        <Notice>
-          There may be more: {plural(gaps.length, 'cluster')} could not be checked in full. See Coverage, below.
-        </Notice>
+      {wanted && !isListed && (
+        <Notice>{wanted} was not found among the objects that are Terminating or left behind.</Notice>
+      )}
+      {empty ? (
+        <Panel flush>
+          <Empty title="Nothing is Terminating or left behind" icon={CircleCheck} covers={covers}>
+            Every kind was checked.
+          </Empty>
+        </Panel>
+      ) : (
+        <CoversNotice covers={covers} />
       )}
       {isLeftover && left}
       {chains.total > 0 && (
@@ -89,7 +72,7 @@ export function DeletionsView(): ReactNode {
   const at = useAt();
   const urls = deletionUrls({ cluster, object, at }, limit);
   const chains = useApi(urls.chains, { everyMs: COVERAGE_MS });
-  const leftovers = useApi(urls.leftovers);
+  const leftovers = useApi(urls.leftovers, { everyMs: COVERAGE_MS });
   const pruneOff = useApi(urls.pruneOff).data;
   const clusters = useApi(urls.facets).data?.clusters ?? [];
   const isCut = [chains.data, leftovers.data, pruneOff].some((list) => list?.nextCursor);
@@ -127,7 +110,7 @@ export function DeletionsView(): ReactNode {
                 Only the first {limit.toLocaleString('en')} of each list are shown.
               </Notice>
             )}
-            {found.coverage.length > 0 && <CoveragePanel coverage={found.coverage} />}
+            {found.coverage.length > 0 && <CoveragePanel coverage={found.coverage} covers={found.covers} />}
           </>
         )}
       </Query>

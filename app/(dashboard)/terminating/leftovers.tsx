@@ -4,6 +4,7 @@ import { Remedy } from '@/app/_ui/diagnosis';
 import { RefLink } from '@/app/_ui/link';
 import { Prose } from '@/app/_ui/message';
 import { Panel, RowsPanel } from '@/app/_ui/panel';
+import { Tag } from '@/app/_ui/status';
 import type { LeftoverList, PruneOffList } from '@/lib/api/deletion';
 import { refKey } from '@/lib/flux/ref';
 import { Collapsible } from './collapsible';
@@ -21,6 +22,7 @@ export function Leftovers({ list, wanted }: { list: LeftoverList; wanted: string
         const summary = (
           <>
             <ObjectName of={leftover} withCluster plain />
+            {leftover.stale && <Tag>Last known</Tag>}
             <span className="text-muted md:ml-auto">{diagnosis.title.replace(/^Left behind: /, '')}</span>
           </>
         );

@@ -1,9 +1,9 @@
-import { useMutation } from '@tanstack/react-query';
 import { type ReactNode, useId } from 'react';
 import { CopyField } from '@/app/_access/copy-field';
 import { clustersUrl } from '@/app/_data/prefetched-urls';
 import { postApi } from '@/app/_data/request';
 import { useApi } from '@/app/_data/use-api';
+import { useWrite } from '@/app/_data/use-write';
 import { Button } from '@/app/_ui/button';
 import { Command } from '@/app/_ui/copy';
 import { Dialog } from '@/app/_ui/dialog';
@@ -31,7 +31,7 @@ const requestOf = (form: FormData): TokenRequest => ({
 export function TokenDialog({ onClose, onCreated }: { onClose(): void; onCreated(): void }): ReactNode {
   const formId = useId();
   const clusters = useApi(clustersUrl(), { topic: null }).data?.items ?? [];
-  const create = useMutation({
+  const create = useWrite({
     mutationFn: (form: FormData) => postApi('tokens', requestOf(form)),
     onSuccess: onCreated,
   });

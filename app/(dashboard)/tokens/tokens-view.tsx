@@ -1,22 +1,23 @@
 'use client';
 
-import { KeyRound, Plus } from 'lucide-react';
+import { KeyRound, Plus, UserX } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import { RevocableList, RevocableRow } from '@/app/_access/revocable-row';
 import { useMe } from '@/app/_access/use-me';
 import { TOKENS_URL } from '@/app/_data/prefetched-urls';
 import { useApi } from '@/app/_data/use-api';
 import { Button } from '@/app/_ui/button';
+import { Empty } from '@/app/_ui/covers';
 import { Notice } from '@/app/_ui/notice';
 import { Page } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/query-states';
 import { Tag } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
 import type { ApiToken } from '@/lib/api/token';
+import { RevokeUserDialog } from './revoke-user-dialog';
 import { TokenDialog } from './token-dialog';
 
 const NONE = (
-  <Empty title="No tokens" icon={KeyRound}>
+  <Empty title="No tokens" icon={KeyRound} covers="Only an administrator sees other people’s.">
     Make one to let a pipeline wait until its commit is running.
   </Empty>
 );
@@ -29,7 +30,7 @@ function TokenRow({ token }: { token: ApiToken }): ReactNode {
       item={token}
       title={name}
       tags={scopes.map((scope) => <Tag key={scope}>{scope}</Tag>)}
-      consequence="Whatever uses it is refused at once."
+      consequence="Whatever uses it is refused at once, and the links that it made end."
     >
       <span>
         {lastUsedAt ? 'Used ' : 'Never used'}
@@ -43,15 +44,24 @@ function TokenRow({ token }: { token: ApiToken }): ReactNode {
 export function TokensView(): ReactNode {
   const tokens = useApi(TOKENS_URL, { topic: 'access' });
   const [creating, setCreating] = useState(false);
-  const anonymous = useMe()?.auth === 'none';
+  const [revoking, setRevoking] = useState(false);
+  const me = useMe();
+  const anonymous = me?.auth === 'none';
   return (
     <Page
       title="API tokens"
       description="For scripts and pipelines. A token acts as its maker, within its scopes."
       actions={
-        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
-          New token
-        </Button>
+        <>
+          {me?.administers && !anonymous && (
+            <Button icon={UserX} onClick={() => setRevoking(true)}>
+              Revoke a user
+            </Button>
+          )}
+          <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+            New token
+          </Button>
+        </>
       }
     >
       {anonymous && (
@@ -60,6 +70,7 @@ export function TokensView(): ReactNode {
       <RevocableList query={tokens} empty={NONE}>
         {(token) => <TokenRow key={token.id} token={token} />}
       </RevocableList>
+      {revoking && <RevokeUserDialog onClose={() => setRevoking(false)} />}
       {creating && <TokenDialog onClose={() => setCreating(false)} onCreated={() => tokens.refetch()} />}
     </Page>
   );

@@ -6,22 +6,23 @@ import { StatusReport } from '@/app/_access/status-report';
 import type { ApiUrl } from '@/app/_data/api-types';
 import { ClockProvider } from '@/app/_data/clock';
 import { ApiError, getApi } from '@/app/_data/request';
+import { serverNow } from '@/app/_data/server-time';
 import { Notice } from '@/app/_ui/notice';
-import { Empty } from '@/app/_ui/query-states';
+import { CenteredMessage } from '@/app/_ui/query-states';
 import type { SharedStatus } from '@/lib/api/share';
 
 const REFRESH_MS = 5000;
 
 type LinkState = 'fine' | 'lost' | 'gone';
 
-/** Polls, because the event stream is behind sign-in. */
+/** Polls, because the event stream is behind sign-in. A frozen link does too, to learn that it has ended. */
 function useLiveStatus(
   url: ApiUrl<SharedStatus>,
   initial: SharedStatus,
 ): { status: SharedStatus; linkState: LinkState } {
   const [status, setStatus] = useState(initial);
   const [linkState, setLinkState] = useState<LinkState>('fine');
-  const following = initial.mode === 'live' && linkState !== 'gone';
+  const following = linkState !== 'gone';
   useEffect(() => {
     if (!following) return;
     const refresh = async (): Promise<void> => {
@@ -30,7 +31,8 @@ function useLiveStatus(
         setStatus(await getApi(url, REFRESH_MS));
         setLinkState('fine');
       } catch (error) {
-        setLinkState(error instanceof ApiError && error.code === 'no-such-link' ? 'gone' : 'lost');
+        const isGone = error instanceof ApiError && (error.code === 'no-such-link' || error.code === 'rate-limited');
+        setLinkState(isGone || serverNow() >= Date.parse(initial.expiresAt) ? 'gone' : 'lost');
       }
     };
     const timer = setInterval(refresh, REFRESH_MS);
@@ -39,8 +41,8 @@ function useLiveStatus(
       clearInterval(timer);
       document.removeEventListener('visibilitychange', refresh);
     };
-  }, [url, following]);
-  return { status, linkState };
+  }, [url, following, initial.expiresAt]);
+  return { status, linkState: linkState === 'lost' && status.mode === 'frozen' ? 'fine' : linkState };
 }
 
 export function StatusPage({
@@ -64,9 +66,9 @@ export function StatusPage({
           </div>
         )}
         {linkState === 'gone' ? (
-          <Empty title="This link no longer works" icon={Unlink}>
+          <CenteredMessage title="This link no longer works" icon={Unlink}>
             It has expired or was revoked.
-          </Empty>
+          </CenteredMessage>
         ) : (
           <div className={linkState === 'lost' ? 'grayscale' : undefined}>
             <StatusReport status={status} heading="h1" />

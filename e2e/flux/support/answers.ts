@@ -1,6 +1,6 @@
 import { expect } from 'vitest';
 import { ApiClient } from '../../../lib/cli/client/api-client';
-import { waitOnAllClusters } from '../../../lib/cli/client/wait-on-all-clusters';
+import { waitForCommit } from '../../../lib/cli/client/wait-for-commit';
 import { EXIT } from '../../../lib/cli/commands/wait';
 import { runHeadway, type serveInProcess } from '../../support/headway';
 import { eventually } from './eventually';
@@ -140,7 +140,7 @@ export class Answers {
       return expect(code, stdout + stderr).toBe(wait);
     }
     const once = { sha, clusters: [], timeoutMs: 0, failAfterMs: 0, report() {} };
-    expect(EXIT[(await waitOnAllClusters(new ApiClient({ url }), once)).result]).toBe(wait);
+    expect(EXIT[(await waitForCommit(new ApiClient({ url }), once)).result]).toBe(wait);
   }
 
   async preview(id: string) {

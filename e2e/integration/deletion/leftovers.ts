@@ -42,6 +42,30 @@ export function leftoverCases(rig: () => DeletionLab): void {
     });
   });
 
+  test('a Namespace is no leftover while it holds what Flux manages', async () => {
+    const { deliver, leftover, headway } = rig();
+    await deliver('spaces', [namespace('inhabited'), namespace('vacated')], { prune: false });
+    await deliver('inhabitant', [configMap('inhabited/settings')]);
+    await deliver('spaces', [], { prune: false });
+    await leftover('Namespace/vacated');
+    expect((await headway.get('leftovers?kind=Namespace')).items.map(idOf)).not.toContain('Namespace/inhabited');
+    await deliver('inhabitant', []);
+    await leftover('Namespace/inhabited');
+  });
+
+  test('a leftover stays known when its owner fails, and is not offered for deletion meanwhile', async () => {
+    const { folly, deliver, leftover, headway } = rig();
+    await deliver('brittle', [namespace('brittle'), configMap('brittle/old')], { prune: false });
+    await deliver('brittle', [namespace('brittle')], { prune: false });
+    expect((await leftover('ConfigMap/brittle/old')).diagnosis.commands.at(-1)).toContain(' delete ');
+    await folly.break('Kustomization/brittle', { reason: 'BuildFailed', message: 'no such file' });
+    const { items } = await headway.waitFor(
+      'leftovers?namespace=brittle',
+      ({ items }) => items[0]?.diagnosis.commands.length !== 2,
+    );
+    expect(items).toMatchObject([{ name: 'old', diagnosis: { commands: [expect.stringContaining(' get ')] } }]);
+  });
+
   test('owners deleted while suspended or with prune off, and the chart of a suspended release', async () => {
     const { folly, deliver, install, leftover, headway } = rig();
     await folly.apply(namespace('dropped'));
@@ -139,7 +163,10 @@ export function leftoverCases(rig: () => DeletionLab): void {
     // A second one, made after the first was found, is found only once every kind has been swept again.
     await folly.apply(withMetadata(configMap('innocent/guilty-too'), labelsOf('innocent')));
     await leftover('ConfigMap/innocent/guilty-too');
-    const { items } = await headway.get('leftovers?namespace=innocent');
+    const { items, covers } = await headway.get('leftovers?namespace=innocent');
+    expect(covers.omissions).toContainEqual(
+      expect.objectContaining({ summary: expect.stringMatching(/left behind cannot be told/) }),
+    );
     expect(items.map(idOf)).toEqual(['ConfigMap/innocent/guilty', 'ConfigMap/innocent/guilty-too']);
   });
 }

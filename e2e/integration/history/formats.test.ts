@@ -1,5 +1,6 @@
 import { spawnSync } from 'node:child_process';
 import { afterAll, afterEach, beforeAll, expect, it, vi } from 'vitest';
+import { revokeUser } from '../../../lib/access/revoke-user';
 import { TOKEN_PREFIX } from '../../../lib/access/tokens';
 import { overviewOf } from '../../../lib/analysis/overview/overview';
 import { detailOf } from '../../../lib/analysis/resources/detail';
@@ -13,9 +14,9 @@ import { databaseAddress, openStorage } from '../../../lib/db/open';
 import { CHECKOUT } from '../../../lib/db/temporary-storage';
 import { type Postgres, startPostgres } from '../../lab/postgres';
 import { kustomization, ref, revision, source, startRig } from '../../support/history-fleet';
+import { MAKER, ONCALL, secretOf, storesOf } from '../../support/stores';
 import { restrictedAnswers } from './formats/answers';
 import { answersOf, enlarge, execute, restore, STORED, serve } from './formats/restore';
-import { MAKER, ONCALL, secretOf, storesOf } from './formats/stores';
 
 let postgres: Postgres;
 beforeAll(async () => {
@@ -108,6 +109,27 @@ it.each(STORED)('honours the session, token, status links, action and audit of %
   expect((await audit.list(MAKER, { q: 'share apps', limit: 10 })).total).toBe(2);
   await storage.close();
 });
+
+it.each(['sqlite', 'postgresql'])(
+  "ties the first release's links on %s to the tokens that made them",
+  async (provider) => {
+    const database = await restore(`0001_initial.${provider}`, postgres);
+    const ofToken = '(SELECT "caller" FROM "ApiToken")';
+    await execute(database, `UPDATE "Share" SET "caller" = ${ofToken} WHERE "mode" = 'live'`);
+    await execute(
+      database,
+      `UPDATE "Share" SET "caller" = REPLACE(${ofToken}, 'pipeline', 'gone') WHERE "mode" = 'frozen'`,
+    );
+    const storage = await openStorage(databaseAddress(database), CHECKOUT);
+    const { shares, tokens, audit } = storesOf(storage.db);
+    expect(await shares.find(secretOf('live'))).toMatchObject({ maker: { token: { name: 'pipeline' } } });
+    expect(await shares.find(secretOf('frozen'))).toBeNull();
+    await tokens.revoke({ who: 'admin' }, (await tokens.list(undefined))[0].id, undefined);
+    expect(await shares.find(secretOf('live'))).toBeNull();
+    expect(await revokeUser(storage.db, audit, { who: 'admin' }, ONCALL.user)).toMatchObject({ sessions: 1 });
+    await storage.close();
+  },
+);
 
 it.each(STORED)('opens %s, reads its past and carries on from it', async (file) => {
   const storage = await open(file);

@@ -2,7 +2,7 @@ import { type ClusterProgress, type CommitProgress, CommitState } from '../../ap
 import { fetchesGit } from '../../flux/kinds';
 import { originCommitOf } from '../../flux/revision';
 import { nameClusters } from '../../formats/plural';
-import { describeCommit, type FoundCommit, sourcesOf, sourcesOn } from '../lag/find-commits';
+import { describeCommit, type FoundCommit, hasFetched, sourcesOf, sourcesOn } from '../lag/find-commits';
 import { trackedRefOf } from '../lag/tracked-ref';
 import type { Entry } from '../view/entry';
 import { progressOn, worstOf } from './cluster-progress';
@@ -21,12 +21,17 @@ export function commitProgress(found: FoundCommit | null, search: CommitSearch, 
   const shown = sourcesOf(view).filter(carries);
   const gitSources = shown.filter(({ object }) => fetchesGit(object.kind));
   const described =
-    gitSources.find(({ object }) => revisionOrder.git(trackedRefOf(object))?.graph.get(sha)) ?? gitSources[0];
+    gitSources.find(
+      ({ object }) => hasFetched(object, revisionOrder) && revisionOrder.git(trackedRefOf(object))?.graph.get(sha),
+    ) ?? gitSources[0];
   const commit = found && describeCommit(sha, described, revisionOrder);
   const clusters = view
     .clusters()
     .filter(({ name }) => !only || only.includes(name))
-    .map((cluster) => progressOn(cluster, found && sourcesOn(fleet, cluster.name).filter(carries), search));
+    .map((cluster) => {
+      const isUnchecked = view.visibility(cluster.name) === 'unknown';
+      return progressOn(cluster, found && (isUnchecked ? [] : sourcesOn(fleet, cluster.name).filter(carries)), search);
+    });
   const concerned = clusters.filter((cluster) => cluster.concerned);
   const unknown =
     revisionOrder.mirrors.size > 0

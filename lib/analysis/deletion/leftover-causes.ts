@@ -3,6 +3,7 @@ import type { Leftover } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import type { FluxObject } from '../../flux/object';
 import { describeRef, toRef } from '../../flux/ref';
+import type { Entry } from '../view/entry';
 import { diagnosisOf } from './blocker';
 import { dataIn, OPT_OUT_MARKS, whyKept } from './prune-rules';
 import { kubectlOn, type Labelled, locate, type OptOut } from './scanned-object';
@@ -74,16 +75,20 @@ function underGoneOwner(object: Labelled, deletedOwner: FluxObject | undefined):
   return { cause: 'owner-gone', title: 'its owner is gone', why: `${owner} went without removing it`, note };
 }
 
-/** `departed` is the owner as it was deleted, if that was seen. */
+/** `entry` is its owner's. `deletedOwner` is the owner as it was deleted, if that was seen. */
 export function explainLeftover(
   object: Labelled,
-  owner: FluxObject | undefined,
+  entry: Entry | undefined,
   deletedOwner: FluxObject | undefined,
 ): Leftover {
+  const owner = entry?.object;
   const { cause, title, why, note } = owner ? underLiveOwner(object, owner) : underGoneOwner(object, deletedOwner);
   const release = object.owner.kind === 'HelmRelease';
   const data = dataIn(object);
+  // An apply that failed half-way may have brought it back, and the inventory would not say so.
+  const isInDoubt = entry !== undefined && (entry.settled?.status ?? 'failed') === 'failed';
   const remedy = [
+    isInDoubt && "Its owner's last run has not succeeded, and may have applied it again, so wait for one that does.",
     object.optOut || release
       ? 'If it is no longer wanted, delete it by hand.'
       : 'Delete it by hand; or put it back in git, turn prune on, and remove it again.',
@@ -98,9 +103,9 @@ export function explainLeftover(
     title: `Left behind: ${title}`,
     summary: `${describeRef(object)} stays because ${why}.`,
     remedy: remedy.filter(Boolean).join(' '),
-    commands: [kubectlOn(object, 'get', '-o', 'wide'), kubectlOn(object, 'delete')],
+    commands: [kubectlOn(object, 'get', '-o', 'wide'), ...(isInDoubt ? [] : [kubectlOn(object, 'delete')])],
   });
-  return { ...toRef(object), group: object.group, owner: object.owner, diagnosis };
+  return { ...toRef(object), group: object.group, owner: object.owner, diagnosis, stale: false };
 }
 
 /** helm-controller names a chart `<namespace>-<name>`, which cannot be split for certain. */
@@ -126,5 +131,10 @@ export function explainChart(chart: FluxObject, deletedOwner: FluxObject | undef
       'Turning prune on will not remove it, because it is in no inventory. Delete it by hand; a release that needs it makes it again.',
     commands: [kubectlOn(locate(chart), 'delete')],
   });
-  return { ...toRef(chart), owner: deletedOwner ? toRef(deletedOwner) : (chart.owner ?? releaseOf(chart)), diagnosis };
+  return {
+    ...toRef(chart),
+    owner: deletedOwner ? toRef(deletedOwner) : (chart.owner ?? releaseOf(chart)),
+    diagnosis,
+    stale: false,
+  };
 }

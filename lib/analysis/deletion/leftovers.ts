@@ -4,17 +4,21 @@ import type { Ref } from '../../api/ref';
 import { inventoryId, parseInventoryId } from '../../flux/inventory-id';
 import { conditionOf, type FluxObject, isObserved, trueCondition } from '../../flux/object';
 import { localKey } from '../../flux/ref';
+import { unreadOn } from '../view/covers';
 import type { FleetView } from '../view/fleet-view';
 import { isCovered, isStale } from '../view/kind-coverage';
 import { perCluster } from '../view/per-cluster-cache';
-import type { Labelled } from './scanned-object';
+import { isCore, type Labelled, locate } from './scanned-object';
 
 export interface Candidates {
   candidates: Labelled[];
   /** False while the inventory may be behind: earlier findings stand, and no new one is made. */
   certain: boolean;
+  /** The owner fails, is at work or has no inventory, so there may be leftovers that cannot be told from its own objects. */
+  unjudged?: true;
 }
 
+const APPLIERS = ['Kustomization', 'HelmRelease'];
 const NONE: Candidates = { candidates: [], certain: true };
 
 /** `targetNamespace` can put a namespace into the id of an object that has none. */
@@ -54,7 +58,8 @@ export function leftoverCandidatesOf(view: FleetView, cluster: Cluster, owner: R
   if (objects.length === 0) return NONE;
   const object = view.get(owner)?.object;
   const state = object ? inventoryState(object) : 'settled';
-  if (object ? !object.inventory || object.remote || state === 'broken' : !isCovered(cluster, owner)) return NONE;
+  if (object ? object.remote || object.deletedAt : !isCovered(cluster, owner)) return NONE;
+  if (object && !object.inventory) return { ...NONE, unjudged: true };
   // With no CRD for the owner's kind, the labels came from a hub, or from a Flux that was uninstalled on purpose.
   if (!cluster.kinds.some(({ kind }) => kind === owner.kind)) return NONE;
   const candidates = object ? outsideInventory(object, objects) : objects;
@@ -62,7 +67,8 @@ export function leftoverCandidatesOf(view: FleetView, cluster: Cluster, owner: R
   const others = view.clusters().filter(({ name }) => name !== cluster.name);
   if (others.some(({ name }) => view.get({ ...owner, cluster: name })?.object.remote)) return NONE;
   const loading = !object && others.some((other) => other.state === 'connecting');
-  return { candidates, certain: state === 'settled' && !loading && !isStale(cluster, owner.kind) };
+  const certain = state === 'settled' && !loading && !isStale(cluster, owner.kind);
+  return { candidates, certain, ...(state !== 'settled' && { unjudged: true }) };
 }
 
 /** Drops those that another owner lists, as after a move that did not rewrite the labels, and second sightings. */
@@ -74,6 +80,33 @@ export function unclaimed(view: FleetView, cluster: string, candidates: Labelled
     if (!object.remote) for (const id of object.inventory ?? []) seen.add(byId.get(id));
   }
   return candidates.filter(({ uid }) => !seen.has(uid) && seen.add(uid));
+}
+
+/** The namespaces, and the kinds as `group/kind`, in which anything is that Flux manages or runs. */
+const usedOn = perCluster((view, cluster): Set<string> => {
+  const used = new Set<string>();
+  for (const { object } of view.entries(cluster)) {
+    const items = object.remote ? [] : (object.inventory?.flatMap((id) => parseInventoryId(id) ?? []) ?? []);
+    for (const { group, kind, namespace } of [locate(object), ...items]) used.add(namespace).add(`${group}/${kind}`);
+    for (const namespace of object.remote ? [] : [object.targetNamespace, object.release?.storageNamespace])
+      if (namespace) used.add(namespace);
+  }
+  return used;
+});
+
+/** Deleting a Namespace or a CRD deletes its contents, so one that holds, or may hold, Flux's objects is no leftover. */
+export function isInUse(view: FleetView, cluster: Cluster, object: Labelled): boolean {
+  const isCrd = object.group === 'apiextensions.k8s.io' && object.kind === 'CustomResourceDefinition';
+  if (!isCrd && !isCore(object, 'Namespace')) return false;
+  if (unreadOn(view, cluster, { kind: APPLIERS }).some(({ code }) => code !== 'unreachable')) return true;
+  const used = usedOn(view, cluster.name);
+  if (!isCrd) return used.has(object.name);
+  const [plural = '', ...group] = object.name.split('.');
+  // A plural begins as its kind does, but for a last `y`.
+  return [...used].some((key) => {
+    const [itsGroup, kind] = key.split('/');
+    return kind && itsGroup === group.join('.') && plural.startsWith(kind.toLowerCase().replace(/y$/, ''));
+  });
 }
 
 export const chartsListedBy = ({ cluster, inventory, remote }: FluxObject): Ref[] =>

@@ -219,10 +219,16 @@ test("a mark is no promise for an instance of a chart's CRD", () => {
   expect([names(result.orphaned), names(result.data)]).toEqual([[], ['disk', 'volumes.longhorn.io']]);
 });
 
-test('what the viewer may not see is neither listed nor counted', () => {
-  const apps = flux(APPS, { inventory: ['shop_web__Service', 'vault_key__Secret'] });
-  const result = preview([apps], [], [], ({ namespace }) => namespace !== 'vault');
-  expect([names(result.pruned), result.pruned.total, result.data.total]).toEqual([['web'], 1, 0]);
+test("an owner's inventory is listed, with its data, whatever the viewer's rights on those kinds", () => {
+  const apps = flux(APPS, { inventory: ['shop_data__PersistentVolumeClaim', 'shop_key__Secret'] });
+  const result = preview([apps], [], [], ({ kind }) => kind === 'Kustomization');
+  expect([names(result.pruned), result.data.total]).toEqual([['data', 'key'], 2]);
+});
+
+test('what only labels name is counted, and listed for those who may see it', () => {
+  const result = preview([flux(APPS)], [], [labelled('Secret/vault/key', APPS)], () => false);
+  expect([names(result.pruned), result.pruned.total, result.data.total]).toEqual([[], 1, 1]);
+  expect(result.warnings.map(({ code }) => code)).toContain('partial');
 });
 
 const under = (parent: string, id: string, ...dependsOn: string[]) =>

@@ -1,6 +1,7 @@
 import type { Warning } from '../../api/cluster';
 import type { Ref } from '../../api/ref';
 import type { Fate, RemovalPreview } from '../../api/removal';
+import { inventoryId } from '../../flux/inventory-id';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
@@ -9,13 +10,14 @@ import { ownershipOf } from '../graph/ownership';
 import { teardownWaves } from '../graph/teardown-order';
 import { components, isCycle } from '../graph/topological-order';
 import { upstreamOf } from '../view/backlinks';
+import { coversOf } from '../view/covers';
 import type { FleetView } from '../view/fleet-view';
 import { dependentsOf } from './affected-dependents';
 import { nameSome } from './blocker';
 import { asSentence, cascade, type OwnerFacts, type ScanResults } from './cascading-deletion';
 import { isChartCrd } from './namespace-and-crd-contents';
 import { accountOf, dataIn } from './prune-rules';
-import { isCore } from './scanned-object';
+import { isCore, isFlux, type Labelled } from './scanned-object';
 
 const MAX_FATES = 500;
 
@@ -27,15 +29,16 @@ function accountIn(view: FleetView, owner: FluxObject): Ref | null {
   return accountOf(owner, cluster?.controllers ?? []);
 }
 
-/** What must be read for this removal: the ServiceAccounts that delete, and the releases that are uninstalled. */
+/** What must be read for this removal: the ServiceAccounts that delete, the releases that are uninstalled, and what only labels name. */
 export function readsForRemoval(
   view: FleetView,
   scan: ScanResults,
   targets: FluxObject[],
-): { accounts: Ref[]; releases: FluxObject[] } {
+): { accounts: Ref[]; releases: FluxObject[]; labelled: Labelled[] } {
   const going = [...cascade(view, scan, targets).going];
   const accounts = going.flatMap((owner) => accountIn(view, owner) ?? []);
-  return { accounts: uniqueBy(accounts, refKey), releases: going.filter(({ release }) => release) };
+  const labelled = going.flatMap((owner) => (owner.inventory ? [] : scan.appliedBy(owner)));
+  return { accounts: uniqueBy(accounts, refKey), releases: going.filter(({ release }) => release), labelled };
 }
 
 function caveats(
@@ -147,9 +150,18 @@ export function previewRemoval(
     return account !== null && accounts.get(refKey(account)) === false;
   };
   const { going, ...all } = cascade(view, scan, targets, { accountIsGone, keptByHelm });
-  const pruned = all.pruned.filter(canSee);
+  const { pruned, orphaned } = all;
   const clusters = [...new Set(targets.map(({ cluster }) => cluster))];
   const ownership = ownershipOf(clusters.flatMap((cluster) => [...view.entries(cluster)].map(({ object }) => object)));
+  // Whoever may read an owner may read its inventory, whatever their rights on the objects in it.
+  const listed = new Set(
+    clusters.flatMap((cluster) =>
+      [...view.entries(cluster)].flatMap(({ object }) => object.inventory?.map((id) => `${cluster} ${id}`) ?? []),
+    ),
+  );
+  const isShown = (fate: Fate): boolean => canSee(fate) || listed.has(`${fate.cluster} ${inventoryId(fate)}`);
+  const isUnseenOwner = (fate: Fate): boolean =>
+    isFlux(fate) && fluxKind(fate.kind)?.ownerLabel !== undefined && !view.get(fate) && !view.isMissing(fate);
   const needs = (object: FluxObject): FluxObject[] =>
     ownership.find(upstreamOf(object)).flatMap(({ object: other }) => (going.has(other) ? other : []));
   // helm-controller removes a release's own chart.
@@ -163,17 +175,22 @@ export function previewRemoval(
     return others > 0 ? { ...first, note: `${first.note} It needs ${others} more of what goes.` } : first;
   });
   const data = pruned.flatMap((fate) => {
-    const note = dataIn(fate);
+    const note = isUnseenOwner(fate) ? 'what it applied cannot be seen, and may hold data.' : dataIn(fate);
     return note ? { ...fate, note: [asSentence(note), fate.note].filter(Boolean).join(' ') } : [];
   });
-  const warnings = caveats(view, scan, targets, going, pruned, accounts);
+  const warnings = caveats(view, scan, targets, going, pruned.filter(isShown), accounts);
+  const covers = coversOf(view, { cluster: clusters });
+  if (covers.omissions.some(({ code }) => code === 'hidden') || ![...pruned, ...orphaned].every(isShown)) {
+    const summary = 'Objects that you may not see are left out, dependents among them, so more may go or break.';
+    warnings.push({ code: 'partial', summary });
+  }
   for (const cycle of components(going, needs)
     .filter((component) => isCycle(component, needs))
     .slice(0, 3)) {
     warnings.push({ code: 'cycle', summary: `${nameSome(cycle)} depend on each other, so they share a wave.` });
   }
   const fates = (items: Fate[]): RemovalPreview['pruned'] => ({
-    items: items.slice(0, MAX_FATES),
+    items: items.filter(isShown).slice(0, MAX_FATES),
     total: items.length,
   });
   const waves = teardownWaves(
@@ -183,10 +200,11 @@ export function previewRemoval(
   return {
     targets: targets.map(toRef),
     pruned: fates(pruned),
-    orphaned: fates(all.orphaned.filter(canSee)),
+    orphaned: fates(orphaned),
     data: fates(data),
     dependents: fates(dependents),
     waves: waves.map((wave) => wave.map(toRef).sort((a, b) => refKey(a).localeCompare(refKey(b)))),
     warnings,
+    covers,
   };
 }

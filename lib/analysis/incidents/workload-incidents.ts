@@ -27,10 +27,12 @@ export function workloadIncidents(view: FleetView, cluster: string, controllers:
     if (!found) continue;
     const { resource } = entry;
     const root = toRef(resource);
+    // People suspend an object in order to delete things by hand, which is no alarm, and is not main running either.
+    const isByHand = resource.status === 'suspended' && failed.every(({ fault }) => fault === 'missing');
     incidents.push(
       incident({
         type: 'workload',
-        severity: 'critical',
+        severity: isByHand ? 'warning' : 'critical',
         root,
         ...found,
         revision: revisionBehind(view, entry, failed[0]),

@@ -16,6 +16,10 @@ export interface Fetch extends StoredArtifact {
 export const storedAtOf = ({ source }: FluxObject): number | null =>
   source?.storedAt ? Date.parse(source.storedAt) : null;
 
+/** A suspended source reports each new spec as observed, and stays Ready, without fetching. */
+export const hasFetchedSpec = (source: FluxObject): boolean =>
+  conditionOf(source, 'Ready')?.status === 'True' && isObserved(source) && !source.suspended;
+
 export const fetchTime = ({ storedAt, seenAt }: StoredArtifact): number => Math.min(storedAt, seenAt);
 
 /** What each source was seen to fetch. Adding the same fetches again, in order, rebuilds the same order. */
@@ -35,10 +39,11 @@ export class FetchLog {
 
     const last = this.bySource.get(key)?.last;
     const storedAt = storedAtOf(source) ?? now;
-    const ready = conditionOf(source, 'Ready')?.status === 'True' && isObserved(source);
+    const ready = hasFetchedSpec(source);
     if (last?.track !== tracked.key) {
       // An artifact outlives a change of URL, so it is taken as this tracked ref's only once the present spec has worked.
-      if (!ready && (source.observedGeneration ?? 0) < source.generation && source.generation > 1) return null;
+      const isUnobserved = (source.observedGeneration ?? 0) < source.generation;
+      if (!ready && source.generation > 1 && (isUnobserved || last)) return null;
     } else if (sameRevision(last.revision, revision)) {
       const storedAgain = ready && storedAtOf(source) !== null && storedAt > last.storedAt;
       if (!storedAgain) return null;
@@ -81,6 +86,11 @@ export class FetchLog {
 
   order(key: string): ObservedOrder | undefined {
     return this.orders.get(key);
+  }
+
+  /** The key of the tracked ref from which the source was last seen to fetch. */
+  lastTrackOf(source: Ref): string | undefined {
+    return this.bySource.get(refKey(source))?.last.track;
   }
 
   /** Oldest first. */

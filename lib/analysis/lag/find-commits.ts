@@ -1,8 +1,11 @@
 import type { CommitDetails } from '../../api/commit';
+import type { FluxObject } from '../../flux/object';
 import { commitUrl } from '../../flux/repository-url';
+import { commitOf } from '../../flux/revision';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { perCluster } from '../view/per-cluster-cache';
+import { hasFetchedSpec } from './fetch-log';
 import { commitAt, type RevisionOrder } from './revision-order';
 import { trackedRefOf } from './tracked-ref';
 
@@ -61,10 +64,22 @@ export function findCommits(
   return [...found].map(([sha, repositories]) => ({ sha, repositories: [...repositories].sort() }));
 }
 
-/** What git says of a commit is told only through a GitRepository of its repository, which the viewer must see. */
+/** Anyone who may create a source can name any URL, so only a fetch shows that they may read the repository. */
+export function hasFetched(source: FluxObject, revisionOrder: RevisionOrder): boolean {
+  const commit = commitOf(source.revision);
+  if (!commit) return false;
+  // An artifact is left from the last URL until the new one has been fetched.
+  if (source.generation <= 1 || hasFetchedSpec(source)) return true;
+  const tracked = trackedRefOf(source);
+  const wasSeenToFetch = revisionOrder.log.lastTrackOf(source)?.split(' ').includes(tracked.repository) ?? false;
+  return wasSeenToFetch && revisionOrder.git(tracked)?.graph.get(commit) !== undefined;
+}
+
+/** What git says of a commit is told only through a visible GitRepository that has fetched from its repository. */
 export function describeCommit(sha: string, source: Entry | undefined, revisionOrder: RevisionOrder): CommitDetails {
   const tracked = source && trackedRefOf(source.object);
-  const commit = tracked && revisionOrder.git(tracked)?.graph.get(sha);
+  const commit =
+    tracked && hasFetched(source.object, revisionOrder) ? revisionOrder.git(tracked)?.graph.get(sha) : null;
   const url = tracked?.type === 'git' ? source?.object.source?.url : null;
   return {
     sha,

@@ -7,7 +7,7 @@ import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareText } from '../view/name-order';
 import { deliveredFrom, waitsToRun } from './delivered-from';
-import { describeCommit, sourcesOf } from './find-commits';
+import { describeCommit, hasFetched, sourcesOf } from './find-commits';
 import type { GitFacts } from './git-facts';
 import { commitAt, type RevisionOrder } from './revision-order';
 import { isPinned, type TrackedRef, trackedRefOf } from './tracked-ref';
@@ -125,7 +125,8 @@ export function lineOf(
   const until = view.at ? Date.parse(view.at) : Number.POSITIVE_INFINITY;
   const depth = isPinned(tracked) ? 1 : wantedDepth;
   const held = positionsOn(view, sources);
-  const git = revisionOrder.git(tracked);
+  const fetching = sources.find(({ object }) => hasFetched(object, revisionOrder));
+  const git = fetching && revisionOrder.git(tracked);
   const head = git?.head(tracked);
   const order = revisionOrder.log.order(tracked.key);
   const newest = view.at ? null : revisionOrder.newest(tracked);
@@ -144,7 +145,7 @@ export function lineOf(
     const sha = commitAt(tracked, { revision, origin });
     return {
       revision,
-      commit: sha ? describeCommit(sha, sources[0], revisionOrder) : null,
+      commit: sha ? describeCommit(sha, fetching ?? sources[0], revisionOrder) : null,
       seenAt: isoOrNull(observed?.firstAt),
       newest: placed && id === shown.stops[0]?.id,
       placed,

@@ -10,14 +10,16 @@ import { compareText } from '../view/name-order';
 import { perCluster } from '../view/per-cluster-cache';
 import { compareVersions } from './highest-chart-versions';
 
-const KINDS = FLUX_KINDS.filter(({ revisions, role }) => revisions || role === 'applier').map(({ kind }) => kind);
+export const MATRIX_KINDS = FLUX_KINDS.filter(({ revisions, role }) => revisions || role === 'applier').map(
+  ({ kind }) => kind,
+);
 
 /** One object on each cluster that has it. */
 type Counterparts = [Entry, ...Entry[]];
 
 const keyed = perCluster((view, cluster): [string, Entry][] =>
   [...view.entries(cluster)]
-    .filter(({ object }) => KINDS.includes(object.kind))
+    .filter(({ object }) => MATRIX_KINDS.includes(object.kind))
     .map((entry) => [localKey(entry.object), entry]),
 );
 
@@ -36,7 +38,7 @@ export function counterpartsOf(
   const rows = new Map<string, Counterparts>();
   for (const { name } of view.clusters()) {
     for (const [key, entry] of keyed(view, name)) {
-      if (!query.kind || entry.object.kind === query.kind) rows.get(key)?.push(entry) ?? rows.set(key, [entry]);
+      if (query.kind?.includes(entry.object.kind) ?? true) rows.get(key)?.push(entry) ?? rows.set(key, [entry]);
     }
   }
   const words = query.q?.toLowerCase().split(/\s+/).filter(Boolean) ?? [];
@@ -48,7 +50,7 @@ export function counterpartsOf(
     .sort(
       (a, b) =>
         b.waits - a.waits ||
-        KINDS.indexOf(a.object.kind) - KINDS.indexOf(b.object.kind) ||
+        MATRIX_KINDS.indexOf(a.object.kind) - MATRIX_KINDS.indexOf(b.object.kind) ||
         compareText(a.object.name, b.object.name) ||
         compareText(a.object.namespace, b.object.namespace),
     )

@@ -6,7 +6,7 @@ import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { perCluster } from '../view/per-cluster-cache';
 import { WORKLOAD_WARNING } from '../workloads/failing-workloads';
-import { isRollingOut, isUnchecked } from '../workloads/workloads';
+import { isRollingOut, isUnchecked, lacksWorkload } from '../workloads/workloads';
 
 export interface Lagging extends Resource {
   followers: number;
@@ -98,7 +98,12 @@ export const clusterCountsOf = perCluster((view, cluster): ClusterCounts => {
     // Sixty objects behind one source are one row.
     const holder = waits ? holderOf(view, entry) : entry;
     const isOnItsWay = quiet && waits && (lag?.stage !== 'fetch' || (holder === entry && !object.source));
-    if (isOnItsWay || isRollingOut(entry.workloads) || (status === 'reconciling' && !isOnIdleRun(entry)))
+    if (
+      isOnItsWay ||
+      isRollingOut(entry.workloads) ||
+      lacksWorkload(entry.workloads) ||
+      (status === 'reconciling' && !isOnIdleRun(entry))
+    )
       counted.delivering++;
     if (!(quiet || status === 'suspended') || !waits || resource.stale) continue;
 

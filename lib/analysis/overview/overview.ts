@@ -4,6 +4,7 @@ import type { ClusterSummary, Overview, Verdict } from '../../api/overview';
 import { type Resource, Status } from '../../api/resource';
 import { DAY } from '../../formats/time';
 import { abridge, incidentsOf } from '../incidents/fleet-incidents';
+import { coversOf, unreadOn } from '../view/covers';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs, compareText } from '../view/name-order';
@@ -58,7 +59,7 @@ export function overviewOf(view: FleetView, now: number): Overview {
     counts,
     total: clusterCounts.reduce((sum, { total }) => sum + total, 0),
   };
-  return { verdict: verdictOf(sections, now), ...sections };
+  return { verdict: verdictOf(sections, now), ...sections, covers: coversOf(view) };
 }
 
 function brief(incident: Incident): Incident {
@@ -94,7 +95,7 @@ function summarise(
   const level = (): Verdict['level'] => {
     if (state === 'unreachable' || state === 'connecting') return 'unknown';
     if (own.some(({ severity }) => severity === 'critical')) return 'failing';
-    if (!cluster.synced || counted.stale > 0) return 'unknown';
+    if (!cluster.synced || counted.stale > 0 || problem?.code === 'forbidden') return 'unknown';
     if (needsAttention) return 'attention';
     if (counted.total === 0) return 'empty';
     return counted.lagging.length + counted.delivering > 0 ? 'progressing' : 'ok';
@@ -107,6 +108,8 @@ function summarise(
     fluxVersion,
     warnings,
     level: level(),
+    partial: view.visibility(name) === 'some',
+    fresh: problem?.code !== 'forbidden' && unreadOn(view, cluster).every(({ code }) => code === 'forbidden'),
     counts: counted.counts,
     total: counted.total,
     source: counted.source,

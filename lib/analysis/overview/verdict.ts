@@ -4,7 +4,7 @@ import { labelRevision, sameRevision } from '../../flux/revision';
 import { formatDuration } from '../../formats/duration';
 import { nameClusters, plural } from '../../formats/plural';
 
-type Sections = Omit<Overview, 'verdict'>;
+type Sections = Omit<Overview, 'verdict' | 'covers'>;
 
 const names = (clusters: ClusterSummary[]): string => nameClusters(clusters.map(({ name }) => name));
 const be = (n: number): string => (n === 1 ? 'is' : 'are');
@@ -26,6 +26,9 @@ export function verdictOf(sections: Sections, now: number): Verdict {
     if (unknown.every(({ problem }) => problem?.code === 'not-recorded')) {
       return { level: 'unknown', sentence: `Nothing was recorded of ${names(unknown)} at that moment.` };
     }
+    const [first] = unknown;
+    if (first?.problem && unknown.length === 1 && ['forbidden', 'rights-unknown'].includes(first.problem.code))
+      return { level: 'unknown', sentence: `Nothing is known of ${first.name}: ${first.problem.title.toLowerCase()}.` };
     const loading = unknown.every(({ state }) => state === 'connecting' || state === 'connected');
     const sentence = loading
       ? `Still reading ${names(unknown)}.`
@@ -137,12 +140,9 @@ function describeHealthy({ clusters, counts, total }: Sections): string {
   const rest = aside.length > 0 ? `, apart from ${aside.join(' and ')}` : '';
   const level = populated.every((cluster) => cluster.behind === 0 && sameRevision(cluster.revision, revision ?? null));
   const runs = clusters.some(({ unchecked }) => unchecked > 0) ? 'applied' : 'running';
-  if (revision && level) return `${labelRevision(revision)} is ${runs} on ${names(populated)}${rest}.`;
-  return `${total === 1 ? 'The one object is' : 'Everything is'} ready on ${names(populated)}${rest}.`;
+  const isPartial = populated.some(({ partial }) => partial);
+  const where = `${isPartial ? 'in what is shown of' : 'on'} ${names(populated)}`;
+  if (revision && level) return `${labelRevision(revision)} is ${runs} ${where}${rest}.`;
+  const subject = total === 1 ? 'The one object' : 'Everything';
+  return `${subject}${isPartial ? ' shown' : ''} is ready on ${names(populated)}${rest}.`;
 }
-
-/** For a viewer of whom some cluster could not be asked what they may see. */
-export const uncheckedVerdict = (verdict: Verdict): Verdict =>
-  verdict.level === 'ok' || verdict.level === 'progressing'
-    ? { level: 'unknown', sentence: `${verdict.sentence} Not every cluster could be checked.` }
-    : verdict;

@@ -21,7 +21,7 @@ function withoutOwner(item: Leftover): Leftover {
 
 /** The same findings for a viewer who may not see everything: hidden objects are named in no list and no sentence. */
 export function filterDeletions(
-  { terminating, leftovers, incidents }: Deletions,
+  { terminating, leftovers, incidents, unjudged }: Deletions,
   canSee: (ref: Ref) => boolean,
 ): Deletions {
   const namesOnlyVisible = (item: Terminating): boolean =>
@@ -43,6 +43,7 @@ export function filterDeletions(
 
   return {
     terminating: visible,
+    unjudged: unjudged?.filter(canSee),
     leftovers: leftovers.filter(canSee).map((item) => (canSee(item.owner) ? item : withoutOwner(item))),
     incidents: incidents.flatMap((incident) => {
       if (!canSee(incident.root)) return [];

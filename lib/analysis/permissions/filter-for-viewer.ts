@@ -4,7 +4,7 @@ import type { FleetView } from '../view/fleet-view';
 import { perCluster } from '../view/per-cluster-cache';
 import { searchRowOf } from '../view/search-row';
 import { NO_DELETIONS } from '../view/snapshot';
-import { filterCluster } from './filter-cluster';
+import { filterCluster, nameAndState, uncheckedCluster, visibilityOf } from './filter-cluster';
 import { filterDeletions } from './filter-deletions';
 import { filterEntry } from './filter-entry';
 import { maySee, type Permissions } from './permissions';
@@ -27,6 +27,8 @@ export function filterForViewer(view: FleetView, permissions: Permissions): Flee
   };
   const deletionsOf = perCluster((_, cluster) => filterDeletions(view.deletions(cluster), canSee));
   const isShown = (cluster: string): boolean => permissions.canSeeCluster(cluster);
+  const isUnchecked = (cluster: string): boolean => permissions.unchecked?.includes(cluster) ?? false;
+  const visibilityOn = perCluster((_, cluster) => visibilityOf(view, cluster, permissions));
 
   return {
     at: view.at,
@@ -35,9 +37,14 @@ export function filterForViewer(view: FleetView, permissions: Permissions): Flee
     },
     versionOf: (cluster) => view.versionOf(cluster),
     clusters() {
-      const clusters = view.clusters().filter(({ name }) => isShown(name));
-      return clusters.map((cluster) => filterCluster(cluster, clusters, permissions));
+      const all = view.clusters();
+      const shown = all.filter(({ name }) => isShown(name));
+      return all.flatMap((cluster) => {
+        const seen = isShown(cluster.name) ? filterCluster(cluster, shown, permissions) : null;
+        return isUnchecked(cluster.name) ? uncheckedCluster(seen ?? nameAndState(cluster)) : (seen ?? []);
+      });
     },
+    visibility: (cluster) => (isUnchecked(cluster) ? 'unknown' : visibilityOn(view, cluster)),
     get(ref) {
       const entry = permissions.canSee(ref) ? view.get(ref) : undefined;
       return entry && filter(entry);

@@ -4,6 +4,8 @@ import { isWholeCluster } from '../../flux/ref';
 
 /** Read decisions, already made, so that filtering needs no waiting. */
 export interface Permissions {
+  /** Clusters whose objects are left out only because they could not be asked, so "all is well" is not known. */
+  unchecked?: readonly string[];
   canSeeCluster(cluster: string): boolean;
   canSee(ref: Ref): boolean;
 }

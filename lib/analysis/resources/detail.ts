@@ -3,6 +3,7 @@ import { type Related, type ResourceDetail, Status } from '../../api/resource';
 import { type FluxObject, retriesExhausted } from '../../flux/object';
 import { refKey, toRef } from '../../flux/ref';
 import { incidentAbout } from '../incidents/fleet-incidents';
+import { coversOf, placeOf, unreadOn, whyUnread } from '../view/covers';
 import type { Entry } from '../view/entry';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs } from '../view/name-order';
@@ -13,7 +14,8 @@ const LISTED_DEPENDENTS = 200;
 function related(view: FleetView, ref: Ref): Related {
   const resource = view.get(ref)?.resource;
   const status = resource?.status ?? (view.isMissing(ref) ? 'missing' : 'unknown');
-  return { ...toRef(ref), status, revision: resource?.revision ?? null };
+  const stale = resource?.stale ?? (status === 'missing' && whyUnread(view, ref) !== undefined);
+  return { ...toRef(ref), status, stale, revision: resource?.revision ?? null };
 }
 
 /** From the first source down to the one that the object reads. Sources that are copied from come before the copy. */
@@ -36,10 +38,11 @@ export function detailOf(view: FleetView, entry: Entry): ResourceDetail {
     .dependents(object)
     .map((each) => each.resource)
     .sort((a, b) => Status.options.indexOf(a.status) - Status.options.indexOf(b.status) || compareRefs(a, b));
-  const siblings = view
-    .clusters()
-    .map(({ name }) => ({ ...toRef(object), cluster: name }))
-    .filter((ref) => ref.cluster !== object.cluster && view.get(ref));
+  const siblings = view.clusters().flatMap((cluster) => {
+    const ref = { ...toRef(object), cluster: cluster.name };
+    const mayExist = view.get(ref) || (!view.isMissing(ref) && unreadOn(view, cluster, placeOf(ref)).length > 0);
+    return cluster.name !== object.cluster && mayExist ? ref : [];
+  });
   return {
     ...resource,
     apiVersion: object.apiVersion,
@@ -67,5 +70,6 @@ export function detailOf(view: FleetView, entry: Entry): ResourceDetail {
     owner: object.owner && related(view, object.owner),
     siblings: siblings.map((ref) => related(view, ref)),
     incidentId: incidentAbout(view, object)?.id ?? null,
+    covers: coversOf(view, { cluster: [object.cluster] }),
   };
 }

@@ -1,5 +1,6 @@
 import { type Facets, type Resource, type ResourceQuery, type ResourceRow, Status } from '../../api/resource';
 import { noCounts } from '../overview/cluster-counts';
+import { coversOf } from '../view/covers';
 import type { FleetView } from '../view/fleet-view';
 import { compareRefs, compareText } from '../view/name-order';
 import { type SearchRow, textOf } from '../view/search-row';
@@ -16,7 +17,7 @@ function matcher({ cluster, kind, namespace, status, only, q }: Filter): (search
   return (searchRow) => {
     if (cluster && !cluster.includes(searchRow.cluster)) return false;
     if (kind && !kind.includes(searchRow.kind)) return false;
-    if (namespace && !namespace.includes(searchRow.namespace)) return false;
+    if (namespace && !namespace.includes(searchRow.namespace || '-')) return false;
     if (status && !status.includes(searchRow.status)) return false;
     if (only === 'behind' && !searchRow.behind) return false;
     if (only === 'warnings' && !searchRow.warned) return false;
@@ -101,15 +102,24 @@ export function facetsOf(view: FleetView, filter: Filter): Facets {
   const statuses = noCounts();
   const kinds = new Set<string>();
   const namespaces = new Set<string>();
+  const isFailing = new Map<string, boolean>();
   for (const searchRow of view.searchRows()) {
     kinds.add(searchRow.kind);
     namespaces.add(searchRow.namespace);
-    if (matches(searchRow)) statuses[searchRow.status]++;
+    if (!matches(searchRow)) continue;
+    const { cluster, status } = searchRow;
+    statuses[status]++;
+    if (filter.status?.includes(status) ?? true)
+      isFailing.set(cluster, isFailing.get(cluster) || status === 'failed' || status === 'blocked');
   }
   return {
     clusters: view.clusters().map(({ name }) => name),
+    matchingClusters: [...isFailing.keys()].sort(
+      (a, b) => Number(isFailing.get(b)) - Number(isFailing.get(a)) || compareText(a, b),
+    ),
     kinds: [...kinds].sort(),
     namespaces: [...namespaces].sort(),
     statuses,
+    covers: coversOf(view, filter),
   };
 }

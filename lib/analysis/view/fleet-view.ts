@@ -9,9 +9,14 @@ import type { SearchRow } from './search-row';
 export interface Deletions {
   terminating: Terminating[];
   leftovers: Leftover[];
+  /** Owners of which it cannot be told what they left behind. */
+  unjudged?: Ref[];
   /** One for each stuck chain or unsafe removal, on this cluster alone. */
   incidents: Incident[];
 }
+
+/** How much of a cluster a viewer may see: every kind, all of Flux's objects, some of those, or it cannot be checked. */
+export type Visibility = 'all' | 'flux-kinds' | 'some' | 'unknown';
 
 /** The fleet as one viewer may see it, now or at a past moment. All reading of state goes through one. */
 export interface FleetView {
@@ -22,6 +27,7 @@ export interface FleetView {
   /** Moves whenever that cluster's objects, deletions or state do. */
   versionOf(cluster: string): number;
   clusters(): Cluster[];
+  visibility(cluster: string): Visibility;
   get(ref: Ref): Entry | undefined;
   /** Whether the object is known not to exist, and not merely unseen, still loading or forbidden. */
   isMissing(ref: Ref): boolean;

@@ -38,6 +38,7 @@ export function snapshotView({ at, clusters, entries, deletions }: Snapshot): Fl
     version: 0,
     versionOf: () => 0,
     clusters: () => clusters,
+    visibility: () => 'all',
     get: (ref) => byKey.get(refKey(ref)),
     isMissing: (ref) => {
       const cluster = clusters.find(({ name }) => name === ref.cluster);

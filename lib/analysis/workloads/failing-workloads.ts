@@ -42,9 +42,7 @@ export function unreportedFailures(
   return (workloads?.unready ?? []).filter(({ state, fault, kind, namespace, name }) => {
     if (state !== 'failed') return false;
     // A failed run leaves rollouts half done. An outage beside it is news, unless Flux names that workload itself.
-    if (status === 'failed') return fault === 'unavailable' && !message?.includes(`${kind}/${namespace}/${name}`);
-    // People suspend an object in order to delete things by hand.
-    return status !== 'suspended' || fault !== 'missing';
+    return status !== 'failed' || (fault === 'unavailable' && !message?.includes(`${kind}/${namespace}/${name}`));
   });
 }
 
@@ -52,11 +50,11 @@ function commandsFor(object: FluxObject, workload: UnreadyWorkload): Text[] {
   const { cluster } = object;
   const { kind, namespace, name, reason, fault } = workload;
   if (fault === 'missing') {
+    const named = [object.kind.toLowerCase(), object.name, '-n', object.namespace];
+    if (object.suspended) return [command('flux', cluster, 'resume', ...named)];
     // Without drift detection, helm-controller applies nothing until the release changes.
     const force = object.release ? ['--force'] : [];
-    return [
-      command('flux', cluster, 'reconcile', object.kind.toLowerCase(), object.name, '-n', object.namespace, ...force),
-    ];
+    return [command('flux', cluster, 'reconcile', ...named, ...force)];
   }
   if (!reason) {
     const describe = command('kubectl', cluster, 'describe', kind.toLowerCase(), name, '-n', namespace);

@@ -40,6 +40,10 @@ export const isRollingOut = (workloads: Workloads | null): boolean =>
   workloads !== null &&
   (workloads.check === 'loading' || workloads.unready.some(({ state, newSpec }) => newSpec && state === 'progressing'));
 
+/** Whether a workload is absent, though not yet for long enough to have failed. */
+export const lacksWorkload = (workloads: Workloads | null): boolean =>
+  workloads?.unready.some(({ state, appliedAt }) => state === 'progressing' && appliedAt === null) ?? false;
+
 export const isUnchecked = (workloads: Workloads | null): boolean =>
   workloads?.check === 'forbidden' || workloads?.check === 'remote';
 

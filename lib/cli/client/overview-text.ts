@@ -29,6 +29,7 @@ export function overviewLines(overview: Overview, url: string, now: number): str
   const age = (time: string): string => formatDuration((now - Date.parse(time)) / 1000);
   const lasting = (time: string | null | undefined): string => (time ? `, for ${age(time)}` : '');
 
+  const { omissions } = overview.covers;
   const clusterRow = ({
     name,
     state,
@@ -55,6 +56,10 @@ export function overviewLines(overview: Overview, url: string, now: number): str
   return [
     overview.verdict.sentence,
     ...(overview.clusters.length > 0 ? ['', ...table(overview.clusters.map(clusterRow))] : []),
+    ...section('Not covered', { items: omissions, total: omissions.length }, ({ cluster, code, summary }) => {
+      const problem = overview.clusters.find(({ name }) => name === cluster)?.problem;
+      return [`  ${summary}`, ...(problem && code === 'forbidden' ? [`    ${problem.remedy}`] : [])];
+    }),
     ...section('Incidents', overview.incidents, incidentLines),
     ...section('Behind', overview.lagging, (each) => [
       `  ${placeOf(each)}${lasting(each.lag?.since)}. ${each.lag?.summary ?? ''}`.trimEnd(),
@@ -63,7 +68,9 @@ export function overviewLines(overview: Overview, url: string, now: number): str
       `  ${placeOf(each)}: ${each.warnings.map(({ summary }) => summary).join(' ') || 'its status is unknown.'}`,
     ]),
     ...section('Stuck', overview.stuck, (each) => [`  ${placeOf(each)}${lasting(each.since)}`]),
-    ...section('Left behind', overview.leftovers, (each) => [`  ${placeOf(each)}: ${each.diagnosis.title}`]),
+    ...section('Left behind', overview.leftovers, (each) => [
+      `  ${placeOf(each)}: ${each.diagnosis.title}${each.stale ? ' (last known)' : ''}`,
+    ]),
     ...section('Suspended', overview.suspended, (each) => [
       `  ${placeOf(each)}${lasting(each.since)}${each.suspension?.reason ? `: ${each.suspension.reason}` : ''}`,
     ]),

@@ -1,9 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../api/cluster';
 import type { ClusterProgress, CommitProgress } from '../../api/commit';
+import type { Covered } from '../../api/covers';
 import type { List } from '../../api/list';
+import type { Verdict } from '../../api/overview';
 import { UserError } from '../../errors/user-error';
 import { suggest } from '../../files/suggest-spelling';
+import { plainLine } from '../terminal-output';
 import { type ApiClient, Unavailable } from './api-client';
 
 const POLL_MS = 1000;
@@ -39,11 +42,16 @@ async function poll(server: ApiClient, options: WaitOptions, withinMs: number): 
       `--cluster: no cluster "${wrong}" that you may see${meant ? `; did you mean "${meant}"?` : ''}`,
     );
   }
-  if (known.length === 0) throw new UserError(`${server.url} has no cluster that you may see`);
+  if (known.length === 0) throw new UserError(plainLine((await server.get<Verdict>('verdict', 'sentence')).sentence));
 
   const unsynced = new Set(known.filter(({ synced }) => !synced).map(({ name }) => name));
   const path = `commits/${encodeURIComponent(options.sha)}?limit=20`;
-  const { sha, clusters } = await server.get<CommitProgress>(path, 'clusters', withinMs);
+  const { sha, clusters, covers } = await server.get<Covered<CommitProgress>>(path, 'clusters', withinMs);
+  const isChosen = (name: string | null): boolean =>
+    options.clusters.length === 0 || options.clusters.includes(name ?? '');
+  const unchecked = covers.omissions.find(({ code, cluster }) => code === 'rights-unknown' && isChosen(cluster));
+  const hint = options.clusters.length > 0 ? '' : ' Name the clusters to wait for with --cluster.';
+  if (unchecked) throw new UserError(`${plainLine(unchecked.summary)}${hint}`);
   const deploying = clusters.filter(({ name, concerned }) => concerned || unsynced.has(name));
   const chosen =
     options.clusters.length > 0 ? clusters.filter(({ name }) => options.clusters.includes(name)) : deploying;

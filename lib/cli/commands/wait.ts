@@ -8,7 +8,6 @@ import { nameClusters } from '../../formats/plural';
 import { ApiClient, addServerFlags, type ServerFlags } from '../client/api-client';
 import { diagnosisLines, placeOf } from '../client/overview-text';
 import { isFailing, type WaitResult, waitForCommit } from '../client/wait-for-commit';
-import { waitOnAllClusters } from '../client/wait-on-all-clusters';
 import { plainJson, plainLines } from '../terminal-output';
 
 export const EXIT: Record<WaitResult['result'], number> = { applied: 0, failed: 1, 'timed-out': 3 };
@@ -94,8 +93,7 @@ async function wait(given: string, flags: WaitFlags): Promise<void> {
   if (!sha) throw new UserError("expected a commit's SHA, a prefix of it, or its URL, such as $(git rev-parse HEAD)");
   const server = new ApiClient(flags);
   const started = Date.now();
-  const follow = flags.cluster ? waitForCommit : waitOnAllClusters;
-  const outcome = await follow(server, {
+  const outcome = await waitForCommit(server, {
     sha,
     clusters: flags.cluster ?? [],
     timeoutMs: flags.timeout,

@@ -11,6 +11,7 @@ import { fetchesGit } from '../../flux/kinds';
 import { repositoryKey } from '../../flux/repository-url';
 import { record, text } from '../../formats/json';
 import { command } from '../../formats/shell';
+import { iso } from '../../formats/time';
 import type { KubeClient } from '../../kube/client';
 import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';
@@ -88,8 +89,9 @@ async function runChecks(
   const [user, installation] = await Promise.all([whoAmI(client), readInstallation(client, namespaces)]);
 
   const kubernetes = installation.kubernetesVersion && `Kubernetes ${installation.kubernetesVersion}`;
+  const expiry = link.validity && `with a ${link.validity.what} that lasts until ${iso(link.validity.until)}`;
   const checks = [
-    passed('connection', [serverOf(context), kubernetes, user && `as ${user}`].filter(Boolean).join(', ')),
+    passed('connection', [serverOf(context), kubernetes, user && `as ${user}`, expiry].filter(Boolean).join(', ')),
     ...connectionWarnings(context, link, [], COLLECTOR_TIMINGS).map(
       (warning): Check => ({ name: 'connection', level: 'warning', ...warning }),
     ),

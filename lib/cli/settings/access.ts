@@ -10,12 +10,8 @@ const HeaderName = z
   .regex(/^[\w-]+$/, 'expected the name of a header')
   .toLowerCase();
 
-const identityHeader = (what: string, fallback: string): Setting<string | null> =>
-  option(
-    'header',
-    `Header with ${what}; "none" if the proxy does not set it (default: ${fallback})`,
-    HeaderName.transform((name) => (name === 'none' ? null : name)).prefault(fallback),
-  );
+const identityHeader = (help: string): Setting<string | null | undefined> =>
+  option('header', help, HeaderName.transform((name) => (name === 'none' ? null : name)).optional());
 
 const secret = (help: string, schema: z.ZodString): Setting<string | undefined> => ({
   ...option('secret', help, schema.optional()),
@@ -50,9 +46,11 @@ export const accessSettings = {
     'Header with that secret (default: X-Headway-Proxy-Secret)',
     HeaderName.prefault('X-Headway-Proxy-Secret'),
   ),
-  proxyEmailHeader: identityHeader("the user's email address", 'X-Auth-Request-Email'),
-  proxyUserHeader: identityHeader("the user's name, read where there is no address", 'X-Auth-Request-User'),
-  proxyGroupsHeader: identityHeader("the user's groups, separated by commas", 'X-Auth-Request-Groups'),
+  proxyEmailHeader: identityHeader(
+    "Header with the user's email address (default: X-Auth-Request-Email, unless a user header is named)",
+  ),
+  proxyUserHeader: identityHeader("Header with the user's name, read where there is no address"),
+  proxyGroupsHeader: identityHeader("Header with the user's groups, separated by commas; without it, nobody has any"),
   proxySignOutUrl: option(
     'url',
     'Where "Sign out" leads, such as /oauth2/sign_out',
@@ -77,6 +75,7 @@ export const accessSettings = {
   oidcUserClaim: option('claim', 'Claim that names the user (default: email)', z.string().default('email')),
   oidcGroupsClaim: option('claim', 'Claim with the groups (default: groups)', z.string().default('groups')),
   sessionLifetime: durationOption('How long a sign-in lasts', '12h'),
+  groupLifetime: durationOption("How long tokens and live links keep their maker's groups after a sign-in", '30d'),
 
   viewer: repeatable(
     'who',

@@ -1,4 +1,5 @@
 import { cachedReview, ownDecision, reviewer } from '../../access/access-reviews';
+import { Accounts } from '../../access/accounts';
 import { AuditLog } from '../../access/audit-log';
 import { Viewers } from '../../access/caller-to-viewer';
 import { deleteExpired } from '../../access/delete-expired';
@@ -8,15 +9,17 @@ import { GrantCache } from '../../access/grant-cache';
 import { hostOriginCheck } from '../../access/host-origin-check';
 import { isLoopback } from '../../access/ip-addresses';
 import { namespacesByKind } from '../../access/namespaces-by-kind';
+import { OtherReplicas } from '../../access/other-replicas';
 import type { Policy } from '../../access/policy';
 import { proxySignIn } from '../../access/proxy-sign-in';
 import { RateLimit } from '../../access/rate-limit';
 import { listReviewer, rbacPolicy } from '../../access/rbac-policy';
+import { revokeUser } from '../../access/revoke-user';
 import { Sessions } from '../../access/sessions';
 import { NO_SIGN_IN, type SignIn } from '../../access/sign-in';
 import { Tokens } from '../../access/tokens';
 import { anonymousPolicy, listPolicy } from '../../access/user-list-policy';
-import type { Db } from '../../db/storage';
+import type { Storage } from '../../db/storage';
 import type { Clusters } from '../../fleet/collector/clusters';
 import { HOUR } from '../../formats/time';
 import type { Route } from '../../server/route';
@@ -27,18 +30,36 @@ import type { Core } from './core';
 
 type Access = Omit<AccessServices, 'settings' | 'views' | 'pages'> & { gate: Gate; signInRoutes: Route[] };
 
-export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promise<Access> {
+const RECHECK_MS = 5000;
+
+export async function wireAccess(core: Core, storage: Storage, clusters: Clusters): Promise<Access> {
   const { settings, topics, log, dev } = core;
+  const { db } = storage;
   warnOfExposure(core);
 
-  const audit = new AuditLog(db, () => topics.publish('access'));
-  const tokens = new Tokens(db, audit);
+  const announce = (): void => topics.publish('access');
+  const audit = new AuditLog(db, announce);
+  // Groups that were stored while a client could send them must not count where the proxy sets none.
+  const readsGroups = settings.auth !== 'proxy' || Boolean(settings.proxyGroupsHeader);
+  const accounts = new Accounts(db, readsGroups ? settings.groupLifetime : 0);
+  const replicas = new OtherReplicas(storage, core.replicaUrl);
+  const tokens = new Tokens(db, audit, accounts, replicas.isAwayForAll);
+  const sessions = new Sessions(db, settings.sessionLifetime, accounts, replicas.isAwayForAll, announce);
+  const dropRevoked = (): Promise<unknown> =>
+    Promise.allSettled([tokens.recent.dropRevoked(), sessions.recent.dropRevoked()]);
+  topics.subscribe((topic) => topic === 'access' && void dropRevoked());
+  // The command line announces nothing.
+  const recheck = setInterval(() => {
+    replicas.announce();
+    if (storage.isReachable()) void dropRevoked();
+  }, RECHECK_MS).unref();
+  core.onStop(() => clearInterval(recheck));
   const viewers = new Viewers(policyOf(core, clusters), settings.readOnly);
   const failedSignIns = new FailedSignIns(audit);
-  const { signIn, routes: signInRoutes } = await signInOf(core, db, failedSignIns);
+  const { signIn, routes: signInRoutes } = await signInOf(core, { accounts, sessions }, failedSignIns);
   const { auth, metricsToken, maxShareLifetime } = settings;
   const unknownTokens = new RateLimit({ what: 'unknown tokens', burst: 30, perMinute: 60 });
-  const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none');
+  const shares = new Shares(db, audit, maxShareLifetime, auth !== 'none', tokens, accounts);
   const isLink = async (token: string): Promise<boolean> => (await shares.find(token)) !== null;
 
   const cleanUp = (): void => {
@@ -51,7 +72,12 @@ export async function wireAccess(core: Core, db: Db, clusters: Clusters): Promis
 
   const checks = { hostOriginCheck: hostOriginCheck(settings), signIn, tokens, isLink, metricsToken };
   const gate = new Gate({ ...checks, unknownTokens, failedSignIns, viewers, dev });
-  return { gate, audit, viewers, shares, unknownTokens, tokens, signIn, signInRoutes };
+  const revoke: Access['revokeUser'] = async (actor, user) => {
+    const revoked = await revokeUser(db, audit, actor, user);
+    await dropRevoked();
+    return revoked;
+  };
+  return { revokeUser: revoke, gate, audit, viewers, shares, unknownTokens, tokens, signIn, signInRoutes };
 }
 
 function warnOfExposure({ settings, url, log }: Core): void {
@@ -65,11 +91,11 @@ function warnOfExposure({ settings, url, log }: Core): void {
 
 async function signInOf(
   { settings, url }: Core,
-  db: Db,
+  { accounts, sessions }: { accounts: Accounts; sessions: Sessions },
   failures: FailedSignIns,
 ): Promise<{ signIn: SignIn; routes: Route[] }> {
   if (settings.auth === 'none') return { signIn: NO_SIGN_IN, routes: [] };
-  if (settings.auth === 'proxy') return { signIn: proxySignIn(settings), routes: [] };
+  if (settings.auth === 'proxy') return { signIn: proxySignIn(settings, accounts), routes: [] };
   const { OidcClient } = await import('../../access/oidc-client');
   const { OidcSignIn } = await import('../../access/oidc-sign-in');
   const provider = new OidcClient({
@@ -81,7 +107,7 @@ async function signInOf(
     groupsClaim: settings.oidcGroupsClaim,
     redirectUri: `${url}/auth/callback`,
   });
-  const signIn = new OidcSignIn(provider, new Sessions(db, settings.sessionLifetime), failures, url);
+  const signIn = new OidcSignIn(provider, sessions, failures, url);
   return { signIn, routes: oidcRoutes(signIn) };
 }
 

@@ -14,6 +14,8 @@ export interface Core {
   topics: Topics;
   /** Where people reach Headway: --public-url, or the address it listens on. */
   url: string;
+  /** Where the other replicas reach this one. */
+  replicaUrl: string;
   /** The folder that holds package.json, prisma and .next. */
   root: string;
   dev: boolean;

@@ -1,4 +1,5 @@
 import { isIPv6 } from 'node:net';
+import { networkInterfaces } from 'node:os';
 import { type Logger, pino } from 'pino';
 import { unsafeSetting } from '../../access/unsafe-settings';
 import type { Warning } from '../../api/cluster';
@@ -30,12 +31,22 @@ export interface Headway {
   stop(): Promise<void>;
 }
 
+/** On every address, a server is reached at its Pod's or machine's own. */
+function ownAddress(host: string): string {
+  if (host !== '0.0.0.0' && host !== '::') return host;
+  const own = Object.values(networkInterfaces())
+    .flat()
+    .find((each) => each && !each.internal && !each.scopeid);
+  return own?.address ?? '127.0.0.1';
+}
+
 export async function startHeadway(settings: Settings, options: StartOptions): Promise<Headway> {
   const unsafe = unsafeSetting(settings);
   if (unsafe) throw new UserError(unsafe);
   const log = options.log ?? pino({ level: settings.logLevel, base: null }, pino.destination({ dest: 2, sync: true }));
   const { server, port } = await listen(settings.host, settings.port);
-  const url = `http://${isIPv6(settings.host) ? `[${settings.host}]` : settings.host}:${port}`;
+  const urlOn = (host: string): string => `http://${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  const url = urlOn(settings.host);
   const stops: (() => void | Promise<void>)[] = [];
   const noticeSources: (() => Warning[])[] = [];
   const notices = (): Warning[] => noticeSources.flatMap((source) => source());
@@ -44,6 +55,7 @@ export async function startHeadway(settings: Settings, options: StartOptions): P
     log,
     topics: new Topics(),
     url: settings.publicUrl ?? url,
+    replicaUrl: urlOn(ownAddress(settings.host)),
     root: ROOT,
     dev: options.pages.dev,
     lookup: options.lookup,

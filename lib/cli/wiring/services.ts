@@ -2,6 +2,7 @@ import { Views } from '../../access/filtered-fleet-views';
 import type { Gate } from '../../access/gate';
 import { diagnose } from '../../analysis/diagnosis/diagnose';
 import type { Lookups } from '../../analysis/status/lookups';
+import { recordedNames } from '../../db/recorded-names';
 import { UserError } from '../../errors/user-error';
 import { readConfigMetadata } from '../../evidence/config-metadata';
 import { ClusterFacts } from '../../evidence/diagnosis-lookups';
@@ -54,7 +55,7 @@ export async function startServices(
   const lookups: Lookups = wireChecks(core, clusters, history, mirrors);
   // In the same turn as the collectors, since history asks the scans about each cluster that appears.
   const scans: Scans = wireScans(core, clusters);
-  const access = await wireAccess(core, storage.db, clusters);
+  const access = await wireAccess(core, storage, clusters);
   const { revisions } = lag;
   core.onStop(watchWarnings(clusters, (warning) => history.recordWarning(warning)));
   const actions = await wireActions(core, { storage, clusters, audit: access.audit, views, revisions, history });
@@ -77,6 +78,8 @@ export async function startServices(
   const routes = allRoutes({
     ...access,
     ...{ settings, views, clusters, scans, actions, history, historyVersion, lag, pages, streams },
+    recordedNames: (column) => recordedNames(storage.db, column),
+    isDatabaseReachable: () => storage.isReachable(),
     meta: () => ({
       version: VERSION,
       demo,

@@ -5,6 +5,7 @@ import { normalise } from '../../flux/normalise';
 import type { FluxObject } from '../../flux/object';
 import { toRef } from '../../flux/ref';
 import { record } from '../../formats/json';
+import { isoOrNull } from '../../formats/time';
 import { backoffMs, pause } from '../../kube/backoff';
 import { type Connection, connect } from '../../kube/connect';
 import { fallbackNamespaces, type KubeContext, serverOf } from '../../kube/context';
@@ -254,6 +255,7 @@ export class Collector {
       controllers: installation.controllers,
       fluxVersion: installation.fluxVersion,
       kubernetesVersion: installation.kubernetesVersion,
+      credentialsExpireAt: isoOrNull(this.connection.link.validity?.until),
     };
   }
 }

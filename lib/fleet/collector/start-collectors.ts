@@ -3,6 +3,7 @@ import type { Cluster, Warning } from '../../api/cluster';
 import type { ContextSources } from '../../kube/context-sources';
 import { type Discovery, discover } from '../../kube/discovery';
 import { KubeError } from '../../kube/error';
+import { adoptTokens } from '../../kube/oidc-provider';
 import type { TransportOptions } from '../../kube/transport';
 import type { FleetSink } from '../collector-sink';
 import { Identities } from './cluster-identities';
@@ -55,6 +56,7 @@ export function startCollectors(options: CollectorOptions, sink: FleetSink): Clu
     }
     for (const context of watcher.contexts) {
       const collector = collectors.get(context.name);
+      if (collector) adoptTokens(collector.context, context);
       if (collector && isDeepStrictEqual(collector.context, context)) continue;
       if (collector) collector.reconfigure(context);
       else collectors.set(context.name, new Collector(context, host));

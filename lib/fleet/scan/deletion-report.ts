@@ -68,6 +68,9 @@ export class DeletionReport {
       });
     }
     const scene = { cluster, view, deleting: [...deleting.values()], facts, now: Date.now(), stuckAfterMs };
-    return { ...analyseTerminating(scene), leftovers: this.leftoverCandidates.leftovers(cluster, performance.now()) };
+    const found = this.leftoverCandidates.leftovers(cluster, performance.now());
+    const leftovers = unreachable ? found.map((each) => ({ ...each, stale: true })) : found;
+    const { unjudged } = this.leftoverCandidates;
+    return { ...analyseTerminating(scene), leftovers, ...(unjudged.length > 0 && { unjudged }) };
   }
 }

@@ -1,6 +1,12 @@
 import { LRUCache } from 'lru-cache';
 import { explainChart, explainLeftover } from '../../analysis/deletion/leftover-causes';
-import { chartsListedBy, isUnusedChart, leftoverCandidatesOf, unclaimed } from '../../analysis/deletion/leftovers';
+import {
+  chartsListedBy,
+  isInUse,
+  isUnusedChart,
+  leftoverCandidatesOf,
+  unclaimed,
+} from '../../analysis/deletion/leftovers';
 import type { Labelled } from '../../analysis/deletion/scanned-object';
 import type { FleetView } from '../../analysis/view/fleet-view';
 import type { Cluster } from '../../api/cluster';
@@ -8,7 +14,7 @@ import type { Leftover } from '../../api/deletion';
 import type { Ref } from '../../api/ref';
 import { fluxKind } from '../../flux/kinds';
 import type { FluxObject } from '../../flux/object';
-import { localKey } from '../../flux/ref';
+import { localKey, toRef } from '../../flux/ref';
 import type { EntryChange } from '../change-batch';
 import type { ScannedObjects } from './scanned-objects';
 
@@ -26,6 +32,7 @@ export class LeftoverCandidates {
   /** By owner: each stray, with when it was first suspected. */
   private readonly candidates = new Map<string, Map<Labelled, number>>();
   private readonly charts = new Map<string, { ref: Ref; since: number }>();
+  private readonly unjudgedOwners = new Map<string, Ref>();
   private readonly outdated = new Map<string, Ref>();
   /** Owners as they were when deleted, under their own key and their chart's: they tell why something stayed. */
   private readonly deletedOwner = new LRUCache<string, FluxObject>({ maxSize: 1000, sizeCalculation: () => 1 });
@@ -94,13 +101,20 @@ export class LeftoverCandidates {
     const count = confirmed.length + charts.length;
     if (outdated.length === 0 && count === this.last.count) return this.last.leftovers;
     const leftovers = [
-      ...unclaimed(this.view, cluster.name, confirmed).map((object) =>
-        explainLeftover(object, this.view.get(object.owner)?.object, this.deletedOwner.peek(localKey(object.owner))),
-      ),
+      ...unclaimed(this.view, cluster.name, confirmed)
+        .filter((object) => !isInUse(this.view, cluster, object))
+        .map((object) =>
+          explainLeftover(object, this.view.get(object.owner), this.deletedOwner.peek(localKey(object.owner))),
+        ),
       ...charts.map((chart) => explainChart(chart, this.deletedOwner.peek(localKey(chart)))),
     ].sort((a, b) => (localKey(a) < localKey(b) ? -1 : 1));
     this.last = { count, leftovers };
     return leftovers;
+  }
+
+  /** As of the last call of `leftovers`. */
+  get unjudged(): Ref[] {
+    return [...this.unjudgedOwners.values()];
   }
 
   private all(): [Labelled, number][] {
@@ -117,13 +131,21 @@ export class LeftoverCandidates {
 
   private checkOwner(cluster: Cluster, owner: Ref, now: number): void {
     const existing = this.candidates.get(localKey(owner));
-    const { candidates, certain } = leftoverCandidatesOf(this.view, cluster, owner, this.scanned.appliedBy(owner));
+    const { candidates, certain, unjudged } = leftoverCandidatesOf(
+      this.view,
+      cluster,
+      owner,
+      this.scanned.appliedBy(owner),
+    );
     const next = new Map<Labelled, number>();
     for (const object of candidates) {
       const since = existing?.get(object);
       // Every run of a Kustomization passes through Progressing, which must not make its leftovers flicker.
       if (certain || (since !== undefined && this.isConfirmed(object, since))) next.set(object, since ?? now);
     }
+    if (unjudged && (candidates.length === 0 || next.size < candidates.length))
+      this.unjudgedOwners.set(localKey(owner), toRef(owner));
+    else this.unjudgedOwners.delete(localKey(owner));
     if (next.size > 0) this.candidates.set(localKey(owner), next);
     else this.candidates.delete(localKey(owner));
   }

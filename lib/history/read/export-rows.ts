@@ -1,3 +1,4 @@
+import type { Covers } from '../../api/covers';
 import { type Gap, HistoryItem } from '../../api/history';
 import { type Row, toItem } from './fetch-rows';
 
@@ -30,18 +31,21 @@ const flat = ({ action, ...item }: HistoryItem): Line => ({
 const csvLine = (line: Line): string => `${COLUMNS.map((column) => csvCell(line[column])).join(',')}\r\n`;
 
 /** Gaps follow the rows, each as a row of type `gap` from `gapFrom` to `at`. The BOM tells Excel that it is UTF-8. */
-export async function* csvExport(pages: AsyncIterable<Row[]>, gaps: Gap[]): AsyncGenerator<string> {
+export async function* csvExport(pages: AsyncIterable<Row[]>, gaps: Gap[], covers: Covers): AsyncGenerator<string> {
   yield `\uFEFF${COLUMNS.join(',')}\r\n`;
   for await (const rows of pages) yield rows.map((row) => csvLine(flat(toItem(row)))).join('');
   yield gaps
     .map(({ cluster, from, to, cause }) => csvLine({ cluster, type: 'gap', gapFrom: from, at: to, cause }))
     .join('');
+  yield covers.omissions
+    .map(({ cluster, code, summary }) => csvLine({ cluster, type: 'omission', cause: code, message: summary }))
+    .join('');
 }
 
-export async function* jsonExport(pages: AsyncIterable<Row[]>, gaps: Gap[]): AsyncGenerator<string> {
+export async function* jsonExport(pages: AsyncIterable<Row[]>, gaps: Gap[], covers: Covers): AsyncGenerator<string> {
   let total = 0;
   yield '{"items":[';
   for await (const rows of pages)
     yield rows.map((row) => `${total++ > 0 ? ',' : ''}\n${JSON.stringify(toItem(row))}`).join('');
-  yield `\n],"total":${total},"nextCursor":null,"gaps":${JSON.stringify(gaps)},"gapsTotal":${gaps.length}}\n`;
+  yield `\n],"total":${total},"nextCursor":null,"gaps":${JSON.stringify(gaps)},"gapsTotal":${gaps.length},"covers":${JSON.stringify(covers)}}\n`;
 }

@@ -1,3 +1,4 @@
+import type { Covers } from '../../api/covers';
 import type { Episode, Handover } from '../../api/history-reports';
 import type { Ref } from '../../api/ref';
 import { describeRef, isWholeCluster } from '../../flux/ref';
@@ -27,7 +28,7 @@ function section<T>(title: string, { items, total }: { items: T[]; total: number
   return `## ${title} (${total})\n\n${lines.join('\n') || 'None.'}`;
 }
 
-export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
+export function handoverMarkdown(handover: Omit<Handover, 'markdown'>, { omissions }: Covers): string {
   const { from, to, begins } = handover;
   const incident = (episode: Episode): string => {
     const { openedAt, closedAt, closedInGap, title } = episode;
@@ -42,6 +43,8 @@ export function handoverMarkdown(handover: Omit<Handover, 'markdown'>): string {
   const parts = [
     `# Handover, ${time(from)} to ${time(to)} UTC`,
     !begins ? 'Nothing has been recorded yet.' : begins > from && `Nothing is known from before ${time(begins)}.`,
+    omissions.length > 0 &&
+      section('Not covered', { items: omissions, total: omissions.length }, ({ summary }) => plain(summary)),
     section(
       'Incidents still open',
       handover.stillOpen,

@@ -1,5 +1,7 @@
 import { clusterIncidents } from '../../analysis/incidents/cluster-incidents';
+import { coversOf } from '../../analysis/view/covers';
 import type { FleetView } from '../../analysis/view/fleet-view';
+import type { Covered } from '../../api/covers';
 import type { FeedLine } from '../../api/history';
 import type { Episode, Handover } from '../../api/history-reports';
 import { toRef } from '../../flux/ref';
@@ -49,7 +51,12 @@ function heldByHidden(view: FleetView, scope: Scope, range: Range): Episode[] {
 }
 
 /** What the next person on call needs to know of a period. `atEnd` is the fleet at its end, as the viewer may see it. */
-export async function handoverOf(reader: Reader, scope: Scope, range: Range, atEnd: FleetView): Promise<Handover> {
+export async function handoverOf(
+  reader: Reader,
+  scope: Scope,
+  range: Range,
+  atEnd: FleetView,
+): Promise<Covered<Handover>> {
   const { open, closed } = await incidentsIn(reader, scope, range);
   if (!reader.permissions.seesAll) open.push(...heldByHidden(atEnd, scope, range));
   const opened = [...open, ...closed].filter(({ openedAt }) => openedAt >= iso(range.from));
@@ -76,5 +83,6 @@ export async function handoverOf(reader: Reader, scope: Scope, range: Range, atE
     ),
     actions: firstOf((await findRows(reader, actions, LISTED)).map(toItem), await countRows(reader, actions)),
   };
-  return { ...handover, markdown: handoverMarkdown(handover) };
+  const covers = coversOf(atEnd, scope);
+  return { ...handover, covers, markdown: handoverMarkdown(handover, covers) };
 }

@@ -218,6 +218,7 @@ export const cluster = z.object({
   controllers: z.array(controller).nullable(),
   fluxVersion: maybeText,
   kubernetesVersion: maybeText,
+  credentialsExpireAt: maybeText.default(null),
 });
 
 const advice = z.object({
@@ -244,7 +245,7 @@ export const terminating = Ref.extend({
   message: text.optional(),
 });
 
-export const leftover = Ref.extend({ group: text.optional(), owner: Ref, diagnosis });
+export const leftover = Ref.extend({ group: text.optional(), owner: Ref, diagnosis, stale: flag.default(false) });
 
 const rootCause = { type: Incident.shape.type, root: Ref, cause: text, since: maybeText, revision: maybeText };
 

@@ -1,3 +1,4 @@
+import type { Actor } from '../../access/audit-event';
 import type { AuditLog } from '../../access/audit-log';
 import type { Viewers } from '../../access/caller-to-viewer';
 import type { Views } from '../../access/filtered-fleet-views';
@@ -5,6 +6,7 @@ import type { RateLimit } from '../../access/rate-limit';
 import type { SignIn } from '../../access/sign-in';
 import type { Tokens } from '../../access/tokens';
 import type { SignInMode } from '../../api/access';
+import type { Revoked } from '../../api/token';
 import type { Shares } from '../../share/shares';
 import type { StatusPages } from '../../share/status-pages';
 
@@ -16,6 +18,7 @@ export interface AccessServices {
   views: Views;
   audit: AuditLog;
   tokens: Tokens;
+  revokeUser(actor: Actor, user: string): Promise<Revoked>;
   shares: Shares;
   pages: StatusPages;
   unknownTokens: RateLimit;

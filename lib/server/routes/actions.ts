@@ -1,12 +1,11 @@
 import { z } from 'zod';
 import type { Views } from '../../access/filtered-fleet-views';
+import { requireEntry } from '../../access/require-entry';
 import type { Actions } from '../../actions/actions';
 import { refusalOf } from '../../actions/refusal';
 import { ActionRequest, Plan, Refusals, Run, RunSummary } from '../../api/action';
 import { listOf, PageQuery } from '../../api/list';
 import { RefParams } from '../../api/ref';
-import { describeRef } from '../../flux/ref';
-import { notFound } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get, post } from '../route';
 
@@ -59,8 +58,7 @@ export const actionRoutes = (actions: Actions, views: Views) => [
     response: Refusals,
     handle: async ({ params, viewer }) => {
       const view = views.live(viewer);
-      const entry = view.get(params);
-      if (!entry) throw notFound(`${describeRef(params)} on ${params.cluster}`);
+      const entry = requireEntry(view, params);
       const why = async (request: Parameters<typeof refusalOf>[3]): Promise<string | null> =>
         (await refusalOf(view, viewer, entry, request))?.message ?? null;
       return {

@@ -21,6 +21,7 @@ export function authRoutes({ settings, signIn, viewers }: AccessServices) {
           role,
           noAccess,
           notices,
+          administers: await viewers.administers(caller),
           canSignOut: signIn.signOut !== undefined && caller.token === null,
           maxShareSeconds: settings.maxShareLifetime / 1000,
         };

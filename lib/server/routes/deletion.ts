@@ -1,8 +1,15 @@
+import pLimit from 'p-limit';
 import type { Views } from '../../access/filtered-fleet-views';
+import { requireEntry } from '../../access/require-entry';
+import type { Viewer } from '../../access/viewer';
 import type { ScanResults } from '../../analysis/deletion/cascading-deletion';
 import { outlineChains } from '../../analysis/deletion/chain-steps';
+import { deletionCovers } from '../../analysis/deletion/deletion-covers';
 import { previewRemoval, readsForRemoval } from '../../analysis/deletion/removal-preview';
+import type { Labelled } from '../../analysis/deletion/scanned-object';
+import { clustersIn, coversOf, inPlace } from '../../analysis/view/covers';
 import type { Deletions, FleetView } from '../../analysis/view/fleet-view';
+import type { Covered } from '../../api/covers';
 import {
   ChainList,
   ChainQuery,
@@ -13,35 +20,46 @@ import {
   PruneOffList,
   TerminatingList,
 } from '../../api/deletion';
+import type { PlaceFilter } from '../../api/filters';
 import type { Ref } from '../../api/ref';
 import { RemovalPreview, RemovalQuery } from '../../api/removal';
 import type { May } from '../../evidence/cluster-reader';
 import { keptByHelm } from '../../evidence/kept-by-helm';
 import { accountsExist } from '../../evidence/service-accounts';
 import type { Clusters } from '../../fleet/collector/clusters';
-import { describeRef, parseRefKey, refKey, toRef } from '../../flux/ref';
-import { badParameter, notFound } from '../../http/errors';
+import { parseRefKey, refKey, toRef } from '../../flux/ref';
+import { uniqueBy } from '../../formats/collections';
+import { badParameter } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import { get } from '../route';
 
-type Filter = Partial<Pick<Ref, 'cluster' | 'kind' | 'namespace'>>;
+const REVIEWS_AT_ONCE = 8;
 
 /** Marks are not kept in history. */
 const NO_SCAN_RESULTS: ScanResults = { isScanned: () => false, appliedBy: () => [], labelled: () => undefined };
 
-const matches = (ref: Ref, { kind, namespace }: Filter): boolean =>
-  (!kind || ref.kind.toLowerCase() === kind.toLowerCase()) && (namespace === undefined || ref.namespace === namespace);
+const collect = <T extends Ref>(view: FleetView, filter: PlaceFilter, part: (deletions: Deletions) => T[]): T[] =>
+  clustersIn(view, filter).flatMap(({ name }) => part(view.deletions(name)).filter((item) => inPlace(filter, item)));
 
-const clustersOf = (view: FleetView, { cluster }: Filter): string[] =>
-  view.clusters().flatMap(({ name }) => (!cluster || name === cluster ? name : []));
-
-const collect = <T extends Ref>(view: FleetView, filter: Filter, part: (deletions: Deletions) => T[]): T[] =>
-  clustersOf(view, filter).flatMap((name) => part(view.deletions(name)).filter((item) => matches(item, filter)));
+/** The rights that are kept cover only kinds that Headway has named before, so these are asked about now. */
+async function listable(viewer: Viewer, objects: Labelled[]): Promise<(ref: Ref) => boolean> {
+  const keyOf = ({ cluster, kind, namespace }: Ref): string => refKey({ cluster, kind, namespace, name: '' });
+  const allowed = await pLimit(REVIEWS_AT_ONCE).map(
+    uniqueBy(objects, keyOf).filter((object) => !viewer.canSee(object)),
+    async (object) => {
+      const { cluster, group, plural: resource, namespace } = object;
+      return (await viewer.may({ cluster, verb: 'list', group, resource, namespace })).allowed ? keyOf(object) : '';
+    },
+  );
+  return (ref) => viewer.canSee(ref) || allowed.includes(keyOf(ref));
+}
 
 export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): Coverage[] }, clusters: Clusters) {
-  function coverageOf(view: FleetView, filter: Filter): Coverage[] {
-    const shown = new Set(view.at === null ? clustersOf(view, filter) : []);
-    return scans.coverage().filter(({ cluster }) => shown.has(cluster));
+  function coverageOf(view: FleetView, filter: PlaceFilter, leftovers = false): Covered<{ coverage: Coverage[] }> {
+    const covers = deletionCovers(view, scans.coverage(), filter, leftovers);
+    const isShown = ({ cluster }: Coverage): boolean =>
+      view.at === null && covers.clusters.includes(cluster) && view.visibility(cluster) !== 'unknown';
+    return { coverage: scans.coverage().filter(isShown), covers };
   }
 
   return [
@@ -53,7 +71,7 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
         const view = await views.open(viewer, query.at);
         const items = collect(view, query, ({ terminating }) => terminating);
         items.sort((a, b) => Number(b.stuck) - Number(a.stuck) || a.since.localeCompare(b.since));
-        return { ...pageOf(items, query), coverage: coverageOf(view, query) };
+        return { ...pageOf(items, query), ...coverageOf(view, query) };
       },
     }),
     get('/api/v1/terminating/chains', {
@@ -66,7 +84,7 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
           collect(view, query, ({ terminating }) => terminating),
           query.object,
         );
-        return { ...pageOf(chains, query), coverage: coverageOf(view, query) };
+        return { ...pageOf(chains, query), ...coverageOf(view, query) };
       },
     }),
     get('/api/v1/leftovers', {
@@ -78,7 +96,7 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
         const items = collect(view, query, ({ leftovers }) => leftovers);
         const wanted = query.object ? items.findIndex((item) => refKey(item) === query.object) : -1;
         if (wanted > 0) items.unshift(...items.splice(wanted, 1));
-        return { ...pageOf(items, query), coverage: coverageOf(view, query) };
+        return { ...pageOf(items, query), ...coverageOf(view, query, true) };
       },
     }),
     get('/api/v1/prune-off', {
@@ -89,10 +107,10 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
       async handle({ query, viewer }) {
         const view = await views.open(viewer, query.at);
         const refs: Ref[] = [];
-        for (const { object } of view.entries(query.cluster || undefined)) {
-          if (object.kustomization?.prune === false && matches(object, query)) refs.push(toRef(object));
+        for (const { object } of view.entries()) {
+          if (object.kustomization?.prune === false && inPlace(query, object)) refs.push(toRef(object));
         }
-        return pageOf(refs, query);
+        return { ...pageOf(refs, query), covers: coversOf(view, { ...query, kind: ['Kustomization'] }) };
       },
     }),
     get('/api/v1/removal', {
@@ -104,20 +122,17 @@ export function deletionRoutes(views: Views, scans: ScanResults & { coverage(): 
         const targets = [...new Set(query.target)].map((key) => {
           const ref = parseRefKey(key);
           if (!ref?.namespace) throw badParameter('target', 'expected cluster/Kind/namespace/name.');
-          const entry = view.get(ref);
-          if (!entry) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
-          return entry.object;
+          return requireEntry(view, ref).object;
         });
         const marks = view.at === null ? scans : NO_SCAN_RESULTS;
-        const { accounts, releases } = readsForRemoval(view, marks, view.at === null ? targets : []);
+        const { accounts, releases, labelled } = readsForRemoval(view, marks, view.at === null ? targets : []);
         const may: May = (right) => viewer.may(right);
-        const read = await Promise.all([accountsExist(clusters, may, accounts), keptByHelm(clusters, may, releases)]);
-        const preview = previewRemoval(view, marks, targets, (ref) => viewer.canSee(ref), ...read);
-        const partial = {
-          code: 'partial',
-          summary: 'Objects that you may not see are left out, dependents among them.',
-        };
-        return viewer.seesAll ? preview : { ...preview, warnings: [...preview.warnings, partial] };
+        const [canSee, ...read] = await Promise.all([
+          listable(viewer, labelled),
+          accountsExist(clusters, may, accounts),
+          keptByHelm(clusters, may, releases),
+        ]);
+        return previewRemoval(view, marks, targets, canSee, ...read);
       },
     }),
   ];

@@ -2,7 +2,10 @@ import { z } from 'zod';
 import { actorOf } from '../../access/audit-event';
 import type { AuditLog } from '../../access/audit-log';
 import type { Views } from '../../access/filtered-fleet-views';
+import { requireEntry } from '../../access/require-entry';
 import type { Viewer } from '../../access/viewer';
+import { coversOf } from '../../analysis/view/covers';
+import { type Covered, covered } from '../../api/covers';
 import {
   Diff,
   Events,
@@ -30,7 +33,7 @@ import { objectYaml, specDiff } from '../../evidence/object-yaml';
 import { podOf } from '../../evidence/owner-chain';
 import type { Clusters } from '../../fleet/collector/clusters';
 import type { FluxObject } from '../../flux/object';
-import { describeRef, toRef } from '../../flux/ref';
+import { toRef } from '../../flux/ref';
 import { type JsonObject, record } from '../../formats/json';
 import { HttpError, notFound } from '../../http/errors';
 import { get, post } from '../route';
@@ -61,9 +64,15 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: AuditLog
     new Reader(clusters, cluster, (right) => viewer.may(right));
 
   function open(viewer: Viewer, ref: Ref): ObjectReader {
-    const object = views.live(viewer).get(toRef(ref))?.object;
-    if (!object) throw notFound(`${describeRef(ref)} on ${ref.cluster}`);
+    const { object } = requireEntry(views.live(viewer), toRef(ref));
     return { object, reader: readerOf(viewer, ref.cluster) };
+  }
+
+  /** A read of one cluster, made just now. What its notes say was cut or refused is what it leaves out. */
+  async function read<T extends { notes?: string[] }>(cluster: string, answer: Promise<T> | T): Promise<Covered<T>> {
+    const result = await answer;
+    const omissions = (result.notes ?? []).map((summary) => ({ cluster, code: 'not-checked' as const, summary }));
+    return { ...result, covers: { clusters: [cluster], omissions, staleSince: null } };
   }
 
   return [
@@ -71,47 +80,53 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: AuditLog
       summary: 'What an object applied, down to Pods, with health and images',
       params: RefParams,
       query: InventoryQuery,
-      response: Inventory,
+      response: covered(Inventory),
       handle: ({ viewer, params, query }) => {
         const { object, reader } = open(viewer, params);
-        return readInventory(reader, views.live(viewer), object, query);
+        return read(params.cluster, readInventory(reader, views.live(viewer), object, query));
       },
     }),
     get(`${OBJECT}/events`, {
       summary: "An object's Kubernetes events",
       params: RefParams,
-      response: Events,
-      handle: ({ viewer, params }) => readEvents(open(viewer, params).reader, params),
+      response: covered(Events),
+      handle: ({ viewer, params }) => read(params.cluster, readEvents(open(viewer, params).reader, params)),
     }),
     get(`${OBJECT}/controller-log`, {
       summary: "The lines of its controller's log that are about an object",
       params: RefParams,
-      response: Log,
+      response: covered(Log),
       handle: ({ viewer, params }) => {
         const clusters = views.live(viewer).clusters();
         const cluster = clusters.find(({ name }) => name === params.cluster);
-        return readControllerLog(open(viewer, params).reader, cluster, params);
+        return read(params.cluster, readControllerLog(open(viewer, params).reader, cluster, params));
       },
     }),
     get(`${OBJECT}/pods/{podNamespace}/{pod}/log`, {
       summary: "The last lines of the log of one of an object's Pods",
       params: OfPod,
       query: LogQuery,
-      response: Log,
+      response: covered(Log),
       handle: async ({ viewer, params, query }) => {
         const { object, reader } = open(viewer, params);
         const { podNamespace, pod } = params;
-        return readPodLog(reader, podNamespace, pod, await podOf(reader, object, podNamespace, pod), query);
+        return read(
+          params.cluster,
+          readPodLog(reader, podNamespace, pod, await podOf(reader, object, podNamespace, pod), query),
+        );
       },
     }),
     get(`${OBJECT}/pods/{podNamespace}/{pod}/events`, {
       summary: "The events of one of an object's Pods",
       params: OfPod,
-      response: Events,
+      response: covered(Events),
       handle: async ({ viewer, params }) => {
         const { object, reader } = open(viewer, params);
         await podOf(reader, object, params.podNamespace, params.pod);
-        return readEvents(reader, { kind: 'Pod', namespace: params.podNamespace, name: params.pod });
+        return read(
+          params.cluster,
+          readEvents(reader, { kind: 'Pod', namespace: params.podNamespace, name: params.pod }),
+        );
       },
     }),
     get(`${OBJECT}/yaml`, {
@@ -135,10 +150,10 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: AuditLog
     get(`${OBJECT}/helm-history`, {
       summary: "A HelmRelease's last releases",
       params: RefParams,
-      response: HelmHistory,
+      response: covered(HelmHistory),
       handle: ({ viewer, params }) => {
         const { object, reader } = open(viewer, params);
-        return readHelmHistory(reader, object);
+        return read(params.cluster, readHelmHistory(reader, object));
       },
     }),
     get(`${OBJECT}/helm-diff`, {
@@ -173,18 +188,20 @@ export function evidenceRoutes(views: Views, clusters: Clusters, audit: AuditLog
     get('/api/v1/origin', {
       summary: 'Which Flux object, path and commit put a Deployment, Service or other object there',
       query: OriginQuery,
-      response: Origins,
+      response: covered(Origins),
       handle: async ({ viewer, query }) => {
         const view = views.live(viewer);
-        const chosen = view.clusters().filter(({ name }) => query.cluster === undefined || name === query.cluster);
-        if (query.cluster !== undefined && chosen.length === 0) throw notFound(`Cluster ${query.cluster}`);
-        const unreachable = chosen.filter(({ state }) => state === 'unreachable');
-        const names = chosen.filter((cluster) => !unreachable.includes(cluster)).map(({ name }) => name);
+        const { omissions, ...covers } = coversOf(view, { cluster: query.cluster });
+        const unread = omissions.filter(({ code }) => code === 'unreachable' || code === 'rights-unknown');
+        const names = covers.clusters.filter((name) => !unread.some(({ cluster }) => cluster === name));
         const { items, notes } = await findOrigins(names, (cluster) => readerOf(viewer, cluster), view, query);
-        return {
-          items,
-          notes: [...unreachable.map(({ name }) => `${name} cannot be reached, so it was not searched.`), ...notes],
-        };
+        const skipped = unread.map((each) => ({
+          ...each,
+          summary: `${each.cluster} cannot be read, so it was not searched.`,
+        }));
+        const refused = notes.map((summary) => ({ cluster: null, code: 'not-checked' as const, summary }));
+        const all = [...skipped, ...refused];
+        return { items, notes: all.map(({ summary }) => summary), covers: { ...covers, omissions: all } };
       },
     }),
   ];

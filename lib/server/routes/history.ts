@@ -1,5 +1,7 @@
 import { pipeline } from 'node:stream/promises';
 import { z } from 'zod';
+import type { Views } from '../../access/filtered-fleet-views';
+import { covered } from '../../api/covers';
 import {
   ExportQuery,
   Feed,
@@ -23,21 +25,23 @@ import { notFound } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { readCursor } from '../../http/paging';
 import { get } from '../route';
+import { historyCovers } from './read-history';
 
 const EXPORTS = {
   json: { type: 'application/json', write: jsonExport },
   csv: { type: 'text/csv; charset=utf-8', write: csvExport },
 };
 
-export const historyRoutes = (history: History, version: () => number) => [
+export const historyRoutes = (history: History, views: Views, version: () => number) => [
   get('/api/v1/history', {
     summary: 'Changes of status, cause or revision, newest first, with the gaps in the record',
     query: HistoryQuery,
-    response: HistoryList,
-    handle({ viewer, query }) {
+    response: covered(HistoryList),
+    async handle({ viewer, query }) {
       const [at, subjectId] = readCursor(query.cursor, /^(\d{1,15})\.(\d{1,9})$/);
       const before = at === undefined || subjectId === undefined ? undefined : { at, subjectId };
-      return listRows(history.reader(viewer), query, query.limit, before);
+      const rows = await listRows(history.reader(viewer), query, query.limit, before);
+      return { ...rows, covers: historyCovers(views.live(viewer), query) };
     },
   }),
   get('/api/v1/history/span', {
@@ -52,21 +56,24 @@ export const historyRoutes = (history: History, version: () => number) => [
   get('/api/v1/history/feed', {
     summary: 'What happened, newest first, with one line for the same thing happening to many objects',
     query: FeedQuery,
-    response: Feed,
+    response: covered(Feed),
     version,
-    handle: ({ viewer, query }) => readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0]),
+    async handle({ viewer, query }) {
+      const feed = await readFeed(history.reader(viewer), query, readCursor(query.cursor, /^(\d{1,16})$/)[0]);
+      return { ...feed, covers: historyCovers(views.live(viewer), query) };
+    },
   }),
   get('/api/v1/history/feed/{id}', {
     summary: 'The rows behind one line of the feed',
     params: z.object({ id: z.string() }),
     query: LineQuery,
-    response: listOf(HistoryItem),
+    response: covered(listOf(HistoryItem)),
     async handle({ viewer, params: { id }, query }) {
       const [offset = 0] = readCursor(query.cursor);
       const rows =
         /^\d{1,16}$/.test(id) && (await readLine(history.reader(viewer), Number(id), query, query.limit, offset));
       if (!rows || rows.total === 0) throw notFound('That line');
-      return rows;
+      return { ...rows, covers: historyCovers(views.live(viewer), query) };
     },
   }),
   get('/api/v1/history/export', {
@@ -77,6 +84,7 @@ export const historyRoutes = (history: History, version: () => number) => [
       const reader = history.reader(viewer);
       const search = await searchFor(reader, query, rangeOf(query), eventsOf(query));
       const gaps = await allGaps(reader, query, search);
+      const covers = historyCovers(views.live(viewer), query);
       const { type, write } = EXPORTS[query.format];
       const headers = {
         'content-type': type,
@@ -84,7 +92,7 @@ export const historyRoutes = (history: History, version: () => number) => [
       };
       // A failure cuts the connection, so that half an export cannot pass for a whole one.
       return new Reply(200, headers, (response) =>
-        pipeline(write(allRowsByPage(reader, search), gaps), response).catch((error: unknown) => {
+        pipeline(write(allRowsByPage(reader, search), gaps, covers), response).catch((error: unknown) => {
           if (codeOf(error) !== 'ERR_STREAM_PREMATURE_CLOSE') throw error;
         }),
       );

@@ -16,6 +16,7 @@ import { graphRoutes } from './graph';
 import { historyRoutes } from './history';
 import { reportRoutes } from './history-reports';
 import { timelineRoutes } from './history-timeline';
+import { matchingNames, type NameSources } from './match-names';
 import { readingHistory } from './read-history';
 import { resourceRoutes } from './resources';
 import { revisionRoutes } from './revisions';
@@ -24,7 +25,7 @@ import { statusLinkRoutes } from './status-links';
 import { type SystemServices, systemRoutes } from './system';
 import { tokenRoutes } from './tokens';
 
-interface Services extends AccessServices, SystemServices {
+interface Services extends AccessServices, SystemServices, Pick<NameSources, 'recordedNames'> {
   clusters: Clusters;
   scans: Scans;
   actions: Actions;
@@ -39,11 +40,11 @@ export function allRoutes(services: Services) {
   const { views, audit, history, lag } = services;
   return [
     ...systemRoutes(services),
-    ...fleetRoutes(views),
+    ...fleetRoutes(services),
     ...graphRoutes(views),
     ...resourceRoutes(views),
     ...[
-      ...historyRoutes(history, services.historyVersion),
+      ...historyRoutes(history, views, services.historyVersion),
       ...timelineRoutes(history, views),
       ...reportRoutes(history, views, (commit) => lag.revisions.commit(commit)?.time ?? null),
     ].map(readingHistory),
@@ -57,7 +58,7 @@ export function allRoutes(services: Services) {
     ...actionRoutes(services.actions, views),
     ...shareRoutes(services),
     ...statusLinkRoutes(services),
-  ];
+  ].map(matchingNames(services));
 }
 
 export type ApiRoute = ReturnType<typeof allRoutes>[number];

@@ -1,3 +1,6 @@
+import { coversOf } from '../../analysis/view/covers';
+import type { FleetView } from '../../analysis/view/fleet-view';
+import type { Covers } from '../../api/covers';
 import type { HistoryFilter } from '../../api/history';
 import { outageOf } from '../../db/describe-failure';
 import { badParameter, HttpError } from '../../http/errors';
@@ -18,3 +21,11 @@ export const readingHistory = <R extends Route>(route: R): R => ({
     }
   },
 });
+
+/** For a period that has ended, the gaps say what was not seen, and only the viewer's rights are the present ones. */
+export function historyCovers(view: FleetView, filter: HistoryFilter): Covers {
+  const covers = coversOf(view, filter);
+  if (filter.to === undefined) return covers;
+  const omissions = covers.omissions.filter(({ code }) => code !== 'unreachable' && code !== 'not-read');
+  return { ...covers, omissions, staleSince: null };
+}

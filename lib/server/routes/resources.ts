@@ -1,13 +1,14 @@
 import type { Views } from '../../access/filtered-fleet-views';
+import { requireEntry } from '../../access/require-entry';
 import { detailOf } from '../../analysis/resources/detail';
 import { COMPARE, facetsOf, type Sort, searchResources, sideBySide } from '../../analysis/resources/search';
+import { coversOf } from '../../analysis/view/covers';
 import type { SearchRow } from '../../analysis/view/search-row';
+import { covered } from '../../api/covers';
 import { AtQuery, type List, listOf } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import { Facets, Resource, ResourceDetail, ResourceList, ResourceQuery, ResourceRow } from '../../api/resource';
-import { describeRef } from '../../flux/ref';
 import { fromBase64Json, toBase64Json } from '../../formats/json';
-import { notFound } from '../../http/errors';
 import { badCursor, pageOf } from '../../http/paging';
 import { get } from '../route';
 
@@ -19,17 +20,22 @@ export const resourceRoutes = (views: Views) => [
     query: ResourceQuery,
     response: ResourceList,
     version: views.version,
-    handle: async ({ viewer, query }) =>
-      pageAfter(searchResources(await views.open(viewer, query.at), query, query.sort), query),
+    async handle({ viewer, query }) {
+      const view = await views.open(viewer, query.at);
+      const page = pageAfter(searchResources(view, query, query.sort), query);
+      return { ...page, covers: coversOf(view, query) };
+    },
   }),
   get('/api/v1/resources/side-by-side', {
     summary: 'Flux objects, each with its counterparts on the other clusters',
     query: ResourceQuery,
-    response: listOf(ResourceRow),
+    response: covered(listOf(ResourceRow)),
     version: views.version,
     handle: async ({ viewer, query }) => {
-      const rows = sideBySide(await views.open(viewer, query.at), query, query.sort);
-      return pageOf(rows, { limit: query.limit, cursor: query.cursor ?? query.offset?.toString() });
+      const view = await views.open(viewer, query.at);
+      const rows = sideBySide(view, query, query.sort);
+      const page = pageOf(rows, { limit: query.limit, cursor: query.cursor ?? query.offset?.toString() });
+      return { ...page, covers: coversOf(view, query) };
     },
   }),
   get('/api/v1/resources/facets', {
@@ -47,9 +53,7 @@ export const resourceRoutes = (views: Views) => [
     version: views.version,
     handle: async ({ viewer, params, query }) => {
       const view = await views.open(viewer, query.at);
-      const entry = view.get(params);
-      if (!entry) throw notFound(`${describeRef(params)} on ${params.cluster}`);
-      return detailOf(view, entry);
+      return detailOf(view, requireEntry(view, params));
     },
   }),
 ];

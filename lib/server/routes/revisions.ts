@@ -1,7 +1,10 @@
 import type { Views } from '../../access/filtered-fleet-views';
+import { requireEntry } from '../../access/require-entry';
 import { timelineOf } from '../../analysis/lag/lag-timeline';
 import { lineOf, trackedRefsOf } from '../../analysis/lag/revision-line';
-import { counterpartsOf, rowOf } from '../../analysis/lag/revision-matrix';
+import { counterpartsOf, MATRIX_KINDS, rowOf } from '../../analysis/lag/revision-matrix';
+import { coversOf, placeOf } from '../../analysis/view/covers';
+import { covered } from '../../api/covers';
 import { listOf, PageQuery } from '../../api/list';
 import { RefParams } from '../../api/ref';
 import {
@@ -13,9 +16,8 @@ import {
   RevisionLine,
   TimelineQuery,
 } from '../../api/revisions';
-import { describeRef } from '../../flux/ref';
 import { parseDuration } from '../../formats/duration';
-import { notFound } from '../../http/errors';
+import { badParameter } from '../../http/errors';
 import { pageOf } from '../../http/paging';
 import type { LagRecorder } from '../../revisions/lag-recorder';
 import type { Revisions } from '../../revisions/revisions';
@@ -25,7 +27,7 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagRec
   get('/api/v1/revisions', {
     summary: "Each repository's commits, with each cluster's position on them",
     query: LineQuery,
-    response: listOf(RevisionLine),
+    response: covered(listOf(RevisionLine)),
     version,
     async handle({ query, viewer }) {
       const view = await views.open(viewer, query.at);
@@ -33,51 +35,47 @@ export const revisionRoutes = (views: Views, revisions: Revisions, spans: LagRec
       return {
         ...page,
         items: page.items.map((followed) => lineOf(view, followed, revisions.revisionOrder, query.depth)),
+        covers: coversOf(view),
       };
     },
   }),
   get('/api/v1/revisions/matrix', {
     summary: 'The revision or chart version of each object on each cluster',
     query: MatrixQuery,
-    response: Matrix,
+    response: covered(Matrix),
     version: views.version,
     async handle({ query, viewer }) {
+      if (query.kind?.some((kind) => !MATRIX_KINDS.includes(kind)))
+        throw badParameter('kind', `only these have revisions to compare: ${MATRIX_KINDS.join(', ')}.`);
       const view = await views.open(viewer, query.at);
       const page = pageOf(counterpartsOf(view, query), query);
-      return { clusters: view.clusters().map(({ name }) => name), ...page, items: page.items.map(rowOf) };
+      const covers = coversOf(view, query);
+      return { clusters: covers.clusters, ...page, items: page.items.map(rowOf), covers };
     },
   }),
   get('/api/v1/revisions/lag', {
     summary: 'How long changes have been waiting on each cluster, over time',
     query: TimelineQuery,
-    response: LagTimeline,
+    response: covered(LagTimeline),
     async handle({ query, viewer }) {
       const from = (to: number): number => to - (parseDuration(query.window) ?? 0) * 1000;
       const past = query.at ? Date.parse(query.at) : null;
       const visible = (await spans.since(from(past ?? Date.now()))).filter((span) => viewer.canSee(span));
       const to = past ?? Date.now();
-      return timelineOf(
-        visible,
-        views
-          .live(viewer)
-          .clusters()
-          .map(({ name }) => name),
-        from(to),
-        to,
-      );
+      const covers = coversOf(views.live(viewer));
+      return { ...timelineOf(visible, covers.clusters, from(to), to), covers };
     },
   }),
   get('/api/v1/revisions/missing/{cluster}/{kind}/{namespace}/{name}', {
     summary: 'The commits that an object is behind by, and which of them touch it (with --git)',
     params: RefParams,
     query: PageQuery,
-    response: listOf(MissingCommit),
+    response: covered(listOf(MissingCommit)),
     version,
     async handle({ params, query, viewer }) {
       const view = views.live(viewer);
-      const entry = view.get(params);
-      if (!entry) throw notFound(describeRef(params));
-      return pageOf(await revisions.missing(view, entry), query);
+      const missing = await revisions.missing(view, requireEntry(view, params));
+      return { ...pageOf(missing, query), covers: coversOf(view, placeOf(params)) };
     },
   }),
 ];

@@ -19,6 +19,14 @@ function requireScope({ caller: { token } }: Viewer): void {
   }
 }
 
+/** An administrator whose rights on a cluster cannot be checked may revoke others' links, and not read what they name. */
+function forViewer(share: Share, viewer: Viewer): Share {
+  const { cluster } = share.scope;
+  const isChecked = cluster === undefined ? !viewer.unchecked?.length : !viewer.unchecked?.includes(cluster);
+  if (isChecked || share.owner === ownerOf(viewer.caller)) return share;
+  return { ...share, title: `A link${cluster ? ` on ${cluster}` : ''}`, scope: { cluster }, note: null };
+}
+
 export function shareRoutes({ shares, pages, views, viewers, audit, settings: { publicUrl } }: AccessServices) {
   const changes = new RateLimit({ what: 'changes to status links', burst: 100, perMinute: 60 });
   const previews = new RateLimit({ what: 'previews', burst: 100, perMinute: 120 });
@@ -31,10 +39,10 @@ export function shareRoutes({ shares, pages, views, viewers, audit, settings: { 
   async function draft(viewer: Viewer, request: ShareRequest): Promise<Link> {
     if (shares.maxLifetimeMs === 0) throw new HttpError(403, 'forbidden', 'Status links are turned off here.');
     requireScope(viewer);
-    const subject = linkTargetOf(views.live(viewer), request.scope);
+    const subject = linkTargetOf(views.live(viewer), request.scope, viewer);
     const { noAccess } = await viewers.rights(viewer.caller);
     if (noAccess !== null) throw new HttpError(403, 'forbidden', noAccess);
-    return shares.draft(subject, request);
+    return shares.draft(subject, request, viewer.caller);
   }
 
   /** Refusals go into the audit too. */
@@ -60,7 +68,11 @@ export function shareRoutes({ shares, pages, views, viewers, audit, settings: { 
       response: listOf(Share),
       async handle({ viewer, query }) {
         requireScope(viewer);
-        return pageOf(await shares.list(await reachOf(viewer)), query);
+        const all = await shares.list(await reachOf(viewer));
+        return pageOf(
+          all.map((share) => forViewer(share, viewer)),
+          query,
+        );
       },
     }),
     post('/api/v1/shares/preview', {

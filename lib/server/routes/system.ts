@@ -1,8 +1,10 @@
 import { z } from 'zod';
 import type { Views } from '../../access/filtered-fleet-views';
+import { DATABASE_HEADER } from '../../access/other-replicas';
+import type { Viewer } from '../../access/viewer';
 import type { Warning } from '../../api/cluster';
 import { Meta } from '../../api/meta';
-import { Reply } from '../../http/messages';
+import { jsonReply, Reply } from '../../http/messages';
 import type { Vitals } from '../../metrics/scrape';
 import type { Streams } from '../event-streams';
 import { get, publicGet } from '../route';
@@ -10,6 +12,7 @@ import { get, publicGet } from '../route';
 export interface SystemServices {
   views: Views;
   streams: Streams;
+  isDatabaseReachable(): boolean;
   meta(): Omit<Meta, 'now'>;
   vitals(): Vitals;
 }
@@ -23,17 +26,22 @@ const REDACTED_SUMMARIES: Record<string, string> = {
   'database-absent': 'The database cannot be used just now.',
 };
 
-const redacted = ({ code, summary }: Warning): Warning => ({ code, summary: REDACTED_SUMMARIES[code] ?? summary });
+export const noticesFor = ({ seesAll }: Viewer, notices: Warning[]): Warning[] =>
+  seesAll ? notices : notices.map(({ code, summary }) => ({ code, summary: REDACTED_SUMMARIES[code] ?? summary }));
 
-export const systemRoutes = ({ views, streams, meta, vitals }: SystemServices) => [
+export const systemRoutes = ({ views, streams, meta, vitals, isDatabaseReachable }: SystemServices) => [
   publicGet('/healthz', { summary: 'The process is alive', ...PROBE }),
-  publicGet('/readyz', { summary: "The server can answer, whatever the clusters' state", ...PROBE }),
+  publicGet('/readyz', {
+    summary: "The server can answer, whatever the clusters' state",
+    ...PROBE,
+    handle: () => jsonReply(PROBE.handle(), 200, { [DATABASE_HEADER]: isDatabaseReachable() ? 'reachable' : 'away' }),
+  }),
   get('/api/v1/meta', {
     summary: "Headway's version, mode and own problems",
     response: Meta,
     handle({ viewer }) {
       const { notices, ...rest } = meta();
-      return { ...rest, notices: viewer.seesAll ? notices : notices.map(redacted), now: new Date().toISOString() };
+      return { ...rest, notices: noticesFor(viewer, notices), now: new Date().toISOString() };
     },
   }),
   get('/api/v1/stream', {

@@ -4,16 +4,17 @@ import { ownerOf } from '../../access/caller';
 import { RateLimit } from '../../access/rate-limit';
 import type { Viewer } from '../../access/viewer';
 import { listOf, PageQuery } from '../../api/list';
-import { ApiToken, CreatedToken, TokenRequest } from '../../api/token';
+import { ApiToken, CreatedToken, Revoked, RevokeRequest, TokenRequest } from '../../api/token';
 import { HttpError } from '../../http/errors';
 import { Reply } from '../../http/messages';
 import { pageOf } from '../../http/paging';
 import { del, get, post } from '../route';
 import type { AccessServices } from './access-services';
+import { matchClusters } from './match-names';
 
 const NOT_BY_TOKEN = 'A token cannot list, make or revoke tokens; sign in to do that.';
 
-export function tokenRoutes({ tokens, viewers, audit }: AccessServices) {
+export function tokenRoutes({ tokens, viewers, views, audit, revokeUser }: AccessServices) {
   const rate = { what: 'changes to tokens', burst: 30, perMinute: 30 };
   const [changes, refusals] = [new RateLimit(rate), new RateLimit(rate)];
 
@@ -45,7 +46,14 @@ export function tokenRoutes({ tokens, viewers, audit }: AccessServices) {
       async handle({ viewer, body }) {
         await allowChange(viewer, 'token-created');
         const { noAccess } = await viewers.rights(viewer.caller);
-        if (noAccess === null) return tokens.create(actorOf(viewer), viewer.caller.identity, body);
+        if (noAccess === null) {
+          const names = views
+            .live(viewer)
+            .clusters()
+            .map(({ name }) => name);
+          const clusters = body.clusters && matchClusters('clusters', body.clusters, names);
+          return tokens.create(actorOf(viewer), viewer.caller.identity, { ...body, clusters });
+        }
         await audit.record({ ...actorOf(viewer), what: 'token-created', outcome: 'refused', detail: noAccess });
         throw new HttpError(403, 'forbidden', noAccess);
       },
@@ -58,6 +66,18 @@ export function tokenRoutes({ tokens, viewers, audit }: AccessServices) {
         await allowChange(viewer, 'token-revoked');
         await tokens.revoke(actorOf(viewer), params.id, await viewers.ownerFilter(viewer.caller));
         return new Reply(204, {});
+      },
+    }),
+    post('/api/v1/revoke-user', {
+      summary: 'Revoke every session, token and status link of one user; for an administrator',
+      body: RevokeRequest,
+      response: Revoked,
+      async handle({ viewer, body: { user } }) {
+        await allowChange(viewer, 'user-revoked');
+        if (await viewers.administers(viewer.caller)) return revokeUser(actorOf(viewer), user);
+        const detail = "Only an administrator may revoke all of a user's access.";
+        await audit.record({ ...actorOf(viewer), what: 'user-revoked', subject: user, outcome: 'refused', detail });
+        throw new HttpError(403, 'forbidden', detail);
       },
     }),
   ];

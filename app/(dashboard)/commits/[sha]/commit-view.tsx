@@ -9,14 +9,16 @@ import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { buttonClass } from '@/app/_ui/button';
 import { CopyButton } from '@/app/_ui/copy';
+import { CoversNotice } from '@/app/_ui/covers';
 import { Link } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Page, PageHeader, Panel } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { CenteredMessage, Query } from '@/app/_ui/query-states';
 import { SearchInput } from '@/app/_ui/search';
 import { RelativeTime } from '@/app/_ui/time';
 import { TONE_FILL, TONE_TEXT } from '@/app/_ui/tone-classes';
 import type { CommitDetails, CommitProgress } from '@/lib/api/commit';
+import type { Covered } from '@/lib/api/covers';
 import { shortSha } from '@/lib/flux/revision';
 import { Clusters } from './clusters';
 import { appearanceOn, COMMIT_APPEARANCE } from './commit-appearance';
@@ -27,7 +29,7 @@ const ABOVE = (
   </Link>
 );
 
-export function CommitView({ url }: { url: ApiUrl<CommitProgress> }): ReactNode {
+export function CommitView({ url }: { url: ApiUrl<Covered<CommitProgress>> }): ReactNode {
   const query = useApi(url, { keepPrevious: false });
   if (query.error?.status === 400) {
     return (
@@ -45,7 +47,11 @@ export function CommitView({ url }: { url: ApiUrl<CommitProgress> }): ReactNode 
         ) : (
           <NoCommit
             title={`${shortSha(progress.sha)} is not known yet`}
-            why={`${progress.summary} This page follows it as soon as it appears.`}
+            why={[
+              progress.summary,
+              ...progress.covers.omissions.slice(0, 3).map(({ summary }) => summary),
+              'This page follows it as soon as it appears.',
+            ].join(' ')}
           />
         )
       }
@@ -59,19 +65,19 @@ export function NoCommit({ title, why }: { title: string; why: string }): ReactN
     <Page>
       <PageHeader above={ABOVE} title="Where is my commit?" />
       <Panel>
-        <Empty
+        <CenteredMessage
           title={title}
           icon={SearchX}
           action={<SearchInput label="Paste a SHA or commit URL" value={text} onChange={setText} className="w-72" />}
         >
           {why}
-        </Empty>
+        </CenteredMessage>
       </Panel>
     </Page>
   );
 }
 
-function Progress({ progress, commit }: { progress: CommitProgress; commit: CommitDetails }): ReactNode {
+function Progress({ progress, commit }: { progress: Covered<CommitProgress>; commit: CommitDetails }): ReactNode {
   const { sha, state, repositories } = progress;
   const concerned = progress.clusters.filter((cluster) => cluster.concerned);
   const [only, ...otherLooks] = new Set(concerned.map(appearanceOn));
@@ -123,6 +129,7 @@ function Progress({ progress, commit }: { progress: CommitProgress; commit: Comm
         <Icon aria-hidden className={clsx('mt-0.5 size-5', TONE_TEXT[tone])} />
         <span className="min-w-0 wrap-anywhere">{progress.summary}</span>
       </p>
+      <CoversNotice covers={progress.covers} />
       <Clusters clusters={progress.clusters} />
       {progress.basis === 'observed' && (
         <Notice>

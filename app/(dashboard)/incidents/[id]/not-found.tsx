@@ -1,7 +1,7 @@
 import { Archive } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { ButtonLink } from '@/app/_ui/button';
-import { Empty } from '@/app/_ui/query-states';
+import { CenteredMessage } from '@/app/_ui/query-states';
 
 export default function NoSuchIncident(): ReactNode {
   const action = (
@@ -11,8 +11,8 @@ export default function NoSuchIncident(): ReactNode {
     </>
   );
   return (
-    <Empty heading icon={Archive} title="This incident is not open" action={action}>
+    <CenteredMessage heading icon={Archive} title="This incident is not open" action={action}>
       It has ended, its cause has changed, or you may not see it.
-    </Empty>
+    </CenteredMessage>
   );
 }

@@ -2,8 +2,9 @@ import clsx from 'clsx';
 import { parseAsBoolean, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
+import { Empty } from '@/app/_ui/covers';
 import { Checkbox, Select } from '@/app/_ui/form';
-import { Empty } from '@/app/_ui/query-states';
+import type { Covered } from '@/lib/api/covers';
 import type { InventoryNode, Log } from '@/lib/api/evidence';
 import { fluxKind } from '@/lib/flux/kinds';
 import { toRef } from '@/lib/flux/ref';
@@ -18,8 +19,8 @@ const DAY = new Intl.DateTimeFormat('en-GB', { dateStyle: 'medium' });
 
 const dayOf = (at: string | null | undefined): string => (at ? DAY.format(new Date(at)) : '');
 
-function LogLines({ log: { lines }, empty }: { log: Log; empty: string }): ReactNode {
-  if (lines.length === 0) return <Empty title={empty} />;
+function LogLines({ log: { lines, covers }, empty }: { log: Covered<Log>; empty: string }): ReactNode {
+  if (lines.length === 0) return <Empty title={empty} covers={covers} />;
   return (
     <TextBox label="Log lines" fromEnd>
       {lines.map(({ at, level, text }, index) => (
@@ -48,7 +49,7 @@ function LogLines({ log: { lines }, empty }: { log: Log; empty: string }): React
 export function ControllerLog({ detail }: PanelProps): ReactNode {
   const query = useEvidence(apiUrl(`${RESOURCE}/controller-log`, detail));
   return (
-    <EvidencePanel<Log> title={`Log of ${fluxKind(detail.kind)?.controller}`} query={query}>
+    <EvidencePanel<Covered<Log>> title={`Log of ${fluxKind(detail.kind)?.controller}`} query={query}>
       {(log) => <LogLines log={log} empty="The recent log says nothing of this object" />}
     </EvidencePanel>
   );
@@ -76,7 +77,7 @@ export function PodEvidence({ detail, pod }: PanelProps & { pod: InventoryNode }
   );
   return (
     <div className="grid grid-cols-1 gap-3 bg-sunken p-3">
-      <EvidencePanel<Log> title="Pod log" query={query} controls={controls}>
+      <EvidencePanel<Covered<Log>> title="Pod log" query={query} controls={controls}>
         {(log) => <LogLines log={log} empty="The container has printed nothing" />}
       </EvidencePanel>
       <EventList title="Pod events" url={apiUrl(`${POD}/events`, params)} />

@@ -37,7 +37,7 @@ interface EvidencePanelProps<T> {
 }
 
 /** One read of the cluster: when it was made, what it left out, and its refusal if it was refused. */
-export function EvidencePanel<T extends { notes?: string[] }>({
+export function EvidencePanel<T extends { notes?: string[]; items?: unknown[]; lines?: unknown[] }>({
   title,
   query,
   controls,
@@ -67,7 +67,8 @@ export function EvidencePanel<T extends { notes?: string[] }>({
         <Query query={query}>
           {(data) => (
             <>
-              <Notes notes={data.notes ?? []} />
+              {/* An empty result names what was left out by itself. */}
+              {(data.items ?? data.lines)?.length !== 0 && <Notes notes={data.notes ?? []} />}
               {children(data)}
             </>
           )}

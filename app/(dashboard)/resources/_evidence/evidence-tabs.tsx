@@ -42,7 +42,8 @@ export function evidenceTabs(detail: ResourceDetail): Tab[] {
     count,
     content: (
       <LiveOnly>
-        <Content detail={detail} />
+        {/* Read again when the cluster is lost, and when it is back. */}
+        <Content key={String(detail.stale)} detail={detail} />
       </LiveOnly>
     ),
   });

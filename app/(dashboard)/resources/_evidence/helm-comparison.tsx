@@ -1,8 +1,8 @@
-import { useMutation } from '@tanstack/react-query';
 import { Eye, EyeOff } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { postApi } from '@/app/_data/request';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
+import { useWrite } from '@/app/_data/use-write';
 import { Button } from '@/app/_ui/button';
 import { Select } from '@/app/_ui/form';
 import type { Diff, HelmDiff, HelmDiffQuery } from '@/lib/api/evidence';
@@ -27,7 +27,7 @@ function Part({ title, diff }: { title: string; diff: Diff }): ReactNode {
 export function HelmComparison({ detail, versions, from, to, choose }: ComparisonProps): ReactNode {
   const query = useEvidence(apiUrl(`${RESOURCE}/helm-diff`, detail, { from, to }));
   // Revealed values stay out of the query cache, and go when the tab does.
-  const reveal = useMutation({
+  const reveal = useWrite({
     mutationFn: (pair: HelmDiffQuery) => postApi(`${RESOURCE}/helm-diff/reveal`, detail, pair),
     gcTime: 0,
   });

@@ -1,11 +1,12 @@
 import { parseAsInteger, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
+import { Empty } from '@/app/_ui/covers';
 import { Message } from '@/app/_ui/message';
 import { Rows } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/query-states';
-import { type AnyStatus, STATUS_APPEARANCE, StateLabel } from '@/app/_ui/status';
+import { type AnyStatus, StateLabel, useStatusAppearance } from '@/app/_ui/status';
 import { RelativeTime } from '@/app/_ui/time';
+import type { Covered } from '@/lib/api/covers';
 import type { HelmHistory, HelmRevision } from '@/lib/api/evidence';
 import { EvidencePanel, type PanelProps, useEvidence } from './evidence-panel';
 import { HelmComparison } from './helm-comparison';
@@ -18,13 +19,21 @@ const APPEARANCE: Record<string, AnyStatus> = {
   unknown: 'unknown',
 };
 
-function Release({ version, status, chartVersion, appVersion, at, description }: HelmRevision): ReactNode {
+function Release({
+  version,
+  status,
+  chartVersion,
+  appVersion,
+  at,
+  description,
+  stale,
+}: HelmRevision & { stale: boolean }): ReactNode {
   return (
     <li className="grid grid-cols-1 gap-0.5 px-4 py-2">
       <div className="flex flex-wrap items-center gap-x-3">
         <span className="min-w-6 font-medium tabular-nums">v{version}</span>
         <StateLabel
-          {...STATUS_APPEARANCE[APPEARANCE[status] ?? 'reconciling']}
+          {...useStatusAppearance(APPEARANCE[status] ?? 'reconciling', stale)}
           label={status}
           className="min-w-28 capitalize"
         />
@@ -47,10 +56,10 @@ export function HelmPanels({ detail }: PanelProps): ReactNode {
   const from = chosen.from ?? versions.find((version) => to !== undefined && version < to) ?? 0;
   return (
     <>
-      <EvidencePanel<HelmHistory> title="Helm history" query={query}>
-        {({ items }) => (
-          <Rows items={items} empty={<Empty title="No release yet" />}>
-            {(item) => <Release key={item.version} {...item} />}
+      <EvidencePanel<Covered<HelmHistory>> title="Helm history" query={query}>
+        {({ items, covers }) => (
+          <Rows items={items} empty={<Empty title="No release yet" covers={covers} />}>
+            {(item) => <Release key={item.version} {...item} stale={detail.stale} />}
           </Rows>
         )}
       </EvidencePanel>

@@ -38,7 +38,7 @@ export function InventoryRow({ detail, node, hideImages }: RowProps): ReactNode 
             {detail.remote ? null : health === 'present' ? (
               <StateLabel label="Exists" tone="neutral" icon={CircleDot} />
             ) : (
-              <StatusBadge status={health} />
+              <StatusBadge status={health} stale={detail.stale} />
             )}
           </div>
           {node.detail && <p className={health === 'failed' ? '' : 'text-muted text-xs/5'}>{node.detail}</p>}

@@ -2,8 +2,9 @@ import { parseAsInteger, parseAsString, useQueryStates } from 'nuqs';
 import type { ReactNode } from 'react';
 import { apiUrl, RESOURCE } from '@/app/_data/url';
 import { Button } from '@/app/_ui/button';
-import { Empty } from '@/app/_ui/query-states';
+import { Empty } from '@/app/_ui/covers';
 import { SearchInput } from '@/app/_ui/search';
+import type { Covered } from '@/lib/api/covers';
 import type { Inventory, InventoryNode } from '@/lib/api/evidence';
 import { EvidencePanel, Notes, type PanelProps, useEvidence } from './evidence-panel';
 import { InventoryRow } from './inventory-row';
@@ -65,11 +66,13 @@ export function InventoryPanel({ detail }: PanelProps): ReactNode {
     </>
   );
   return (
-    <EvidencePanel<Inventory> title="Inventory" query={query} controls={controls}>
-      {({ items, remote }) => (
+    <EvidencePanel<Covered<Inventory>> title="Inventory" query={query} controls={controls}>
+      {({ items, remote, covers }) => (
         <>
           <Notes notes={remote ? [REMOTE] : []} />
-          {items.length === 0 && <Empty title={find ? 'Nothing matches' : 'No applied objects were found'} />}
+          {items.length === 0 && (
+            <Empty title={find ? 'Nothing matches' : 'No applied objects were found'} covers={covers} />
+          )}
           <div className="divide-y">
             {items.map((item) => (
               <Tree key={idOf(item)} detail={detail} nodes={[item, ...item.descendants]} />

@@ -1,5 +1,6 @@
 import { type inferParserType, parseAsNativeArrayOf, parseAsString, parseAsStringLiteral } from 'nuqs/server';
 import { apiUrl } from '@/app/_data/url';
+import type { Facets } from '@/lib/api/resource';
 
 const many = parseAsNativeArrayOf(parseAsString).withDefault([]);
 
@@ -27,17 +28,20 @@ export const WINDOW_STEP = 50;
 
 const MAX_COLUMNS = 6;
 
-/** The clusters that stand side by side. */
-export const columnsOf = (filters: Filters, clusters: string[]): string[] =>
-  (filters.cluster.length > 0 ? filters.cluster : clusters).slice(0, MAX_COLUMNS);
+/** The clusters that stand side by side. Where not all fit, those with a match go first, and a failure before others. */
+export function columnsOf(filters: Filters, facets: Facets | null | undefined): string[] {
+  const all = facets?.covers.clusters ?? filters.cluster;
+  const chosen = [...new Set([...(facets?.matchingClusters ?? []), ...all])].slice(0, MAX_COLUMNS);
+  return all.filter((name) => chosen.includes(name));
+}
 
 const WINDOW = 3 * WINDOW_STEP;
 
 export const listUrl = ({ view: _, ...query }: Filters, offset: number) =>
   apiUrl('resources', { ...query, offset, limit: WINDOW });
 
-export const sideBySideUrl = ({ view: _, ...query }: Filters, columns: string[], offset: number) =>
-  apiUrl('resources/side-by-side', { ...query, cluster: columns, offset, limit: WINDOW });
+export const sideBySideUrl = ({ view: _, ...query }: Filters, offset: number) =>
+  apiUrl('resources/side-by-side', { ...query, offset, limit: WINDOW });
 
-export const facetsUrl = ({ q, cluster, kind, namespace, only, at }: Filters) =>
-  apiUrl('resources/facets', { q, cluster, kind, namespace, only, at });
+export const facetsUrl = ({ q, cluster, kind, namespace, status, only, at }: Filters) =>
+  apiUrl('resources/facets', { q, cluster, kind, namespace, status, only, at });

@@ -10,6 +10,7 @@ import { Prose } from '@/app/_ui/message';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
 import { Duration } from '@/app/_ui/time';
+import type { Covered, Covers } from '@/lib/api/covers';
 import type { List } from '@/lib/api/list';
 import type { Resource } from '@/lib/api/resource';
 import { refKey } from '@/lib/flux/ref';
@@ -97,9 +98,9 @@ const ResourceRow = memo(function ResourceRow({ resource, index, selected, selec
 });
 
 interface ListProps {
-  urlAt(offset: number): ApiUrl<List<Resource>>;
+  urlAt(offset: number): ApiUrl<Covered<List<Resource>>>;
   selection: Selection;
-  empty: ReactNode;
+  empty(covers: Covers): ReactNode;
 }
 
 export function ListTable({ urlAt, selection, empty }: ListProps): ReactNode {

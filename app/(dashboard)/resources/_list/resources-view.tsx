@@ -8,11 +8,11 @@ import { removalHref } from '@/app/_data/href';
 import { withQuery } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Button, ButtonLink } from '@/app/_ui/button';
+import { CoversNotice, Empty } from '@/app/_ui/covers';
 import { Segmented } from '@/app/_ui/form';
 import { Notice } from '@/app/_ui/notice';
 import { Page, Panel } from '@/app/_ui/panel';
-import { Empty } from '@/app/_ui/query-states';
-import { CoverageNotice } from './coverage-notice';
+import type { Covers } from '@/lib/api/covers';
 import { FilterBar } from './filter-bar';
 import { columnsOf, FILTERS, facetsUrl, isFiltered, listUrl, NO_FILTERS, sideBySideUrl } from './filters';
 import { ListTable } from './list-table';
@@ -41,33 +41,47 @@ function SelectionBar({ selection: { refs, set } }: { selection: Selection }): R
   );
 }
 
+/** Rows are memoised, so equal names must be the same array. */
+function useStable(names: string[]): string[] {
+  const key = JSON.stringify(names);
+  return useMemo(() => JSON.parse(key), [key]);
+}
+
 export function ResourcesView(): ReactNode {
   const [filters, setFilters] = useQueryStates(FILTERS);
   const selection = useSelection();
   const facets = useApi(facetsUrl(filters), { lowPriority: true }).data;
-  const columns = useMemo(() => columnsOf(filters, facets?.clusters ?? []), [filters, facets?.clusters]);
-  const comparable = filters.cluster.length || (facets?.clusters.length ?? 0);
-
-  const empty = isFiltered(filters) ? (
-    <Empty
-      icon={SearchX}
-      title="Nothing matches"
-      action={
-        <>
-          <Button onClick={() => setFilters(NO_FILTERS)}>Clear filters</Button>
-          {filters.q && (
-            <ButtonLink href={withQuery('/origin', { name: filters.q.trim() })}>Look among workloads</ButtonLink>
-          )}
-        </>
-      }
-    >
-      No Flux object that you may see matches these filters.
-    </Empty>
-  ) : (
-    <Empty title="No Flux objects to show" action={<ButtonLink href="/clusters">See what is covered</ButtonLink>}>
-      The clusters hold none, have not been read yet, or you may not list them.
-    </Empty>
+  const columns = useStable(columnsOf(filters, facets));
+  const unread = useStable(
+    facets?.covers.omissions.flatMap(({ cluster, code }) => (code !== 'hidden' && cluster) || []) ?? [],
   );
+  const comparable = facets?.covers.clusters.length ?? 0;
+  const unshown = facets?.matchingClusters.filter((name) => !columns.includes(name)).length ?? 0;
+
+  const empty = (covers: Covers): ReactNode =>
+    isFiltered(filters) ? (
+      <Empty
+        icon={SearchX}
+        title="Nothing matches"
+        covers={covers}
+        action={
+          <>
+            <Button onClick={() => setFilters(NO_FILTERS)}>Clear filters</Button>
+            {filters.q && (
+              <ButtonLink href={withQuery('/origin', { name: filters.q.trim() })}>Look among workloads</ButtonLink>
+            )}
+          </>
+        }
+      >
+        No Flux object matches these filters.
+      </Empty>
+    ) : (
+      <Empty
+        title="No Flux objects to show"
+        covers={covers}
+        action={<ButtonLink href="/clusters">See what is covered</ButtonLink>}
+      />
+    );
 
   return (
     <Page
@@ -77,17 +91,19 @@ export function ResourcesView(): ReactNode {
       }
     >
       <FilterBar filters={filters} facets={facets} onChange={setFilters} />
-      {!filters.at && <CoverageNotice clusters={filters.cluster} />}
+      {facets && facets.matchingClusters.length > 0 && <CoversNotice covers={facets.covers} />}
       {filters.view === 'clusters' && comparable > columns.length && (
         <Notice>
-          {columns.length} of {comparable} clusters fit side by side. Choose which with the Cluster filter.
+          {columns.length} of {comparable} clusters fit side by side
+          {unshown > 0 && `, and ${unshown} more ${unshown === 1 ? 'has' : 'have'} a match`}. Choose which with the
+          Cluster filter.
         </Notice>
       )}
       <Panel flush>
         {filters.view === 'list' ? (
           <ListTable urlAt={(offset) => listUrl(filters, offset)} {...{ selection, empty }} />
         ) : (
-          <SideBySide urlAt={(offset) => sideBySideUrl(filters, columns, offset)} {...{ columns, empty }} />
+          <SideBySide urlAt={(offset) => sideBySideUrl(filters, offset)} {...{ columns, unread, empty }} />
         )}
       </Panel>
       {!filters.at && <SelectionBar selection={selection} />}

@@ -6,13 +6,15 @@ import { LagTag } from '@/app/_ui/lag-tag';
 import { Link } from '@/app/_ui/link';
 import { Revision } from '@/app/_ui/revision';
 import { StatusBadge } from '@/app/_ui/status';
+import type { Covered, Covers } from '@/lib/api/covers';
 import type { List } from '@/lib/api/list';
 import type { Resource, ResourceRow } from '@/lib/api/resource';
 import { localKey } from '@/lib/flux/ref';
 import { revisionId } from '@/lib/flux/revision';
 import { Row, VirtualTable } from './virtual-table';
 
-function Cell({ resource }: { resource: Resource | undefined }): ReactNode {
+function Cell({ resource, isUnread }: { resource: Resource | undefined; isUnread: boolean }): ReactNode {
+  if (!resource && isUnread) return <StatusBadge status="unknown" stale />;
   if (!resource)
     return (
       <span className="text-muted">
@@ -43,9 +45,11 @@ interface RowProps {
   row: ResourceRow;
   index: number;
   columns: string[];
+  /** The clusters on which an object may exist unseen. */
+  unread: string[];
 }
 
-const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps): ReactNode {
+const ComparedRow = memo(function ComparedRow({ row, index, columns, unread }: RowProps): ReactNode {
   const revisions = new Set(row.clusters.flatMap(({ revision }) => (revision ? revisionId(revision) : [])));
   return (
     <Row index={index}>
@@ -63,7 +67,10 @@ const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps)
       </th>
       {columns.map((cluster) => (
         <td key={cluster}>
-          <Cell resource={row.clusters.find((resource) => resource.cluster === cluster)} />
+          <Cell
+            resource={row.clusters.find((resource) => resource.cluster === cluster)}
+            isUnread={unread.includes(cluster)}
+          />
         </td>
       ))}
     </Row>
@@ -71,12 +78,13 @@ const ComparedRow = memo(function ComparedRow({ row, index, columns }: RowProps)
 });
 
 interface SideBySideProps {
-  urlAt(offset: number): ApiUrl<List<ResourceRow>>;
+  urlAt(offset: number): ApiUrl<Covered<List<ResourceRow>>>;
   columns: string[];
-  empty: ReactNode;
+  unread: string[];
+  empty(covers: Covers): ReactNode;
 }
 
-export function SideBySide({ urlAt, columns, empty }: SideBySideProps): ReactNode {
+export function SideBySide({ urlAt, columns, unread, empty }: SideBySideProps): ReactNode {
   const style = {
     '--columns': `minmax(0,1.3fr) repeat(${Math.max(1, columns.length)}, minmax(0,1fr))`,
     minWidth: `${8 + 6.75 * columns.length}rem`,
@@ -97,7 +105,7 @@ export function SideBySide({ urlAt, columns, empty }: SideBySideProps): ReactNod
         label="Resources by cluster"
         className="[--row:3.25rem]"
         {...{ urlAt, style, head, empty }}
-        row={(row, index) => <ComparedRow key={localKey(row)} {...{ row, index, columns }} />}
+        row={(row, index) => <ComparedRow key={localKey(row)} {...{ row, index, columns, unread }} />}
       />
     </div>
   );

@@ -4,6 +4,7 @@ import { type CSSProperties, type ReactNode, useLayoutEffect, useRef, useState }
 import type { ApiUrl } from '@/app/_data/api-types';
 import { useApi } from '@/app/_data/use-api';
 import { Query } from '@/app/_ui/query-states';
+import type { Covered, Covers } from '@/lib/api/covers';
 import type { List } from '@/lib/api/list';
 import { WINDOW_STEP } from './filters';
 
@@ -20,14 +21,14 @@ function followScroll(report: (offset: number) => void): () => void {
 
 interface VirtualTableProps<T> {
   label: string;
-  urlAt(offset: number): ApiUrl<List<T>>;
+  urlAt(offset: number): ApiUrl<Covered<List<T>>>;
   /** Sets `--row`, every row's height, and `--columns`, its grid. */
   className: string;
   style?: CSSProperties;
   head(loaded: T[]): ReactNode;
   /** A `<Row>`, with its key. */
   row(item: T, index: number): ReactNode;
-  empty: ReactNode;
+  empty(covers: Covers): ReactNode;
 }
 
 export function Row({
@@ -98,9 +99,9 @@ export function VirtualTable<T>({ label, urlAt, className, style, head, row, emp
 
   return (
     <Query query={query}>
-      {({ items, total }) =>
+      {({ items, total, covers }) =>
         total === 0 ? (
-          empty
+          empty(covers)
         ) : (
           <table aria-label={label} aria-rowcount={total + 1} className={clsx('block', className)} style={style}>
             <thead className="block">

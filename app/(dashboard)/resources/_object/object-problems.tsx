@@ -93,7 +93,11 @@ export function ObjectProblems({ detail }: { detail: ResourceDetail }): ReactNod
           ),
       )}
       <WarningNotices warnings={warnings.filter(({ title, remedy }) => !(title && remedy))} />
-      <UnreadyWorkloads workloads={detail.workloads} told={warnings.map(({ summary }) => summary)} />
+      <UnreadyWorkloads
+        stale={detail.stale}
+        workloads={detail.workloads}
+        told={warnings.map(({ summary }) => summary)}
+      />
       {lag?.summary &&
         // A failing workload's card has said as much.
         !(lag.reason === 'unhealthy' && warnings.some(({ code }) => code === 'workload-failing')) &&

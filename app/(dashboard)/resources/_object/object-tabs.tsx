@@ -8,7 +8,7 @@ import { Conditions } from './conditions';
 import { RelatedList } from './related-objects';
 
 export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
-  const { dependsOn, dependents, dependentCount, stale, namespace } = detail;
+  const { dependsOn, dependents, dependentCount, namespace } = detail;
   const tabs: Tab[] = [
     {
       id: 'status',
@@ -17,14 +17,8 @@ export function ObjectTabs({ detail }: { detail: ResourceDetail }): ReactNode {
         <Page>
           <ObjectHistory target={detail} />
           <Conditions detail={detail} />
-          <RelatedList title="Depends on" items={dependsOn} stale={stale} namespace={namespace} />
-          <RelatedList
-            title="Needed by"
-            items={dependents}
-            total={dependentCount}
-            stale={stale}
-            namespace={namespace}
-          />
+          <RelatedList title="Depends on" items={dependsOn} namespace={namespace} />
+          <RelatedList title="Needed by" items={dependents} total={dependentCount} namespace={namespace} />
         </Page>
       ),
     },

@@ -31,7 +31,15 @@ export function WorkloadTag({ workloads }: { workloads: WorkloadReport | null })
 }
 
 /** `told` is what the page says above; a list that would only repeat it is left out. */
-export function UnreadyWorkloads({ workloads, told }: { workloads: WorkloadReport | null; told: string[] }): ReactNode {
+export function UnreadyWorkloads({
+  workloads,
+  told,
+  stale,
+}: {
+  workloads: WorkloadReport | null;
+  told: string[];
+  stale: boolean;
+}): ReactNode {
   const unready = workloads?.unready ?? [];
   if (unready.every(({ summary }) => told.includes(summary))) return null;
   return (
@@ -43,7 +51,7 @@ export function UnreadyWorkloads({ workloads, told }: { workloads: WorkloadRepor
     >
       {({ kind, namespace, name, state, summary, since }, index) => (
         <li key={name ? `${kind}/${namespace}/${name}` : index} className="flex items-start gap-2 px-4 py-2">
-          <StatusIcon status={state === 'failed' ? 'failed' : 'reconciling'} className="mt-0.75" />
+          <StatusIcon status={state === 'failed' ? 'failed' : 'reconciling'} stale={stale} className="mt-0.75" />
           <p className="min-w-0 flex-1 wrap-anywhere">
             <Prose>{summary}</Prose>
           </p>

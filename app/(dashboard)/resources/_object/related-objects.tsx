@@ -13,7 +13,7 @@ const FOLDED = 8;
 /** Of a longer chain, the source and the last links are shown. */
 const CHAIN_LINKS = 4;
 
-function ChainLink({ item, stale, current }: { item: Related; stale: boolean; current?: boolean }): ReactNode {
+function ChainLink({ item, current }: { item: Related; current?: boolean }): ReactNode {
   const href = current || item.status === 'missing' ? null : refHref(item);
   return (
     <div
@@ -34,7 +34,7 @@ function ChainLink({ item, stale, current }: { item: Related; stale: boolean; cu
         )}
       </span>
       <span className="flex items-center justify-between gap-4 text-xs">
-        <StatusBadge status={item.status} stale={stale} />
+        <StatusBadge status={item.status} stale={item.stale} />
         <Revision value={item.revision} plain className="truncate" />
       </span>
     </div>
@@ -43,7 +43,7 @@ function ChainLink({ item, stale, current }: { item: Related; stale: boolean; cu
 
 /** The way a change takes, from its source to this object. */
 export function Chain({ detail }: { detail: ResourceDetail }): ReactNode {
-  const { chain, stale } = detail;
+  const { chain } = detail;
   if (chain.length === 0) return null;
   const skipped = Math.max(0, chain.length - CHAIN_LINKS);
   const shown = chain.filter((_, index) => index === 0 || index > skipped);
@@ -51,7 +51,7 @@ export function Chain({ detail }: { detail: ResourceDetail }): ReactNode {
     <ol aria-label="From the source to this object" className="flex gap-1 max-sm:flex-col sm:flex-wrap sm:gap-y-2">
       {shown.map((item, index) => (
         <li key={refKey(item)} className="flex max-w-full gap-1 max-sm:flex-col">
-          <ChainLink item={item} stale={stale} />
+          <ChainLink item={item} />
           <span className="flex items-center self-center text-muted text-xs">
             {index === 0 && skipped > 0 && `${skipped} more`}
             <ChevronRight aria-hidden className="size-3.5 max-sm:rotate-90" />
@@ -59,7 +59,7 @@ export function Chain({ detail }: { detail: ResourceDetail }): ReactNode {
         </li>
       ))}
       <li aria-current="step" className="flex max-w-full">
-        <ChainLink item={detail} stale={stale} current />
+        <ChainLink item={detail} current />
       </li>
     </ol>
   );
@@ -69,7 +69,6 @@ interface RelatedProps {
   title: string;
   items: Related[];
   total?: number;
-  stale?: boolean;
   /** A namespace that need not be shown. */
   namespace?: string;
   /** The objects differ only in their cluster. */
@@ -77,14 +76,7 @@ interface RelatedProps {
   actions?: ReactNode;
 }
 
-export function RelatedList({
-  items,
-  total = items.length,
-  stale,
-  namespace,
-  byCluster,
-  ...panel
-}: RelatedProps): ReactNode {
+export function RelatedList({ items, total = items.length, namespace, byCluster, ...panel }: RelatedProps): ReactNode {
   const [open, setOpen] = useState(false);
   const more = open && total > items.length && `Only the worst ${items.length} are listed.`;
   const footer = !open && items.length > FOLDED && (
@@ -114,7 +106,7 @@ export function RelatedList({
             )}
           </span>
           <Revision value={item.revision} plain className="max-w-24 truncate text-muted" />
-          <StatusBadge status={item.status} stale={stale} className="min-w-20" />
+          <StatusBadge status={item.status} stale={item.stale} className="min-w-20" />
         </li>
       )}
     </RowsPanel>

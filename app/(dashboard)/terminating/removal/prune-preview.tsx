@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { CoversNotice } from '@/app/_ui/covers';
 import { RefLink } from '@/app/_ui/link';
 import { Notice } from '@/app/_ui/notice';
 import { Panel, RowsPanel } from '@/app/_ui/panel';
@@ -71,13 +72,16 @@ function Waves({ waves, show }: { waves: RemovalPreview['waves']; show: RefParts
 }
 
 export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
-  const { targets, pruned, orphaned, data, dependents, waves, warnings } = preview;
+  const { targets, pruned, orphaned, data, dependents, waves, warnings, covers } = preview;
+  const unread = covers.omissions.filter(({ code }) => code !== 'hidden');
+  const isPartial = covers.omissions.length > 0;
   const severalClusters = targets.some(({ cluster }) => cluster !== targets[0]?.cluster);
   const show: RefParts = severalClusters ? ['kind', 'namespace', 'cluster'] : ['kind', 'namespace'];
   return (
     <>
       <p className="font-semibold text-base/6 tracking-tight">
-        This would delete {plural(pruned.total, 'object')} and orphan {orphaned.total || 'none'}.{' '}
+        This would delete {isPartial && 'at least '}
+        {plural(pruned.total, 'object')} and orphan {orphaned.total || (isPartial ? 'none that can be seen' : 'none')}.{' '}
         {data.total > 0 && (
           <span className="inline-block text-warn">{plural(data.total, 'object')} may hold data.</span>
         )}{' '}
@@ -87,6 +91,7 @@ export function Preview({ preview }: { preview: RemovalPreview }): ReactNode {
           </span>
         )}
       </p>
+      <CoversNotice covers={{ ...covers, omissions: unread }} />
       {warnings.length > 0 && (
         <div className="grid grid-cols-1 gap-2">
           {warnings.map(({ summary }) => (

@@ -8,7 +8,7 @@ import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { Link } from '@/app/_ui/link';
 import { Page } from '@/app/_ui/panel';
-import { Empty, Query } from '@/app/_ui/query-states';
+import { CenteredMessage, Query } from '@/app/_ui/query-states';
 import { Preview } from './prune-preview';
 import { TargetPicker } from './target-picker';
 
@@ -33,9 +33,9 @@ export function RemovalView(): ReactNode {
       {target.length > 0 ? (
         <Query query={query}>{(preview) => <Preview preview={preview} />}</Query>
       ) : (
-        <Empty title="Choose what you mean to remove" icon={ListOrdered}>
+        <CenteredMessage title="Choose what you mean to remove" icon={ListOrdered}>
           You will see what would be pruned or orphaned, what holds data, who still depends on it, and a safe order.
-        </Empty>
+        </CenteredMessage>
       )}
     </Page>
   );

@@ -4,6 +4,7 @@ import { useAt } from '@/app/_data/clock';
 import { apiUrl } from '@/app/_data/url';
 import { useApi } from '@/app/_data/use-api';
 import { IconButton } from '@/app/_ui/button';
+import { Omissions } from '@/app/_ui/covers';
 import { RefLink } from '@/app/_ui/link';
 import { SearchInput } from '@/app/_ui/search';
 import { refKey } from '@/lib/flux/ref';
@@ -56,7 +57,11 @@ export function TargetPicker({ targets, onChange }: PickerProps): ReactNode {
               </button>
             </li>
           ))}
-          {offered.length === 0 && <li className="px-3 py-2 text-muted">Nothing more matches.</li>}
+          {offered.length === 0 && (
+            <li className="px-3 py-2 text-muted">
+              Nothing more matches. {found && <Omissions covers={found.covers} />}
+            </li>
+          )}
         </ul>
       )}
     </div>

@@ -23,9 +23,9 @@ import { tool } from '../../../lab/binaries';
 import { startPostgres } from '../../../lab/postgres';
 import { scratchDir } from '../../../support/headway';
 import { cluster, kustomization, type Rig, ref, source, startRig, unreachable } from '../../../support/history-fleet';
+import { MAKER, ONCALL, secretOf, storesOf } from '../../../support/stores';
 import { restrictedAnswers } from './answers';
 import { type Database, serve } from './restore';
-import { MAKER, ONCALL, secretOf, storesOf } from './stores';
 
 async function moment(): Promise<string> {
   await sleep(20);
@@ -112,7 +112,11 @@ async function recordRest(database: Database): Promise<string[]> {
   });
   for (const mode of ['live', 'frozen'] as const) {
     const scope = ref('apps');
-    const link = shares.draft(linkTargetOf(rig.fleet.view, scope), { scope, mode, messages: true });
+    const link = shares.draft(
+      linkTargetOf(rig.fleet.view, scope, MAKER),
+      { scope, mode, messages: true },
+      MAKER.caller,
+    );
     await shares.create(MAKER, link, mode === 'frozen' ? await pages.compose(link, MAKER) : null);
     await db.share.updateMany({ where: { mode }, data: lasting(secretOf(mode)) });
   }

@@ -16,12 +16,20 @@ export async function startIdentityProvider(redirectUri: string, accounts: Recor
   await once(server, 'listening');
   const issuer = `http://127.0.0.1:${(server.address() as AddressInfo).port}`;
   const provider = new Provider(issuer, {
-    clients: [{ client_id: CLIENT.id, client_secret: CLIENT.secret, redirect_uris: [redirectUri] }],
+    clients: [
+      {
+        client_id: CLIENT.id,
+        client_secret: CLIENT.secret,
+        redirect_uris: [redirectUri],
+        grant_types: ['authorization_code', 'refresh_token'],
+      },
+    ],
+    rotateRefreshToken: true,
     pkce: { required: () => true },
     claims: { email: ['email', 'email_verified'], profile: ['groups'] },
     cookies: { keys: ['a-key-for-the-test'] },
     jwks: { keys: [generateKeyPairSync('rsa', { modulusLength: 2048 }).privateKey.export({ format: 'jwk' })] },
-    ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, Session: 600 },
+    ttl: { AccessToken: 600, Grant: 600, IdToken: 600, Interaction: 600, RefreshToken: 600, Session: 600 },
     // The built-in pages load a font from the internet.
     features: { devInteractions: { enabled: false } },
     findAccount: (_, email) => ({
@@ -45,6 +53,15 @@ export async function startIdentityProvider(redirectUri: string, accounts: Recor
   });
   return {
     issuer,
+    /** As a sign-in with `offline_access` leaves in a kubeconfig. Each is good for one use. */
+    async refreshTokenOf(accountId: string) {
+      const grant = new provider.Grant({ accountId, clientId: CLIENT.id });
+      const scope = 'openid offline_access';
+      grant.addOIDCScope(scope);
+      const [client, grantId] = [await provider.Client.find(CLIENT.id), await grant.save()];
+      if (!client) throw new Error('The provider has lost its client.');
+      return new provider.RefreshToken({ client, accountId, grantId, scope, gty: 'authorization_code' }).save();
+    },
     stop() {
       server.close();
       server.closeAllConnections();

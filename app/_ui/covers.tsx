@@ -1,0 +1,66 @@
+import { CircleQuestionMark } from 'lucide-react';
+import type { ReactNode } from 'react';
+import type { Covers, Omission } from '@/lib/api/covers';
+import { nameClusters, plural } from '@/lib/formats/plural';
+import { Link } from './link';
+import { Notice } from './notice';
+import { CenteredMessage, type CenteredMessageProps } from './query-states';
+import { RelativeTime } from './time';
+
+const LISTED = 3;
+
+const isHidden = ({ code }: Omission): boolean => code === 'hidden';
+
+export function Omissions({ covers: { omissions, staleSince } }: { covers: Covers }): ReactNode {
+  const hidden = omissions.flatMap((each) => (isHidden(each) && each.cluster) || []);
+  const unread = [...new Set(omissions.filter((each) => !isHidden(each)).map(({ summary }) => summary))];
+  const hasCause = omissions.some(({ code }) => code !== 'hidden' && code !== 'not-checked');
+  return (
+    <>
+      {unread.slice(0, LISTED).join(' ')}{' '}
+      {unread.length > LISTED && `And ${plural(unread.length - LISTED, 'more omission')}. `}
+      {staleSince && (
+        <>
+          Last heard <RelativeTime time={staleSince} />.{' '}
+        </>
+      )}
+      {hidden.length > 0 && `You may see only part of ${nameClusters(hidden)}. `}
+      {hasCause && (
+        <Link href="/clusters" className="link whitespace-nowrap">
+          See why
+        </Link>
+      )}
+    </>
+  );
+}
+
+/** Above a result, so that one with no failure in it does not look healthy while a part of it is old or absent. */
+export function CoversNotice({ covers }: { covers: Covers | undefined }): ReactNode {
+  if (!covers?.omissions.length) return null;
+  return (
+    <Notice tone={covers.omissions.every(isHidden) ? 'neutral' : 'warn'}>
+      <Omissions covers={covers} />
+    </Notice>
+  );
+}
+
+interface EmptyProps extends CenteredMessageProps {
+  /** What was looked at: the answer's own, or a sentence for a list that no cluster's state bears on. */
+  covers: Covers | string;
+}
+
+/** A result with nothing in it. Its title says "nothing" only when nothing was left out. */
+export function Empty({ covers, children, ...message }: EmptyProps): ReactNode {
+  if (typeof covers !== 'string' && (covers.omissions.length > 0 || covers.clusters.length === 0)) {
+    return (
+      <CenteredMessage {...message} title="Nothing found in what could be checked" icon={CircleQuestionMark}>
+        {covers.clusters.length === 0 ? 'No cluster was checked.' : <Omissions covers={covers} />}
+      </CenteredMessage>
+    );
+  }
+  return (
+    <CenteredMessage {...message}>
+      {children} {typeof covers === 'string' ? covers : `This covers ${nameClusters(covers.clusters)}.`}
+    </CenteredMessage>
+  );
+}

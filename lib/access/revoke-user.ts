@@ -1,0 +1,31 @@
+import type { Revoked } from '../api/token';
+import type { Db } from '../db/storage';
+import { describeRevoked } from '../formats/revoked';
+import { HttpError } from '../http/errors';
+import type { Actor } from './audit-event';
+import type { AuditLog } from './audit-log';
+import { isSameUser } from './caller';
+
+/** Ends every session, token and status link of one person. */
+export async function revokeUser(db: Db, audit: AuditLog, actor: Actor, user: string): Promise<Revoked> {
+  const live = { where: { expiresAt: { gt: Date.now() } }, select: { owner: true } };
+  const own = (rows: { owner: string }[]): string[] =>
+    rows.flatMap(({ owner }) => (isSameUser(user, owner) ? owner : []));
+  const sessions = own(await db.session.findMany(live));
+  const tokens = own(await db.apiToken.findMany(live));
+  const links = own(await db.share.findMany(live));
+  const owners = [...new Set([...sessions, ...tokens, ...links])];
+  if (owners.length === 0) throw new HttpError(404, 'not-found', `${user} has no session, token or status link.`);
+
+  const revoked = { sessions: sessions.length, tokens: tokens.length, links: links.length };
+  const where = { owner: { in: owners } };
+  await audit.along(
+    { ...actor, what: 'user-revoked', subject: user, detail: describeRevoked(user, revoked) },
+    async (tx) => {
+      await tx.session.deleteMany({ where });
+      await tx.apiToken.deleteMany({ where });
+      await tx.share.deleteMany({ where });
+    },
+  );
+  return revoked;
+}
