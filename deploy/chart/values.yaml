@@ -59,6 +59,11 @@ rbac:
   # failure, and what holds a deletion. Off, workloads are "not checked".
   # Cost: a Pod's spec shows its literal environment variables, and any ConfigMap can be read by name.
   workloads: true
+  # List an inventory's ConfigMaps, Ingresses, routes, policies, roles and storage classes, and find their leftovers.
+  # No Secret is among them. Cost: this token can read every ConfigMap.
+  inventory: false
+  # Further rules, for your operators' kinds: [{apiGroups: [cert-manager.io], resources: ["*"], verbs: [list]}]
+  extraRules: []
   # Reconcile, suspend and resume. Cost: RBAC cannot confine a patch to those fields, so whoever holds this token can
   # point a Kustomization elsewhere, and Flux applies that with its own rights, usually cluster-admin.
   actions: false

@@ -7,6 +7,7 @@ resources:
   - workloads.yaml
   - access-reviews.yaml
   # Each of these says what it costs.
-  # - actions.yaml
-  # - every-kind.yaml
-  # - logs.yaml
+  # - actions
+  # - inventory
+  # - every-kind
+  # - logs

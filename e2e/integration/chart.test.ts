@@ -99,12 +99,21 @@ test.for([
   expect(() => render(values)).toThrow(why);
 });
 
+const CERTIFICATES = { apiGroups: ['cert-manager.io'], resources: ['*'], verbs: ['list'] };
+
 test('with every switch on it is valid, and status links have their own rule', async () => {
   const yaml = render({
     ...EXAMPLE,
     database: {},
     replicas: 1,
-    rbac: { impersonate: true, actions: true, readEveryKind: true, logs: true, helmValuesNamespaces: ['apps'] },
+    rbac: {
+      extraRules: [CERTIFICATES],
+      impersonate: true,
+      actions: true,
+      readEveryKind: true,
+      logs: true,
+      helmValuesNamespaces: ['apps'],
+    },
     clusters: {
       kubeconfig: { secretName: 'more' },
       remote: [
@@ -133,6 +142,7 @@ test('with every switch on it is valid, and status links have their own rule', a
     ['app', 1],
   ]);
   expect(ofKind(objects, 'RoleBinding').map(({ metadata }) => metadata.namespace)).toEqual(['apps']);
+  expect(ofKind(objects, 'ClusterRole').map((role) => role.rules)).toContainEqual([CERTIFICATES]);
   const thresholds = JSON.stringify(ofKind(objects, 'PrometheusRule')[0].spec).match(/\d+ \* \d+|offset \w+/g);
   expect(new Set(thresholds)).toEqual(new Set(['5 * 60', 'offset 5m', '48 * 3600', 'offset 48h']));
 });
@@ -140,7 +150,9 @@ test('with every switch on it is valid, and status links have their own rule', a
 test("a remote cluster's roles are the chart's, and the chart's version is the package's", () => {
   const rules = parse(readFileSync(`${CHART}/files/rules.yaml`, 'utf8'));
   const roles = ofKind(
-    readdirSync('deploy/remote').flatMap((file) => documentsOf(readFileSync(`deploy/remote/${file}`, 'utf8'))),
+    readdirSync('deploy/remote', { recursive: true, encoding: 'utf8' })
+      .filter((file) => file.endsWith('.yaml'))
+      .flatMap((file) => documentsOf(readFileSync(`deploy/remote/${file}`, 'utf8'))),
     'ClusterRole',
   );
   expect(roles.length).toBeGreaterThan(0);
@@ -156,12 +168,7 @@ test("the example is valid, and Headway runs with its Pod's arguments, files and
   const [folly, offsite] = [lab.cluster('folly'), lab.cluster('offsite')];
   await apply('folly', '--dry-run=server', '-f', 'deploy/example/folly');
   await apply('offsite', '--dry-run=server', '-f', 'deploy/example/offsite');
-  const granted = await offsite.kubectl(
-    'kustomize',
-    '--load-restrictor=LoadRestrictionsNone',
-    'deploy/example/offsite-rbac',
-  );
-  await apply('offsite', '-f', fileWith(granted.stdout));
+  await apply('offsite', '-k', 'deploy/example/offsite-rbac');
   const yaml = render({
     ...EXAMPLE,
     settings: { ...EXAMPLE.settings, git: [], 'trusted-proxy': ['127.0.0.1/32'] },
@@ -207,7 +214,7 @@ test("the example is valid, and Headway runs with its Pod's arguments, files and
   const oncall = headway.as(user('oncall@example.com'));
   expect((await oncall.synced()).items).toMatchObject([
     { name: 'folly', state: 'connected', problem: null },
-    { name: 'offsite', state: 'connected', problem: null },
+    { name: 'offsite', state: 'connected', problem: null, credentialsExpireAt: expect.any(String), warnings: [] },
   ]);
   for (const cluster of ['folly', 'offsite']) {
     const { body } = await oncall.post('actions', {
@@ -223,6 +230,11 @@ test("the example is valid, and Headway runs with its Pod's arguments, files and
     90_000,
   );
   expect(coverage[0].notChecked).toContainEqual(expect.objectContaining({ resource: 'secrets', reason: 'forbidden' }));
+  const unread = coverage.flatMap(({ notChecked }) => notChecked.map(({ resource }) => resource));
+  expect(unread.filter((name) => /^(configmaps|ingresses)/.test(name))).toEqual([]);
+  expect(ofKind(objects, 'NetworkPolicy')[0].spec.ingress[0].from).toContainEqual({
+    podSelector: ofKind(objects, 'Deployment')[0].spec.selector,
+  });
 
   const { sections } = JSON.parse((await runHeadway(['doctor', '--json', ...args], { env })).stdout);
   const contexts = sections.filter(({ subject }) => subject === 'context');

@@ -47,6 +47,11 @@ groups:
         annotations:
           summary: "Headway reports {{ $labels.code }}"
           runbook_url: "{{ $labels.url }}"
+      - alert: HeadwayCredentialsExpiring
+        expr: max by (cluster) (headway_cluster_credentials_expiring) == 1
+        labels: { severity: warning }
+        annotations:
+          summary: "Headway's credentials for {{ $labels.cluster }} expire soon"
       - alert: HeadwayAlertsIncomplete
         expr: max by (metric) (headway_series_omitted) > 0
         for: 15m

@@ -28,6 +28,20 @@ workloads:
   - { apiGroups: [discovery.k8s.io], resources: [endpointslices], verbs: [get, list] }
   - { apiGroups: [apiextensions.k8s.io], resources: [customresourcedefinitions], verbs: [get, list] }
   - { apiGroups: [apiregistration.k8s.io], resources: [apiservices], verbs: [get, list] }
+inventory:
+  - { apiGroups: [""], resources: [configmaps, limitranges, resourcequotas], verbs: [list] }
+  - { apiGroups: [networking.k8s.io], resources: [ingressclasses, ingresses, networkpolicies], verbs: [list] }
+  - apiGroups:
+      [
+        admissionregistration.k8s.io,
+        gateway.networking.k8s.io,
+        policy,
+        rbac.authorization.k8s.io,
+        scheduling.k8s.io,
+        storage.k8s.io,
+      ]
+    resources: ["*"]
+    verbs: [list]
 access-reviews:
   - { apiGroups: [authorization.k8s.io], resources: [subjectaccessreviews], verbs: [create] }
 actions:

@@ -1,8 +1,9 @@
 {{- if and .Values.rbac.create .Values.clusters.local.enabled }}
 {{- $rbac := .Values.rbac }}
 {{- $rules := .Files.Get "files/rules.yaml" | fromYaml }}
+{{- $_ := set $rules "extra" $rbac.extraRules }}
 {{- $signsIn := ne .Values.auth.mode "none" }}
-{{- $roles := dict "read" true "workloads" $rbac.workloads "access-reviews" $signsIn "actions" $rbac.actions "impersonate" $rbac.impersonate "every-kind" $rbac.readEveryKind "logs" $rbac.logs "helm-values" (not (empty $rbac.helmValuesNamespaces)) }}
+{{- $roles := dict "read" true "workloads" $rbac.workloads "inventory" $rbac.inventory "extra" (not (empty $rbac.extraRules)) "access-reviews" $signsIn "actions" $rbac.actions "impersonate" $rbac.impersonate "every-kind" $rbac.readEveryKind "logs" $rbac.logs "helm-values" (not (empty $rbac.helmValuesNamespaces)) }}
 {{- range $role, $wanted := $roles }}
 {{- if $wanted }}
 {{- /* The namespace keeps two releases of one name apart. */}}

@@ -34,7 +34,7 @@ metadata:
   namespace: oauth2-proxy
 spec:
   from: [{ group: gateway.networking.k8s.io, kind: HTTPRoute, namespace: headway }]
-  to: [{ group: "", kind: Service, name: oauth2-proxy }]
+  to: [{ group: "", kind: Service, name: oauth2-proxy-authz }]
 ---
 apiVersion: helm.toolkit.fluxcd.io/v2
 kind: HelmRelease
@@ -60,13 +60,13 @@ spec:
     settings:
       # The gateway's Pods. The NetworkPolicy below keeps out the other Pods of this range.
       trusted-proxy: [10.244.0.0/16]
-      # This oauth2-proxy sets no groups, so a client could forge that header.
-      proxy-groups-header: none
-      viewer: ["*@example.com"]
+      # `ci` is for a token made with `headway token create pipeline --user ci`.
+      viewer: ["*@example.com", ci]
       operator: [oncall@example.com]
       git: [https://git.example.com/platform/infra]
     rbac:
       actions: true
+      inventory: true
     clusters:
       local:
         name: folly
@@ -85,10 +85,11 @@ spec:
         - type: ExternalAuth
           externalAuth:
             protocol: HTTP
-            backendRef: { name: oauth2-proxy, namespace: oauth2-proxy, port: 80 }
+            # A proxy before oauth2-proxy that adds X-Auth-Request-Redirect; without that, sign-in returns to the wrong host.
+            backendRef: { name: oauth2-proxy-authz, namespace: oauth2-proxy, port: 4181 }
             http:
               allowedHeaders: [Cookie]
-              allowedResponseHeaders: [X-Auth-Request-User, X-Auth-Request-Email]
+              allowedResponseHeaders: [Set-Cookie, X-Auth-Request-User, X-Auth-Request-Email]
     networkPolicy:
       from:
         - namespaceSelector:

@@ -1,6 +1,7 @@
-# Reading, and actions as well. Flux lets a kustomization name files outside its folder.
+# Reading, with the usual kinds of an inventory, and actions as well.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 resources:
   - ../../remote
-  - ../../remote/actions.yaml
+  - ../../remote/actions
+  - ../../remote/inventory
