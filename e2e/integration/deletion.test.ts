@@ -12,6 +12,7 @@ beforeAll(async () => {
 afterAll(() => rig?.stop());
 
 // Each waits on real controllers, in a namespace of its own, so they share the time.
+// `expect.poll` loses track of its test among concurrent ones, so these wait with `vi.waitFor`.
 describe.concurrent('deletion', () => {
   kubernetesCases(() => rig);
   fluxCases(() => rig);

@@ -2,6 +2,7 @@ import { expect } from 'vitest';
 import type { Case } from '../support/case';
 import type { CaseCluster } from '../support/case-cluster';
 import type { Driver } from '../support/driver';
+import { eventually } from '../support/eventually';
 import { image, running } from '../support/manifests';
 import { confirmHelmHistory } from '../support/second-opinion';
 import {
@@ -22,9 +23,7 @@ import {
 async function scale(cluster: CaseCluster, controller: string, replicas: number) {
   const id = `Deployment/flux-system/${controller}`;
   await cluster.patch(id, { spec: { replicas } });
-  await expect
-    .poll(async () => (await cluster.get(id)).status.availableReplicas ?? 0, { timeout: 120_000 })
-    .toBe(replicas);
+  await eventually(async () => expect((await cluster.get(id)).status.availableReplicas ?? 0).toBe(replicas), 120_000);
 }
 
 /** The controller is started again whatever happens, since the cases after this one need it. */

@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { configMap, deployment, manifest, namespace, service } from '../../../lib/demo/world/manifests';
 import {
   claim,
@@ -70,9 +70,8 @@ export function kubernetesCases(rig: () => DeletionLab): void {
     await folly.apply(held(manifest('late.example.com/v1', 'Widget', 'widgets/one')));
     await folly.delete('CustomResourceDefinition/widgets.late.example.com');
     const crd = await stuck('CustomResourceDefinition/widgets.late.example.com', 'finalizer-pending');
-    await expect
-      .poll(async () => (await rig().terminating(idOf(crd))).blockedBy.map(idOf), { timeout: 60_000 })
-      .toEqual(['Widget/widgets/one']);
+    const blockers = async () => (await rig().terminating(idOf(crd))).blockedBy.map(idOf);
+    await vi.waitFor(async () => expect(await blockers()).toEqual(['Widget/widgets/one']), { timeout: 60_000 });
   });
 
   test('foreground deletion leads to the dependent that blocks it', async () => {
