@@ -29,6 +29,7 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
   /** Headway's patches that no recorded event has been matched with yet. */
   private readonly requests = new Map<string, WatchEvent>();
   private playing = false;
+  private earlierRuns = new Set<string>();
 
   constructor(
     private readonly lines: Line[],
@@ -65,6 +66,7 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
   };
 
   act = async <T>(action: string, work: () => Promise<T>) => {
+    this.earlierRuns = new Set((await this.driver.headway.get('actions')).items.map(({ id }) => id));
     const [run] = await Promise.all([work(), this.playTo(action, action)]);
     const unrecorded = [...this.requests.keys()];
     expect(unrecorded, 'requests that Headway did not make when the case was recorded').toEqual([]);
@@ -120,8 +122,12 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
 
   private async awaitRequest(id: string, recordedToken: string | undefined, mayBePassedOver: boolean) {
     await eventually(async () => {
-      if (mayBePassedOver && !this.requests.has(id) && (await this.hasPassedOver(id))) return;
-      expect(this.requests.has(id), `Headway's request to ${id}`).toBe(true);
+      if (this.requests.has(id)) return;
+      const steps = await this.steps();
+      // A rollout may find an object current or blocked in a replay, where it was a moment too early for that when recorded.
+      const { state } = steps.find((step) => step.id === id) ?? {};
+      if (mayBePassedOver && (state === 'succeeded' || state === 'skipped')) return;
+      throw new Error(`Headway makes no request to ${id}. Its steps: ${JSON.stringify(steps)}`);
     });
     const token = tokenOf(this.requests.get(id)?.object);
     this.requests.delete(id);
@@ -133,13 +139,16 @@ export class Replay implements Pick<Environment, 'onCluster' | 'push' | 'act' | 
     return !endedAt || at <= Date.parse(endedAt) + 1000;
   }
 
-  /** A rollout may find an object current in a replay, where it was a moment too early for that when it was recorded. */
-  private async hasPassedOver(id: string) {
+  /** The steps of the action under way; none while it is being planned. */
+  private async steps() {
     const { headway } = this.driver;
-    const [run] = (await headway.get('actions')).items.filter(({ action }) => action === 'rollout');
+    const run = (await headway.get('actions')).items.find(({ id }) => !this.earlierRuns.has(id));
     const { steps } = run ? await headway.get(`actions/${run.id}`) : { steps: [] };
-    const step = steps.find(({ target }) => `${target.cluster}/${target.kind}/${target.name}` === id);
-    return step?.state === 'succeeded';
+    return steps.map(({ target, state, message }) => ({
+      id: `${target.cluster}/${target.kind}/${target.name}`,
+      state,
+      message,
+    }));
   }
 
   /** Headway judges every recorded state, however briefly it stood. */
