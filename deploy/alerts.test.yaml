@@ -86,7 +86,14 @@ tests:
       - { series: 'headway_notice{code="git-unreachable",url="https://h"}', values: 1+0x20 stale }
       - { series: 'headway_series_omitted{metric="m"}', values: 7+0x20 stale }
       - { series: 'headway_series_omitted{metric="n"}', values: 0+0x20 stale }
+      - { series: 'headway_cluster_credentials_expiring{cluster="offsite"}', values: 1+0x20 stale }
+      - { series: 'headway_cluster_credentials_expiring{cluster="folly"}', values: 0+0x20 stale }
     alert_rule_test:
+      - alertname: HeadwayCredentialsExpiring
+        eval_time: 2m
+        exp_alerts:
+          - exp_labels: { severity: warning, cluster: offsite }
+            exp_annotations: { summary: "Headway's credentials for offsite expire soon" }
       - { alertname: HeadwayDown, eval_time: 24m }
       - alertname: HeadwayDown
         eval_time: 27m

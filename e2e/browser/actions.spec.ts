@@ -1,3 +1,4 @@
+import { startLab } from '../lab/lab';
 import { expectWellMade, open } from './support/checks';
 import { expect, test } from './support/test';
 
@@ -59,4 +60,29 @@ test('a rollout is previewed, runs on a page of its own, and leaves the overview
   await expect(page.getByRole('main').getByRole('listitem')).toHaveCount(1);
   await open(page, url);
   await expect(page.getByRole('heading', { level: 1 })).toContainText('is running on folly and offsite');
+});
+
+test('a rollout that was stopped is continued from its page', async ({ page, serve }) => {
+  const lab = await startLab();
+  try {
+    const served = await serve(['--kubeconfig', lab.kubeconfig]);
+    const { standIn } = lab.cluster('offsite');
+    await standIn.stop();
+    lab.world.commit('Raise the replicas');
+    const { id } = (await served.post('actions', { action: 'rollout', clusters: ['folly', 'offsite'] })).body;
+    await open(page, `${served.url}/actions/${id}`);
+    const main = page.getByRole('main');
+    await expect(page.getByRole('list', { name: 'Steps on offsite' })).toContainText('has not answered');
+    await main.getByRole('button', { name: 'Stop' }).click();
+    await expect(main.getByRole('button', { name: 'Continue' })).toBeVisible();
+    await expectWellMade(page);
+
+    await standIn.start();
+    await main.getByRole('button', { name: 'Continue' }).click();
+    await page.getByRole('dialog').getByRole('button', { name: 'Roll out on offsite' }).click();
+    await expect(main.getByRole('status')).toContainText('is applied and ready on offsite', { timeout: 60_000 });
+  } finally {
+    await page.goto('about:blank');
+    await lab.stop();
+  }
 });

@@ -51,10 +51,11 @@ function DataAge({ cluster: { fresh, problem, lastSeenAt } }: { cluster: Cluster
 }
 
 function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
-  const { name, state, revision, lag, behind, unchecked, partial } = cluster;
+  const { name, state, revision, lag, behind, unchecked, partial, warnings } = cluster;
   const appearance = appearanceOf(cluster);
   const isOutdated = useIsOutdated();
-  const href = state === 'connected' ? withQuery('/resources', { cluster: name }) : clusterHref(name);
+  const [warning] = warnings;
+  const href = state === 'connected' && !warning ? withQuery('/resources', { cluster: name }) : clusterHref(name);
   return (
     <li className="relative grid grid-cols-1 content-start gap-1 rounded-lg border bg-surface px-3 py-2 hover:border-line-strong md:px-4 md:py-3">
       <div className="flex flex-wrap items-center justify-between gap-x-3">
@@ -73,6 +74,7 @@ function ClusterCard({ cluster }: { cluster: ClusterSummary }): ReactNode {
           <DataAge cluster={cluster} />
         </span>
       </div>
+      {warning && <p className="line-clamp-2 text-warn text-xs wrap-anywhere">{warning.summary}</p>}
       {partial && <p className="text-muted text-xs">Only what you may see</p>}
       {unchecked > 0 && <p className="text-muted text-xs">Workloads of {plural(unchecked, 'object')} not checked</p>}
     </li>

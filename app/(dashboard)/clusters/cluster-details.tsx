@@ -101,8 +101,12 @@ export function ClusterDetails({ cluster }: { cluster: Cluster }): ReactNode {
             <Fact label="Problem began">
               {problem && problem.code !== 'rights-unknown' && <RelativeTime time={problem.since} />}
             </Fact>
-            <Fact label="Credentials expire">
-              {cluster.credentialsExpireAt && <RelativeTime time={cluster.credentialsExpireAt} />}
+            <Fact label="Credentials">
+              {cluster.credentialsExpireAt && (
+                <>
+                  Expiry <RelativeTime time={cluster.credentialsExpireAt} />
+                </>
+              )}
             </Fact>
             <Fact label="Flux">{cluster.fluxVersion ?? 'Unknown'}</Fact>
             <Fact label="Kubernetes">{cluster.kubernetesVersion ?? 'Unknown'}</Fact>
