@@ -46,7 +46,7 @@ function history(objects: number, commits: number): string {
     n % 10 === 0
       ? `${baseOf(n / 10)}/base.yaml`
       : n % 10 < 4
-        ? `${folderOf((n * 7) % objects)}/values.yaml`
+        ? `${folderOf((n * 7) % objects)}/app-${(n * 7) % objects}.yaml`
         : `docs/${n % 50}.md`;
   const changes = Array.from({ length: commits - 1 }, (_, n) => importedCommit(`Change ${n}`, [[fileOf(n), `${n}`]]));
   return importedCommit('Lay out the repository', layout) + changes.join('');
