@@ -1,3 +1,4 @@
+import { lagMatters } from '../analysis/overview/cluster-counts';
 import { overviewOf } from '../analysis/overview/overview';
 import { filterForViewer } from '../analysis/permissions/filter-for-viewer';
 import type { Permissions } from '../analysis/permissions/permissions';
@@ -63,10 +64,7 @@ function levelOfObject({ resource, workloads }: Entry): Verdict['level'] {
   if (stale || status === 'unknown') return 'unknown';
   if (status === 'failed' || status === 'blocked' || hasFailingWorkload(resource)) return 'failing';
   if (status === 'suspended' || status === 'terminating' || warnings.length > 0 || lag?.overdue) return 'attention';
-  return status === 'reconciling' ||
-    isRollingOut(workloads) ||
-    lacksWorkload(workloads) ||
-    (lag?.behind && lag.relevantCommits !== 0)
+  return status === 'reconciling' || isRollingOut(workloads) || lacksWorkload(workloads) || lagMatters(resource)
     ? 'progressing'
     : 'ok';
 }

@@ -11,6 +11,7 @@ import {
   change,
   deliver,
   deliverRelease,
+  deliverThroughGenerator,
   RELEASE,
   release,
   SOURCE,
@@ -205,13 +206,7 @@ export const REACH_CASES: Case[] = [
         );
       await t.push('Begin', web('3.8'));
       await t.addGitRepository();
-      await t.onCluster(async ({ folly }) => {
-        const sources = [{ alias: 'infra', kind: 'GitRepository', name: 'infra' }];
-        const artifacts = [{ name: 'apps', copy: [{ from: '@infra/apps/**', to: '@artifact/apps/' }] }];
-        await folly.apply(object('ArtifactGenerator', 'apps', { spec: { sources, artifacts } }));
-        await folly.reaches(id, 'Succeeded');
-      });
-      await t.addKustomization('apps', { sourceRef: { kind: 'ExternalArtifact', name: 'apps' } });
+      await deliverThroughGenerator(t);
       await t.shows({ objects: { [APPS]: 'ready' }, verdict: 'ok' });
 
       const sha = await t.push('Update web', web('3.9'));

@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'vitest';
 import type { Expected } from '../support/answers';
 import type { Driver } from '../support/driver';
-import { deployment, helmRelease, image, yaml } from '../support/manifests';
+import { deployment, helmRelease, image, object, yaml } from '../support/manifests';
 
 export const SOURCE = 'GitRepository/infra';
 export const APPS = 'Kustomization/apps';
@@ -52,3 +52,14 @@ export const warns = (id: string, code: string, summary: RegExp, others: string[
   },
   verdict: 'attention',
 });
+
+/** Has Kustomization apps read the repository's apps folder through an ArtifactGenerator. */
+export async function deliverThroughGenerator(t: Driver) {
+  await t.onCluster(async ({ folly }) => {
+    const sources = [{ alias: 'infra', kind: 'GitRepository', name: 'infra' }];
+    const artifacts = [{ name: 'apps', copy: [{ from: '@infra/apps/**', to: '@artifact/apps/' }] }];
+    await folly.apply(object('ArtifactGenerator', 'apps', { spec: { sources, artifacts } }));
+    await folly.reaches('ArtifactGenerator/apps', 'Succeeded');
+  });
+  await t.addKustomization('apps', { sourceRef: { kind: 'ExternalArtifact', name: 'apps' } });
+}

@@ -1,7 +1,7 @@
 /** Kinds whose suspension is not what `spec.suspend` usually means. */
 import type { Case } from '../support/case';
 import { image, object, running } from '../support/manifests';
-import { APPLIED, APPS, deliver, RELEASE, release, WEB, web } from './steps';
+import { APPLIED, APPS, deliver, deliverThroughGenerator, RELEASE, release, WEB, web } from './steps';
 
 export const UNUSUAL_SUSPEND_CASES: Case[] = [
   {
@@ -34,13 +34,7 @@ export const UNUSUAL_SUSPEND_CASES: Case[] = [
       const id = 'ArtifactGenerator/apps';
       await t.push('Begin', web('3.9'));
       await t.addGitRepository();
-      await t.onCluster(async ({ folly }) => {
-        const sources = [{ alias: 'infra', kind: 'GitRepository', name: 'infra' }];
-        const artifacts = [{ name: 'apps', copy: [{ from: '@infra/apps/**', to: '@artifact/apps/' }] }];
-        await folly.apply(object('ArtifactGenerator', 'apps', { spec: { sources, artifacts } }));
-        await folly.reaches(id, 'Succeeded');
-      });
-      await t.addKustomization('apps', { sourceRef: { kind: 'ExternalArtifact', name: 'apps' } });
+      await deliverThroughGenerator(t);
       await t.onCluster(({ folly }) =>
         folly.patch(id, { metadata: { annotations: { 'source.extensions.fluxcd.io/reconcile': 'Disabled' } } }),
       );
